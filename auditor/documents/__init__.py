@@ -1,0 +1,1 @@
+"""Files and the values in them, each with a way back to its line."""

@@ -1,0 +1,95 @@
+"""How kubectl, kustomize and Ansible each read an unquoted YAML scalar."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from auditor.documents.limits import MAX_NUMBER_LENGTH
+
+Scalar = str | int | float | bool | None
+
+
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    """One program's reading of YAML."""
+
+    words: dict[str, bool | None]
+    number: Callable[[str], int | float | None]
+    merge_overrides: bool  # whether `<<` replaces keys written before it
+
+    def resolve(self, text: str) -> Scalar:
+        if text in self.words:
+            return self.words[text]
+        if text[0] in "0123456789+-." and len(text) <= MAX_NUMBER_LENGTH:
+            number = _NON_FINITE.get(text) or self.number(text)
+            if number is not None:
+                return number
+        return text
+
+
+def _spellings(value: bool | None, *words: str) -> dict[str, bool | None]:
+    return {form: value for word in words for form in (word, word.title(), word.upper())}
+
+
+_CORE_WORDS = (
+    _spellings(None, "", "~", "null") | _spellings(True, "true") | _spellings(False, "false")
+)
+_YAML_1_1_WORDS = _CORE_WORDS | _spellings(True, "yes", "on") | _spellings(False, "no", "off")
+_NON_FINITE = {
+    **{f"{sign}.{word}": math.inf for sign in ("", "+") for word in ("inf", "Inf", "INF")},
+    **{f"-.{word}": -math.inf for word in ("inf", "Inf", "INF")},
+    **{f".{word}": math.nan for word in ("nan", "NaN", "NAN")},
+}
+
+_OCTAL = re.compile(r"[-+]?0[0-7]+")
+_GO_INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]*|0[xX][0-9a-fA-F]+|0[bB][01]+|0[oO][0-7]+)")
+_GO_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+
+
+def _go_number(text: str) -> int | float | None:
+    digits = text.replace("_", "")
+    if _OCTAL.fullmatch(digits):
+        return int(digits, 8)
+    if _GO_INTEGER.fullmatch(digits):
+        return int(digits, 0)
+    if _GO_FLOAT.fullmatch(digits) and math.isfinite(number := float(digits)):
+        # The value travels as JSON, where 80.0 is written 80.
+        return int(number) if number.is_integer() else number
+    return None
+
+
+_PYYAML_OCTAL = re.compile(r"[-+]?0[0-7_]+")
+_PYYAML_INTEGER = re.compile(r"[-+]?(0|[1-9][0-9_]*|0x_*[0-9a-fA-F][0-9a-fA-F_]*|0b_*[01][01_]*)")
+_PYYAML_FLOAT = re.compile(r"([-+]?[0-9][0-9_]*\.[0-9_]*|\.[0-9][0-9_]*)([eE][-+][0-9]+)?")
+_SEXAGESIMAL = re.compile(r"[-+]?[1-9][0-9_]*(:[0-5]?[0-9])+")
+
+
+def _pyyaml_number(text: str) -> int | float | None:
+    digits = text.replace("_", "")
+    if _PYYAML_OCTAL.fullmatch(text):
+        return int(digits, 8)
+    if _PYYAML_INTEGER.fullmatch(text):
+        return int(digits, 0)
+    if _PYYAML_FLOAT.fullmatch(text):
+        return float(digits)
+    if _SEXAGESIMAL.fullmatch(text):
+        total = 0
+        for part in digits.lstrip("+-").split(":"):
+            total = total * 60 + int(part)
+        return -total if text[0] == "-" else total
+    return None
+
+
+KUBECTL = Dialect(
+    _YAML_1_1_WORDS | _spellings(True, "y") | _spellings(False, "n"), _go_number, True
+)
+KUSTOMIZE = Dialect(_CORE_WORDS, _go_number, False)
+ANSIBLE = Dialect(_YAML_1_1_WORDS, _pyyaml_number, False)
+
+
+def key_text(key: object) -> str:
+    """A mapping key as it reads once the document has become JSON."""
+    if isinstance(key, bool):
+        return "true" if key else "false"
+    return "null" if key is None else str(key)

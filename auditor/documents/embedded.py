@@ -1,0 +1,53 @@
+"""Documents held in a string, such as a file inside a ConfigMap."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from auditor.documents.dialects import KUBECTL, Dialect
+from auditor.documents.fields import Document, Field, FieldPath, Locator
+from auditor.documents.parsing import parse_one
+from auditor.documents.source import InputError, Location, Precision, SourceFile, decode
+
+
+def parse_embedded(holder: Field, dialect: Dialect = KUBECTL) -> Field:
+    """Parse the YAML or JSON text of `holder`. Raises `InputError`, located in the outer file.
+
+    The result keeps its place in the outer object: its paths continue those of `holder`.
+    """
+    try:
+        inner = parse_one(SourceFile("", decode(holder.text.encode(errors="replace"))), dialect)
+    except InputError as error:
+        raise InputError(error.message, _move_out(error.location, holder)) from error
+    locator = _EmbeddedLocator(holder, inner.locator)
+    return Field(inner.data, Document(holder.document.data, locator), holder.path)
+
+
+@dataclass(frozen=True, slots=True)
+class _EmbeddedLocator(Locator):
+    holder: Field
+    inner: Locator
+
+    def locate(self, path: FieldPath, on_key: bool) -> Location:
+        depth = len(self.holder.path)
+        if path[:depth] != self.holder.path or len(path) == depth:
+            return self.holder.document.locator.locate(path, on_key)
+        return _move_out(self.inner.locate(path[depth:], on_key), self.holder)
+
+    def trail(self, path: FieldPath) -> Sequence[tuple[Location, str]]:
+        return self.holder.trail()
+
+
+def _move_out(inner: Location, holder: Field) -> Location:
+    """Find the inner line among the outer ones, which works for templates and whole files too."""
+    outer = holder.locate()
+    wanted = inner.line_text.strip()
+    earlier = sum(line.strip() == wanted for line in inner.source.lines[: inner.line - 1])
+    first = outer.line - 1 if outer.precision is Precision.FILE else outer.line
+    lines = outer.source.lines[first : first + 2 * len(inner.source.lines)]
+    matches = [index for index, line in enumerate(lines) if line.strip() == wanted]
+    if not wanted or len(matches) <= earlier:
+        return outer.inexact()
+    index = matches[earlier]
+    shift = lines[index].index(wanted) - inner.line_text.index(wanted)
+    column, end_column = max(1, inner.column + shift), max(1, inner.end_column + shift)
+    return Location(outer.source, first + index + 1, column, end_column, inner.precision)

@@ -1,0 +1,177 @@
+"""Values that remember where they came from.
+
+Parsed data is plain dicts and lists. A `Field` pairs a value with its key path, and the path is
+turned into a line only when a finding needs one.
+"""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from auditor.documents.source import Location
+
+FieldPath = tuple[str | int, ...]
+
+_PLACEHOLDER = re.compile(
+    r"\$\{|\$\(|\{\{|\{%|#\{|^ENC\[|^\$[A-Za-z_]\w*$|\$[A-Z_]{2}|__[A-Z][A-Z0-9_]*__|^<[^<>]+>$"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Opaque:
+    """A value that exists but cannot be known from the files, such as a vault text."""
+
+    reason: str
+
+
+def is_unresolved(value: object) -> bool:
+    """Whether something else will decide this value: it is encrypted or holds a variable."""
+    if isinstance(value, str):
+        return _PLACEHOLDER.search(value) is not None
+    return isinstance(value, Opaque)
+
+
+class Locator(ABC):
+    """Finds the line to edit for a key path of one document."""
+
+    @abstractmethod
+    def locate(self, path: FieldPath, on_key: bool) -> Location:
+        """Where the value (or its key) is written; for a missing one, its nearest parent."""
+
+    def trail(self, path: FieldPath) -> Sequence[tuple[Location, str]]:
+        """Other lines that shape the value, such as the `values.yaml` entry that feeds it."""
+        return ()
+
+
+class Document:
+    """Parsed data and the locator for it."""
+
+    __slots__ = ("data", "locator")
+
+    def __init__(self, data: Any, locator: Locator) -> None:
+        self.data = data
+        self.locator = locator
+
+    @property
+    def root(self) -> "Field":
+        return Field(self.data, self, ())
+
+
+class Field:
+    """A value in a document. Indexing never fails: a missing child has the value `None`."""
+
+    __slots__ = ("document", "on_key", "path", "value")
+
+    def __init__(
+        self, value: Any, document: Document, path: FieldPath, on_key: bool = False
+    ) -> None:
+        self.value = value
+        self.document = document
+        self.path = path
+        self.on_key = on_key
+
+    @staticmethod
+    def at(location: Location, name: str, value: Any = None) -> "Field":
+        """A field for input that has lines but no structure. `name` identifies it in its file."""
+        return Document({name: value}, _FixedLocator(location)).root[name]
+
+    def __getitem__(self, step: str | int) -> "Field":
+        parent = self.value
+        if isinstance(parent, dict):
+            value = parent.get(step)
+        elif isinstance(parent, list) and isinstance(step, int) and step < len(parent):
+            value = parent[step]
+        else:
+            value = None
+        return Field(value, self.document, (*self.path, step))
+
+    def __iter__(self) -> Iterator["Field"]:
+        """The items of a list; nothing for any other value."""
+        if isinstance(self.value, list):
+            for index, item in enumerate(self.value):
+                yield Field(item, self.document, (*self.path, index))
+
+    def items(self) -> Iterator[tuple[str, "Field"]]:
+        """The entries of a mapping; nothing for any other value."""
+        if isinstance(self.value, dict):
+            for name, value in self.value.items():
+                yield name, Field(value, self.document, (*self.path, name))
+
+    def __bool__(self) -> bool:
+        """Whether there is a value at all, so that `a or b` picks the first one written."""
+        return self.value is not None
+
+    @property
+    def key(self) -> "Field":
+        """The key under which this value stands."""
+        return Field(self.path[-1] if self.path else None, self.document, self.path, on_key=True)
+
+    @property
+    def text(self) -> str:
+        """A scalar as text; empty for anything else."""
+        value = self.value
+        if isinstance(value, str):
+            return value
+        if isinstance(value, bool):
+            return "true" if value else "false"
+        return str(value) if isinstance(value, int | float) else ""
+
+    @property
+    def integer(self) -> int | None:
+        return self.value if type(self.value) is int else None
+
+    @property
+    def texts(self) -> list[str]:
+        """The items of a list, as text."""
+        return [item.text for item in self]
+
+    @property
+    def unresolved(self) -> bool:
+        return is_unresolved(self.value)
+
+    def locate(self) -> Location:
+        return self.document.locator.locate(self.path, self.on_key)
+
+    def trail(self) -> Sequence[tuple[Location, str]]:
+        return self.document.locator.trail(self.path)
+
+    def as_document(self) -> Document:
+        """This value as a document of its own, such as one item of a `List`."""
+        return Document(self.value, _NestedLocator(self))
+
+    def named_path(self) -> str:
+        """The path with list items called by name, so that it survives reordering."""
+        field, steps = self.document.root, []
+        for step in self.path:
+            field = field[step]
+            steps.append(f"[{_item_name(field) or step}]" if isinstance(step, int) else f".{step}")
+        return "".join(steps).removeprefix(".")
+
+    def __repr__(self) -> str:
+        return f"Field({self.named_path()})"
+
+
+def _item_name(item: Field) -> str:
+    names = (item[key].text for key in ("name", "host", "path", "port", "containerPort", "key"))
+    return item.text or next(filter(None, names), "")
+
+
+@dataclass(frozen=True, slots=True)
+class _FixedLocator(Locator):
+    location: Location
+
+    def locate(self, path: FieldPath, on_key: bool) -> Location:
+        return self.location if len(path) == 1 and not on_key else self.location.inexact()
+
+
+@dataclass(frozen=True, slots=True)
+class _NestedLocator(Locator):
+    parent: Field
+
+    def locate(self, path: FieldPath, on_key: bool) -> Location:
+        return self.parent.document.locator.locate(self.parent.path + path, on_key)
+
+    def trail(self, path: FieldPath) -> Sequence[tuple[Location, str]]:
+        return self.parent.document.locator.trail(self.parent.path + path)

@@ -1,0 +1,103 @@
+"""Turns a YAML or JSON file into documents."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from auditor.documents.dialects import KUBECTL, Dialect
+from auditor.documents.fields import Document
+from auditor.documents.limits import MAX_DEPTH
+from auditor.documents.source import InputError, LimitError, Location, SourceFile
+from auditor.documents.yaml_events import YamlError, consume
+from auditor.documents.yaml_positions import TextLocator
+from auditor.documents.yaml_values import ValueBuilder
+
+_SEPARATOR = re.compile(r"\n(?=---(?:\s|\Z))")
+_DIRECTIVE = re.compile(r"^%(?:YAML|TAG) .*\n(?:\s*#.*\n|\s*\n)*\Z", re.MULTILINE)
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\["\]])')
+_BLANKS = re.compile(r"\s*")
+
+
+class DocumentError(InputError):
+    """One document of a stream does not parse. `text` is that document."""
+
+    def __init__(self, message: str, location: Location, text: str) -> None:
+        super().__init__(message, location)
+        self.text = text
+
+
+def parse(source: SourceFile, dialect: Dialect = KUBECTL) -> list[Document | InputError]:
+    """Every document that is not empty, in order. A broken one does not hide those after it."""
+    if not _JSON_START.match(source.text):
+        return list(_parse_yaml(source, dialect))
+    as_json = list(_parse_json(source, dialect))
+    if not isinstance(as_json[-1], DocumentError):
+        return as_json
+    # Flow-style YAML can open like JSON.
+    as_yaml = list(_parse_yaml(source, dialect))
+    return as_json if any(isinstance(item, InputError) for item in as_yaml) else as_yaml
+
+
+def parse_one(source: SourceFile, dialect: Dialect = KUBECTL) -> Document:
+    """The first document of a file, whose data is `None` if it is empty. Raises `InputError`."""
+    for item in parse(source, dialect):
+        if isinstance(item, InputError):
+            raise item
+        return item
+    return Document(None, TextLocator(source, 0, 0, dialect))
+
+
+def _parse_yaml(source: SourceFile, dialect: Dialect) -> Iterator[Document | InputError]:
+    builder = ValueBuilder(dialect)
+    # Like kubectl, split first: libyaml cannot go on after an error.
+    starts = [0, *(match.end() for match in _SEPARATOR.finditer(source.text))]
+    for start, end in zip(starts, [*starts[1:], len(source.text)], strict=True):
+        text = source.text[start:end]
+        if ("%YAML" in text or "%TAG" in text) and (directive := _DIRECTIVE.search(text)):
+            text = text[: directive.start()]
+        try:
+            data = consume(text, builder)
+        except YamlError as error:
+            offset = start + min(error.offset, len(text.rstrip()))
+            location = source.span(offset, offset + 1)
+            if error.limit:
+                yield LimitError(error.message, location)
+            else:
+                yield DocumentError(f"invalid YAML: {error.message}", location, text)
+        else:
+            if data is not None:
+                yield Document(data, TextLocator(source, start, start + len(text), dialect))
+
+
+def _parse_json(source: SourceFile, dialect: Dialect) -> Iterator[Document | InputError]:
+    text, end = source.text, 0
+    decoder = json.JSONDecoder(parse_float=lambda number: dialect.resolve(number))
+    while (start := _skip_blanks(text, end)) < len(text):
+        try:
+            data, end = decoder.raw_decode(text, start)
+            _check_depth(data, MAX_DEPTH)
+        except RecursionError:
+            message = f"nesting is deeper than {MAX_DEPTH} levels"
+            yield LimitError(message, source.span(start, start + 1))
+            return
+        except ValueError as error:
+            offset = min(getattr(error, "pos", start), len(text.rstrip()))
+            cause = getattr(error, "msg", "a number is too long").removesuffix(" at").lower()
+            location = source.span(offset, offset + 1)
+            yield DocumentError(f"invalid JSON: {cause}", location, text[start:])
+            return
+        yield Document(data, TextLocator(source, start, end, dialect, json=True))
+
+
+def _skip_blanks(text: str, offset: int) -> int:
+    match = _BLANKS.match(text, offset)
+    return match.end() if match else offset
+
+
+def _check_depth(value: Any, allowed: int) -> None:
+    if isinstance(value, dict | list):
+        if not allowed:
+            raise RecursionError
+        for child in value.values() if isinstance(value, dict) else value:
+            _check_depth(child, allowed - 1)

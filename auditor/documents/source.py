@@ -1,0 +1,141 @@
+"""Decoded text, and places in it."""
+
+import codecs
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from itertools import accumulate
+
+
+class Precision(StrEnum):
+    """How closely a location matches the value it stands for."""
+
+    EXACT = "exact"
+    BLOCK = "block"
+    FILE = "file"
+
+
+class SourceFile:
+    """The text of one file, with LF line ends. `path` is relative to the root."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text
+
+    @cached_property
+    def lines(self) -> list[str]:
+        # Not splitlines(): editors do not break lines at U+0085 or U+2028.
+        return self.text.split("\n")
+
+    @cached_property
+    def _line_offsets(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
+
+    def span(self, start: int, end: int, precision: Precision = Precision.EXACT) -> "Location":
+        """The location of `text[start:end]`, cut at the end of its first line."""
+        line = bisect_right(self._line_offsets, start)
+        column = start - self._line_offsets[line - 1] + 1
+        end_column = column + end - start
+        line_end = len(self.lines[line - 1]) + 1
+        if end_column > line_end:
+            return Location(self, line, column, line_end, Precision.BLOCK)
+        return Location(self, line, column, end_column, precision)
+
+    def whole_line(self, line: int, precision: Precision = Precision.BLOCK) -> "Location":
+        """A line without the blanks around it; a number out of range gives the nearest line."""
+        line = max(1, min(line, len(self.lines) - self.text.endswith("\n")))
+        text = self.lines[line - 1].rstrip()
+        return Location(self, line, len(text) - len(text.lstrip()) + 1, len(text) + 1, precision)
+
+    def start(self) -> "Location":
+        """Stands for the file as a whole."""
+        return self.whole_line(1, Precision.FILE)
+
+    def __repr__(self) -> str:
+        return f"SourceFile({self.path!r})"
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """Part of one line. Columns count code points from 1; `end_column` is exclusive."""
+
+    source: SourceFile
+    line: int
+    column: int
+    end_column: int
+    precision: Precision = Precision.EXACT
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @property
+    def line_text(self) -> str:
+        return self.source.lines[self.line - 1]
+
+    @property
+    def text(self) -> str:
+        return self.line_text[self.column - 1 : self.end_column - 1]
+
+    def inexact(self) -> "Location":
+        """The same place, marked as unfit for an automatic edit."""
+        if self.precision is Precision.EXACT:
+            return replace(self, precision=Precision.BLOCK)
+        return self
+
+
+class InputError(Exception):
+    """Input that cannot be read. The message gives the cause and never quotes a value."""
+
+    def __init__(self, message: str, location: Location) -> None:
+        super().__init__(message)
+        self.message = message
+        self.location = location
+
+
+class LimitError(InputError):
+    """Input that is past one of the stated limits."""
+
+
+# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def decode(data: bytes) -> str:
+    """Text as an editor would show it, whatever the encoding and line ends."""
+    encoding = _wide_encoding(data)
+    if encoding:
+        text = data.decode(encoding, "replace")
+    else:
+        try:
+            text = data.decode()
+        except UnicodeDecodeError:
+            text = "".join(map(_decode_line, data.splitlines(keepends=True)))
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # Files joined with `cat` keep a byte order mark at the start of each part.
+    return text.removeprefix("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    head = data[:4]
+    return {
+        (True, False, True, False): "utf-16-le",
+        (False, True, False, True): "utf-16-be",
+    }.get(tuple(map(bool, head)))  # type: ignore[arg-type]
+
+
+def _decode_line(line: bytes) -> str:
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return line.decode("cp1252", "replace")

@@ -1,0 +1,148 @@
+"""The one way to the audited files."""
+
+import os
+import posixpath
+import stat
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from auditor.documents.limits import MAX_FILE_BYTES
+from auditor.documents.source import InputError, LimitError, SourceFile, decode
+
+STDIN = "<stdin>"
+# kubespray keeps generated keys and passwords in `credentials`.
+_NEVER_OPENED = frozenset({".git", "credentials"})
+
+
+def join(folder: str, *parts: str) -> str:
+    """A normalised workspace path. The root itself is `.`."""
+    return posixpath.normpath(posixpath.join(folder, *parts))
+
+
+def parent(path: str) -> str:
+    return posixpath.dirname(path) or "."
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it."""
+    if folder == ".":
+        return path != ".." and not path.startswith("../")
+    return path == folder or path.startswith(f"{folder}/")
+
+
+class Workspace:
+    """Files on disk, overlaid by buffers such as standard input or an editor's unsaved text.
+
+    Paths use `/` and are relative to `root`. They may lead out of it with `..`, but nothing
+    outside `boundary` (the git repository, else the root) is read, not even through a link.
+    """
+
+    def __init__(self, root: Path, buffers: Mapping[str, bytes] | None = None) -> None:
+        self.root = root.resolve()
+        repositories = (top for top in (self.root, *self.root.parents) if (top / ".git").exists())
+        self.boundary = next(repositories, self.root)
+        self._buffers = dict(buffers or {})
+        self._sources: dict[str, SourceFile] = {}
+
+    def from_boundary(self, path: str) -> str:
+        """The workspace path of a path that is given from the top of the repository."""
+        return self.relative(self.boundary / path.lstrip("/"))
+
+    def relative(self, path: Path) -> str:
+        """The workspace path of an absolute path."""
+        return Path(os.path.relpath(path, self.root)).as_posix()
+
+    def is_file(self, path: str) -> bool:
+        return path in self._buffers or self._has_type(path, stat.S_IFREG)
+
+    def is_folder(self, path: str) -> bool:
+        return self._has_type(path, stat.S_IFDIR)
+
+    def is_link(self, path: str) -> bool:
+        return os.path.islink(self.root / path)  # noqa: PTH114 - Path.is_symlink can raise
+
+    def real_path(self, path: str) -> str:
+        """The path with links resolved."""
+        return path if path in self._buffers else self.relative(self._resolve(path))
+
+    def names(self, folder: str) -> list[str]:
+        """The sorted names in a folder; none if it is missing or may not be read."""
+        try:
+            return self.list_folder(folder)
+        except (OSError, ValueError):
+            return []
+
+    def list_folder(self, folder: str) -> list[str]:
+        """Like `names`, but raises `OSError`."""
+        names = {entry.name for entry in self._permitted(folder).iterdir()}
+        names.update(posixpath.basename(path) for path in self._buffers if parent(path) == folder)
+        return sorted(names - _NEVER_OPENED - {STDIN})
+
+    def walk(self, folder: str) -> Iterator[str]:
+        """Every file below a folder, ignored ones too. Links are followed, but never in a loop."""
+        pending = [(folder, frozenset[str]())]
+        while pending:
+            current, above = pending.pop()
+            real = self.real_path(current)
+            if real in above:
+                continue
+            paths = [join(current, name) for name in self.names(current)]
+            yield from filter(self.is_file, paths)
+            pending += [(path, above | {real}) for path in paths[::-1] if self.is_folder(path)]
+
+    def read_bytes(self, path: str, *, first: int | None = None) -> bytes:
+        """A file's content, or only its `first` bytes. Raises `InputError`."""
+        if path in self._buffers:
+            return self._buffers[path][:first]
+        nowhere = SourceFile(path, "")
+        try:
+            real = self._permitted(path)
+            status = real.stat()
+            if not stat.S_ISREG(status.st_mode):
+                raise InputError("it is not a regular file", nowhere.start())
+            if first is None and status.st_size > MAX_FILE_BYTES:
+                raise LimitError(f"it is larger than {MAX_FILE_BYTES >> 20} MiB", nowhere.start())
+            with real.open("rb") as file:
+                return file.read(first)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or str(error)
+            raise InputError(f"it cannot be read ({cause.lower()})", nowhere.start()) from error
+
+    def read(self, path: str) -> SourceFile:
+        """A file's text. Raises `InputError`."""
+        if path not in self._sources:
+            self._sources[path] = SourceFile(path, decode(self.read_bytes(path)))
+        return self._sources[path]
+
+    def export(self, paths: Iterable[str], target: Path) -> Path:
+        """Copy files below `target` for another program to read, and return the root's copy.
+
+        The copy holds no links and nothing but these files, so the program sees nothing else.
+        """
+        root = target / self.root.relative_to(self.boundary)
+        root.mkdir(parents=True, exist_ok=True)
+        for path in paths:
+            content = self.read_bytes(path)
+            copy = Path(os.path.normpath(root / path))
+            if not copy.is_relative_to(target):
+                raise InputError("it lies outside the repository", SourceFile(path, "").start())
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(content)
+        return root
+
+    def _resolve(self, path: str) -> Path:
+        return Path(os.path.realpath(self.root / path))
+
+    def _permitted(self, path: str) -> Path:
+        real = self._resolve(path)
+        if not real.is_relative_to(self.boundary):
+            raise PermissionError(0, "it lies outside the repository")
+        if not _NEVER_OPENED.isdisjoint(self.relative(real).split("/")):
+            raise PermissionError(0, "credentials and .git folders are never opened")
+        return real
+
+    def _has_type(self, path: str, file_type: int) -> bool:
+        try:
+            return stat.S_IFMT(self._permitted(path).stat().st_mode) == file_type
+        except (OSError, ValueError):
+            return False

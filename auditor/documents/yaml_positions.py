@@ -1,0 +1,118 @@
+"""Finds the line of a key path by parsing its document a second time, for marks alone."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from auditor.documents.dialects import Dialect, key_text
+from auditor.documents.fields import FieldPath, Locator
+from auditor.documents.source import Location, Precision, SourceFile
+from auditor.documents.yaml_events import Events, YamlError, consume
+
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
+
+
+@dataclass(slots=True)
+class _Node:
+    start: int
+    end: int
+    scalar: str | None = None
+    entries: dict[str | int, tuple["_Node | None", "_Node"]] = field(default_factory=dict)
+    target: "_Node | None" = None  # what an alias stands for
+
+
+class TextLocator(Locator):
+    """Locates paths in the YAML or JSON document at `source.text[start:end]`."""
+
+    def __init__(
+        self, source: SourceFile, start: int, end: int, dialect: Dialect, *, json: bool = False
+    ) -> None:
+        self._source = source
+        self._start = start
+        self._end = end
+        self._dialect = dialect
+        self._json = json
+
+    def locate(self, path: FieldPath, on_key: bool) -> Location:
+        if self._tree is None:
+            return self._source.span(self._start, self._end, Precision.BLOCK)
+        key, node, exact = None, self._tree, True
+        for step in path:
+            entry = (node.target or node).entries.get(step)
+            if entry is None:
+                return self._span(key or self._opening(node), exact=False)
+            exact = exact and node.target is None
+            key, node = entry
+        if on_key and key:
+            return self._span(key, exact)
+        if node.target or (node.scalar is not None and node.end > node.start):
+            return self._span(node, exact and node.target is None)
+        return self._span(key or self._opening(node), exact=False)
+
+    @staticmethod
+    def _opening(node: _Node) -> _Node:
+        """The first entry of a collection that has no key to point at."""
+        for key, value in node.entries.values():
+            return _Node((key or value).start, max(value.end, (key or value).end))
+        return node
+
+    def _span(self, node: _Node, exact: bool) -> Location:
+        precision = Precision.EXACT if exact else Precision.BLOCK
+        return self._source.span(self._start + node.start, self._start + node.end, precision)
+
+    @cached_property
+    def _tree(self) -> _Node | None:
+        text = self._source.text[self._start : self._end]
+        if self._json:
+            # With these two changes, which keep every offset, JSON is YAML that libyaml accepts.
+            text = _SURROGATE_ESCAPE.sub(r"\\u0020", text.replace("\t", " "))
+        try:
+            return consume(text, self._compose)
+        except YamlError:
+            return None
+
+    def _compose(self, events: Events) -> _Node | None:
+        kinds = events.kinds
+        anchors: dict[str, _Node] = {}
+        open_nodes: list[tuple[_Node, list[_Node], str | None]] = [(_Node(0, 0), [], None)]
+        while not isinstance(event := events.next(), kinds.StreamEndEvent):
+            node = _Node(event.start_mark.index, event.end_mark.index)
+            if isinstance(event, kinds.CollectionStartEvent):
+                open_nodes.append((node, [], event.anchor))
+                continue
+            if isinstance(event, kinds.CollectionEndEvent):
+                node, children, anchor = open_nodes.pop()
+                if isinstance(event, kinds.MappingEndEvent):
+                    self._fill_mapping(node, children)
+                else:
+                    node.entries = {index: (None, item) for index, item in enumerate(children)}
+            elif isinstance(event, kinds.ScalarEvent):
+                anchor, node.scalar = event.anchor, event.value
+                if not event.style and event.value != "<<":
+                    node.scalar = key_text(self._dialect.resolve(event.value))
+            elif isinstance(event, kinds.AliasEvent):
+                anchor, node.target = None, anchors.get(event.anchor)
+            else:
+                continue
+            if anchor:
+                anchors[anchor] = node
+            open_nodes[-1][1].append(node)
+        return next(iter(open_nodes[0][1]), None)
+
+    def _fill_mapping(self, mapping: _Node, children: list[_Node]) -> None:
+        for key, value in zip(children[::2], children[1::2], strict=True):
+            name = (key.target or key).scalar or ""
+            if name != "<<":
+                mapping.entries[name] = (key, value)
+                continue
+            merged = (value.target or value).entries
+            if 0 in merged:
+                parts = [item.target or item for _, item in reversed(merged.values())]
+                merged = {name: entry for part in parts for name, entry in part.entries.items()}
+            # Merged values are shared with other mappings, as an alias's are.
+            shared = {
+                name: (key, _Node(item.start, item.end, target=item.target or item))
+                for name, (key, item) in merged.items()
+            }
+            overrides = self._dialect.merge_overrides
+            mapping.entries = mapping.entries | shared if overrides else shared | mapping.entries

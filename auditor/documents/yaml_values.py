@@ -1,0 +1,144 @@
+"""Builds plain dicts and lists from the events of one YAML document. This is the hot loop."""
+
+from typing import Any
+
+from auditor.documents.dialects import Dialect, Scalar, key_text
+from auditor.documents.fields import Opaque
+from auditor.documents.limits import MAX_ALIAS_EXPANSION, MAX_DEPTH
+from auditor.documents.yaml_events import Events, YamlError
+
+_NO_KEY: Any = object()
+_MERGE: Any = object()
+_UNSEEN: Any = object()
+_TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null")}
+
+
+class ValueBuilder:
+    """Reads the documents of one file. Equal scalars are resolved once and share one object."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        self._dialect = dialect
+        self._plain: dict[str, Scalar] = {}
+
+    def __call__(self, events: Events) -> Any:
+        next_event, kinds = events.next, events.kinds
+        scalar, alias, stream_end = kinds.ScalarEvent, kinds.AliasEvent, kinds.StreamEndEvent
+        mapping_start, mapping_end = kinds.MappingStartEvent, kinds.MappingEndEvent
+        sequence_start, sequence_end = kinds.SequenceStartEvent, kinds.SequenceEndEvent
+        plain, resolve = self._plain, self._dialect.resolve
+        anchors = _Anchors()
+        top: list[Any] = []
+        container: Any = top
+        key: Any = None  # None inside a list
+        parents: list[tuple[Any, Any, Any]] = []
+
+        while True:
+            event = next_event()
+            kind = type(event)
+            if kind is scalar:
+                text = event.value
+                if event.tag is not None:
+                    value = self._tagged(event.tag, text)
+                elif event.style:
+                    value = text
+                else:
+                    value = plain.get(text, _UNSEEN)
+                    if value is _UNSEEN:
+                        if text == "<<" and key is _NO_KEY:
+                            key = _MERGE
+                            continue
+                        value = resolve(text)
+                        if text != "<<":
+                            plain[text] = value
+                if event.anchor is not None:
+                    anchors.define(event.anchor, value)
+            elif kind is mapping_start or kind is sequence_start:
+                parents.append((container, key, event))
+                if len(parents) > MAX_DEPTH:
+                    raise _too_deep(event)
+                container, key = ({}, _NO_KEY) if kind is mapping_start else ([], None)
+                continue
+            elif kind is mapping_end or kind is sequence_end:
+                value = container
+                container, key, event = parents.pop()
+                if event.anchor is not None:
+                    anchors.define(event.anchor, value)
+            elif kind is alias:
+                value = anchors.expand(event, len(parents))
+            elif kind is stream_end:
+                return top[0] if top else None
+            else:
+                continue
+
+            if key is _NO_KEY:
+                key = value if type(value) is str else _scalar_key(value, event)
+            elif key is None:
+                container.append(value)
+            else:
+                if key is _MERGE:
+                    self._merge(container, value, event)
+                else:
+                    container[key] = value
+                key = _NO_KEY
+
+    def _tagged(self, tag: str, text: str) -> Any:
+        if tag in ("!vault", "!vault-encrypted"):
+            return Opaque("it is encrypted with Ansible Vault")
+        return self._dialect.resolve(text) if tag in _TYPED_TAGS else text
+
+    def _merge(self, mapping: dict[str, Any], value: Any, event: Any) -> None:
+        merged: dict[str, Any] = {}
+        for part in value if isinstance(value, list) else [value]:
+            if not isinstance(part, dict):
+                raise YamlError("`<<` needs a mapping or a list of them", event.start_mark.index)
+            merged = part | merged
+        mapping.update(merged if self._dialect.merge_overrides else merged | mapping)
+
+
+def _scalar_key(value: Any, event: Any) -> str:
+    if isinstance(value, dict | list):
+        raise YamlError("a mapping or list is used as a key", event.start_mark.index)
+    return key_text(value)
+
+
+def _too_deep(event: Any) -> YamlError:
+    message = f"nesting is deeper than {MAX_DEPTH} levels"
+    return YamlError(message, event.start_mark.index, limit=True)
+
+
+class _Anchors:
+    """Aliases share their value, so their cost is counted here and not left to later walks."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, Any] = {}
+        self._extents: dict[int, tuple[int, int, Any]] = {}
+        self._expanded = 0
+
+    def define(self, name: str, value: Any) -> None:
+        self._values[name] = value
+
+    def expand(self, event: Any, depth: int) -> Any:
+        offset = event.start_mark.index
+        if event.anchor not in self._values:
+            raise YamlError("an alias names no complete anchor before it", offset)
+        value = self._values[event.anchor]
+        size, height = self._extent(value)
+        self._expanded += size
+        if self._expanded > MAX_ALIAS_EXPANSION:
+            message = f"aliases expand to more than {MAX_ALIAS_EXPANSION:,} values"
+            raise YamlError(message, offset, limit=True)
+        if depth + height > MAX_DEPTH:
+            raise _too_deep(event)
+        return value
+
+    def _extent(self, value: Any) -> tuple[int, int]:
+        if not isinstance(value, dict | list):
+            return 1, 0
+        if id(value) not in self._extents:
+            size = height = 0
+            for child in value.values() if isinstance(value, dict) else value:
+                child_size, child_height = self._extent(child)
+                size, height = size + child_size, max(height, child_height)
+            # The value is kept so that its id is not reused.
+            self._extents[id(value)] = (size + 1, height + 1, value)
+        return self._extents[id(value)][:2]

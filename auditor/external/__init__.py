@@ -1,0 +1,1 @@
+"""Other programs, and the cache of what they print."""

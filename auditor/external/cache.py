@@ -1,0 +1,45 @@
+"""A private cache on disk. Losing it, or failing to write it, never changes a result."""
+
+import hashlib
+import os
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+_CHECKSUM_BYTES = 32
+
+
+def digest(*parts: str | bytes) -> str:
+    """A key that differs whenever any part, or the split between parts, does."""
+    state = hashlib.sha256()
+    for part in parts:
+        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
+        state.update(len(data).to_bytes(8) + data)
+    return state.hexdigest()
+
+
+class Cache:
+    """Byte strings by section and key, readable by the owner alone since renders hold Secrets."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+        self.folder = folder or Path(home, "cluster-auditor")
+
+    def get(self, section: str, key: str) -> bytes | None:
+        try:
+            stored = (self.folder / section / digest(key)).read_bytes()
+        except OSError:
+            return None
+        checksum, value = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        return value if hashlib.sha256(value).digest() == checksum else None
+
+    def put(self, section: str, key: str, value: bytes) -> None:
+        with suppress(OSError):
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.chmod(0o700)
+            folder = self.folder / section
+            folder.mkdir(mode=0o700, exist_ok=True)
+            # Renamed into place, so that a concurrent run never reads half an entry.
+            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+                file.write(hashlib.sha256(value).digest() + value)
+            Path(file.name).replace(folder / digest(key))

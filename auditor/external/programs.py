@@ -1,0 +1,107 @@
+"""Runs helm, kustomize and git with a time limit, away from the user's cluster and the network."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+RENDER_SECONDS = 60.0
+
+_INHERITED = ("PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP")
+# kustomize has no flag that keeps it offline. Callers refuse URLs first; this is the backstop.
+_OFFLINE = {"GIT_ALLOW_PROTOCOL": "none"} | dict.fromkeys(
+    ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), "http://127.0.0.1:0"
+)
+
+
+class MissingProgramError(Exception):
+    """A unit needs a program that is not installed. The audit goes on, and exits with 2."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"`{name}` is not on PATH")
+        self.name = name
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What a program printed. `stderr` also explains a timeout."""
+
+    succeeded: bool
+    stdout: bytes
+    stderr: str
+    timed_out: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    path: str
+
+    @staticmethod
+    def find(name: str) -> "Program":
+        """Raises `MissingProgramError`."""
+        path = shutil.which(name)
+        if path is None:
+            raise MissingProgramError(name)
+        return Program(str(Path(path).absolute()))
+
+    @property
+    def identity(self) -> str:
+        """Changes when the program does; part of every cache key."""
+        status = Path(self.path).stat()
+        return f"{self.path}:{status.st_size}:{status.st_mtime_ns}"
+
+    def run(
+        self,
+        arguments: Sequence[str],
+        folder: Path,
+        *,
+        online: bool = False,
+        environment: Mapping[str, str] | None = None,
+        seconds: float = RENDER_SECONDS,
+    ) -> Outcome:
+        """Run in `folder`. Only an `online` run gets the user's proxies and credentials."""
+        with tempfile.TemporaryDirectory(prefix="cluster-auditor-") as scratch:
+            base = dict(os.environ) if online else _offline_environment(Path(scratch))
+            with subprocess.Popen(
+                [self.path, *arguments],
+                cwd=folder,
+                env=base | dict(environment or {}),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            ) as process:
+                try:
+                    stdout, stderr = process.communicate(timeout=seconds)
+                except subprocess.TimeoutExpired:
+                    _stop(process)
+                    return Outcome(False, b"", f"no result after {seconds:g} s", timed_out=True)
+                except BaseException:
+                    _stop(process)
+                    raise
+        return Outcome(process.returncode == 0, stdout, stderr.decode(errors="replace"))
+
+
+def _offline_environment(scratch: Path) -> dict[str, str]:
+    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    # HOME stays for version managers' shims; what helm and kubectl keep there is pointed away.
+    shims = {
+        name: value
+        for name, value in os.environ.items()
+        if name == "HOME" or name.startswith(("ASDF_", "MISE_", "AQUA_", "SNAP"))
+    }
+    private = ("KUBECONFIG", "HELM_CONFIG_HOME", "HELM_CACHE_HOME", "HELM_DATA_HOME")
+    return inherited | shims | _OFFLINE | {name: str(scratch / name) for name in private}
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(ProcessLookupError):
+        if hasattr(os, "killpg"):
+            os.killpg(process.pid, signal.SIGKILL)
+        else:
+            process.kill()
