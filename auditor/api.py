@@ -1,0 +1,141 @@
+"""What rules and plugins import, besides `auditor.network`. All else is private."""
+
+from auditor.documents.dialects import ANSIBLE, KUBECTL, KUSTOMIZE, Dialect
+from auditor.documents.embedded import parse_embedded
+from auditor.documents.fields import Document, Field, FieldPath, Locator, Opaque, is_unresolved
+from auditor.documents.parsing import parse, parse_one
+from auditor.documents.source import InputError, LimitError, Location, Precision, SourceFile, decode
+from auditor.documents.workspace import Workspace, is_within, join, parent
+from auditor.external.cache import Cache, digest
+from auditor.external.programs import MissingProgramError, Outcome, Program
+from auditor.findings.finding import Finding, Label, Level, NotChecked
+from auditor.findings.report import Format, Report
+from auditor.findings.rule import Rule, rule
+from auditor.hooks import hookimpl
+from auditor.model import settings
+from auditor.model.addresses import (
+    Address,
+    AddressPool,
+    Balancer,
+    Network,
+    parse_address,
+    parse_network,
+)
+from auditor.model.cluster import Cluster, grouped, per_cluster
+from auditor.model.gaps import PODS_AND_SERVICES, Absent, Found, Gap, Unknown, Unreadable
+from auditor.model.nodes import Node, Taint
+from auditor.model.resources import Resource, may_share_namespace, resources_in
+from auditor.model.services import Backend, Route, Service, ServicePort
+from auditor.model.settings import Claim, Setting, Strength
+from auditor.model.versions import NEWEST_KUBERNETES, NEWEST_METALLB, Version
+from auditor.model.workloads import Container, ContainerPort, Spread, Workload
+from auditor.sources.manifests import read_manifests, unreadable
+from auditor.sources.references import (
+    ChartReference,
+    FolderReference,
+    OverlayReference,
+    Reference,
+    RemoteChart,
+    content_key,
+)
+from auditor.sources.units import (
+    Includes,
+    LoadContext,
+    Options,
+    ReadsCapabilities,
+    Role,
+    Source,
+    Tree,
+    Unit,
+)
+
+__all__ = [
+    "ANSIBLE",
+    "KUBECTL",
+    "KUSTOMIZE",
+    "NEWEST_KUBERNETES",
+    "NEWEST_METALLB",
+    "PODS_AND_SERVICES",
+    "Absent",
+    "Address",
+    "AddressPool",
+    "Backend",
+    "Balancer",
+    "Cache",
+    "ChartReference",
+    "Claim",
+    "Cluster",
+    "Container",
+    "ContainerPort",
+    "Dialect",
+    "Document",
+    "Field",
+    "FieldPath",
+    "Finding",
+    "FolderReference",
+    "Format",
+    "Found",
+    "Gap",
+    "Includes",
+    "InputError",
+    "Label",
+    "Level",
+    "LimitError",
+    "LoadContext",
+    "Location",
+    "Locator",
+    "MissingProgramError",
+    "Network",
+    "Node",
+    "NotChecked",
+    "Opaque",
+    "Options",
+    "Outcome",
+    "OverlayReference",
+    "Precision",
+    "Program",
+    "ReadsCapabilities",
+    "Reference",
+    "RemoteChart",
+    "Report",
+    "Resource",
+    "Role",
+    "Route",
+    "Rule",
+    "Service",
+    "ServicePort",
+    "Setting",
+    "Source",
+    "SourceFile",
+    "Spread",
+    "Strength",
+    "Taint",
+    "Tree",
+    "Unit",
+    "Unknown",
+    "Unreadable",
+    "Version",
+    "Workload",
+    "Workspace",
+    "content_key",
+    "decode",
+    "digest",
+    "grouped",
+    "hookimpl",
+    "is_unresolved",
+    "is_within",
+    "join",
+    "may_share_namespace",
+    "parent",
+    "parse",
+    "parse_address",
+    "parse_embedded",
+    "parse_network",
+    "parse_one",
+    "per_cluster",
+    "read_manifests",
+    "resources_in",
+    "rule",
+    "settings",
+    "unreadable",
+]

@@ -1,0 +1,1 @@
+"""What rules say, and the report made of it."""

@@ -1,0 +1,51 @@
+"""What a rule yields. Rules name fields; the engine turns them into lines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from auditor.documents.fields import Field
+from auditor.model.gaps import Gap
+
+
+class Level(IntEnum):
+    NOTE = 1
+    WARNING = 2
+    ERROR = 3
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    field: Field
+    message: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """`message` says what breaks, `at` is the line to edit, and `related` is the evidence.
+
+    `level` replaces the rule's usual one. `assumption` is what must hold for the fault to bite.
+    """
+
+    message: str
+    at: Label
+    related: Sequence[Label] = ()
+    help: str = ""
+    level: Level | None = None
+    assumption: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class NotChecked:
+    """A question that a rule had to leave open.
+
+    `subject` is `Kind/namespace/name` or the like, and `what` the part of it left unchecked.
+    """
+
+    subject: str
+    what: str
+    gap: Gap
+    at: Field | None = None

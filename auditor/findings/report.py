@@ -1,0 +1,107 @@
+"""The outcome of an audit, as report formats receive it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from auditor.documents.source import Location
+from auditor.findings.finding import Level
+from auditor.findings.rule import Rule
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    location: Location
+    message: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """A finding with its lines. `fingerprint` stays the same when lines move."""
+
+    rule: Rule
+    level: Level
+    message: str
+    at: Place
+    related: tuple[Place, ...]
+    help: str
+    assumption: str
+    fingerprint: str
+    clusters: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Omission:
+    """Something that was not checked. An `accepted` one matches `accept-gaps` or `provided`."""
+
+    subject: str
+    what: str
+    reason: str
+    remedy: str
+    location: Location | None
+    accepted: bool
+    clusters: tuple[str, ...]
+
+    @property
+    def message(self) -> str:
+        return f"{self.what}: {self.reason}"
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """A rule or plugin that raised, or a program that is missing. The exit code becomes 2."""
+
+    culprit: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.culprit}: {self.message}"
+
+
+@dataclass(frozen=True, slots=True)
+class VersionUsed:
+    product: str
+    version: str
+    basis: str
+
+
+@dataclass(frozen=True, slots=True)
+class UnitSummary:
+    kind: str
+    path: str
+    variant: str
+    objects: int
+
+
+@dataclass(frozen=True, slots=True)
+class ClusterSummary:
+    """`basis` says why these units were taken for one cluster."""
+
+    name: str
+    basis: str
+    units: tuple[UnitSummary, ...]
+    objects: int
+    nodes: int
+    versions: tuple[VersionUsed, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """Paths in it are relative to `root`; `display_path` gives the form to print."""
+
+    root: Path
+    display_path: Callable[[str], str]
+    rules: Sequence[Rule]
+    clusters: Sequence[ClusterSummary]
+    results: Sequence[Result]
+    omissions: Sequence[Omission]
+    failures: Sequence[Failure]
+    suppressed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    """A way to print a report. `render` is also told whether its output may be coloured."""
+
+    name: str
+    render: Callable[[Report, bool], str]

@@ -1,0 +1,55 @@
+"""The pluggy hooks. Built-in plugins use exactly these."""
+
+from collections.abc import Iterable
+
+import pluggy
+
+from auditor.findings.report import Format
+from auditor.findings.rule import Rule
+from auditor.model.cluster import Cluster
+from auditor.sources.references import Reference
+from auditor.sources.units import LoadContext, Source, Unit
+
+PROJECT = "cluster_auditor"
+
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+
+@hookspec
+def cluster_auditor_sources() -> Iterable[Source]:
+    """Kinds of input to look for."""
+    raise NotImplementedError
+
+
+@hookspec(firstresult=True)
+def cluster_auditor_load(reference: Reference, context: LoadContext) -> Iterable[object] | None:
+    """The facts of a referenced chart or folder, or `None` if it is not this plugin's kind."""
+    raise NotImplementedError
+
+
+@hookspec
+def cluster_auditor_follow(cluster: Cluster, context: LoadContext) -> Iterable[Unit]:
+    """Further units that the objects loaded so far ask for.
+
+    It is called again with their objects added, until the answer stops changing.
+    """
+    raise NotImplementedError
+
+
+@hookspec
+def cluster_auditor_interpret(cluster: Cluster) -> Iterable[object]:
+    """Facts that follow from a cluster's objects, wherever those came from."""
+    raise NotImplementedError
+
+
+@hookspec
+def cluster_auditor_rules() -> Iterable[Rule]:
+    """Rules to run. Those of an installed package are named `vendor/name`."""
+    raise NotImplementedError
+
+
+@hookspec
+def cluster_auditor_formats() -> Iterable[Format]:
+    """Values for `--format`."""
+    raise NotImplementedError

@@ -1,0 +1,59 @@
+"""Load-balancer addresses: who hands them out, and from which pools."""
+
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+
+from auditor.documents.fields import Field
+
+Address = IPv4Address | IPv6Address
+Network = IPv4Network | IPv6Network
+
+
+def parse_address(text: str) -> Address | None:
+    try:
+        return ip_address(text.strip())
+    except ValueError:
+        return None
+
+
+def parse_network(text: str) -> Network | None:
+    """A CIDR as Go reads it: the prefix length is required, and host bits are masked off."""
+    if not text.strip().partition("/")[2].isdecimal():
+        return None
+    try:
+        return ip_network(text.strip(), strict=False)
+    except ValueError:
+        return None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Balancer:
+    """A load-balancer implementation that the input installs or configures.
+
+    `blind_reason` says why it sends traffic to nodes without a pod; empty if it does not.
+    `service_class` is the `loadBalancerClass` it serves; empty for Services without one.
+    """
+
+    name: str
+    at: Field
+    blind_reason: str = ""
+    service_class: str = ""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class AddressPool:
+    """`entries` is the list of CIDRs and `A-B` ranges as written.
+
+    `source` is as for `Resource`: pools of one name from two sources are alternatives.
+    """
+
+    balancer: str
+    name: str
+    at: Field
+    entries: Field
+    source: str
+    auto_assign: bool = True
+    avoid_buggy_ips: bool = False
+
+    def __str__(self) -> str:
+        return f"pool {self.name}"

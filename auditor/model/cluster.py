@@ -1,0 +1,136 @@
+"""Everything known about one cluster."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
+
+from auditor.model.gaps import Gap
+from auditor.model.nodes import Node
+from auditor.model.resources import Resource
+from auditor.model.services import Route, Service
+from auditor.model.settings import Claim, Setting, Strength
+from auditor.model.workloads import Workload
+
+T = TypeVar("T")
+
+
+class Cluster:
+    """Facts by type. A plugin may add facts of its own types and read them back with `facts`.
+
+    `complete` is the user's word that nothing runs there which the input does not account for.
+    """
+
+    def __init__(self, name: str, facts: Iterable[object], *, complete: bool = False) -> None:
+        self.name = name
+        self.complete = complete
+        self._facts: dict[type, list[Any]] = defaultdict(list)
+        self._derived: dict[object, Any] = {}
+        for fact in facts:
+            self._facts[type(fact)].append(fact)
+
+    def facts(self, kind: type[T]) -> Sequence[T]:
+        return self._facts.get(kind, ())
+
+    @property
+    def resources(self) -> Sequence[Resource]:
+        return self.facts(Resource)
+
+    @property
+    def workloads(self) -> Sequence[Workload]:
+        return self.facts(Workload)
+
+    @property
+    def services(self) -> Sequence[Service]:
+        return self.facts(Service)
+
+    @property
+    def routes(self) -> Sequence[Route]:
+        return self.facts(Route)
+
+    @property
+    def gaps(self) -> Sequence[Gap]:
+        return self.facts(Gap)
+
+    @cached_property
+    def nodes(self) -> Sequence[Node]:
+        """Each machine once: a Node read from the cluster stands in for its inventory host."""
+        nodes: dict[str, Node] = {}
+        observed_addresses: set[str] = set()
+        for node in sorted(self.facts(Node), key=lambda node: not node.observed):
+            if node.observed:
+                observed_addresses.update(node.addresses)
+            if node.observed or observed_addresses.isdisjoint(node.addresses):
+                nodes.setdefault(node.name, node)
+        return sorted(nodes.values(), key=lambda node: node.name)
+
+    def of_kind(self, kind: str, *groups: str) -> list[Resource]:
+        """Objects of a kind in any of the API groups; with none given, in the core group."""
+        wanted = groups or ("",)
+        return [item for item in self._by_kind.get(kind, ()) if item.group in wanted]
+
+    def claims(self, setting: Setting[T]) -> list[Claim[T]]:
+        """Strongest first."""
+        return self._claims.get(setting, [])
+
+    def setting(self, setting: Setting[T]) -> Claim[T] | None:
+        """The strongest claim."""
+        return next(iter(self.claims(setting)), None)
+
+    def stated(self, setting: Setting[T]) -> Claim[T] | None:
+        """The strongest claim, unless it is only a default."""
+        claim = self.setting(setting)
+        return claim if claim and claim.strength > Strength.DEFAULT else None
+
+    def gap_for(
+        self, kind: str, namespace: str | None = None, name: str | None = None
+    ) -> Gap | None:
+        """The narrowest gap that may supply such an object."""
+        gaps = self.gaps_in(namespace)
+        return next((gap for gap in gaps if gap.may_supply(kind, namespace, name)), None)
+
+    def gaps_in(self, namespace: str | None) -> Sequence[Gap]:
+        """The gaps that reach into a namespace, narrowest first."""
+        if namespace is None:
+            return self._narrowest_gaps_first
+        return [*self._gaps_by_namespace.get(namespace, ()), *self._gaps_by_namespace.get(None, ())]
+
+    @cached_property
+    def _narrowest_gaps_first(self) -> list[Gap]:
+        return sorted(self.gaps, key=lambda gap: (not (gap.names or gap.labels), gap.subject))
+
+    @cached_property
+    def _gaps_by_namespace(self) -> dict[str | None, list[Gap]]:
+        return grouped(self._narrowest_gaps_first, lambda gap: gap.namespace)
+
+    @cached_property
+    def _by_kind(self) -> dict[str, list[Resource]]:
+        return grouped(self.resources, lambda resource: resource.kind)
+
+    @cached_property
+    def _claims(self) -> dict[Setting[Any], list[Claim[Any]]]:
+        strongest_first = sorted(self.facts(Claim), key=lambda claim: -claim.strength)
+        return grouped(strongest_first, lambda claim: claim.setting)
+
+
+K = TypeVar("K")
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    """Items by key, each group in its first order."""
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def per_cluster(derive: Callable[[Cluster], T]) -> Callable[[Cluster], T]:
+    """Compute an index or verdict once for each cluster, however many rules ask for it."""
+
+    @wraps(derive)
+    def cached(cluster: Cluster) -> T:
+        if derive not in cluster._derived:
+            cluster._derived[derive] = derive(cluster)
+        return cast(T, cluster._derived[derive])
+
+    return cached

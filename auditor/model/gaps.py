@@ -1,0 +1,87 @@
+"""What the input does not show, and lookups that take it into account."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Generic, TypeVar
+
+from auditor.documents.fields import Field
+from auditor.model.resources import may_share_namespace
+
+T = TypeVar("T")
+
+PODS_AND_SERVICES = frozenset({"Pod", "Service"})
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Gap:
+    """Something that may supply objects which the input does not show.
+
+    `subject` is what `accept-gaps` matches: `Kind/namespace/name`, or `File/path`, `Chart/path`
+    and the like. `reason` is a clause such as "its chart is remote"; `remedy` closes the gap.
+
+    The scope is `kinds` (`Pod` for pods of any workload; `None` for every kind), `namespace`
+    (`None` for any) and `names` (globs; empty for any). Pods that an operator is known to make
+    are given by `labels`, globs over `key=value`.
+
+    A gap that is not `listed` is reported only when a lookup runs into it.
+    """
+
+    subject: str
+    reason: str
+    remedy: str = ""
+    at: Field | None = None
+    kinds: frozenset[str] | None = PODS_AND_SERVICES
+    namespace: str | None = None
+    names: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    listed: bool = True
+
+    def may_supply(self, kind: str, namespace: str | None = None, name: str | None = None) -> bool:
+        if self.kinds is not None and kind not in self.kinds:
+            return False
+        if not may_share_namespace(self.namespace, namespace):
+            return False
+        if name is None or not (self.names or self.labels):
+            return True
+        return any(fnmatchcase(name, pattern) for pattern in self.names)
+
+    def is_known_to_label(self, namespace: str | None, selector: Mapping[str, str]) -> bool:
+        return self.may_supply("Pod", namespace) and any(
+            fnmatchcase(f"{key}={value}", pattern)
+            for key, value in selector.items()
+            for pattern in self.labels
+        )
+
+    def may_supply_pods(self, namespace: str | None, selector: Mapping[str, str]) -> bool:
+        return self.is_known_to_label(namespace, selector) or any(
+            self.may_supply("Pod", namespace, value) for value in selector.values()
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Found(Generic[T]):
+    value: T
+
+
+@dataclass(frozen=True, slots=True)
+class Absent:
+    """Not in the input, and no gap could supply it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    gap: Gap
+
+    @property
+    def reason(self) -> str:
+        return self.gap.reason
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Unreadable:
+    """Input that should have been auditable and is broken. It becomes a finding."""
+
+    message: str
+    at: Field
+    help: str = ""

@@ -1,0 +1,87 @@
+"""Kubernetes objects of any kind."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from auditor.documents.fields import Document, Field, is_unresolved
+
+
+@dataclass(eq=False, slots=True)
+class Resource:
+    """One object. A `namespace` of `None` is unknown: it is chosen when the object is applied.
+
+    `source` is the file, chart or kustomization that gave it. Where several objects would do,
+    the one from the nearest source is meant.
+    """
+
+    root: Field
+    api_version: str
+    kind: str
+    name: str
+    namespace: str | None
+    source: str
+
+    @property
+    def group(self) -> str:
+        return self.api_version.rpartition("/")[0]
+
+    @property
+    def metadata(self) -> Field:
+        return self.root["metadata"]
+
+    @property
+    def spec(self) -> Field:
+        return self.root["spec"]
+
+    @property
+    def at(self) -> Field:
+        """The line that stands for the object as a whole."""
+        return self.metadata["name"] or self.root["kind"]
+
+    @property
+    def id(self) -> str:
+        """`Kind/namespace/name`, as `provided` and `accept-gaps` spell it."""
+        return f"{self.kind}/{self.namespace or '-'}/{self.name}"
+
+    @property
+    def observed(self) -> bool:
+        """Whether it was read back from a cluster, with what the API server filled in."""
+        return bool(self.metadata["uid"] or self.metadata["resourceVersion"].text)
+
+    def annotation(self, name: str) -> Field:
+        return self.metadata["annotations"][name]
+
+    def in_namespace(self, namespace: str | None) -> "Resource":
+        return replace(self, namespace=namespace)
+
+    def __str__(self) -> str:
+        prefix = f"{self.namespace}/" if self.namespace else ""
+        return f"{self.kind} {prefix}{self.name}".rstrip()
+
+
+def resources_in(document: Document, source: str) -> Iterator[Resource]:
+    """The object in a document, or those in a `List`. Anything else gives none."""
+    data = document.data
+    if not isinstance(data, dict):
+        return
+    api_version, kind = data.get("apiVersion"), data.get("kind")
+    if not (isinstance(api_version, str) and isinstance(kind, str) and api_version and kind):
+        return
+    root = document.root
+    if kind.endswith("List") and "items" in data:
+        for item in root["items"]:
+            nested = item.as_document()
+            if kind != "List" and isinstance(nested.data, dict):
+                # The API leaves these out of the items of a typed list.
+                nested.data = {"apiVersion": api_version, "kind": kind[:-4]} | nested.data
+            yield from resources_in(nested, source)
+        return
+    metadata = root["metadata"]
+    namespace = metadata["namespace"].text
+    name = metadata["name"].text or metadata["generateName"].text
+    known = bool(namespace) and not is_unresolved(namespace)
+    yield Resource(root, api_version, kind, name, namespace if known else None, source)
+
+
+def may_share_namespace(one: str | None, other: str | None) -> bool:
+    return one is None or other is None or one == other

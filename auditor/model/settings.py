@@ -1,0 +1,90 @@
+"""Cluster settings, and the claims that sources make about them.
+
+Rules read settings and never an installer's variables, so one rule serves every installer.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+from typing import Generic, TypeVar
+
+from auditor.documents.fields import Field
+from auditor.model.addresses import Network
+from auditor.model.versions import Version
+
+T = TypeVar("T")
+
+
+class Strength(IntEnum):
+    """Of several claims, the strongest is believed."""
+
+    DEFAULT = auto()
+    EXPLICIT = auto()
+    OBSERVED = auto()
+    FORCED = auto()  # by a flag or the config file
+
+
+@dataclass(frozen=True, slots=True)
+class Setting(Generic[T]):
+    name: str
+
+    def claim(
+        self,
+        value: T,
+        at: Field,
+        by: str,
+        strength: Strength = Strength.EXPLICIT,
+        node: str | None = None,
+    ) -> "Claim[T]":
+        return Claim(self, value, at, by, strength, node)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Claim(Generic[T]):
+    """`by` names what states the value, in the user's words: `enable_nodelocaldns`.
+
+    For a default, `at` is the nearest line: where the user would write it, or what implies it.
+    """
+
+    setting: Setting[T]
+    value: T
+    at: Field
+    by: str
+    strength: Strength = Strength.EXPLICIT
+    node: str | None = None
+
+
+class Accepts(Enum):
+    """Which forwarded packets a component adds ACCEPT rules for."""
+
+    NOTHING = auto()
+    POD_INTERFACES = auto()
+    POD_RANGE = auto()
+
+
+KUBERNETES_VERSION = Setting[Version]("Kubernetes")
+KUBESPRAY_VERSION = Setting[Version]("kubespray")
+METALLB_VERSION = Setting[Version]("MetalLB")
+
+POD_RANGES = Setting[tuple[Network, ...]]("pod range")
+SERVICE_RANGES = Setting[tuple[Network, ...]]("service range")
+NETWORK_PLUGIN = Setting[str]("network plugin")  # lower case: calico, canal, flannel, cilium
+PROXY_MODE = Setting[str]("kube-proxy mode")  # iptables, ipvs, nftables, or none
+STRICT_ARP = Setting[bool]("strict ARP")
+
+CLUSTER_DOMAIN = Setting[str]("cluster domain")
+# The resolvers that the kubelet hands to pods, in order, each with its own position.
+CLUSTER_DNS = Setting[tuple[Field, ...]]("clusterDNS")
+# Addresses at which an installer creates a DNS Service; empty if it creates none.
+DNS_SERVICE_ADDRESSES = Setting[tuple[str, ...]]("DNS Service address")
+# Resolvers outside the cluster that the user chose on purpose.
+EXTERNAL_DNS_ADDRESSES = Setting[tuple[str, ...]]("external DNS address")
+# Addresses on which an installer runs the node-local cache; empty if it is switched off.
+DNS_CACHE_ADDRESSES = Setting[tuple[str, ...]]("node-local DNS cache")
+
+IP_FORWARD = Setting[bool]("net.ipv4.ip_forward")
+IPV6_FORWARD = Setting[bool]("net.ipv6.conf.all.forwarding")
+BRIDGE_NETFILTER = Setting[bool]("net.bridge.bridge-nf-call-iptables")
+# Whether Docker sets the FORWARD policy to DROP, should it be the one to turn forwarding on.
+DOCKER_DROPS_FORWARD = Setting[bool]("Docker's FORWARD policy")
+FIREWALL_DROPS_FORWARD = Setting[bool]("the host firewall's FORWARD policy")
+FORWARD_ACCEPTS = Setting[Accepts]("accept rules for pod traffic")

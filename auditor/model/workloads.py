@@ -1,0 +1,142 @@
+"""Anything that makes pods."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+
+from auditor.documents.fields import Field
+from auditor.model.resources import Resource
+
+
+class Spread(Enum):
+    """How a workload's pods come to be on nodes."""
+
+    REPLICAS = auto()
+    EVERY_NODE = auto()
+    ONE_POD = auto()
+    UNTIL_DONE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Container:
+    root: Field
+    init: bool
+
+    @property
+    def name(self) -> str:
+        return self.root["name"].text
+
+    @property
+    def sidecar(self) -> bool:
+        """An init container that keeps running."""
+        return self.init and self.root["restartPolicy"].text == "Always"
+
+    @property
+    def image(self) -> Field:
+        return self.root["image"]
+
+    @property
+    def image_name(self) -> str:
+        """The image without tag or digest."""
+        return re.sub(r"(:[^:/]*)?(@.*)?$", "", self.image.text, count=1)
+
+    @property
+    def image_tag(self) -> str:
+        return self.image.text[len(self.image_name) :].partition("@")[0].removeprefix(":")
+
+    @property
+    def words(self) -> list[Field]:
+        return [*self.root["command"], *self.root["args"]]
+
+    def env(self, name: str) -> Field | None:
+        """The `value` of an environment variable; empty if it comes from elsewhere."""
+        entries = [entry for entry in self.root["env"] if entry["name"].text == name]
+        return entries[-1]["value"] if entries else None
+
+    def flag(self, name: str, *, switch: bool = False) -> Field | None:
+        """The value of a Go-style flag. A `switch` takes no separate word: bare, it is `true`."""
+        tokens = [(token, word) for word in self.words for token in word.text.split()]
+        found = None
+        for index, (token, word) in enumerate(tokens):
+            flag, equals, value = token.partition("=")
+            if flag not in (f"-{name}", f"--{name}"):
+                continue
+            if not equals and switch:
+                value = "true"
+            elif not equals and index + 1 < len(tokens):
+                value, word = tokens[index + 1]
+            found = Field(value.strip("\"'"), word.document, word.path)
+        return found
+
+
+@dataclass(frozen=True, slots=True)
+class ContainerPort:
+    root: Field
+    container: Container
+    name: str
+    number: int | None
+    protocol: str
+
+    def __str__(self) -> str:
+        number = f"{self.root['containerPort'].text}/{self.protocol}"
+        return f"{self.name} ({number})" if self.name else number
+
+
+@dataclass(eq=False)
+class Workload:
+    """A pod template and its owner.
+
+    `added_labels` are those that a controller puts on each pod, with a pattern for the value.
+    """
+
+    resource: Resource
+    template: Field
+    spread: Spread
+    added_labels: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def namespace(self) -> str | None:
+        return self.resource.namespace
+
+    @property
+    def labels_at(self) -> Field:
+        return self.template["metadata"]["labels"]
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        return {key: value.text for key, value in self.labels_at.items()}
+
+    @property
+    def pod_spec(self) -> Field:
+        return self.template["spec"]
+
+    @property
+    def replicas(self) -> int | None:
+        """`None` where the number is not known, or follows from the nodes."""
+        if self.spread is Spread.EVERY_NODE:
+            return None
+        written = self.resource.spec["replicas"]
+        return written.integer if written else 1
+
+    @cached_property
+    def containers(self) -> list[Container]:
+        """Regular containers first, then init containers."""
+        return [
+            *(Container(item, init=False) for item in self.pod_spec["containers"]),
+            *(Container(item, init=True) for item in self.pod_spec["initContainers"]),
+        ]
+
+    @cached_property
+    def ports(self) -> list[ContainerPort]:
+        return list(self._ports())
+
+    def _ports(self) -> Iterator[ContainerPort]:
+        for container in self.containers:
+            for port in container.root["ports"]:
+                number, protocol = port["containerPort"].integer, port["protocol"].text or "TCP"
+                yield ContainerPort(port, container, port["name"].text, number, protocol)
+
+    def __str__(self) -> str:
+        return str(self.resource)

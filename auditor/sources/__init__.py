@@ -1,0 +1,1 @@
+"""What a source plugin is given, and what it returns."""

@@ -1,0 +1,90 @@
+"""Reads a file of Kubernetes objects, for any source that meets one."""
+
+import re
+from collections.abc import Iterator
+
+from auditor.documents.dialects import KUBECTL, Dialect
+from auditor.documents.fields import Document, Field
+from auditor.documents.parsing import DocumentError, parse
+from auditor.documents.source import InputError, LimitError, SourceFile
+from auditor.model.gaps import PODS_AND_SERVICES, Gap, Unreadable
+from auditor.model.resources import Resource, resources_in
+
+_API_VERSION = re.compile(r"""\bapiVersion["']?\s*:""")
+_KIND = re.compile(r"""\bkind["']?\s*:[ \t]*["']?([A-Za-z0-9]*)""")
+_NAMESPACE = re.compile(r"""^  namespace:[ \t]*["']?([a-z0-9-]+)["']?[ \t]*$""", re.MULTILINE)
+_TEMPLATE_SYNTAX = re.compile(r"\{\{|\{%|<%|^\s*(\$\{|%\{|#@)", re.MULTILINE)
+_MAKES_PODS = re.compile(
+    "Pod|Deployment|.*Set|.*Job|ReplicationController|Rollout|DeploymentConfig"
+)
+_MAKES_ANYTHING = ("", "HelmRelease", "Kustomization", "Application", "ApplicationSet")
+
+
+def read_manifests(
+    source: SourceFile, *, required: bool = False, dialect: Dialect = KUBECTL
+) -> Iterator[Resource | Gap | Unreadable]:
+    """The objects of a file, with a finding or a gap for each document that does not parse.
+
+    A file is `required` when a unit names it; otherwise it may be no manifest at all.
+    """
+    for item in parse(source, dialect):
+        if isinstance(item, InputError):
+            yield from unreadable(item, required=required)
+        elif _is_encrypted_whole(item):
+            yield _encrypted(item, source)
+        else:
+            yield from resources_in(item, source.path)
+            yield from _incomplete(item, source)
+
+
+def unreadable(error: InputError, *, required: bool = True) -> Iterator[Gap | Unreadable]:
+    """The gap that broken input leaves, and a finding unless it is a template or no manifest."""
+    source = error.location.source
+    at = Field.at(error.location, "syntax")
+    text = error.text if isinstance(error, DocumentError) else source.text
+    templated = isinstance(error, DocumentError) and _TEMPLATE_SYNTAX.search(source.text)
+    manifest = _API_VERSION.search(text) and _KIND.search(text)
+    faulty = not templated and bool(required or manifest or isinstance(error, LimitError))
+    if faulty:
+        yield Unreadable(error.message, at)
+    if templated:
+        reason, remedy = "it is a template", "audit its rendered output, or exclude it"
+    else:
+        reason, remedy = error.message, "mend the file, or exclude it"
+    yield _gap(source, text, reason, remedy, at, listed=not faulty, unread=faulty and not manifest)
+
+
+def _gap(
+    source: SourceFile, text: str, reason: str, remedy: str, at: Field, listed: bool, unread: bool
+) -> Gap:
+    """A gap as wide as the readable part of `text` suggests."""
+    kinds = {"Pod" if _MAKES_PODS.fullmatch(kind) else kind for kind in _KIND.findall(text)}
+    if not kinds.isdisjoint(_MAKES_ANYTHING):
+        kinds |= PODS_AND_SERVICES
+    namespaces = set(_NAMESPACE.findall(text))
+    narrow = len(namespaces) == 1 and len(_API_VERSION.findall(text)) == 1
+    scope = None if unread else frozenset(kinds)
+    namespace = namespaces.pop() if narrow else None
+    return Gap(f"File/{source.path}", reason, remedy, at, scope, namespace, listed=listed)
+
+
+def _is_encrypted_whole(document: Document) -> bool:
+    return document.root["kind"].text.startswith("ENC[")
+
+
+def _encrypted(document: Document, source: SourceFile) -> Gap:
+    """SOPS leaves the keys readable, and a Secret or ConfigMap has no `spec`."""
+    kinds = None if document.root["spec"] else frozenset({"ConfigMap", "Secret"})
+    reason, remedy = "it is encrypted with SOPS", "encrypt only its data (`encrypted_regex`)"
+    return Gap(f"File/{source.path}", reason, remedy, document.root["kind"].key, kinds)
+
+
+def _incomplete(document: Document, source: SourceFile) -> Iterator[Gap]:
+    """An object that lacks `apiVersion` or `kind` is not passed over in silence."""
+    root = document.root
+    has_version, has_kind = bool(root["apiVersion"].text), bool(root["kind"].text)
+    if has_version != has_kind and root["metadata"]["name"] and root["spec"]:
+        reason = f"an object in it has no `{'kind' if has_version else 'apiVersion'}`"
+        text = f"kind: {root['kind'].text}"
+        at = root["metadata"]["name"]
+        yield _gap(source, text, reason, "add the missing line", at, listed=True, unread=False)

@@ -1,0 +1,79 @@
+"""Requests to load a chart or folder, by which one plugin uses another without importing it."""
+
+import json
+from dataclasses import dataclass, fields, is_dataclass
+
+from auditor.documents.fields import Field
+from auditor.model.resources import Resource
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class RemoteChart:
+    """`repository` is an `https://` chart repository, or the `oci://` address above the chart.
+
+    `version` may be a range, or empty for the newest.
+    """
+
+    repository: str
+    name: str
+    version: str = ""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ChartReference:
+    """One Helm release. `chart` is a workspace path unless it is remote.
+
+    `values` are workspace paths or inline mappings, later ones winning; `set_values` are `--set`
+    arguments. `origin` is the field that asks for the release, and `subject` its name in gaps.
+    """
+
+    chart: str | RemoteChart
+    release: str = ""
+    namespace: str | None = None
+    values: tuple[str | Field, ...] = ()
+    set_values: tuple[str, ...] = ()
+    origin: Field | None = None
+    subject: str = ""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class FolderReference:
+    """A kustomization, or the manifests of a folder that has none.
+
+    Each of `overlays` is applied on top, in order. It is a mapping with a kustomization's keys
+    (`namespace`, `patches`, `components`, `images`, `namePrefix`, `labels`, …) whose paths start
+    at `path`. A `relaxed` build may read files outside its folder, as Flux allows.
+    """
+
+    path: str
+    recurse: bool = True
+    overlays: tuple[Field, ...] = ()
+    relaxed: bool = False
+    origin: Field | None = None
+    subject: str = ""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class OverlayReference:
+    """Objects that are loaded already, with `overlays` as in `FolderReference` applied."""
+
+    resources: tuple[Resource, ...]
+    overlays: tuple[Field, ...]
+    origin: Field | None = None
+    subject: str = ""
+
+
+Reference = ChartReference | FolderReference | OverlayReference
+
+
+def content_key(value: object) -> str:
+    """Text that is equal for references, or collections of fields, with equal content."""
+    return json.dumps(value, default=_content)
+
+
+def _content(value: object) -> object:
+    if isinstance(value, Field):
+        return [value.path, value.value]
+    if is_dataclass(value):
+        return [type(value).__name__, *(getattr(value, field.name) for field in fields(value))]
+    return repr(value)

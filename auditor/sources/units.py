@@ -1,0 +1,118 @@
+"""Units: the things that are applied as a whole."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Protocol
+
+from auditor.documents.workspace import Workspace
+from auditor.external.cache import Cache
+from auditor.model.versions import Version
+from auditor.sources.references import Reference
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """What the flags and the config file say about the cluster being loaded.
+
+    For a unit that yields `ReadsCapabilities`, `kubernetes_version` and `api_versions` (such as
+    `example.com/v1` and `example.com/v1/Widget`) are completed from the rest of its cluster.
+    """
+
+    kubernetes_version: Version | None = None
+    kubespray_version: Version | None = None
+    metallb_version: Version | None = None
+    kubespray: Path | None = None
+    extra_vars: tuple[str, ...] = ()  # as for Ansible; `@FILE` holds an absolute path
+    api_versions: tuple[str, ...] = ()
+    fetch: bool = False
+
+
+class LoadContext(Protocol):
+    @property
+    def workspace(self) -> Workspace: ...
+
+    @property
+    def options(self) -> Options: ...
+
+    @property
+    def cache(self) -> Cache: ...
+
+    def load(self, reference: Reference) -> Sequence[object]:
+        """The facts of a chart or folder, from whichever plugin reads it.
+
+        Pass on every fact that is not a `Resource`. A cycle gives nothing.
+        """
+
+
+class Role(Enum):
+    """How a unit joins a cluster when nothing else decides it."""
+
+    PLAIN = auto()  # belongs with everything around it
+    OVERLAY = auto()  # joins the others, unless it defines the same objects
+    PACKAGE = auto()  # audited alone when there are several
+    INSTALLER = auto()  # each one is a cluster
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Unit:
+    """A chart with one set of values, a kustomization, an inventory, a file.
+
+    `load` yields facts: `Resource`, `Claim`, `Node`, `AddressPool`, `Gap`, `Unreadable`, further
+    `Unit`s, or objects of the plugin's own types. It may run on any thread. An `InputError` that
+    it raises becomes a finding and a gap.
+
+    Units with one path are alternatives, told apart by `variant`. Of a further unit, `kind`,
+    `path`, `variant` and `revision` together say whether it has been loaded already.
+    """
+
+    kind: str
+    path: str
+    load: Callable[[LoadContext], Iterable[object]]
+    role: Role = Role.PLAIN
+    variant: str = ""
+    revision: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Includes:
+    """A fact: these files and folders were read as part of the unit, so none is audited alone."""
+
+    paths: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
+class ReadsCapabilities:
+    """A fact: the unit's output depends on the cluster's version or APIs."""
+
+
+class Tree:
+    """The files to be audited that no earlier source has taken."""
+
+    def __init__(self, workspace: Workspace, files: Iterable[str]) -> None:
+        self.workspace = workspace
+        self._files = dict.fromkeys(sorted(files))
+
+    @property
+    def files(self) -> list[str]:
+        return list(self._files)
+
+    def take(self, paths: Iterable[str]) -> None:
+        """Keep these files from later sources."""
+        for path in paths:
+            self._files.pop(path, None)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A kind of input. Sources are asked in rising `order`; plain manifests come last, at 100.
+
+    `marks_root` tells whether a folder is a whole of this kind, such as a chart. Auditing one
+    file takes its context from the nearest such folder above it.
+    """
+
+    name: str
+    discover: Callable[[Tree], Iterable[Unit]]
+    order: int = 50
+    marks_root: Callable[[Path], bool] | None = None

@@ -1,0 +1,86 @@
+import json
+import os
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from auditor.cli.main import main
+
+TOOLS = Path(__file__).parent.parent / ".tools" / "bin"
+
+
+@dataclass
+class Run:
+    code: int
+    stdout: str
+    stderr: str
+
+    @property
+    def report(self):
+        assert self.stdout, self.stderr
+        return json.loads(self.stdout)
+
+    @property
+    def findings(self):
+        return self.report["findings"]
+
+    @property
+    def not_checked(self):
+        return self.report["notChecked"]
+
+    @property
+    def summary(self):
+        """Each finding as `level rule path:line`."""
+        assert self.report["failures"] == []
+        return [
+            f"{found['level']} {found['rule']} {where(found['location'])}"
+            for found in self.findings
+        ]
+
+
+def where(location):
+    return f"{location['path']}:{location['line']}"
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("PATH", f"{TOOLS}{os.pathsep}{os.environ['PATH']}")
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Write files into the working directory. Text is dedented, so its first line is line 1."""
+    monkeypatch.chdir(tmp_path)
+
+    def write_files(files):
+        for name, content in files.items():
+            path = tmp_path / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, str):
+                content = textwrap.dedent(content).lstrip("\n").encode()
+            path.write_bytes(content)
+
+    return write_files
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return Run(code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def audit(write, cli):
+    """Write files, then run `check --format json` with further arguments."""
+
+    def run(files, *arguments):
+        write(files)
+        return cli("check", "--format", "json", *arguments)
+
+    return run
