@@ -1,0 +1,168 @@
+"""Says why a render failed.
+
+Helm's text may quote any value, so it is only classified. Messages are made of our own words
+and of text that stands in the templates.
+"""
+
+import re
+from dataclasses import dataclass
+
+from auditor.api import Field, InputError, Location, SourceFile, parse
+from auditor_plugins.helm.locator import Origins
+from auditor_plugins.helm.release import TEMPLATE_POSITION, Release, invalid_output_label
+from auditor_plugins.helm.spans import whole
+from auditor_plugins.helm.syntax import ACTION, STRING
+
+_GIVE_VALUES = "pass `--values FILE` or `--set`, or add a `values-<env>.yaml` to the chart"
+_SEE_HELM = "run `helm template` on it to see the whole error"
+_FORMAT_VERB = re.compile(r"%[-+#0-9.]*[a-zA-Z]")
+_SHORTEST_MESSAGE = 8
+_LONGEST_MESSAGE = 200
+_SAFE_CAUSE = re.compile(
+    r"nil pointer evaluating interface \{\}\.\w+"
+    r"|wrong type for value; expected [\w\[\]{} .*]+; got [\w\[\]{} .*]+"
+    r"|can't evaluate field \w+ in type [\w\[\]{} .*]+"
+    r"|wrong number of args for \w+: want [\w ]+ got \d+"
+    r"|invalid value; expected \w+|range can't iterate|index of (?:untyped )?nil"
+    r"|incompatible types for comparison|len of (?:nil pointer|untyped nil)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """`reason` is a clause about the release. A `broken` chart fails whatever it is given."""
+
+    reason: str
+    remedy: str
+    at: Field
+    broken: bool = False
+
+
+def diagnose(origins: Origins) -> Failure:
+    release = origins.release
+    error = release.output.error
+    metadata = release.layout.chart.metadata
+    anchor = release.anchor(release.layout.mounts[0])
+    if release.output.timed_out:
+        return Failure(f"Helm gave {error}", "bound the chart's loops, or exclude it", anchor)
+    if label := invalid_output_label(error):
+        raw = dict(release.job.raw().run().parts)
+        return invalid_output(origins, label, raw.get(label, ""))
+    if error.startswith("Error: chart requires kubeVersion"):
+        reason = f"its chart needs Kubernetes {metadata['kubeVersion'].text}"
+        at = anchor if release.layout.chart.folder is None else metadata["kubeVersion"]
+        return Failure(reason, "pass a `--kubernetes-version` in that range", at)
+    if error.startswith("Error: failed parsing --set"):
+        return Failure("Helm cannot parse a `--set` argument", "write it as `key=value`", anchor)
+    if error.startswith("Error: library charts"):
+        return Failure("its chart is a library", "name a chart that uses it", anchor)
+    if positions := TEMPLATE_POSITION.findall(error):
+        return _template_failure(release, positions)
+    if invalid := re.search(r"validation: chart\.metadata\.(\w+)", error):
+        key, local = invalid[1], release.layout.chart.folder is not None
+        if local and "subchart" not in error:
+            reason = f"Helm refuses the `{key}` in Chart.yaml"
+            return Failure(reason, "mend Chart.yaml", metadata[key], broken=True)
+    if re.search(r"Chart\.yaml|validation: ", error):
+        return Failure("Helm refuses a Chart.yaml of it", _SEE_HELM, anchor)
+    return Failure("Helm cannot render it", _SEE_HELM, anchor)
+
+
+def invalid_output(origins: Origins, label: str, text: str) -> Failure:
+    """For `text`, which template `label` wrote and which is no stream of objects."""
+    errors = (item for item in parse(SourceFile(label, text)) if isinstance(item, InputError))
+    error = next(errors, None)
+    if error is None:
+        cause = "a document that is no object, or whose name or annotations are not strings"
+        return _at_line(origins.release, label, 1, f"the template writes {cause}", broken=True)
+    reason = f"the template writes {error.message}"
+    for statement in origins.templates.writers(label, text, error.location.line):
+        if origins.templates.is_editable(statement):
+            return Failure(reason, "mend the template", _field(whole(statement)), broken=True)
+    return _at_line(origins.release, label, 1, reason, broken=True)
+
+
+def _template_failure(release: Release, positions: list[tuple[str, str]]) -> Failure:
+    error = release.output.error
+    known = [(label, int(line)) for label, line in positions if release.layout.file(label)]
+    label, line = known[-1] if known else (positions[0][0], 1)
+    if parsing := re.match(r"Error: parse error (?:at|in) \(.*?\): (.*)", error):
+        # An action that is never closed is reported at the end of the file, then at its start.
+        cause = re.sub(r" started at \S+| in \S+/templates/\S+", "", parsing[1])
+        reason = f"the template does not parse: {_without_literals(cause)}"
+        return _at_line(release, label, line, reason, broken=True)
+    if error.startswith("Error: execution error"):
+        message = _authors_message(release, error.partition("): ")[2])
+        reason = f"it needs a value: {message}" if message else "it refuses its values"
+        return _at_line(release, label, line, reason, _set_remedy(release, label, line))
+    undefined = re.search(r'(?:no template|template) "([^"]+)" (?:associated|not defined)', error)
+    if undefined and release.mentions(f'"{undefined[1]}"'.encode()):
+        reason = f"the template includes `{undefined[1]}`, which is not defined"
+        return _at_line(release, label, line, reason, broken=True)
+    cause = match[0].strip() if (match := _SAFE_CAUSE.search(error)) else ""
+    unset = re.findall(r"at <\$?\.Values\.([\w.]+)>", error)
+    if unset and cause.startswith(("nil pointer", "invalid value")):
+        key = ".".join([*release.layout.find(positions[0][0])[0].scope, unset[-1]])
+        return _at_line(release, label, line, f"it needs the value `{key}`", _remedy_for(key))
+    if not cause and (calls := re.findall(r"error calling (\w+):", error)):
+        cause = f"`{calls[-1]}` fails" if release.mentions(calls[-1].encode()) else ""
+    reason = "it does not render with these values" + (f": {cause}" if cause else "")
+    return _at_line(release, label, line, reason, _GIVE_VALUES)
+
+
+def _at_line(
+    release: Release,
+    label: str,
+    line: int,
+    reason: str,
+    remedy: str = "mend the template",
+    *,
+    broken: bool = False,
+) -> Failure:
+    file = release.layout.file(label)
+    if file and file.editable:
+        return Failure(reason, remedy, _field(file.source.whole_line(line)), broken)
+    # Nobody can edit a packaged template, so its failure is a gap and never a finding.
+    reason += f" ({label}:{line})" if file else ""
+    anchor = release.anchor(release.layout.find(label)[0])
+    return Failure(reason, "check its values and version" if broken else remedy, anchor)
+
+
+def _field(location: Location) -> Field:
+    return Field.at(location, "template")
+
+
+def _without_literals(cause: str) -> str:
+    """Keep quoted text only where it names a function, a variable or a character."""
+    if re.match(r"function |undefined variable |bad character |unexpected \"\W{1,2}\"", cause):
+        return cause
+    return re.sub(r'".*', "text", cause)
+
+
+def _authors_message(release: Release, message: str) -> str:
+    """The longest string of the templates that the message of `required` or `fail` was made of."""
+    best, words = "", " ".join(message.split())
+    for file in release.layout.templates.values():
+        for action in ACTION.findall(file.source.text):
+            for literal in re.findall(STRING, action):
+                text = " ".join(literal[1:-1].replace("\\n", " ").replace('\\"', '"').split())
+                parts = _FORMAT_VERB.split(text)
+                fits = " " in text or text == words
+                if fits and len(text) > len(best) and all(part.strip() in words for part in parts):
+                    best = "…".join(parts)
+    if len(best) < _SHORTEST_MESSAGE and best != words:
+        return ""
+    return best if len(best) <= _LONGEST_MESSAGE else f"{best[:_LONGEST_MESSAGE]}…"
+
+
+def _set_remedy(release: Release, label: str, line: int) -> str:
+    file = release.layout.file(label)
+    text = file.source.whole_line(line).text if file else ""
+    keys = set(re.findall(r"\.Values\.([\w.]+)", text))
+    if "required" not in text or len(keys) != 1:
+        return _GIVE_VALUES
+    return _remedy_for(".".join([*release.layout.find(label)[0].scope, keys.pop()]))
+
+
+def _remedy_for(key: str) -> str:
+    return f"pass `--set {key}=VALUE` or `--values FILE`"

@@ -1,0 +1,169 @@
+"""Turns a reference to a release into objects and gaps."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from auditor.api import (
+    PODS_AND_SERVICES,
+    ChartReference,
+    Document,
+    Field,
+    Gap,
+    Includes,
+    InputError,
+    LoadContext,
+    ReadsCapabilities,
+    RemoteChart,
+    Resource,
+    SourceFile,
+    Unreadable,
+    parse,
+    read_manifests,
+    resources_in,
+    unreadable,
+)
+from auditor_plugins.helm.assembly import Assembler
+from auditor_plugins.helm.charts import Layout
+from auditor_plugins.helm.failures import Failure, diagnose, invalid_output
+from auditor_plugins.helm.fetching import UnavailableError
+from auditor_plugins.helm.locator import Origins, RenderedLocator
+from auditor_plugins.helm.release import UNKNOWN_NAMESPACE, Release, known_namespace, render
+
+_TEST_HOOKS = {"test", "test-success", "test-failure"}
+_POOLS = re.compile(r"address[-_]?pools|ipaddresspool\b", re.IGNORECASE)
+_KIND = re.compile(r"^kind: *[\"']?(\w+)", re.MULTILINE)
+
+
+def load_release(reference: ChartReference, context: LoadContext) -> list[object]:
+    """Raises `MissingProgramError`."""
+    return list(_Loader(reference, context).facts())
+
+
+class _Loader:
+    def __init__(self, reference: ChartReference, context: LoadContext) -> None:
+        self._reference = reference
+        self._context = context
+        self._namespace = known_namespace(reference)
+        self._values_files = [item for item in reference.values if isinstance(item, str)]
+        chart, origin = reference.chart, reference.origin
+        self._name = chart.name if isinstance(chart, RemoteChart) else chart
+        self._subject = reference.subject or f"Chart/{self._name}"
+        remote = isinstance(chart, RemoteChart) and origin is not None
+        self._source = origin.locate().path if remote and origin is not None else self._name
+
+    def facts(self) -> Iterator[object]:
+        reference = self._reference
+        local = [reference.chart] if isinstance(reference.chart, str) else []
+        yield Includes(frozenset(local + self._values_files))
+        for path in self._values_files:
+            if not self._context.workspace.is_file(path):
+                yield self._gap(f"its values file {path} is missing", "correct the path")
+                return
+        assembler = Assembler(self._context)
+        try:
+            release = render(reference, Layout(assembler.assemble(reference.chart)), self._context)
+        except UnavailableError as error:
+            gap = self._gap(f"its chart {error.reason}", error.remedy)
+            pools = {"IPAddressPool"} if self._values_mention_pools() else set()
+            yield replace(gap, kinds=PODS_AND_SERVICES | pools)
+        except InputError as error:
+            yield from unreadable(error)
+            at = Field.at(error.location, "syntax")
+            gap = self._gap(f"{error.location.path} cannot be read", "mend the file", at)
+            yield replace(gap, kinds=None, listed=False)
+        else:
+            for path in assembler.refused_links:
+                reason = f"{path} is a link that is broken or leaves the repository"
+                gap = self._gap(reason, "replace the link with the file")
+                yield replace(gap, kinds=None, at=release.anchor(release.layout.mounts[0]))
+            yield from self._rendered(release)
+
+    def _rendered(self, release: Release) -> Iterator[object]:
+        origins = Origins(release)
+        folders = (mount.chart.folder for mount in release.layout.mounts[1:])
+        emitted = (file.path for file in release.emitted_files.values())
+        yield Includes(frozenset([*filter(None, folders), *emitted]))
+        if release.mentions(b"Capabilities") or release.layout.chart.metadata["kubeVersion"]:
+            yield ReadsCapabilities()
+        yield from self._dependency_gaps(release)
+        if release.output.error:
+            yield from self._failed(diagnose(origins))
+            return
+        for fact in self._objects(origins):
+            if not isinstance(fact, Resource):
+                yield fact
+            elif not _is_test(fact):
+                yield replace(fact, namespace=self._namespace_of(fact), source=self._source)
+
+    def _objects(self, origins: Origins) -> Iterator[object]:
+        layout = origins.release.layout
+        ordinals: Counter[str] = Counter()
+        for label, text in origins.release.output.parts:
+            mount, name = layout.find(label)
+            if mount.chart.missing:
+                continue
+            definitions = layout.essentials.get(name)
+            if definitions and definitions.editable:  # Helm copies crds/ as they are
+                yield from read_manifests(definitions.source, required=True)
+                continue
+            for item in parse(SourceFile(label, text)):
+                if isinstance(item, InputError):
+                    yield from self._failed(invalid_output(origins, label, text))
+                else:
+                    locator = RenderedLocator(origins, label, text, ordinals[label], item)
+                    yield from resources_in(Document(item.data, locator), self._source)
+                ordinals[label] += 1
+
+    def _namespace_of(self, resource: Resource) -> str | None:
+        written = resource.metadata["namespace"].text
+        if not written:
+            return self._namespace
+        return None if UNKNOWN_NAMESPACE in written.upper() else resource.namespace
+
+    def _dependency_gaps(self, release: Release) -> Iterator[Gap]:
+        layout = release.layout
+        enabled = {layout.find(label)[0].chart for label, _ in release.output.parts}
+        missing = {mount.chart: mount for mount in layout.mounts if mount.chart.missing}
+        # Even a disabled dependency may be the one whose named templates were wanted.
+        all_count = bool(release.output.error) or (release.skipped and enabled.isdisjoint(missing))
+        kinds: frozenset[str] | None = PODS_AND_SERVICES
+        for file in release.skipped:
+            written = _KIND.findall(file.source.text)
+            if kinds and not file.path.endswith("NOTES.txt"):
+                kinds = kinds.union(written) if written else None
+        count = len(release.skipped)
+        needed = f", and {count} of its templates cannot render without it" if count else ""
+        for chart, mount in missing.items():
+            if chart.missing and (all_count or chart in enabled):
+                reason = f"its dependency {chart.name} {chart.missing.reason}"
+                gap = self._gap(reason + needed, chart.missing.remedy, release.anchor(mount))
+                yield replace(gap, kinds=kinds)
+
+    def _failed(self, failure: Failure) -> Iterator[Gap | Unreadable]:
+        if failure.broken:
+            yield Unreadable(failure.reason, failure.at)
+        gap = self._gap(failure.reason, failure.remedy, failure.at)
+        yield replace(gap, kinds=None, listed=not failure.broken)
+
+    def _gap(self, reason: str, remedy: str, at: Field | None = None) -> Gap:
+        at = self._reference.origin if at is None else at
+        return Gap(self._subject, reason, remedy, at, namespace=self._namespace)
+
+    def _values_mention_pools(self) -> bool:
+        texts = [*self._reference.set_values]
+        for item in self._reference.values:
+            if isinstance(item, Field):
+                texts.append(repr(item.value))
+                continue
+            try:
+                texts.append(self._context.workspace.read(item).text)
+            except InputError:
+                return True  # they might
+        return any(map(_POOLS.search, texts))
+
+
+def _is_test(resource: Resource) -> bool:
+    hooks = {hook.strip().lower() for hook in resource.annotation("helm.sh/hook").text.split(",")}
+    return hooks <= _TEST_HOOKS
