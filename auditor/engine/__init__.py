@@ -1,0 +1,1 @@
+"""Discovery, loading, grouping, running rules and suppression."""

@@ -32,7 +32,7 @@ class Result:
 
 @dataclass(frozen=True, slots=True)
 class Omission:
-    """Something that was not checked. An `accepted` one matches `accept-gaps` or `provided`."""
+    """Something that was not checked. An `accepted` one matches `accept-gaps`."""
 
     subject: str
     what: str
@@ -63,23 +63,33 @@ class VersionUsed:
     product: str
     version: str
     basis: str
+    assumed: bool
+
+    def __str__(self) -> str:
+        basis = f"assumed: {self.basis}" if self.assumed else f"from {self.basis}"
+        return f"{self.product} {self.version} ({basis})"
 
 
 @dataclass(frozen=True, slots=True)
 class UnitSummary:
+    """A `deployed` unit was asked for by the object in `path` that `variant` names."""
+
     kind: str
     path: str
     variant: str
+    deployed: bool
     objects: int
 
 
 @dataclass(frozen=True, slots=True)
 class ClusterSummary:
-    """`basis` says why these units were taken for one cluster."""
+    """`basis` says why these units were taken for one cluster; `entries` lead to all of them."""
 
     name: str
     basis: str
     units: tuple[UnitSummary, ...]
+    entries: tuple[str, ...]
+    alone: bool
     objects: int
     nodes: int
     versions: tuple[VersionUsed, ...]
@@ -93,6 +103,7 @@ class Report:
     display_path: Callable[[str], str]
     rules: Sequence[Rule]
     clusters: Sequence[ClusterSummary]
+    objects: int
     results: Sequence[Result]
     omissions: Sequence[Omission]
     failures: Sequence[Failure]

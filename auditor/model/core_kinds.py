@@ -22,6 +22,7 @@ _SPREADS = {
     "ReplicationController": Spread.REPLICAS,
     "StatefulSet": Spread.REPLICAS,
 }
+WORKLOAD_KINDS = frozenset(_SPREADS)
 _ANY = ".*"
 
 

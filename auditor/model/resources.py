@@ -11,7 +11,7 @@ class Resource:
     """One object. A `namespace` of `None` is unknown: it is chosen when the object is applied.
 
     `source` is the file, chart or kustomization that gave it. Where several objects would do,
-    the one from the nearest source is meant.
+    the one from the nearest source is meant. The engine fills in `unit`.
     """
 
     root: Field
@@ -20,6 +20,7 @@ class Resource:
     name: str
     namespace: str | None
     source: str
+    unit: str = ""
 
     @property
     def group(self) -> str:

@@ -23,7 +23,7 @@ class Strength(IntEnum):
     FORCED = auto()  # by a flag or the config file
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Setting(Generic[T]):
     name: str
 

@@ -64,7 +64,8 @@ class Unit:
     it raises becomes a finding and a gap.
 
     Units with one path are alternatives, told apart by `variant`. Of a further unit, `kind`,
-    `path`, `variant` and `revision` together say whether it has been loaded already.
+    `path`, `variant` and `revision` together say whether it has been loaded already, and `path`
+    is the `source` of the object that asks for it.
     """
 
     kind: str
@@ -73,6 +74,10 @@ class Unit:
     role: Role = Role.PLAIN
     variant: str = ""
     revision: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.path} ({self.variant})" if self.variant else self.path
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,10 +93,16 @@ class ReadsCapabilities:
 
 
 class Tree:
-    """The files to be audited that no earlier source has taken."""
+    """The files to be audited that no earlier source has taken.
 
-    def __init__(self, workspace: Workspace, files: Iterable[str]) -> None:
+    `named` are those that the user gave one by one; they are read whatever they are called.
+    """
+
+    def __init__(
+        self, workspace: Workspace, files: Iterable[str], named: Iterable[str] = ()
+    ) -> None:
         self.workspace = workspace
+        self.named = frozenset(named)
         self._files = dict.fromkeys(sorted(files))
 
     @property

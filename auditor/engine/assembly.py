@@ -1,0 +1,126 @@
+"""Builds the model of one cluster from its units."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from auditor.documents.fields import Field
+from auditor.documents.source import SourceFile
+from auditor.engine.following import follow
+from auditor.engine.grouping import Group
+from auditor.engine.loading import Loaded, Loader
+from auditor.model import settings
+from auditor.model.cluster import Cluster
+from auditor.model.core_kinds import WORKLOAD_KINDS, read_core_kinds
+from auditor.model.gaps import Gap
+from auditor.model.resources import Resource
+from auditor.model.settings import Strength
+from auditor.sources.units import Options, ReadsCapabilities
+
+PROVIDED = "Provided/"
+_NOWHERE = Field.at(SourceFile("", "").start(), "flag")
+
+
+@dataclass(frozen=True, slots=True)
+class Assembled:
+    group: Group
+    units: Sequence[Loaded]
+    cluster: Cluster
+
+
+def assemble(
+    group: Group, loader: Loader, options: Options, neighbours: dict[str, set[str]]
+) -> Assembled:
+    """`neighbours` gives, for each Service name in the whole input, the units that define it."""
+    units = follow(loader, group.units, options)
+    given = [*_forced_versions(options), *_provided(group), *_nearby(group, neighbours)]
+    cluster = _build(group, units, given, loader)
+    curious = {u for u in units if any(type(fact) is ReadsCapabilities for fact in u.facts)}
+    informed = _with_capabilities(options, cluster, units, curious) if curious else options
+    if informed != options:
+        again: dict[Loaded, Loaded] = {}
+        for further in (False, True):
+            batch = [loaded for loaded in units if loaded in curious and loaded.further is further]
+            fresh = loader.load([loaded.unit for loaded in batch], informed, further=further)
+            again |= dict(zip(batch, fresh, strict=True))
+        units = [again.get(loaded, loaded) for loaded in units]
+        cluster = _build(group, units, given, loader)
+    return Assembled(group, units, cluster)
+
+
+def _build(group: Group, units: Sequence[Loaded], given: list[object], loader: Loader) -> Cluster:
+    resources = [resource for loaded in units for resource in loaded.resources]
+    facts = [*given, *(fact for loaded in units for fact in loaded.facts)]
+    facts += read_core_kinds(resources)
+    complete = bool(group.config and group.config.complete)
+    plain = Cluster(group.name, facts, complete=complete)
+    facts += loader.registry.collect("cluster_auditor_interpret", cluster=plain)
+    return Cluster(group.name, facts, complete=complete)
+
+
+def _with_capabilities(
+    options: Options, cluster: Cluster, units: Sequence[Loaded], curious: set[Loaded]
+) -> Options:
+    version = cluster.setting(settings.KUBERNETES_VERSION)
+    # What a chart itself defines or uses says nothing of the cluster before it is installed.
+    others = [loaded for loaded in units if len(curious) > 1 or loaded not in curious]
+    apis = {api for loaded in others for item in loaded.resources for api in _custom_apis(item)}
+    return replace(
+        options,
+        kubernetes_version=version.value if version else None,
+        api_versions=tuple(sorted(apis)),
+    )
+
+
+def _custom_apis(resource: Resource) -> Iterator[str]:
+    if resource.kind == "CustomResourceDefinition":
+        spec = resource.spec
+        kind = spec["names"]["kind"].text
+        versions = [f"{spec['group'].text}/{entry['name'].text}" for entry in spec["versions"]]
+    elif "." in resource.group and (
+        not resource.group.endswith(".k8s.io") or resource.group.startswith("gateway.")
+    ):
+        kind, versions = resource.kind, [resource.api_version]
+    else:
+        return
+    for version in versions:
+        yield from (version, f"{version}/{kind}")
+
+
+def _forced_versions(options: Options) -> Iterator[object]:
+    for setting, version in (
+        (settings.KUBERNETES_VERSION, options.kubernetes_version),
+        (settings.KUBESPRAY_VERSION, options.kubespray_version),
+        (settings.METALLB_VERSION, options.metallb_version),
+    ):
+        if version:
+            yield setting.claim(version, _NOWHERE, "a flag or the config file", Strength.FORCED)
+
+
+def _provided(group: Group) -> Iterator[Gap]:
+    for entry in group.config.provided if group.config else ():
+        kind, *namespaces, name = entry.split("/")
+        namespace = namespaces[0] if namespaces and namespaces[0] not in ("*", "-", "") else None
+        # A workload's name says nothing of its pods' labels.
+        makes_pods = kind in WORKLOAD_KINDS
+        yield Gap(
+            f"{PROVIDED}{entry}",
+            "the config file says that it is provided",
+            kinds=None if kind == "*" else frozenset({kind, "Pod"} if makes_pods else {kind}),
+            namespace=namespace,
+            names=() if makes_pods or name == "*" else (name,),
+            listed=False,
+        )
+
+
+def _nearby(group: Group, neighbours: dict[str, set[str]]) -> Iterator[Gap]:
+    own = {loaded.unit.path for loaded in group.units}
+    names = tuple(name for name, paths in neighbours.items() if paths - own) if group.alone else ()
+    if names:
+        yield Gap(
+            f"Cluster/{group.name}",
+            "another unit has a Service of that name, and may be installed beside this one",
+            "list both under one cluster in cluster-auditor.toml",
+            kinds=frozenset({"Service"}),
+            names=names,
+            listed=False,
+        )

@@ -1,0 +1,77 @@
+"""Reads from a repository's layout which environment each unit belongs to."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from auditor.engine.loading import Loaded
+from auditor.model.cluster import grouped
+from auditor.sources.units import Role, Unit
+
+_PARENTS = frozenset({"clusters", "overlays", "environments", "envs", "env", "stages"})
+_SYNONYMS = {
+    **dict.fromkeys(("prod", "production", "prd"), "prod"),
+    **dict.fromkeys(("staging", "stage", "stg"), "staging"),
+    **dict.fromkeys(("dev", "development"), "dev"),
+    **{name: name for name in ("qa", "uat", "preprod", "sandbox", "test", "testing")},
+}
+_SHARED_NAMES = frozenset({"base", "_base", "bases", "common", "shared", "components", "all"})
+
+
+@dataclass(frozen=True, slots=True)
+class Environment:
+    name: str
+    basis: str
+
+
+def canonical(name: str) -> str:
+    return _SYNONYMS.get(name.lower(), name)
+
+
+def environments(units: Sequence[Loaded]) -> dict[Loaded, Environment]:
+    """The environment of each unit that has one. A name counts only if it has a sibling."""
+    signs = {loaded: list(_signs(loaded.unit)) for loaded in units}
+    siblings = grouped((sign for found in signs.values() for sign in found), lambda sign: sign[0])
+    bases = {
+        canonical(name): f"sibling folders in {folder}/"
+        for folder, found in sorted(siblings.items(), reverse=True)
+        if len({canonical(name) for _, name in found}) > 1
+        for _, name in found
+    }
+    result = {}
+    for loaded, found in signs.items():
+        names = [canonical(name) for _, name in found if canonical(name) in bases]
+        if names:
+            result[loaded] = Environment(names[0], bases[names[0]])
+    return result | _installers(units, result)
+
+
+def _signs(unit: Unit) -> Iterator[tuple[str, str]]:
+    """Each folder on the way to a unit that may name an environment, after its parent."""
+    parts = unit.path.split("/")[: -1 if unit.role is Role.PLAIN else None]
+    for index, name in enumerate(parts):
+        first_word = re.split("[-_.]", name.lower())[0]
+        under_parent = index > 0 and parts[index - 1] in _PARENTS
+        if name not in _SHARED_NAMES and (under_parent or first_word in _SYNONYMS):
+            yield "/".join(parts[:index]) or ".", name
+
+
+def _installers(
+    units: Sequence[Loaded], known: dict[Loaded, Environment]
+) -> dict[Loaded, Environment]:
+    """No two inventories describe one cluster."""
+    installers = [loaded for loaded in units if loaded.unit.role is Role.INSTALLER]
+    if len(installers) < 2:
+        return {}
+
+    def short_name(loaded: Loaded) -> str:
+        if loaded in known and not loaded.unit.variant:
+            return known[loaded].name
+        return canonical(loaded.unit.variant or posixpath.basename(loaded.unit.path))
+
+    return {
+        loaded: Environment(name if len(alike) == 1 else loaded.unit.label, "several inventories")
+        for name, alike in grouped(installers, short_name).items()
+        for loaded in alike
+    }

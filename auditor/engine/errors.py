@@ -1,0 +1,40 @@
+"""How the engine reports what is not a finding."""
+
+import difflib
+import os
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from auditor.findings.report import Failure
+
+
+class UsageError(Exception):
+    """A bad flag, config or path. Nothing is audited, and the exit code is 2."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(word, list(known), n=1)
+    return f"; did you mean `{close[0]}`?" if close else ""
+
+
+class Failures:
+    """Collects crashes of rules and plugins, so that the others still run."""
+
+    def __init__(self) -> None:
+        self._seen: set[Failure] = set()
+
+    def add(self, culprit: str, message: str) -> None:
+        self._seen.add(Failure(culprit, message))
+
+    @contextmanager
+    def guard(self, culprit: str) -> Iterator[None]:
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            if os.environ.get("CLUSTER_AUDITOR_TRACEBACK"):
+                traceback.print_exc()
+            self.add(culprit, f"crashed with {type(error).__name__}: {error}")
+
+    def sorted(self) -> list[Failure]:
+        return sorted(self._seen, key=str)

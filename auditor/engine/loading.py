@@ -1,0 +1,155 @@
+"""Loads units, each once, and contains whatever goes wrong in one."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from auditor.documents.fields import Field
+from auditor.documents.source import InputError, SourceFile
+from auditor.documents.workspace import Workspace
+from auditor.engine.registry import Registry
+from auditor.external.cache import Cache
+from auditor.external.programs import MissingProgramError
+from auditor.model.gaps import Gap
+from auditor.model.resources import Resource
+from auditor.sources.manifests import unreadable
+from auditor.sources.references import Reference, content_key
+from auditor.sources.units import Includes, Options, Role, Unit
+
+_MAX_REFERENCE_DEPTH = 32
+
+
+@dataclass(eq=False)
+class Loaded:
+    """A unit and its facts. A `further` one was asked for by an object, not discovered."""
+
+    unit: Unit
+    facts: list[object]
+    further: bool
+
+    @cached_property
+    def resources(self) -> list[Resource]:
+        return [fact for fact in self.facts if type(fact) is Resource]
+
+    @cached_property
+    def includes(self) -> frozenset[str]:
+        return frozenset(
+            path for fact in self.facts if type(fact) is Includes for path in fact.paths
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Needs:
+    """A fact: the unit could not be loaded without this program."""
+
+    program: str
+
+
+class Loader:
+    def __init__(
+        self,
+        workspace: Workspace,
+        registry: Registry,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        self.workspace = workspace
+        self.registry = registry
+        self.cache = Cache()
+        self._progress = progress
+        self._loaded: dict[tuple[object, Options | None], Loaded] = {}
+
+    def context(self, options: Options) -> "Context":
+        return Context(self, options, (), [])
+
+    def load(self, units: Sequence[Unit], options: Options, *, further: bool) -> list[Loaded]:
+        # Threads pay only where another program does the work.
+        slow = [unit for unit in units if further or unit.role is not Role.PLAIN]
+        slow = [unit for unit in slow if self._recall(unit, options, further) is None]
+        if len(slow) > 1:
+            pool = ThreadPoolExecutor(min(8, (os.cpu_count() or 1) + 1))
+            try:
+                jobs = [pool.submit(self._load, unit, options, further) for unit in slow]
+                for done, job in enumerate(jobs, 1):
+                    job.result()
+                    if self._progress:
+                        self._progress(done, len(jobs))
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
+        return [
+            self._recall(unit, options, further) or self._load(unit, options, further)
+            for unit in units
+        ]
+
+    def _recall(self, unit: Unit, options: Options, further: bool) -> Loaded | None:
+        key = identity(unit) if further else unit
+        return self._loaded.get((key, None)) or self._loaded.get((key, options))
+
+    def _load(self, unit: Unit, options: Options, further: bool) -> Loaded:
+        context = self.context(options)
+        facts: list[object] | None = None
+        with self.registry.failures.guard(f"{unit.kind} {unit.label}"):
+            facts = [
+                replace(fact, unit=unit.label) if type(fact) is Resource else fact
+                for fact in _contained(unit, context)
+            ]
+        loaded = Loaded(unit, [_unloaded(unit, "it crashed")] if facts is None else facts, further)
+        # A unit that never looked at the options serves every cluster.
+        key = identity(unit) if further else unit
+        self._loaded[key, options if context.options_read else None] = loaded
+        return loaded
+
+
+def identity(unit: Unit) -> tuple[str, ...]:
+    return unit.kind, unit.path, unit.variant, unit.revision
+
+
+def _contained(unit: Unit, context: "Context") -> Iterator[object]:
+    try:
+        yield from unit.load(context)
+    except InputError as error:
+        yield from unreadable(error)
+    except MissingProgramError as error:
+        yield Needs(error.name)
+        yield _unloaded(unit, str(error), f"install {error.name}, or exclude the unit")
+
+
+def _unloaded(unit: Unit, reason: str, remedy: str = "") -> Gap:
+    at = Field.at(SourceFile(unit.path, "").start(), "unit")
+    subject = f"{unit.kind[:1].upper()}{unit.kind[1:]}/{unit.path}"
+    return Gap(subject, reason, remedy, at, kinds=None)
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """The engine's `LoadContext`. `_open` are the references being loaded around this one."""
+
+    _loader: Loader
+    _options: Options
+    _open: tuple[str, ...]
+    options_read: list[bool]
+
+    @property
+    def workspace(self) -> Workspace:
+        return self._loader.workspace
+
+    @property
+    def cache(self) -> Cache:
+        return self._loader.cache
+
+    @property
+    def options(self) -> Options:
+        self.options_read[:] = [True]
+        return self._options
+
+    def load(self, reference: Reference) -> Sequence[object]:
+        key = content_key(reference)
+        if key in self._open or len(self._open) >= _MAX_REFERENCE_DEPTH:
+            return ()
+        inner = replace(self, _open=(*self._open, key))
+        registry = self._loader.registry
+        facts = registry.first("cluster_auditor_load", reference=reference, context=inner)
+        if facts is None:
+            raise LookupError(f"no plugin loads a {type(reference).__name__}")
+        return facts

@@ -1,0 +1,49 @@
+"""Collects what was not checked."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from auditor.engine.assembly import PROVIDED, Assembled
+from auditor.engine.scope import Scope
+from auditor.findings.finding import NotChecked
+from auditor.findings.report import Omission
+from auditor.model.gaps import Gap
+
+
+class Omissions:
+    def __init__(self, scope: Scope, accepted: Sequence[str]) -> None:
+        self._scope = scope
+        self._accepted = accepted
+        self._merged: dict[tuple[object, ...], Omission] = {}
+
+    def add_gap(self, assembled: Assembled, gap: Gap) -> None:
+        self.add(assembled, NotChecked(gap.subject, gap.subject.replace("/", " ", 1), gap))
+
+    def add(self, assembled: Assembled, question: NotChecked) -> None:
+        gap = question.gap
+        if gap.subject.startswith(PROVIDED):
+            return
+        at = gap.at if question.at is None else question.at
+        location = None if at is None else at.locate()
+        if location and not location.path:
+            location = None
+        owner = None if at is None else self._scope.owner(assembled, at)
+        if not self._scope.includes([location] if location else [], owner):
+            return
+        accepted = any(
+            fnmatchcase(subject, pattern)
+            for subject in (question.subject, gap.subject)
+            for pattern in self._accepted
+        )
+        clusters: tuple[str, ...] = (assembled.cluster.name,)
+        omission = Omission(
+            question.subject, question.what, gap.reason, gap.remedy, location, accepted, clusters
+        )
+        key = (location.path if location else "", question.what, gap.reason)
+        earlier = self._merged.get(key, omission)
+        clusters = tuple(dict.fromkeys(earlier.clusters + clusters))
+        self._merged[key] = replace(earlier, clusters=clusters)
+
+    def finished(self) -> list[Omission]:
+        return [self._merged[key] for key in sorted(self._merged)]

@@ -1,0 +1,145 @@
+"""Decides the clusters to audit: those of the config file, then those the repository shows."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+
+from auditor.documents.fields import Field
+from auditor.documents.parsing import parse_one
+from auditor.documents.source import InputError, SourceFile, decode
+from auditor.documents.workspace import Workspace, is_within
+from auditor.engine.config import ChartConfig, ClusterConfig
+from auditor.engine.errors import UsageError, suggestion
+from auditor.engine.following import entry_points
+from auditor.engine.grouping import Group, group_units
+from auditor.engine.loading import Loader
+from auditor.engine.request import Project, Request
+from auditor.sources.references import ChartReference, FolderReference
+from auditor.sources.units import Options, Role, Unit
+
+_CHART = "chart"
+
+
+def plan(project: Project, request: Request, loader: Loader, units: list[Unit]) -> list[Group]:
+    flagged = _flagged_chart(project, request.chart, units) if request.chart else None
+    if flagged:
+        units = [*_without_charts(units, [flagged]), flagged]
+    configs = project.config.clusters if project.searched else ()
+    members = {config: _members(config, units, project.workspace, flagged) for config in configs}
+    wanted = set(request.clusters)
+    groups = []
+    for config, own in members.items():
+        if not wanted or config.name in wanted:
+            loaded = loader.load(own, options_for(config, request.options), further=False)
+            groups.append(Group(config.name, "the config file", loaded, config))
+    if not wanted or wanted - {config.name for config in configs}:
+        placed = {unit.path for own in members.values() for unit in own}
+        rest = [unit for unit in units if unit.path not in placed]
+        groups += _inferred(loader, rest, groups, request.options)
+    names = [config.name for config in configs] + [group.name for group in groups]
+    for name in sorted(wanted - set(names)):
+        known = ", ".join(dict.fromkeys(names)) or "none"
+        raise UsageError(f"no cluster `{name}` (found: {known}){suggestion(name, names)}")
+    return [group for group in groups if not wanted or group.name in wanted]
+
+
+def options_for(config: ClusterConfig | None, flags: Options) -> Options:
+    """Flags win over the config file; extra variables add up, as in Ansible."""
+    if config is None:
+        return flags
+    given = {field.name: getattr(flags, field.name) for field in fields(flags)}
+    merged = replace(config.options, **{name: value for name, value in given.items() if value})
+    return replace(merged, extra_vars=config.options.extra_vars + flags.extra_vars)
+
+
+def _inferred(
+    loader: Loader, units: list[Unit], configured: Sequence[Group], options: Options
+) -> list[Group]:
+    if not units:
+        return []
+    loaded = loader.load(units, options, further=False)
+    placed = [member for group in configured for member in group.units]
+    entries, deployers = entry_points(loader, [*loaded, *placed], options)
+    unplaced = set(loaded)
+    groups = group_units([entry for entry in entries if entry in unplaced], deployers)
+    taken = {group.name for group in configured}
+    return [replace(g, name=f"{g.name} (rest)") if g.name in taken else g for g in groups]
+
+
+def _members(
+    config: ClusterConfig, units: list[Unit], workspace: Workspace, flagged: Unit | None
+) -> list[Unit]:
+    charts = [_chart_unit(chart, workspace, config.name) for chart in config.charts]
+    if flagged:
+        charts = [flagged if chart.path == flagged.path else chart for chart in charts]
+    members = dict.fromkeys(charts)
+    for path in (workspace.relative(path.resolve()) for path in config.paths):
+        below = [unit for unit in units if is_within(unit.path, path)]
+        if not below and workspace.is_folder(path):
+            # A base is no unit while an overlay includes it, but a cluster may apply it as it is.
+            below = [_folder_unit(path)]
+        members |= dict.fromkeys(_chosen_variants(_without_charts(below, charts), config.name))
+    return list(members)
+
+
+def _chosen_variants(units: list[Unit], cluster: str) -> list[Unit]:
+    """Of a unit's variants, the one named after the cluster, else the default, else all."""
+    best: dict[tuple[str, str], int] = {}
+    ranks = {unit: {cluster: 2, "": 1}.get(unit.variant, 0) for unit in units}
+    for unit, rank in ranks.items():
+        best[unit.kind, unit.path] = max(rank, best.get((unit.kind, unit.path), 0))
+    return [unit for unit, rank in ranks.items() if rank == best[unit.kind, unit.path]]
+
+
+def _without_charts(units: Sequence[Unit], charts: Sequence[Unit]) -> list[Unit]:
+    paths = {chart.path for chart in charts}
+    return [unit for unit in units if unit.kind != _CHART or unit.path not in paths]
+
+
+def _flagged_chart(project: Project, flags: ChartConfig, units: list[Unit]) -> Unit:
+    """The one chart in PATH, with `--values` and its kin."""
+    paths = sorted(
+        {
+            unit.path
+            for unit in units
+            if unit.kind == _CHART
+            and any(is_within(unit.path, p) or is_within(p, unit.path) for p in project.asked)
+        }
+    )
+    if len(paths) == 1:
+        chart = replace(flags, path=project.workspace.root / paths[0])
+        return _chart_unit(chart, project.workspace, "")
+    found = f"{len(paths)}: {', '.join(paths)}" if paths else "none"
+    raise UsageError(
+        f"--values, --set, --namespace and --release-name need one chart in PATH; found {found}"
+    )
+
+
+def _chart_unit(chart: ChartConfig, workspace: Workspace, variant: str) -> Unit:
+    path = workspace.relative(chart.path.resolve())
+    reference = ChartReference(
+        path,
+        release=chart.release,
+        namespace=chart.namespace or None,
+        values=tuple(_values(file, workspace) for file in chart.values),
+        set_values=chart.set_values,
+    )
+    return Unit(_CHART, path, lambda context: context.load(reference), Role.PACKAGE, variant)
+
+
+def _values(file: Path, workspace: Workspace) -> str | Field:
+    """A values file that the user names may lie outside the repository."""
+    path = workspace.relative(file.resolve())
+    if workspace.is_file(path):
+        return path
+    try:
+        return parse_one(SourceFile(path, decode(file.read_bytes()))).root
+    except OSError as error:
+        raise UsageError(f"{os.path.relpath(file)}: {str(error.strerror).lower()}") from error
+    except InputError as error:
+        raise UsageError(f"{file}:{error.location.line}: {error.message}") from error
+
+
+def _folder_unit(path: str) -> Unit:
+    return Unit("folder", path, lambda context: context.load(FolderReference(path)), Role.OVERLAY)

@@ -1,0 +1,96 @@
+"""Finds built-in and installed plugins, and calls their hooks one plugin at a time."""
+
+import importlib
+import importlib.metadata
+import pkgutil
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import pluggy
+
+from auditor import hooks
+from auditor.engine.errors import Failures
+from auditor.findings.report import Format
+from auditor.findings.rule import Rule
+from auditor.sources.units import Source
+
+
+class Registry:
+    """`built_ins` are plugins that live above the engine, such as the report formats."""
+
+    def __init__(self, *built_ins: object) -> None:
+        self.failures = Failures()
+        self._manager = pluggy.PluginManager(hooks.PROJECT)
+        self._manager.add_hookspecs(hooks)
+        self._installed: set[str] = set()
+        for plugin in built_ins:
+            self._manager.register(plugin)
+        for name in ("auditor_rules", *_submodules("auditor_plugins")):
+            with self.failures.guard(f"plugin {name}"):
+                self._manager.register(importlib.import_module(name), name)
+        entry_points = importlib.metadata.entry_points(group=hooks.PROJECT)
+        for entry_point in sorted(entry_points, key=lambda entry_point: entry_point.name):
+            self._install(entry_point)
+
+    def _install(self, entry_point: importlib.metadata.EntryPoint) -> None:
+        with self.failures.guard(f"plugin {entry_point.name}"):
+            plugin = entry_point.load()
+            try:
+                self._manager.register(plugin, entry_point.name)
+                self._manager.check_pending()
+            except pluggy.PluginValidationError:
+                self._manager.unregister(plugin)
+                raise
+            self._installed.add(entry_point.name)
+
+    def collect(self, hook: str, **arguments: Any) -> list[Any]:
+        """What all plugins return for a hook. One that raises is recorded and passed over."""
+        return [item for _, items in self._answers(hook, arguments) for item in items]
+
+    def first(self, hook: str, **arguments: Any) -> list[Any] | None:
+        """The first answer that is not `None`. Exceptions are the caller's."""
+        answer = getattr(self._manager.hook, hook)(**arguments)
+        return None if answer is None else list(answer)
+
+    def _answers(self, hook: str, arguments: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
+        for implementation in getattr(self._manager.hook, hook).get_hookimpls():
+            items: list[Any] = []
+            with self.failures.guard(f"plugin {implementation.plugin_name}"):
+                wanted = [arguments[name] for name in implementation.argnames]
+                items.extend(implementation.function(*wanted) or ())
+            yield implementation.plugin_name, items
+
+    def _offered(self, hook: str, kind: type) -> Iterator[tuple[str, Any]]:
+        for plugin, items in self._answers(hook, {}):
+            for item in items:
+                if isinstance(item, kind):
+                    yield plugin, item
+                else:
+                    self.failures.add(f"plugin {plugin}", f"{hook} must give {kind.__name__}s")
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        offered = (source for _, source in self._offered("cluster_auditor_sources", Source))
+        return sorted(offered, key=lambda source: (source.order, source.name))
+
+    @cached_property
+    def formats(self) -> dict[str, Format]:
+        return {form.name: form for _, form in self._offered("cluster_auditor_formats", Format)}
+
+    @cached_property
+    def rules(self) -> dict[str, Rule]:
+        rules: dict[str, Rule] = {}
+        for plugin, rule in self._offered("cluster_auditor_rules", Rule):
+            if rule.id in rules:
+                self.failures.add(f"plugin {plugin}", f"the rule id `{rule.id}` is taken")
+            elif plugin in self._installed and "/" not in rule.id:
+                self.failures.add(f"plugin {plugin}", f"`{rule.id}` must be named `vendor/name`")
+            else:
+                rules[rule.id] = rule
+        return dict(sorted(rules.items(), key=lambda item: (item[1].family, item[0])))
+
+
+def _submodules(package: str) -> list[str]:
+    path = importlib.import_module(package).__path__
+    return [module.name for module in pkgutil.iter_modules(path, f"{package}.")]

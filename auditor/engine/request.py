@@ -1,0 +1,114 @@
+"""What the user asked to have audited, and the root and workspace that follow from it."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from auditor.documents.workspace import STDIN, Workspace, is_within
+from auditor.engine.config import CONFIG_NAME, ChartConfig, Config, read_config
+from auditor.engine.errors import UsageError
+from auditor.engine.registry import Registry
+from auditor.sources.units import Options
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """`chart` holds `--values` and its kin; its own path is ignored, as PATH decides it."""
+
+    paths: Sequence[Path] = ()
+    stdin: bytes | None = None
+    root: Path | None = None
+    config: Path | None = None
+    options: Options = field(default_factory=Options)
+    chart: ChartConfig | None = None
+    clusters: Sequence[str] = ()
+    select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    progress: Callable[[int, int], None] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    """`searched` are the folders that give context, and `asked` the paths to report on."""
+
+    workspace: Workspace
+    config: Config
+    searched: tuple[str, ...]
+    asked: tuple[str, ...]
+
+    def was_asked_for(self, path: str) -> bool:
+        return "." in self.asked or any(is_within(path, asked) for asked in self.asked)
+
+    def display_path(self, path: str) -> str:
+        """Relative to the working directory, with links resolved."""
+        if path == STDIN:
+            return path
+        real = self.workspace.root / self.workspace.real_path(path)
+        return Path(os.path.relpath(real)).as_posix()
+
+
+def open_project(request: Request, registry: Registry) -> Project:
+    paths = [_existing(path) for path in request.paths]
+    config_path = request.config or _nearest_config([request.root] if request.root else paths)
+    if request.root:
+        if not request.root.is_dir():
+            raise UsageError(f"--root {request.root}: no such folder")
+        roots = [request.root.resolve()]
+        if config_path and not request.config and config_path.resolve().parent != roots[0]:
+            config_path = None
+    elif config_path and _holds(config_path.resolve().parent, paths):
+        roots = [config_path.resolve().parent]
+    else:
+        roots = [_own_root(path, registry) for path in paths] or [Path.cwd()]
+    root = Path(os.path.commonpath(roots))
+    for path in paths:
+        if not path.is_relative_to(root):
+            raise UsageError(
+                f"{os.path.relpath(path)} is outside the root, {os.path.relpath(root)}"
+            )
+
+    buffers = {} if request.stdin is None else {STDIN: request.stdin}
+    workspace = Workspace(root, buffers)
+    names = {name for rule in registry.rules.values() for name in (rule.id, rule.family)}
+    config = read_config(config_path, root, names) if config_path else Config()
+    searched = roots if paths or request.root else []
+    return Project(
+        workspace,
+        config,
+        searched=tuple(dict.fromkeys(map(workspace.relative, searched))),
+        asked=(*map(workspace.relative, paths), *buffers),
+    )
+
+
+def _existing(path: Path) -> Path:
+    try:
+        return Path(os.path.realpath(path, strict=True))
+    except OSError as error:
+        raise UsageError(f"{path}: {str(error.strerror).lower()}") from error
+
+
+def _holds(folder: Path, paths: Sequence[Path]) -> bool:
+    return all(path.is_relative_to(folder) for path in paths)
+
+
+def _nearest_config(paths: Sequence[Path]) -> Path | None:
+    start = Path(os.path.commonpath([path.resolve() for path in paths] or [Path.cwd()]))
+    for folder in (start, *start.parents):
+        if os.path.isfile(folder / CONFIG_NAME):  # noqa: PTH113 - Path.is_file can raise
+            return Path(os.path.relpath(folder / CONFIG_NAME))
+    return None
+
+
+def _own_root(path: Path, registry: Registry) -> Path:
+    """A folder itself; for a file, the chart, kustomization or inventory that holds it."""
+    if path.is_dir():
+        return path
+    for folder in path.parents:
+        for source in registry.sources:
+            with registry.failures.guard(f"source {source.name}"):
+                if source.marks_root and os.access(folder, os.R_OK) and source.marks_root(folder):
+                    return folder
+        if (folder / ".git").exists():
+            break
+    return path.parent

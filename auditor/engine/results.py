@@ -1,0 +1,118 @@
+"""Turns findings into results: located, filtered, fingerprinted, and merged over clusters."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from auditor.documents.fields import Field
+from auditor.documents.source import Location
+from auditor.engine.assembly import Assembled
+from auditor.engine.scope import Scope
+from auditor.engine.suppression import is_suppressed
+from auditor.external.cache import digest
+from auditor.findings.finding import Finding, Level
+from auditor.findings.report import Place, Result
+from auditor.findings.rule import Rule
+from auditor.sources.units import Role
+
+_MAX_RELATED = 20
+
+
+class Results:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._merged: dict[tuple[object, ...], Result] = {}
+        self._repeats: Counter[tuple[object, ...]] = Counter()
+        self._suppressed: set[tuple[object, ...]] = set()
+        self._guessed_members: dict[str, set[str]] = {}
+
+    @property
+    def suppressed(self) -> int:
+        return len(self._suppressed)
+
+    def note_cluster(self, assembled: Assembled) -> None:
+        if assembled.group.config is None:
+            for loaded in assembled.units:
+                if loaded.unit.role is Role.PLAIN and not loaded.further:
+                    clusters = self._guessed_members.setdefault(loaded.unit.path, set())
+                    clusters.add(assembled.cluster.name)
+
+    def add(self, assembled: Assembled, rule: Rule, forced: Level | None, found: Finding) -> None:
+        field = found.at.field
+        location = field.locate()
+        trail = [Place(*step) for step in field.trail()]
+        deciding = [location, *(place.location for place in trail)]
+        owner = self._scope.owner(assembled, field)
+        if not self._scope.includes(deciding, owner):
+            return
+        fingerprint = _fingerprint(rule, field, location)
+        key: tuple[object, ...] = (fingerprint, location.line, location.column)
+        # One line of a template can make several objects, each with a finding of its own.
+        repeat = (assembled.cluster.name, owner, *key)
+        self._repeats[repeat] += 1
+        key = (*key, self._repeats[repeat])
+        if is_suppressed(rule, field, deciding):
+            self._suppressed.add(key)
+            return
+        evidence = [Place(label.field.locate(), label.message) for label in found.related]
+        result = Result(
+            rule=rule,
+            level=forced or found.level or rule.level,
+            message=found.message,
+            at=Place(location, found.at.message),
+            related=_distinct([*trail, *evidence], location),
+            help=found.help,
+            assumption=found.assumption,
+            fingerprint=fingerprint,
+            clusters=(assembled.cluster.name,),
+        )
+        if earlier := self._merged.get(key):
+            clusters = tuple(dict.fromkeys(earlier.clusters + result.clusters))
+            result = replace(result if result.level > earlier.level else earlier, clusters=clusters)
+        self._merged[key] = result
+
+    def finished(self) -> list[Result]:
+        """In file order, each with a fingerprint of its own."""
+        kept = [result for result in self._merged.values() if not self._rests_on_guess(result)]
+        seen: Counter[str] = Counter()
+        results = []
+        for result in sorted(kept, key=_reading_order):
+            seen[result.fingerprint] += 1
+            count = seen[result.fingerprint]
+            unique = result.fingerprint if count == 1 else f"{result.fingerprint}:{count}"
+            results.append(replace(result, fingerprint=unique))
+        return results
+
+    def _rests_on_guess(self, result: Result) -> bool:
+        """Whether only our guess that a file belongs to every cluster makes it look wrong.
+
+        That is so if it is fine in one of them, and nothing particular to another is in evidence.
+        """
+        everywhere = self._guessed_members.get(result.at.location.path, set())
+        return set(result.clusters) < everywhere and all(
+            self._guessed_members.get(place.location.path) == everywhere for place in result.related
+        )
+
+
+def _fingerprint(rule: Rule, field: Field, location: Location) -> str:
+    root = field.document.root
+    name = root["metadata"]["name"]
+    written = name.locate().text.strip("\"'") if name else ""
+    return digest(rule.id, location.path, root["kind"].text, written, field.named_path())[:32]
+
+
+def _distinct(places: Iterable[Place], primary: Location) -> tuple[Place, ...]:
+    """Without repeats, and without claims made by a flag, which have no file."""
+    first: dict[Sequence[object], Place] = {}
+    for place in places:
+        first.setdefault(_position(place.location), place)
+    first.pop(_position(primary), None)
+    return tuple(place for place in first.values() if place.location.path)[:_MAX_RELATED]
+
+
+def _position(location: Location) -> tuple[str, int, int]:
+    return location.path, location.line, location.column
+
+
+def _reading_order(result: Result) -> tuple[object, ...]:
+    return *_position(result.at.location), result.rule.id, result.message

@@ -1,0 +1,45 @@
+"""Limits a report to what was asked for. The rest of the root only gives context."""
+
+from collections.abc import Sequence
+
+from auditor.documents.fields import Field
+from auditor.documents.source import Location
+from auditor.documents.workspace import is_within
+from auditor.engine.assembly import Assembled
+from auditor.engine.ignores import Exclusions
+from auditor.engine.loading import Loaded
+from auditor.engine.request import Project
+
+
+class Scope:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._exclusions = Exclusions(project.config.exclude)
+        self._indexed: Assembled | None = None
+        self._owners: dict[int, Loaded] = {}
+
+    def owner(self, assembled: Assembled, field: Field) -> Loaded | None:
+        """The unit of the object that holds a field."""
+        if self._indexed is not assembled:
+            self._indexed = assembled
+            self._owners = {
+                id(resource.root.value): loaded
+                for loaded in assembled.units
+                for resource in loaded.resources
+            }
+        return self._owners.get(id(field.document.data))
+
+    def includes(self, locations: Sequence[Location], owner: Loaded | None) -> bool:
+        """Asking for an overlay also asks for the faults that it takes from its base."""
+        if locations and self._exclusions.matches(locations[0].path):
+            return False
+        paths = [location.path for location in locations]
+        if owner:
+            paths.append(owner.unit.path)
+        return not paths or any(map(self._project.was_asked_for, paths))
+
+    def touches(self, loaded: Loaded) -> bool:
+        path = loaded.unit.path
+        return any(map(self._project.was_asked_for, (path, *loaded.includes))) or any(
+            is_within(asked, path) for asked in self._project.asked
+        )

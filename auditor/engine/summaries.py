@@ -1,0 +1,51 @@
+"""Describes an audited cluster for the report."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from auditor.documents.workspace import STDIN, parent
+from auditor.engine.assembly import Assembled
+from auditor.findings.report import ClusterSummary, UnitSummary, VersionUsed
+from auditor.model import settings
+from auditor.model.addresses import Balancer
+from auditor.model.cluster import Cluster
+from auditor.model.settings import Strength
+from auditor.model.versions import NEWEST_KUBERNETES, NEWEST_METALLB
+from auditor.sources.units import Role
+
+
+def summarize(assembled: Assembled) -> ClusterSummary:
+    counts: Counter[tuple[str, str, str, bool]] = Counter()
+    for loaded in assembled.units:
+        unit = loaded.unit
+        # Plain files are shown by folder.
+        by_folder = unit.role is Role.PLAIN and not loaded.further and unit.path != STDIN
+        if loaded.facts:
+            path = parent(unit.path) if by_folder else unit.path
+            counts[unit.kind, path, unit.variant, loaded.further] += len(loaded.resources)
+    cluster = assembled.cluster
+    return ClusterSummary(
+        name=cluster.name,
+        basis=assembled.group.basis,
+        units=tuple(UnitSummary(*key, objects) for key, objects in counts.items()),
+        entries=tuple(loaded.unit.path for loaded in assembled.group.units),
+        alone=assembled.group.alone,
+        objects=len(cluster.resources),
+        nodes=len(cluster.nodes),
+        versions=tuple(_versions(cluster)),
+    )
+
+
+def _versions(cluster: Cluster) -> Iterator[VersionUsed]:
+    has_metallb = any(balancer.name == "MetalLB" for balancer in cluster.facts(Balancer))
+    for setting, newest in (
+        (settings.KUBERNETES_VERSION, NEWEST_KUBERNETES),
+        (settings.KUBESPRAY_VERSION, None),
+        (settings.METALLB_VERSION, NEWEST_METALLB if has_metallb else None),
+    ):
+        claim = cluster.setting(setting)
+        if claim and (has_metallb or setting is not settings.METALLB_VERSION):
+            assumed = claim.strength is Strength.DEFAULT
+            yield VersionUsed(setting.name, str(claim.value), claim.by, assumed)
+        elif newest:
+            yield VersionUsed(setting.name, str(newest), "the newest known", assumed=True)
