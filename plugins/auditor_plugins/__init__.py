@@ -1,0 +1,1 @@
+"""The built-in plugins. Each package or module here is registered with pluggy."""

@@ -1,0 +1,60 @@
+"""The `check` command."""
+
+from argparse import Namespace
+from collections.abc import Mapping
+from pathlib import Path
+
+from auditor.cli.requests import build_request
+from auditor.cli.streams import emit, wants_color
+from auditor.engine.audit import audit
+from auditor.engine.errors import UsageError, suggestion
+from auditor.engine.registry import Registry
+from auditor.findings.finding import Level
+from auditor.findings.report import Format, Report
+
+_SUFFIX_FORMATS = {".sarif": "sarif", ".json": "json"}
+
+
+def check(flags: Namespace, registry: Registry) -> int:
+    formats = registry.formats
+    outputs = [_output(argument, flags.format, formats) for argument in flags.output]
+    # `--format` describes a file that names no format of its own; otherwise it is for stdout.
+    for_file = any("=" not in argument for argument in flags.output)
+    on_stdout = formats["text" if for_file else flags.format or "text"]
+    report = audit(build_request(flags), registry)
+    with registry.failures.guard(f"format {on_stdout.name}"):
+        emit(on_stdout.render(report, wants_color()))
+    for form, path in outputs:
+        with registry.failures.guard(f"format {form.name}"):
+            _write(path, form.render(report, False), registry)
+    return int(_fails(report, flags))
+
+
+def _output(
+    argument: str, chosen: str | None, formats: Mapping[str, Format]
+) -> tuple[Format, Path]:
+    name, equals, file = argument.partition("=")
+    if not equals:
+        file = argument
+        name = chosen or _SUFFIX_FORMATS.get(Path(file).suffix.lower(), "text")
+    if name not in formats:
+        raise UsageError(f"--output {argument}: unknown format `{name}`{suggestion(name, formats)}")
+    if not file or Path(file).is_dir():
+        raise UsageError(f"--output {argument}: a file name is needed")
+    return formats[name], Path(file)
+
+
+def _write(path: Path, text: str, registry: Registry) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+    except OSError as error:
+        registry.failures.add(str(path), f"it cannot be written ({str(error.strerror).lower()})")
+
+
+def _fails(report: Report, flags: Namespace) -> bool:
+    if flags.strict and any(not omission.accepted for omission in report.omissions):
+        return True
+    if flags.fail_on == "never":
+        return False
+    return any(result.level >= Level[flags.fail_on.upper()] for result in report.results)

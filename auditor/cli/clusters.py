@@ -1,0 +1,36 @@
+"""The `clusters` command."""
+
+import os
+from argparse import Namespace
+
+from auditor.cli.requests import build_request
+from auditor.cli.streams import complain, emit, wants_color
+from auditor.engine.audit import audit
+from auditor.engine.config import CONFIG_NAME
+from auditor.engine.errors import UsageError
+from auditor.engine.registry import Registry
+from auditor.findings.report import Report
+from auditor.report import clusters as cluster_report
+
+
+def clusters(flags: Namespace, registry: Registry) -> int:
+    # The rules run too: which questions stay open is known only once they are asked.
+    report = audit(build_request(flags), registry)
+    render = registry.formats["json"].render if flags.format == "json" else cluster_report.render
+    emit(render(report, wants_color()))
+    if flags.write_config:
+        _write_config(report)
+    return 0
+
+
+def _write_config(report: Report) -> None:
+    path = report.root / CONFIG_NAME
+    name = os.path.relpath(path)
+    try:
+        with path.open("x", encoding="utf-8", errors="replace") as file:
+            file.write(cluster_report.starter_config(report))
+    except FileExistsError as error:
+        raise UsageError(f"{name} exists already, and is left as it is") from error
+    except OSError as error:
+        raise UsageError(f"{name}: {str(error.strerror).lower()}") from error
+    complain(f"wrote {name}")

@@ -1,0 +1,19 @@
+"""The `explain` command."""
+
+from argparse import Namespace
+
+from auditor.cli.streams import emit
+from auditor.engine.errors import UsageError, suggestion
+from auditor.engine.registry import Registry
+from auditor.report.rule_pages import rule_list, rule_page
+
+
+def explain(flags: Namespace, registry: Registry) -> int:
+    rules, name = registry.rules, flags.rule
+    if name in rules:
+        emit(rule_page(rules[name]))
+    elif members := [rule for rule in rules.values() if name in (None, rule.family)]:
+        emit(rule_list(members))
+    else:
+        raise UsageError(f"unknown rule or family `{name}`{suggestion(name, rules)}")
+    return 0

@@ -1,0 +1,87 @@
+"""The JSON report. docs/output.md describes it; within a `version`, fields are only ever added."""
+
+import json
+from typing import Any
+
+from auditor import __version__
+from auditor.documents.source import Location
+from auditor.findings.report import ClusterSummary, Omission, Place, Report, Result
+
+FORMAT_VERSION = 1
+
+
+def render(report: Report, color: bool) -> str:
+    document = {
+        "version": FORMAT_VERSION,
+        "tool": {"name": "cluster-auditor", "version": __version__},
+        "findings": [_finding(result, report) for result in report.results],
+        "notChecked": [_omission(omission, report) for omission in report.omissions],
+        "failures": [{"name": item.culprit, "message": item.message} for item in report.failures],
+        "clusters": [_cluster(cluster, report) for cluster in report.clusters],
+        "objects": report.objects,
+        "suppressed": report.suppressed,
+    }
+    return json.dumps(document, indent=2) + "\n"
+
+
+def _finding(result: Result, report: Report) -> dict[str, Any]:
+    return {
+        "rule": result.rule.id,
+        "family": result.rule.family,
+        "level": str(result.level),
+        "message": result.message,
+        "location": _place(result.at, report),
+        "related": [_place(place, report) for place in result.related],
+        "assumption": result.assumption or None,
+        "help": result.help or None,
+        "fingerprint": result.fingerprint,
+        "clusters": result.clusters,
+    }
+
+
+def _place(place: Place, report: Report) -> dict[str, Any]:
+    return _location(place.location, report) | {"message": place.message}
+
+
+def _location(location: Location, report: Report) -> dict[str, Any]:
+    return {
+        "path": report.display_path(location.path),
+        "line": location.line,
+        "column": location.column,
+        "endColumn": location.end_column,
+        "precision": str(location.precision),
+    }
+
+
+def _omission(omission: Omission, report: Report) -> dict[str, Any]:
+    return {
+        "subject": omission.subject,
+        "what": omission.what,
+        "reason": omission.reason,
+        "remedy": omission.remedy or None,
+        "location": _location(omission.location, report) if omission.location else None,
+        "accepted": omission.accepted,
+        "clusters": omission.clusters,
+    }
+
+
+def _cluster(cluster: ClusterSummary, report: Report) -> dict[str, Any]:
+    return {
+        "name": cluster.name,
+        "basis": cluster.basis,
+        "objects": cluster.objects,
+        "nodes": cluster.nodes,
+        "versions": {
+            used.product: {"version": used.version, "basis": used.basis, "assumed": used.assumed}
+            for used in cluster.versions
+        },
+        "units": [
+            {
+                "kind": unit.kind,
+                "path": report.display_path(unit.path),
+                "variant": unit.variant or None,
+                "objects": unit.objects,
+            }
+            for unit in cluster.units
+        ],
+    }

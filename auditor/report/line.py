@@ -1,0 +1,23 @@
+"""One line for each finding, in the form that editors and problem matchers read."""
+
+from auditor.findings.report import Report
+from auditor.report.terminal import printable
+from auditor.report.text import position
+
+
+def render(report: Report, color: bool) -> str:
+    lines = [
+        f"{position(result.at.location, report)}: {result.level}[{result.rule.id}]: "
+        + printable(result.message)
+        for result in report.results
+    ]
+    lines += [
+        f"{position(omission.location, report) if omission.location else 'cluster-auditor'}"
+        f": not checked: {printable(omission.message)}"
+        for omission in report.omissions
+        if not omission.accepted
+    ]
+    # A line that starts with `::` is a command to GitHub's runner, and a path may start so.
+    return "".join(
+        f"./{line}\n" if line.lstrip().startswith("::") else f"{line}\n" for line in lines
+    )

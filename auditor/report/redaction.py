@@ -1,0 +1,77 @@
+"""Hides secrets in the source lines that a report quotes. Columns stay where they are."""
+
+import re
+
+from auditor.documents.source import Location
+
+_SECRET_WORD = (
+    r"(?:pass(?:w(?:or)?d|phrase)?|secret|token|credentials?|(?:api|private|access)[_-]?key)"
+)
+_SECRET_NAME = re.compile(rf"{_SECRET_WORD}(?![a-z])", re.IGNORECASE)
+_VALUE = r"""("(?:[^"\\]|\\.)*"?|'[^']*'?|%s)"""
+_ASSIGNMENTS = (
+    re.compile(rf"""{_SECRET_WORD}(?:[_-]?key)?["']?=(?!=){_VALUE % r"[^ ]+"}""", re.IGNORECASE),
+    re.compile(rf"""{_SECRET_WORD}(?:[_-]?key)?["']?\s*:\s*{_VALUE % ".+"}""", re.IGNORECASE),
+    re.compile(rf"""{_SECRET_WORD}\w*["']?\s*,\s*["']?value["']?:\s*{_VALUE % "[^}]+"}""", re.I),
+    re.compile(r"://[^/:@\s]*:([^/@\s]+)@"),
+    re.compile(r"(ENC\[[^\]]*\]?|\$ANSIBLE_VAULT.*|\b[0-9a-f]{66,})"),
+)
+_SECRET_KIND = re.compile(r"""\bkind["']?\s*:\s*["']?(Secret|ENC\[)(?!\w)""")
+_DATA_KEY = re.compile(r"""(?<![\w/.-])["']?(?:data|stringData)["']?\s*:""")
+_INLINE_DATA = re.compile(rf"""{_DATA_KEY.pattern}\s*(\{{(?:"(?:[^"\\]|\\.)*"|[^}}])*\}}?|\S.*)""")
+_ENTRY = re.compile(r"""\s*(?:- )?(?:["']?[\w.-]+["']?:\s)?\s*""")
+_SECRET_BLOCK = re.compile(rf"""{_SECRET_WORD}s?["']?\s*:\s*(!\S+\s*)?([|>]\S*)?\s*$""", re.I)
+
+
+def redacted_line(location: Location) -> str:
+    lines, index = location.source.lines, location.line - 1
+    line = lines[index]
+    spans = [match.span(1) for pattern in _ASSIGNMENTS for match in pattern.finditer(line)]
+    in_secret = any(map(_SECRET_KIND.search, _document_around(lines, index)))
+    if in_secret:
+        spans += [match.span(1) for match in _INLINE_DATA.finditer(line)]
+    parents = _parents(lines, index)
+    hidden = [_SECRET_BLOCK.search(p) or (in_secret and _DATA_KEY.search(p)) for p in parents]
+    if any(hidden) or _is_secret_variable(lines, index):
+        # A direct child shows its key. Deeper lines are the inside of a value.
+        entry = _ENTRY.match(line) if not any(hidden[1:]) else re.match(r"\s*", line)
+        spans.append((entry.end() if entry else 0, len(line)))
+    for start, end in spans:
+        line = line[:start] + "*" * (end - start) + line[end:]
+    return line
+
+
+def _document_around(lines: list[str], index: int) -> list[str]:
+    start = end = index
+    while start > 0 and not lines[start].startswith("---"):
+        start -= 1
+    while end + 1 < len(lines) and not lines[end + 1].startswith("---"):
+        end += 1
+    return lines[start : end + 1]
+
+
+def _parents(lines: list[str], index: int) -> list[str]:
+    """The lines that enclose this one, nearest first. A line with broken indentation counts as
+    the sibling of the one before it, since that is what a syntax error points at."""
+    depth = _indent(lines[index])
+    if index and (lines[index].startswith("\t") or not re.search(r":(\s|$)", lines[index])):
+        depth = max(depth, _indent(lines[index - 1]), 1)
+    parents = []
+    while index > 0 and depth > 0:
+        index -= 1
+        if lines[index].strip()[:1] not in ("", "#") and _indent(lines[index]) < depth:
+            depth = _indent(lines[index])
+            parents.append(lines[index])
+    return parents
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _is_secret_variable(lines: list[str], index: int) -> bool:
+    """Whether this is the `value` of an environment variable with a telling name."""
+    if not re.match(r"""\s*(- )?["']?value["']?\s*:""", lines[index]):
+        return False
+    neighbours = lines[max(0, index - 1) : index + 2]
+    return any("name" in line and _SECRET_NAME.search(line) for line in neighbours)

@@ -1,0 +1,60 @@
+"""A rule's page for `explain` and the docs: its text, then the change that mends its sample."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from auditor.findings.rule import Rule
+from auditor.model.cluster import grouped
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+def samples_folder() -> Path:
+    """Inside the package when installed from a wheel; beside it in a checkout."""
+    packaged = _PACKAGE / "samples"
+    return packaged if packaged.is_dir() else _PACKAGE.parent / "samples"
+
+
+def rule_list(rules: Iterable[Rule]) -> str:
+    families = grouped(rules, lambda rule: rule.family)
+    column = max(len(rule.id) for members in families.values() for rule in members)
+    lines = []
+    for family, members in families.items():
+        lines.append(family)
+        lines += [f"  {rule.id:<{column}}  {rule.level!s:<7}  {rule.summary}" for rule in members]
+    return "\n".join(lines) + "\n"
+
+
+def rule_page(rule: Rule, heading: str = "#") -> str:
+    parts = [
+        f"{heading} {rule.id}",
+        f"{rule.summary} Family `{rule.family}`; usual level {rule.level}.",
+        rule.description,
+    ]
+    if example := "".join(_example(samples_folder() / rule.id)):
+        parts.append(f"Example, from broken (`-`) to fixed (`+`):\n\n```diff\n{example}```")
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _example(sample: Path) -> Iterator[str]:
+    """Every file of the sample, whole, since the fault lies between them."""
+    broken, fixed = _files(sample / "broken"), _files(sample / "fixed")
+    for name in sorted(
+        broken | fixed, key=lambda name: (broken.get(name) != fixed.get(name), name)
+    ):
+        yield f"@@ {name} @@\n"
+        old, new = broken.get(name, []), fixed.get(name, [])
+        matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
+        for change, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+            same = change == "equal"
+            yield from (f"{' ' if same else '-'}{line}\n" for line in old[old_start:old_end])
+            yield from (f"+{line}\n" for line in new[new_start:new_end] if not same)
+
+
+def _files(folder: Path) -> dict[str, list[str]]:
+    return {
+        path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8").splitlines()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }

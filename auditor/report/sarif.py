@@ -1,0 +1,134 @@
+"""SARIF 2.1.0, as GitHub code scanning and the VS Code viewer need it."""
+
+import json
+import re
+from typing import Any
+from urllib.parse import quote
+
+from auditor import __version__
+from auditor.documents.source import Location
+from auditor.findings.finding import Level
+from auditor.findings.report import Omission, Place, Report, Result
+from auditor.findings.rule import Rule
+from auditor.report.terminal import printable
+
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_FINGERPRINT_KEY = "clusterAuditor/v1"
+_MAX_DESCRIPTION = 1024
+_MAX_RESULTS = 25_000  # GitHub refuses a run with more
+_SEVERITIES = {Level.ERROR: "error", Level.WARNING: "warning", Level.NOTE: "recommendation"}
+
+
+def render(report: Report, color: bool) -> str:
+    results = list(report.results)
+    notifications = [_not_checked(omission, report) for omission in report.omissions]
+    notifications += [_notification("error", str(failure)) for failure in report.failures]
+    if len(results) > _MAX_RESULTS:
+        cut = f"only the gravest {_MAX_RESULTS:,} of {len(results):,} findings are in this file"
+        notifications.append(_notification("warning", cut))
+        results = sorted(results, key=lambda result: -result.level)[:_MAX_RESULTS]
+    indexes = {rule.id: index for index, rule in enumerate(report.rules)}
+    versions = {cluster.name: list(map(str, cluster.versions)) for cluster in report.clusters}
+    driver = {
+        "name": "cluster-auditor",
+        "semanticVersion": __version__,
+        "rules": list(map(_rule, report.rules)),
+    }
+    run = {
+        "tool": {"driver": driver},
+        "columnKind": "utf16CodeUnits",
+        "invocations": [
+            {
+                "executionSuccessful": not report.failures,
+                "toolExecutionNotifications": notifications,
+            }
+        ],
+        "results": [_result(result, indexes[result.rule.id], report) for result in results],
+        "properties": {"versions": versions},
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    page = f"{rule.summary}\n\n{rule.description}".strip()
+    first_paragraph = " ".join((rule.description or rule.summary).partition("\n\n")[0].split())
+    return {
+        "id": rule.id,
+        "name": "".join(word.title() for word in re.split(r"\W", rule.id))[:255],
+        "shortDescription": {"text": rule.summary[:_MAX_DESCRIPTION]},
+        "fullDescription": {"text": first_paragraph[:_MAX_DESCRIPTION]},
+        "help": {"text": page, "markdown": page},
+        "defaultConfiguration": {"level": str(rule.level)},
+        "properties": {"tags": [rule.family], "problem.severity": _SEVERITIES[rule.level]},
+    }
+
+
+def _result(result: Result, rule_index: int, report: Report) -> dict[str, Any]:
+    sentences = [_plain(result.message)]
+    if result.at.message:
+        sentences.append(f"Here: {_plain(result.at.message)}")
+    # Readers show a related location only where the message links to it.
+    links = [
+        f"[{_plain(place.message or 'related', in_link=True)}]({number})"
+        for number, place in enumerate(result.related, 1)
+    ]
+    if links:
+        sentences.append(f"See: {'; '.join(links)}")
+    if result.assumption:
+        sentences.append(f"Assumes: {_plain(result.assumption)}")
+    if result.help:
+        sentences.append(f"Help: {_plain(result.help)}")
+    return {
+        "ruleId": result.rule.id,
+        "ruleIndex": rule_index,
+        "level": str(result.level),
+        "message": {"text": " ".join(s if s.endswith("?") else f"{s}." for s in sentences)},
+        "locations": [_place(result.at, report)],
+        "relatedLocations": [
+            {"id": number, **_place(place, report)}
+            for number, place in enumerate(result.related, 1)
+        ],
+        "partialFingerprints": {_FINGERPRINT_KEY: result.fingerprint},
+        "properties": {"clusters": result.clusters},
+    }
+
+
+def _plain(text: str, *, in_link: bool = False) -> str:
+    """Text that a reader takes for neither a placeholder nor a link."""
+    text = printable(text).replace("{", "{{").replace("}", "}}")
+    return re.sub(r"[\\\[\]]", r"\\\g<0>", text) if in_link or "](" in text else text
+
+
+def _place(place: Place, report: Report) -> dict[str, Any]:
+    message = {"message": {"text": _plain(place.message)}} if place.message else {}
+    return _location(place.location, report) | message
+
+
+def _location(location: Location, report: Report) -> dict[str, Any]:
+    start = _utf16_column(location, location.column)
+    region = {
+        "startLine": location.line,
+        "startColumn": start,
+        "endLine": location.line,
+        "endColumn": max(start + 1, _utf16_column(location, location.end_column)),
+    }
+    uri = quote(report.display_path(location.path), errors="surrogateescape")
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+
+
+def _utf16_column(location: Location, column: int) -> int:
+    before = location.line_text[: column - 1]
+    return column if before.isascii() else column + sum(char > "\uffff" for char in before)
+
+
+def _not_checked(omission: Omission, report: Report) -> dict[str, Any]:
+    remedy = f" ({omission.remedy})" if omission.remedy else ""
+    notification = _notification("note", f"Not checked: {omission.message}{remedy}")
+    if omission.location:
+        notification["locations"] = [_location(omission.location, report)]
+    properties = {"subject": omission.subject, "accepted": omission.accepted}
+    return notification | {"properties": properties}
+
+
+def _notification(level: str, text: str) -> dict[str, Any]:
+    return {"level": level, "message": {"text": _plain(text)}}

@@ -1,0 +1,35 @@
+"""Text that is safe for a terminal or a CI log."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+# Controls, line separators, direction overrides and lone surrogates.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_CODES = {"error": "1;31", "warning": "1;33", "note": "1;36", "frame": "1;34", "strong": "1"}
+
+
+def printable(text: str) -> str:
+    """Audited text on one line, unable to act as an escape or a CI runner's command."""
+    escaped = _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    return escaped.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+
+
+def width(text: str) -> int:
+    """The terminal cells that text takes."""
+    return sum(
+        0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF")
+        for char in text
+    )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@dataclass(frozen=True, slots=True)
+class Paint:
+    enabled: bool
+
+    def __call__(self, text: str, style: str) -> str:
+        return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if self.enabled else text

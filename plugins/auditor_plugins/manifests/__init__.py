@@ -1,0 +1,47 @@
+"""Plain YAML and JSON files, `kubectl get` output, and rendered streams."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from auditor.api import (
+    InputError,
+    LoadContext,
+    Source,
+    Tree,
+    Unit,
+    hookimpl,
+    read_manifests,
+    unreadable,
+)
+from auditor_plugins.manifests.patches import is_patch_file, patch_gap
+from auditor_plugins.manifests.rendered import name_templates
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+
+
+@hookimpl
+def cluster_auditor_sources() -> Iterator[Source]:
+    yield Source("manifests", _discover, order=100)
+
+
+def _discover(tree: Tree) -> Iterator[Unit]:
+    for path in tree.files:
+        if path.lower().endswith(_SUFFIXES) or path in tree.named:
+            yield Unit("manifests", path, partial(_load, path))
+
+
+def _load(path: str, context: LoadContext) -> Iterator[object]:
+    try:
+        source = context.workspace.read(path)
+    except InputError as error:
+        yield from unreadable(error, required=False)
+        return
+    # Most other YAML and JSON is passed over without being parsed.
+    if "apiVersion" not in source.text and "kind" not in source.text:
+        return
+    if is_patch_file(path):
+        yield patch_gap(source)
+    elif "# Source: " in source.text:
+        yield from name_templates(read_manifests(source))
+    else:
+        yield from read_manifests(source)

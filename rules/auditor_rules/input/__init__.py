@@ -1,0 +1,1 @@
+"""Input that cannot be read."""
