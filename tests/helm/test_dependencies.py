@@ -112,3 +112,16 @@ def test_a_local_dependency_that_cannot_be_had(load, repository, reason):
 def test_a_bad_archive_is_named(load, archive, reason):
     facts = load(chart("app", OWN) | {"app/charts/db.tgz": archive})
     assert facts.gap.reason.endswith(f"app/charts/db.tgz, that {reason}")
+
+
+def test_a_dependency_whose_chart_has_another_name(load):
+    files = chart("app", OWN, metadata=needs("repository: 'file://../other'")) | chart("other")
+    assert load(files).gap.reason == "its dependency db is a chart named other"
+
+
+def test_a_linked_subchart_is_blamed_where_it_lives(load, write, tmp_path):
+    write(chart("app", {"charts/README.md": ""}) | chart("db", DB))
+    (tmp_path / "app/charts/db").symlink_to("../../db")
+    facts = load({})
+    assert place(facts.only.at.locate()) == "db/templates/service.yaml:4"
+    assert facts.includes == {"app", "db"}

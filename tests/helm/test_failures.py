@@ -118,3 +118,14 @@ def test_an_endless_template_is_stopped(load, monkeypatch):
     monkeypatch.setattr(Program, "run", lambda *arguments: run(*arguments, seconds=0.5))
     gap = load(app("{{ $n := until 9999 }}" + "{{ range $n }}" * 3 + "{{ end }}" * 3)).gap
     assert gap.reason == "Helm gave no result after 0.5 s"
+
+
+def test_output_that_an_unresolved_variable_breaks_is_no_finding(load):
+    facts = load(app("{ a: {{ .Values.ip }} }"), values=(inline("ip: ${IP}"),))
+    assert not facts.of(Unreadable)
+    assert "a variable in its values is unresolved" in facts.gap.reason
+
+
+def test_a_file_name_that_cannot_be_written(load):
+    archive = package(chart("app", {f"templates/{'x' * 300}.yaml": ""}))
+    assert load({"app.tgz": archive}, "app.tgz").gap.reason.endswith("file name too long")

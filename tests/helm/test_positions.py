@@ -1,7 +1,7 @@
 import pytest
 
 from auditor.api import Resource
-from tests.helm.support import blame, chart, inline, place, trail
+from tests.helm.support import blame, chart, inline, package, place, trail
 
 TEMPLATE = """
     {{- range $name := list "a" "b" }}
@@ -57,7 +57,7 @@ VALUES = """
     decoy: {port: 80, name: metrics, team: blue}
     app: shop
     annotations:
-      owner: me
+      {owner: me, emty: ""}
     labels:
       team: blue
     service:
@@ -110,6 +110,7 @@ EXPECTED = {
     "spec.ports.2.name": (f"{VALS}:11", "metrics", "exact", [f"{SVC}:24"]),
     "spec.ports.2.targetPort": (f"{VALS}:11", "name: metrics", "block", [f"{SVC}:24"]),
     "metadata.annotations.owner.KEY": (f"{VALS}:4", "owner", "exact", [f"{SVC}:7"]),
+    "metadata.annotations.emty.KEY": (f"{VALS}:4", "emty", "exact", [f"{SVC}:7"]),
     "metadata.labels.team": (f"{VALS}:6", "blue", "exact", [f"{SVC}:10"]),
     "spec.externalIPs.0": (f"{SVC}:27", "192.0.2.1", "exact", []),
     "spec.externalIPs.1": (f"{SVC}:29", "{{ . }}", "block", [f"{VALS}:13"]),
@@ -175,3 +176,31 @@ def test_a_manifest_that_a_template_copies_is_blamed_and_included(load, name, re
     facts = load(chart("app", files))
     assert blame(facts.only.spec["type"]) == ("app/web.yaml:6", "NodePort", "exact")
     assert facts.includes == {"app", "app/web.yaml"}
+
+
+def test_a_packaged_chart_is_blamed_on_the_values_that_prove_to_feed_it(load):
+    template = """
+        apiVersion: v1
+        kind: Service
+        metadata: {name: a}
+        spec:
+          type: {{ eq .Values.main.type "NodePort" | ternary "NodePort" "ClusterIP" }}
+          ports:
+          {{- range $name, $port := .Values.main.ports }}
+            - {name: {{ $name }}, port: {{ $port.number }}}
+          {{- end }}
+    """
+    values = inline("""
+        unused: {type: NodePort, port: 80, name: web}
+        main:
+          type: NodePort
+          ports:
+            web:
+              number: 80
+    """)
+    archive = package(chart("app", {"templates/a.yaml": template}))
+    spec = load({"app.tgz": archive}, "app.tgz", values=(values,), origin=values).only.spec
+    assert blame(spec["type"]) == ("release.yaml:3", "NodePort", "exact")
+    assert blame(spec["ports"][0]["name"]) == ("release.yaml:5", "web", "exact")
+    assert blame(spec["ports"][0]["port"]) == ("release.yaml:6", "80", "exact")
+    assert blame(spec["ports"][0]["port"].key) == ("release.yaml:6", "80", "block")

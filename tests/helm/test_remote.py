@@ -1,6 +1,7 @@
 """Against a real chart repository and a real OCI registry, both on loopback."""
 
 import json
+import re
 import shutil
 import socket
 import subprocess
@@ -35,7 +36,7 @@ def version_of(facts):
 
 @pytest.fixture(autouse=True)
 def private_helm(monkeypatch, tmp_path_factory):
-    for name in ("HELM_CONFIG_HOME", "HELM_DATA_HOME", "DOCKER_CONFIG"):
+    for name in ("HELM_CONFIG_HOME", "HELM_DATA_HOME", "HELM_CACHE_HOME", "DOCKER_CONFIG"):
         monkeypatch.setenv(name, str(tmp_path_factory.mktemp("helm")))
 
 
@@ -153,3 +154,18 @@ def test_a_chart_from_an_oci_registry(release, registry):
     assert version_of(release(registry, "^1.0", FETCH)) == "v1.1.0"
     assert version_of(release(registry, "^1.0")) == "v1.1.0"
     assert release(registry, "3.0.0", FETCH).gap.reason.endswith("has no such version")
+
+
+def test_a_bad_download_is_not_cached(release, repository):
+    (repository.folder / "db-1.0.0.tgz").write_text("<html>log in</html>")
+    assert "not a gzipped tar archive" in release(repository.url, "1.0.0", FETCH).gap.reason
+    publish(repository.folder, "1.0.0")
+    helm("repo", "index", repository.folder)
+    assert version_of(release(repository.url, "1.0.0", FETCH)) == "v1.0.0"
+
+
+def test_a_chart_from_an_oci_registry_by_digest(release, registry):
+    pull = ["helm", "pull", f"{registry}/db", "--version=1.0.0", "--plain-http"]
+    told = subprocess.run(pull, check=True, capture_output=True, text=True)
+    digest = re.search(r"sha256:\w+", told.stdout + told.stderr)[0]
+    assert version_of(release(registry, digest, FETCH)) == "v1.0.0"

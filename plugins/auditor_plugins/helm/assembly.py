@@ -4,14 +4,7 @@ import json
 import re
 import shlex
 
-from auditor.api import (
-    Field,
-    InputError,
-    LoadContext,
-    RemoteChart,
-    join,
-    parse_one,
-)
+from auditor.api import Field, InputError, LoadContext, RemoteChart, join, parse_one
 from auditor_plugins.helm.charts import Chart, Missing
 from auditor_plugins.helm.fetching import UnavailableError, chart_archive
 from auditor_plugins.helm.files import ArchiveError, ChartFile, read_archive, read_folder
@@ -106,23 +99,29 @@ class Assembler:
         return subcharts
 
     def _dependency(self, chart: Chart, entry: Field, above: tuple[str, ...]) -> Chart:
-        name, repository = entry["name"].text, entry["repository"].text
+        name = entry["name"].text
         version = _locked_version(chart, entry) or entry["version"].text
+        wanted = RemoteChart(entry["repository"].text, name, version)
         try:
-            if chart.folder is None:
-                raise UnavailableError("is not in the package", "package the chart again")
-            if not repository:
-                raise UnavailableError("is not in charts/", "add it there, or name its repository")
-            if repository.startswith("file://"):
-                return self._local(join(chart.folder, repository.removeprefix("file://")), above)
-            remote = RemoteChart(repository, name, version)
-            otherwise = f", or {_build_command(chart.folder)}"
-            return self._packaged(chart_archive(remote, self._context, otherwise), above)
+            found = self._obtain(wanted, chart.folder, above)
+            if found.name == name:
+                return found
+            missing = Missing(f"is a chart named {found.name}", "use that name in `dependencies`")
         except ArchiveError as error:
-            missing = Missing(entry, f"is a file that {error}", _build_command(chart.folder))
+            missing = Missing(f"is a file that {error}", _build_command(chart.folder))
         except UnavailableError as error:
-            missing = Missing(entry, error.reason, error.remedy)
+            missing = Missing(error.reason, error.remedy)
         return _stand_in(name, version, missing)
+
+    def _obtain(self, wanted: RemoteChart, folder: str | None, above: tuple[str, ...]) -> Chart:
+        if folder is None:
+            raise UnavailableError("is not in the package", "package the chart again")
+        if not wanted.repository:
+            raise UnavailableError("is not in charts/", "add it there, or name its repository")
+        if wanted.repository.startswith("file://"):
+            return self._local(join(folder, wanted.repository.removeprefix("file://")), above)
+        otherwise = f", or {_build_command(folder)}"
+        return self._packaged(chart_archive(wanted, self._context, otherwise), above)
 
 
 def _read(file: ChartFile | None) -> Field | None:

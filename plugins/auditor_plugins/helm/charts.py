@@ -15,7 +15,6 @@ _ALWAYS_READ = ("Chart.yaml", "requirements.yaml", "values.yaml")
 class Missing:
     """Why a dependency is not there, as a clause about it, and what would bring it."""
 
-    entry: Field
     reason: str
     remedy: str
 

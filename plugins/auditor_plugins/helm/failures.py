@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from auditor.api import Field, InputError, Location, SourceFile, parse
 from auditor_plugins.helm.locator import Origins
 from auditor_plugins.helm.release import TEMPLATE_POSITION, Release, invalid_output_label
+from auditor_plugins.helm.rendering import NOT_STARTED
 from auditor_plugins.helm.spans import whole
 from auditor_plugins.helm.syntax import ACTION, STRING
 
@@ -45,6 +46,8 @@ def diagnose(origins: Origins) -> Failure:
     anchor = release.anchor(release.layout.mounts[0])
     if release.output.timed_out:
         return Failure(f"Helm gave {error}", "bound the chart's loops, or exclude it", anchor)
+    if error.startswith(NOT_STARTED):
+        return Failure(error, "check the temporary folder and the chart's file names", anchor)
     if label := invalid_output_label(error):
         raw = dict(release.job.raw().run().parts)
         return invalid_output(origins, label, raw.get(label, ""))
@@ -70,16 +73,21 @@ def diagnose(origins: Origins) -> Failure:
 
 def invalid_output(origins: Origins, label: str, text: str) -> Failure:
     """For `text`, which template `label` wrote and which is no stream of objects."""
+    release = origins.release
     errors = (item for item in parse(SourceFile(label, text)) if isinstance(item, InputError))
     error = next(errors, None)
     if error is None:
         cause = "a document that is no object, or whose name or annotations are not strings"
-        return _at_line(origins.release, label, 1, f"the template writes {cause}", broken=True)
+        return _at_line(release, label, 1, f"the template writes {cause}", broken=True)
+    if "${" in error.location.line_text and any(b"${" in data for data in release.job.values):
+        reason = "its output is not YAML while a variable in its values is unresolved"
+        anchor = release.anchor(release.layout.mounts[0])
+        return Failure(reason, "give the variable a value in the input", anchor)
     reason = f"the template writes {error.message}"
     for statement in origins.templates.writers(label, text, error.location.line):
         if origins.templates.is_editable(statement):
             return Failure(reason, "mend the template", _field(whole(statement)), broken=True)
-    return _at_line(origins.release, label, 1, reason, broken=True)
+    return _at_line(release, label, 1, reason, broken=True)
 
 
 def _template_failure(release: Release, positions: list[tuple[str, str]]) -> Failure:

@@ -15,7 +15,7 @@ from auditor_plugins.helm.release import Release
 from auditor_plugins.helm.rendering import Output
 from auditor_plugins.helm.values import Layer
 
-MAX_PROBES = 4  # renders for one field
+MAX_PROBES = 6  # renders for one field
 
 _VALUES_PATH = re.compile(r"\.Values((?:\.\w+)+)")
 _WORD = re.compile(r"\w+")
@@ -39,15 +39,15 @@ class Feed:
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """A scalar `field`, the template `code` around it, and the `scope` of that chart's values.
+    """A `field` without children, the template `code` around it, and its chart's `scope`.
 
-    `read` gives the same field from another render of the release.
+    `read` gives the field at a path of the same object in another render of the release.
     """
 
     field: Field
     code: str
     scope: tuple[str, ...]
-    read: Callable[[Output], Field | None]
+    read: Callable[[Output, FieldPath], Field | None]
 
 
 class Feeds:
@@ -66,7 +66,7 @@ class Feeds:
             """Whether the code has the entry's whole path, or dumps a mapping above it."""
             path = (*feed.layer.scope, *feed.path)
             shared = shared_tail(path, question.field.path)
-            return not feed.by_key and any(
+            return not (feed.by_key and text) and any(
                 path[: len(prefix)] == prefix and len(path) - len(prefix) <= shared
                 for prefix in named
             )
@@ -83,7 +83,7 @@ class Feeds:
                 path[: len(question.scope)] == question.scope,
             )
 
-        candidates = [feed for feed in self._entries if _shows_in(feed.text, text)]
+        candidates = [feed for feed in self._entries if _may_feed(feed, question.field)]
         # The sort is stable, so among equals the strongest layer stays first.
         candidates.sort(key=promise, reverse=True)
         for feed in candidates[:MAX_PROBES]:
@@ -101,10 +101,17 @@ class Feeds:
     def _changes(self, feed: Feed, question: Question) -> bool:
         changed = _altered(feed.text if feed.by_key else feed.field().value)
         data = _replaced(feed.layer.root.value, feed.path, changed, feed.by_key)
-        field = question.read(feed.layer.swapped(self._release.job, data).run())
-        if field is None or field.text == question.field.text:
+        output, path = feed.layer.swapped(self._release.job, data).run(), question.field.path
+        if not question.field.text:
+            holder = question.read(output, path[:-1])
+            return holder is not None and changed in dict(holder.items())
+        field = question.read(output, path)
+        text = "" if field is None else field.text
+        if text == question.field.text:
             return False
-        return str(changed).lower() in field.text.lower()
+        # A chart may refuse or replace an altered choice, such as the `type` of a Service.
+        is_copy = feed.text == question.field.text and feed.path[-1:] == path[-1:]
+        return str(changed).lower() in text.lower() or (is_copy and _is_choice(feed))
 
 
 def shared_tail(one: FieldPath, other: FieldPath) -> int:
@@ -127,10 +134,19 @@ def _entries(layer: Layer, field: Field, path: FieldPath) -> Iterator[Feed]:
         yield from _entries(layer, child, (*path, index))
 
 
-def _shows_in(part: str, text: str) -> bool:
+def _may_feed(feed: Feed, field: Field) -> bool:
+    part, text = feed.text, field.text
+    if not text:  # an empty value has only its key to go by
+        same_key = feed.by_key and feed.path[-1:] == field.path[-1:]
+        return same_key and bool(feed.field().value == field.value)
     if not part or part not in text:
         return False
     return re.search(rf"(?<![A-Za-z0-9]){re.escape(part)}(?![A-Za-z0-9])", text) is not None
+
+
+def _is_choice(feed: Feed) -> bool:
+    """Kubernetes spells enumerations with a capital, and names never have one."""
+    return not feed.by_key and feed.text.isalpha() and feed.text[0].isupper()
 
 
 def _altered(value: Any) -> Any:

@@ -8,10 +8,12 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from auditor.api import Cache, LoadContext, Program, RemoteChart, digest, is_unresolved
+from auditor_plugins.helm.files import ArchiveError, read_archive
 
 PULL_SECONDS = 120.0
 
 _SECTION = "helm-charts"
+_TRY_BY_HAND = "make `helm pull` work for it, then pass `--fetch` again"
 _PINNED = re.compile(r"v?\d+\.\d+\.\d+([-+]\S+)?|sha256:[0-9a-f]{64}")
 _LOOPBACK_REGISTRY = re.compile(r"oci://(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(/.*)?")
 _NAMED_REPOSITORY = re.compile(r"(?:@|alias:)([\w.-]+)")
@@ -87,11 +89,20 @@ def _pull(chart: RemoteChart) -> bytes:
         )
         archives = sorted(path for path in Path(scratch).iterdir() if path.is_file())
         if outcome.succeeded and archives:
-            return archives[0].read_bytes()
+            return _checked(archives[0].read_bytes())
     causes = (cause for pattern, cause in _CAUSES if re.search(pattern, outcome.stderr))
     address = re.sub(r"(?<=://).*@|\?.*", "", chart.repository)
     reason = f"could not be fetched from {address}: {next(causes, '`helm pull` failed')}"
-    raise UnavailableError(reason, "make `helm pull` work for it, then pass `--fetch` again")
+    raise UnavailableError(reason, _TRY_BY_HAND)
+
+
+def _checked(archive: bytes) -> bytes:
+    """A proxy's error page must not be kept as the chart."""
+    try:
+        read_archive(archive)
+    except ArchiveError as error:
+        raise UnavailableError(f"came as a file that {error}", _TRY_BY_HAND) from error
+    return archive
 
 
 def _pull_arguments(chart: RemoteChart) -> list[str]:

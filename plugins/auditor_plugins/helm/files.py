@@ -58,7 +58,8 @@ def read_folder(workspace: Workspace, folder: str) -> tuple[dict[str, ChartFile]
                 if (real := workspace.real_path(path)) not in above:
                     pending.append((f"{name}/", above | {real}))
             elif workspace.is_file(path):
-                files[name] = ChartFile(path, partial(workspace.read_bytes, path), editable=True)
+                read = partial(workspace.read_bytes, path)
+                files[name] = ChartFile(workspace.real_path(path), read, editable=True)
             elif name.split("/")[0] in ("templates", "charts", "crds", "values.yaml"):
                 refused.append(path)
     # It has been applied, and must not reach the dependencies that are added to the copy.

@@ -25,7 +25,7 @@ from auditor.api import (
     unreadable,
 )
 from auditor_plugins.helm.assembly import Assembler
-from auditor_plugins.helm.charts import Layout
+from auditor_plugins.helm.charts import Layout, Mount
 from auditor_plugins.helm.failures import Failure, diagnose, invalid_output
 from auditor_plugins.helm.fetching import UnavailableError
 from auditor_plugins.helm.locator import Origins, RenderedLocator
@@ -82,9 +82,10 @@ class _Loader:
 
     def _rendered(self, release: Release) -> Iterator[object]:
         origins = Origins(release)
-        folders = (mount.chart.folder for mount in release.layout.mounts[1:])
+        subcharts = filter(None, (mount.chart.folder for mount in release.layout.mounts[1:]))
+        folders = map(self._context.workspace.real_path, subcharts)
         emitted = (file.path for file in release.emitted_files.values())
-        yield Includes(frozenset([*filter(None, folders), *emitted]))
+        yield Includes(frozenset([*folders, *emitted]))
         if release.mentions(b"Capabilities") or release.layout.chart.metadata["kubeVersion"]:
             yield ReadsCapabilities()
         yield from self._dependency_gaps(release)
@@ -123,23 +124,23 @@ class _Loader:
         return None if UNKNOWN_NAMESPACE in written.upper() else resource.namespace
 
     def _dependency_gaps(self, release: Release) -> Iterator[Gap]:
+        """One gap for all the dependencies that are missing for the same reason."""
         layout = release.layout
         enabled = {layout.find(label)[0].chart for label, _ in release.output.parts}
-        missing = {mount.chart: mount for mount in layout.mounts if mount.chart.missing}
         # Even a disabled dependency may be the one whose named templates were wanted.
-        all_count = bool(release.output.error) or (release.skipped and enabled.isdisjoint(missing))
-        kinds: frozenset[str] | None = PODS_AND_SERVICES
-        for file in release.skipped:
-            written = _KIND.findall(file.source.text)
-            if kinds and not file.path.endswith("NOTES.txt"):
-                kinds = kinds.union(written) if written else None
+        all_count = release.output.error or release.skipped
+        causes: dict[tuple[str, str], list[Mount]] = {}
+        for mount in layout.mounts:
+            if (missing := mount.chart.missing) and (all_count or mount.chart in enabled):
+                causes.setdefault((missing.reason, missing.remedy), []).append(mount)
         count = len(release.skipped)
-        needed = f", and {count} of its templates cannot render without it" if count else ""
-        for chart, mount in missing.items():
-            if chart.missing and (all_count or chart in enabled):
-                reason = f"its dependency {chart.name} {chart.missing.reason}"
-                gap = self._gap(reason + needed, chart.missing.remedy, release.anchor(mount))
-                yield replace(gap, kinds=kinds)
+        effect = f", and {count} of its templates cannot render" if count else ""
+        for (reason, remedy), mounts in causes.items():
+            names = sorted({mount.chart.name for mount in mounts})
+            subject = "each of its dependencies" if len(names) > 1 else "its dependency"
+            reason = f"{subject} {', '.join(names)} {reason}{effect}"
+            gap = self._gap(reason, remedy, release.anchor(mounts[0]))
+            yield replace(gap, kinds=_kinds_left_out(release))
 
     def _failed(self, failure: Failure) -> Iterator[Gap | Unreadable]:
         if failure.broken:
@@ -162,6 +163,13 @@ class _Loader:
             except InputError:
                 return True  # they might
         return any(map(_POOLS.search, texts))
+
+
+def _kinds_left_out(release: Release) -> frozenset[str] | None:
+    """What dependencies and skipped templates may supply. One that names no kind may write any."""
+    files = [file for file in release.skipped if not file.path.endswith("NOTES.txt")]
+    written = [_KIND.findall(file.source.text) for file in files]
+    return PODS_AND_SERVICES.union(*written) if all(written) else None
 
 
 def _is_test(resource: Resource) -> bool:

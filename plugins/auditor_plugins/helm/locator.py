@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 
 from auditor.api import Document, Field, FieldPath, Location, Locator, SourceFile, parse
@@ -14,7 +14,7 @@ from auditor_plugins.helm.search import literal_in_helper, search
 from auditor_plugins.helm.spans import Written, find_entry, find_item, whole
 from auditor_plugins.helm.syntax import Statement
 
-_LEAVES_TRIED = 3  # scalars of a mapping or list that are traced to place the whole
+_LEAVES_TRIED = 3  # values of a mapping or list that are traced to place the whole
 
 
 class Origins:
@@ -171,11 +171,11 @@ class RenderedLocator(Locator):
         return search(self._templates, roots, field.path, key, value)
 
     def _fed(self, field: Field) -> _Fed | None:
-        if field.text:
+        if not _children(field):
             feed = self._feed(field)
             if feed is None:
                 return None
-            if feed.by_key:
+            if feed.by_key and field.text:
                 return _Fed(feed.field().key, False, feed.text == field.text)
             return _Fed(feed.field(), feed.path[-1:] == field.path[-1:], feed.text == field.text)
         # A mapping or list comes from the values if its content does, keys and all.
@@ -186,6 +186,8 @@ class RenderedLocator(Locator):
             if feed and depth <= shared_tail(feed.path, leaf.path) and depth < len(feed.path):
                 entry = feed.field(levels_up=depth)
                 return _Fed(entry, entry.path[-1:] == field.path[-1:], False)
+            if feed and depth == len(_children(field)) == 1:  # such as `port: {number: 80}`
+                return _Fed(feed.field(), False, False)
         return None
 
     def _feed(self, field: Field) -> Feed | None:
@@ -194,11 +196,11 @@ class RenderedLocator(Locator):
             statements = [written.statement] if written else self._writers(field)[:1]
             code = " ".join(f"{item.context} {item.text}" for item in statements)
             scope = self._origins.release.layout.find(self._label)[0].scope
-            question = Question(field, code, scope, partial(self._read_again, field.path))
+            question = Question(field, code, scope, self._read_again)
             self._feeds[field.path] = self._origins.feeds.find(question)
         return self._feeds[field.path]
 
-    def _read_again(self, path: FieldPath, output: Output) -> Field | None:
+    def _read_again(self, output: Output, path: FieldPath) -> Field | None:
         documents = (
             document
             for label, text in output.parts
@@ -221,10 +223,14 @@ def _rendered_spans(field: Field) -> tuple[Location | None, Location | None]:
     return field.key.locate() if has_key else None, field.locate() if is_scalar else None
 
 
+def _children(field: Field) -> list[Field]:
+    return [*field, *(child for _, child in field.items())]
+
+
 def _leaves(field: Field) -> Iterator[Field]:
-    if field.text:
+    if not (children := _children(field)):
         yield field
-    for child in (*field, *(child for _, child in field.items())):
+    for child in children:
         yield from _leaves(child)
 
 

@@ -11,6 +11,7 @@ from auditor.api import (
     Field,
     LoadContext,
     Program,
+    SourceFile,
     Version,
     is_unresolved,
 )
@@ -26,6 +27,7 @@ MAX_SKIPPED_TEMPLATES = 50
 
 TEMPLATE_POSITION = re.compile(r'(?:^|[\s(])([^\s"(]+/templates/[^\n:"]+):(\d+)')
 _INVALID_OUTPUT = re.compile(r"Error: YAML parse error on (.+?): ")
+_API = re.compile(r"[\w./-]+")  # Helm reads the flag as CSV, and fails on a quote
 _MAX_RELEASE_NAME = 53
 
 
@@ -45,9 +47,16 @@ class Release:
 
     def anchor(self, mount: Mount) -> Field:
         """The line to show for a chart when no line of its own can be."""
-        if self.reference.origin is not None and not mount.entry:
+        if mount.entry:
+            return mount.entry
+        if self.reference.origin is not None:
             return self.reference.origin
-        return mount.entry or self.layout.chart.metadata["name"]
+        chart = self.reference.chart
+        if self.layout.chart.folder is None:  # its Chart.yaml is in no file of the repository
+            return Field.at(
+                SourceFile(chart if isinstance(chart, str) else "", "").start(), "chart"
+            )
+        return self.layout.chart.metadata["name"]
 
     @cached_property
     def has_editable_templates(self) -> bool:
@@ -83,7 +92,8 @@ def render(reference: ChartReference, layout: Layout, context: LoadContext) -> R
         *(f"--set={assignment}" for assignment in reference.set_values),
     ]
     if _mentions(layout, values, b"Capabilities"):
-        arguments += [f"--api-versions={api}" for api in sorted(set(context.options.api_versions))]
+        apis = sorted(set(filter(_API.fullmatch, context.options.api_versions)))
+        arguments += [f"--api-versions={api}" for api in apis]
     contents = {name: file.data for name, file in files.items()}
     base = Job(Program.find("helm"), context.cache, contents, values, tuple(arguments))
     constraint = layout.chart.metadata["kubeVersion"].text

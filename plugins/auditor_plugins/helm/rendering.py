@@ -11,6 +11,8 @@ from pathlib import Path
 from auditor.api import Cache, Program, decode, digest
 from auditor_plugins.helm.steady import steady
 
+NOT_STARTED = "Helm could not be run on a copy of it"
+
 _SECTION = "helm-renders-1"  # the number changes with the way that a job is run
 _HEADER = re.compile(r"^---\n# Source: (.+)\n", re.MULTILINE)
 _UNPARSABLE = "templates/cluster-auditor-raw.yaml"
@@ -61,7 +63,11 @@ class Job:
         )
         if cached := self.cache.get(_SECTION, key):
             return Output(*json.loads(cached))
-        output = self._run_helm()
+        try:
+            output = self._run_helm()
+        except (OSError, ValueError) as error:  # a full disk, or a name that no file may have
+            cause = getattr(error, "strerror", None) or "a name holds a character it may not"
+            return Output("", f"{NOT_STARTED}: {cause.lower()}")
         # A timeout or a killed process says nothing about the next run.
         if not output.error or output.error.startswith("Error: "):
             self.cache.put(_SECTION, key, json.dumps([output.text, output.error]).encode())
