@@ -1,0 +1,39 @@
+"""Kustomizations, built by the real program, and the folders that GitOps tools apply."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from auditor.api import (
+    FolderReference,
+    LoadContext,
+    OverlayReference,
+    Reference,
+    Source,
+    Workspace,
+    hookimpl,
+)
+from auditor_plugins.kustomize.discovery import discover
+from auditor_plugins.kustomize.files import Files
+from auditor_plugins.kustomize.kustomization import FILE_NAMES, find_kustomization
+
+
+@hookimpl
+def cluster_auditor_sources() -> Iterable[Source]:
+    return [Source("kustomize", discover, order=20, marks_root=_holds_kustomization)]
+
+
+@hookimpl
+def cluster_auditor_load(reference: Reference, context: LoadContext) -> Iterable[object] | None:
+    if not isinstance(reference, FolderReference | OverlayReference):
+        return None
+    from auditor_plugins.kustomize import loading
+
+    if isinstance(reference, FolderReference):
+        return loading.load_folder(reference, context)
+    return loading.load_overlay(reference, context)
+
+
+def _holds_kustomization(folder: Path) -> bool:
+    if not any((folder / name).is_file() for name in FILE_NAMES):
+        return False
+    return find_kustomization(Files(Workspace(folder)), ".") is not None

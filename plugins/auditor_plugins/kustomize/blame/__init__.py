@@ -1,0 +1,1 @@
+"""Finds the line that set a field of a built object."""

@@ -1,0 +1,148 @@
+"""Finds the kustomizations that no other includes, and keeps their files from other sources."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from auditor.api import (
+    FolderReference,
+    InputError,
+    LoadContext,
+    Role,
+    Tree,
+    Unit,
+    is_within,
+    join,
+    parent,
+)
+from auditor_plugins.kustomize.files import Files, files_of
+from auditor_plugins.kustomize.kustomization import (
+    FILE_NAMES,
+    Kustomization,
+    chart_folders,
+    find_kustomization,
+    named_paths,
+)
+
+_MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
+_KIND = re.compile(r"""^(kind|\s*"kind")\s*:""", re.MULTILINE)
+_API_VERSION = re.compile(r"""^(apiVersion|\s*"apiVersion")\s*:""", re.MULTILINE)
+_PATH_LIKE = re.compile(r"[\w./-]+")
+
+
+def discover(tree: Tree) -> Iterator[Unit]:
+    files = files_of(tree.workspace)
+    found = _kustomizations(files, tree.files)
+    if not found:
+        return
+    named = {folder: _named(files, kustomization) for folder, kustomization in found.items()}
+    tree.take(kustomization.path for kustomization in found.values())
+    tree.take(path for paths in named.values() for path in paths)
+    _take_charts(tree, found.values())
+    _take_unnamed(tree, files, named)
+
+    includes = {
+        folder: [path for path in paths if path in found and path != folder]
+        for folder, paths in named.items()
+    }
+    components = [folder for folder in found if found[folder].is_component]
+    roots = _roots(includes, components)
+    for folder in roots:
+        yield Unit("kustomization", folder, partial(_load_root, folder), Role.OVERLAY)
+    used = _reached(includes, roots)
+    for folder in components:
+        if folder not in used:
+            yield Unit("component", folder, partial(_load_component, found[folder]), Role.PACKAGE)
+
+
+def _load_root(folder: str, context: LoadContext) -> Iterable[object]:
+    from auditor_plugins.kustomize.loading import load_folder
+
+    return load_folder(FolderReference(folder), context)
+
+
+def _load_component(component: Kustomization, context: LoadContext) -> Iterable[object]:
+    from auditor_plugins.kustomize.loading import load_component
+
+    return load_component(component, context)
+
+
+def _kustomizations(files: Files, paths: list[str]) -> dict[str, Kustomization]:
+    folders = sorted({parent(path) for path in paths if path.rpartition("/")[2] in FILE_NAMES})
+    return {
+        folder: kustomization
+        for folder in folders
+        if not _is_chart_template(files, folder)
+        and (kustomization := find_kustomization(files, folder))
+    }
+
+
+def _is_chart_template(files: Files, folder: str) -> bool:
+    steps = folder.split("/")
+    return any(
+        step == "templates" and files.is_file(join(".", *steps[:index], "Chart.yaml"))
+        for index, step in enumerate(steps)
+    )
+
+
+def _named(files: Files, kustomization: Kustomization) -> list[str]:
+    if kustomization.error:
+        # Its patches must not be audited as objects, so go by the words that are left.
+        words = _PATH_LIKE.findall(kustomization.error.location.source.text)
+        paths = [join(kustomization.folder, word) for word in words]
+        return list(filter(files.is_file, paths))
+    paths = named_paths(files, kustomization)
+    return [*paths, *map(files.real_path, paths)]
+
+
+def _take_charts(tree: Tree, kustomizations: Iterable[Kustomization]) -> None:
+    charts = {folder for each in kustomizations for folder in chart_folders(each)}
+    tree.take(path for path in tree.files if any(is_within(path, chart) for chart in charts))
+
+
+def _take_unnamed(tree: Tree, files: Files, named: dict[str, list[str]]) -> None:
+    """A kustomization owns its folder, and those below it from which it names a file."""
+    owners = {
+        parent(path): folder
+        for folder, paths in named.items()
+        for path in paths
+        if is_within(path, folder) and files.is_file(path)
+    } | {folder: folder for folder in named}
+    unnamed: dict[str, list[str]] = {}
+    for path in tree.files:
+        if parent(path) in owners and _is_manifest(files, path):
+            unnamed.setdefault(owners[parent(path)], []).append(path)
+            tree.take([path])
+    files.unnamed = unnamed
+
+
+def _is_manifest(files: Files, path: str) -> bool:
+    if not path.endswith(_MANIFEST_SUFFIXES):
+        return False
+    try:
+        text = files.workspace.read(path).text
+    except InputError:
+        return False
+    return bool(_KIND.search(text) and _API_VERSION.search(text))
+
+
+def _roots(includes: dict[str, list[str]], components: list[str]) -> list[str]:
+    included = {folder for folders in includes.values() for folder in folders}
+    roots = [folder for folder in includes if folder not in included and folder not in components]
+    reached = _reached(includes, [*roots, *components])
+    for folder in includes:
+        # What is left lies on or below a cycle. Building one member reports it.
+        if folder not in reached and folder in _reached(includes, includes[folder]):
+            roots.append(folder)
+            reached |= _reached(includes, [folder])
+    return sorted(roots)
+
+
+def _reached(includes: dict[str, list[str]], starts: list[str]) -> set[str]:
+    reached, pending = set(), list(starts)
+    while pending:
+        folder = pending.pop()
+        if folder not in reached:
+            reached.add(folder)
+            pending += includes[folder]
+    return reached

@@ -1,0 +1,93 @@
+"""Reads and parses each file once, however many overlays share it."""
+
+import weakref
+from dataclasses import dataclass
+from functools import cache
+from threading import Lock
+
+from auditor.api import (
+    KUSTOMIZE,
+    Dialect,
+    Document,
+    Field,
+    FieldPath,
+    InputError,
+    Location,
+    Locator,
+    SourceFile,
+    Workspace,
+    parse,
+)
+
+Parsed = list[Document | InputError]
+
+
+@dataclass(frozen=True, slots=True)
+class PinnedLocator(Locator):
+    """Blames one field for every path, where the real lines are not the user's to edit."""
+
+    field: Field
+
+    def locate(self, path: FieldPath, on_key: bool) -> Location:
+        return self.field.locate().inexact()
+
+
+class Files:
+    """The files of a workspace. Fetched files have a `pin`: the local line that names them."""
+
+    def __init__(self, workspace: Workspace, pin: Field | None = None, address: str = "") -> None:
+        self.workspace = workspace
+        self.pin = pin
+        self.address = address
+        self.is_file = cache(lambda path: workspace.is_file(path))
+        self.is_folder = cache(lambda path: workspace.is_folder(path))
+        self.real_path = cache(lambda path: workspace.real_path(path))
+        # By kustomization folder, the manifests that nothing names. Only discovery can tell.
+        self.unnamed: dict[str, list[str]] = {}
+        self._parsed: dict[tuple[str, int], Parsed] = {}
+        self._lock = Lock()
+
+    def parse(self, path: str, dialect: Dialect = KUSTOMIZE) -> Parsed:
+        key = (path, id(dialect))
+        with self._lock:
+            if key not in self._parsed:
+                try:
+                    parsed = parse(self.workspace.read(path), dialect)
+                except InputError as error:
+                    parsed = [error]
+                self._parsed[key] = [self._pinned(item) for item in parsed]
+            return self._parsed[key]
+
+    def start(self, path: str) -> Field:
+        """Stands for a file as a whole."""
+        if self.pin is not None:
+            return self.pin
+        try:
+            source = self.workspace.read(path)
+        except InputError:
+            source = SourceFile(path, "")
+        return Field.at(source.start(), "file")
+
+    def source_of(self, path: str) -> str:
+        """The workspace file that stands for `path`."""
+        return path if self.pin is None else self.pin.locate().path
+
+    def _pinned(self, item: Document | InputError) -> Document | InputError:
+        if self.pin is None:
+            return item
+        if isinstance(item, InputError):
+            message = f"a file fetched from here is broken: {item.message}"
+            return InputError(message, self.pin.locate())
+        return Document(item.data, PinnedLocator(self.pin))
+
+
+_shared: "weakref.WeakKeyDictionary[Workspace, Files]" = weakref.WeakKeyDictionary()
+_shared_lock = Lock()
+
+
+def files_of(workspace: Workspace) -> Files:
+    """The one reader of a workspace, which lives as long as the workspace does."""
+    with _shared_lock:
+        if workspace not in _shared:
+            _shared[workspace] = Files(weakref.proxy(workspace))
+        return _shared[workspace]

@@ -1,0 +1,178 @@
+"""The facts of a folder, of objects under an overlay, and of a Component that nothing uses."""
+
+from collections.abc import Iterator, Sequence
+
+from auditor.api import (
+    Document,
+    Field,
+    FolderReference,
+    Gap,
+    Includes,
+    InputError,
+    LoadContext,
+    OverlayReference,
+    Resource,
+    join,
+    read_manifests,
+    unreadable,
+)
+from auditor_plugins.kustomize.blame.locator import BuiltLocator, Origin
+from auditor_plugins.kustomize.blame.transformers import SetNamespace
+from auditor_plugins.kustomize.building import build
+from auditor_plugins.kustomize.files import Files, files_of
+from auditor_plugins.kustomize.kustomization import Kustomization, find_kustomization, get
+from auditor_plugins.kustomize.staging.layers import Stager
+
+# The built-in kinds that kustomize gives no namespace.
+_CLUSTER_SCOPED = frozenset(
+    {
+        "APIService",
+        "CSIDriver",
+        "CSINode",
+        "CertificateSigningRequest",
+        "ClusterRole",
+        "ClusterRoleBinding",
+        "ComponentStatus",
+        "CustomResourceDefinition",
+        "IngressClass",
+        "MutatingWebhookConfiguration",
+        "Namespace",
+        "Node",
+        "PersistentVolume",
+        "PodSecurityPolicy",
+        "PriorityClass",
+        "RuntimeClass",
+        "StorageClass",
+        "ValidatingWebhookConfiguration",
+        "VolumeAttachment",
+    }
+)
+
+
+def load_folder(reference: FolderReference, context: LoadContext) -> Iterator[object]:
+    files, folder = files_of(context.workspace), join(reference.path)
+    if not files.is_folder(folder):
+        yield Gap(
+            reference.subject or f"Folder/{folder}",
+            f"the folder {folder} is not in the repository",
+            "correct the path, or audit a checkout that has it",
+            reference.origin,
+            kinds=None,
+        )
+        return
+    overlays = _effective(reference.overlays)
+    if find_kustomization(files, folder):
+        yield from _build_folder(reference, context, [], [folder])
+        return
+    manifests, kustomizations, folders = _scan(files, folder, reference.recurse)
+    yield Includes(frozenset({*folders, *manifests}))
+    if not _sets_only_namespace(overlays):
+        yield from _build_folder(reference, context, manifests, kustomizations)
+        return
+    for path in manifests:
+        for fact in _read(files, path):
+            yield _in_namespace(fact, overlays) if isinstance(fact, Resource) else fact
+    for path in kustomizations:
+        yield from _build_folder(reference, context, [], [path])
+
+
+def load_overlay(reference: OverlayReference, context: LoadContext) -> Iterator[object]:
+    overlays = _effective(reference.overlays)
+    if _sets_only_namespace(overlays) or not reference.resources:
+        yield from (_in_namespace(resource, overlays) for resource in reference.resources)
+        return
+    at = overlays[0] if reference.origin is None else reference.origin
+    stager = Stager(context, reference.subject or "Kustomization/overlay", at, relaxed=True)
+    stager.stage_objects(reference.resources, overlays)
+    yield from build(stager.plan, context)
+
+
+def load_component(component: Kustomization, context: LoadContext) -> Iterator[object]:
+    """Its patches need a host, so only the whole objects that it adds can be audited."""
+    subject, at = f"Component/{component.folder}", get(component.root, "kind")
+    reason = "no kustomization uses this component"
+    remedy = "list it under `components` in a kustomization, or exclude it"
+    stager = Stager(context, subject, at, relaxed=False)
+    stager.stage_resources_of(component)
+    yield from build(stager.plan, context)
+    if get(component.root, "resources").texts:
+        yield Gap(subject, reason, remedy, at, listed=False)
+    else:
+        yield Gap(subject, f"{reason}, and it adds no objects", remedy, at, frozenset())
+
+
+def _build_folder(
+    reference: FolderReference,
+    context: LoadContext,
+    manifests: list[str],
+    kustomizations: list[str],
+) -> Iterator[object]:
+    files, folder = files_of(context.workspace), join(reference.path)
+    at = reference.origin
+    if at is None:
+        own = find_kustomization(files, kustomizations[0]) if kustomizations else None
+        at = files.start(own.path) if own else reference.overlays[0]
+    subject = reference.subject or f"Kustomization/{folder}"
+    stager = Stager(context, subject, at, reference.relaxed)
+    stager.stage_folder(folder, manifests, kustomizations, _effective(reference.overlays))
+    return build(stager.plan, context)
+
+
+def _scan(files: Files, top: str, recurse: bool) -> tuple[list[str], list[str], list[str]]:
+    """The YAML files, kustomizations and plain folders that Flux would gather below `top`."""
+    manifests, kustomizations, folders = [], [], []
+    pending, seen = [top], {files.real_path(top)}
+    while pending:
+        folder = pending.pop()
+        folders.append(folder)
+        for name in files.workspace.names(folder):
+            path = join(folder, name)
+            if name.endswith((".yaml", ".yml")) and files.is_file(path):
+                manifests.append(path)
+            elif recurse and files.is_folder(path) and files.real_path(path) not in seen:
+                seen.add(files.real_path(path))
+                if kustomization := find_kustomization(files, path):
+                    if not kustomization.is_component:
+                        kustomizations.append(path)
+                elif not files.is_file(join(path, "Chart.yaml")):
+                    pending.append(path)
+    return sorted(manifests), sorted(kustomizations), folders
+
+
+def _read(files: Files, path: str) -> Iterator[object]:
+    try:
+        yield from read_manifests(files.workspace.read(path))
+    except InputError as error:
+        yield from unreadable(error)
+
+
+def _effective(overlays: Sequence[Field]) -> list[Field]:
+    return [overlay for overlay in overlays if _used_keys(overlay)]
+
+
+def _used_keys(overlay: Field) -> set[str]:
+    return {key for key, item in overlay.items() if item.value}
+
+
+def _sets_only_namespace(overlays: Sequence[Field]) -> bool:
+    return all(_used_keys(overlay) == {"namespace"} for overlay in overlays)
+
+
+def _in_namespace(resource: Resource, overlays: Sequence[Field]) -> Resource:
+    """What the namespace transformer does to an object's identity, without a process."""
+    if not overlays or (resource.kind in _CLUSTER_SCOPED and resource.kind != "Namespace"):
+        return resource
+    namespace = overlays[-1]["namespace"]
+    key = "name" if resource.kind == "Namespace" else "namespace"
+    metadata = {name: item.value for name, item in resource.metadata.items()}
+    data = resource.root.value | {"metadata": metadata | {key: namespace.text}}
+    origin = Origin(resource, [[SetNamespace(namespace)]])
+    root = Document(data, BuiltLocator(data, [origin])).root
+    if key == "name":
+        return Resource(
+            root, resource.api_version, resource.kind, namespace.text, None, resource.source
+        )
+    known = None if namespace.unresolved else namespace.text
+    return Resource(
+        root, resource.api_version, resource.kind, resource.name, known, resource.source
+    )

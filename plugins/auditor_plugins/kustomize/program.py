@@ -1,0 +1,85 @@
+"""Runs kustomize on staged files, and remembers the outcome by their content."""
+
+import json
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from auditor.api import (
+    KUBECTL,
+    Cache,
+    InputError,
+    MissingProgramError,
+    Program,
+    SourceFile,
+    digest,
+    parse,
+)
+from auditor_plugins.kustomize.staging.plan import TOP
+
+_SECTION = "kustomize-builds"
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """The built objects, or kustomize's `error`, which may quote secrets.
+
+    `stopped` says why there is neither, such as a timeout.
+    """
+
+    objects: list[dict[str, Any]]
+    error: str = ""
+    stopped: str = ""
+
+
+def run_kustomize(files: Mapping[str, bytes], cache: Cache) -> Result:
+    """Raises `MissingProgramError`."""
+    program, verb = _find_program()
+    key = digest(program.identity, *(part for entry in files.items() for part in entry))
+    if (stored := cache.get(_SECTION, key)) is not None:
+        return Result(*json.loads(stored))
+    result = _run(program, verb, files)
+    if not result.stopped:
+        cache.put(_SECTION, key, json.dumps([result.objects, result.error], default=str).encode())
+    return result
+
+
+def _find_program() -> tuple[Program, str]:
+    try:
+        return Program.find("kustomize"), "build"
+    except MissingProgramError as missing:
+        try:
+            return Program.find("kubectl"), "kustomize"
+        except MissingProgramError:
+            raise missing from None
+
+
+def _run(program: Program, verb: str, files: Mapping[str, bytes]) -> Result:
+    with tempfile.TemporaryDirectory(prefix="cluster-auditor-") as scratch:
+        stage = Path(scratch).resolve()
+        for name, content in files.items():
+            (stage / name).parent.mkdir(exist_ok=True)
+            (stage / name).write_bytes(content)
+        outcome = program.run([verb, TOP], stage)
+    if outcome.timed_out:
+        return Result([], stopped=f"kustomize gave {outcome.stderr}")
+    if outcome.succeeded:
+        return _read_output(outcome.stdout)
+    lines = outcome.stderr.replace(str(stage), "").splitlines()
+    for index, line in enumerate(lines):
+        if line.startswith(("Error: ", "error: ", "panic: ")):
+            return Result([], "\n".join(lines[index:]))
+    # Killed, or a version manager's shim with nothing behind it: no fault of the input.
+    return Result([], stopped=f"`{Path(program.path).name}` stopped without a result")
+
+
+def _read_output(stdout: bytes) -> Result:
+    objects = []
+    for item in parse(SourceFile("", stdout.decode(errors="replace")), KUBECTL):
+        if isinstance(item, InputError):
+            return Result([], stopped=f"kustomize's output cannot be read: {item.message}")
+        if isinstance(item.data, dict):
+            objects.append(item.data)
+    return Result(objects)

@@ -1,0 +1,1 @@
+"""Remote bases and files, pulled only with `--fetch`."""

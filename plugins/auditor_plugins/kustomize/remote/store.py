@@ -1,0 +1,118 @@
+"""Gives the files behind an address: from the cache, or with `--fetch` from the network."""
+
+import json
+import re
+from base64 import b64decode, b64encode
+from threading import Lock
+from weakref import WeakKeyDictionary
+
+from auditor.api import (
+    Document,
+    Field,
+    InputError,
+    LoadContext,
+    SourceFile,
+    Workspace,
+    decode,
+    is_within,
+    parse,
+)
+from auditor_plugins.kustomize.files import Files
+from auditor_plugins.kustomize.remote.addresses import parse_git_address, shown
+
+_SECTION = "kustomize-remotes"
+_SINGLE_FILE = "download"
+_COMMIT = re.compile(r"[?&](ref|version)=[0-9a-f]{40}\b")
+
+# For each run, the addresses pulled so far: their content, or why there is none.
+_pulled: WeakKeyDictionary[Workspace, dict[str, bytes | str]] = WeakKeyDictionary()
+_pull_lock = Lock()
+
+
+class UnavailableError(Exception):
+    def __init__(self, reason: str, remedy: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.remedy = remedy
+
+
+class _Snapshot(Workspace):
+    """Fetched files. Unlike a workspace with buffers, it has no disk behind it."""
+
+    def __init__(self, host: Workspace, contents: dict[str, bytes]) -> None:
+        super().__init__(host.root)
+        self._contents = contents
+
+    def is_file(self, path: str) -> bool:
+        return path in self._contents
+
+    def is_folder(self, path: str) -> bool:
+        return any(path != name and is_within(name, path) for name in self._contents)
+
+    def real_path(self, path: str) -> str:
+        return path
+
+    def read_bytes(self, path: str, *, first: int | None = None) -> bytes:
+        if path not in self._contents:
+            raise InputError("it was not fetched", SourceFile(path, "").start())
+        return self._contents[path][:first]
+
+
+def open_remote(url: str, at: Field, context: LoadContext, may_be_base: bool) -> tuple[Files, str]:
+    """The files, and the path among them that `url` names. Raises `UnavailableError`."""
+    key = f"{'base' if may_be_base else 'file'}:{url}"
+    stored = context.cache.get(_SECTION, key)
+    if context.options.fetch and not (stored and _COMMIT.search(url)):
+        stored = _refresh(url, key, context, may_be_base)
+    if stored is None:
+        raise UnavailableError("it is remote", "run once with --fetch")
+    path, encoded = json.loads(stored)
+    contents = {name: b64decode(content) for name, content in encoded.items()}
+    return Files(_Snapshot(context.workspace, contents), at, shown(url)), path
+
+
+def _refresh(url: str, key: str, context: LoadContext, may_be_base: bool) -> bytes:
+    """Pull once a run. If that fails, an earlier copy will do."""
+    from auditor_plugins.kustomize.remote.pulling import PullError
+
+    with _pull_lock:
+        pulled = _pulled.setdefault(context.workspace, {})
+        if key not in pulled:
+            try:
+                path, contents = _pull(url, may_be_base)
+            except PullError as error:
+                pulled[key] = str(error)
+            else:
+                encoded = {name: b64encode(data).decode() for name, data in contents.items()}
+                pulled[key] = packed = json.dumps([path, encoded]).encode()
+                context.cache.put(_SECTION, key, packed)
+        outcome = pulled[key]
+    if isinstance(outcome, bytes):
+        return outcome
+    if stored := context.cache.get(_SECTION, key):
+        return stored
+    raise UnavailableError(f"it could not be fetched: {outcome}", "check the address and access")
+
+
+def _pull(url: str, may_be_base: bool) -> tuple[str, dict[str, bytes]]:
+    """Like kustomize, try the address as a file first and then as a repository."""
+    from auditor_plugins.kustomize.remote.pulling import PullError, clone, download
+
+    address = parse_git_address(url) if may_be_base else None
+    if url.lower().startswith(("http://", "https://")):
+        try:
+            content = download(url)
+        except PullError:
+            if address is None or url.partition("?")[0].endswith((".yaml", ".yml", ".json")):
+                raise
+        else:
+            if address is None or _holds_objects(content):
+                return _SINGLE_FILE, {_SINGLE_FILE: content}
+    if address is None:
+        raise PullError("only HTTP addresses and git repositories on other hosts are pulled")
+    return address.folder, clone(address)
+
+
+def _holds_objects(content: bytes) -> bool:
+    parsed = parse(SourceFile("", decode(content)))
+    return any(isinstance(item, Document) and item.root["kind"].text for item in parsed)

@@ -1,0 +1,1 @@
+"""Rewrites a kustomization and all that it names into a folder that kustomize can build."""

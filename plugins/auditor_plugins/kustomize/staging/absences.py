@@ -1,0 +1,64 @@
+"""Tells a path that is wrong from one that only this checkout lacks."""
+
+import re
+from collections.abc import Iterator
+
+from auditor.api import InputError, Workspace, is_unresolved, is_within, join, parent
+
+_SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(.+?)\s*$", re.MULTILINE)
+
+
+def excuse(workspace: Workspace, path: str) -> tuple[str, str] | None:
+    """Why a missing path may exist where the kustomization is built, and a remedy."""
+    top = workspace.from_boundary("")
+    if is_unresolved(path):
+        return "holds a variable", "audit the output of the tool that fills it in"
+    if (
+        not (workspace.root / workspace.real_path(path))
+        .resolve()
+        .is_relative_to(workspace.boundary)
+    ):
+        return "lies outside the repository", "audit a git repository that holds both"
+    if "credentials" in path.split("/"):
+        return "is in a `credentials` folder, which is never opened", "accept this gap"
+    for name in _SUBMODULE_PATH.findall(_text(workspace, join(top, ".gitmodules"))):
+        submodule = workspace.from_boundary(name)
+        if is_within(path, submodule) and not workspace.names(submodule):
+            return "is in a submodule that is not checked out", "run `git submodule update --init`"
+    if _is_ignored(workspace, path):
+        return "is ignored by git and not in this checkout", "create it before the audit"
+    if any(workspace.is_file(join(parent(path), name)) for name in _encrypted_names(path)):
+        return "is kept only in encrypted form", "decrypt it before the audit"
+    return None
+
+
+def _encrypted_names(path: str) -> Iterator[str]:
+    name = path.rpartition("/")[2]
+    stem, _, suffix = name.rpartition(".")
+    for mark in ("enc", "encrypted", "sops", "age", "gpg", "secret"):
+        yield from (f"{name}.{mark}", f"{stem}.{mark}.{suffix}")
+
+
+def _is_ignored(workspace: Workspace, path: str) -> bool:
+    from pathspec import GitIgnoreSpec
+
+    steps = (workspace.root / path).resolve().relative_to(workspace.boundary).parts
+    # The nearest .gitignore with a matching line decides.
+    for depth in reversed(range(len(steps))):
+        ignore_file = workspace.from_boundary("/".join((*steps[:depth], ".gitignore")))
+        try:
+            spec = GitIgnoreSpec.from_lines(_text(workspace, ignore_file).splitlines())
+        except ValueError:
+            continue
+        below = "/".join(steps[depth:])
+        for candidate in (below, f"{below}/"):
+            if (verdict := spec.check_file(candidate).include) is not None:
+                return verdict
+    return False
+
+
+def _text(workspace: Workspace, path: str) -> str:
+    try:
+        return workspace.read(path).text
+    except InputError:
+        return ""

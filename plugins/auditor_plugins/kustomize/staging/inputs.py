@@ -1,0 +1,152 @@
+"""Finds what an entry names, or records why it cannot be had."""
+
+import difflib
+import posixpath
+from dataclasses import dataclass
+
+from auditor.api import (
+    PODS_AND_SERVICES,
+    Document,
+    Field,
+    Gap,
+    InputError,
+    LoadContext,
+    Unreadable,
+    is_within,
+    join,
+    parent,
+    unreadable,
+)
+from auditor_plugins.kustomize.files import Files, Parsed
+from auditor_plugins.kustomize.kustomization import is_remote
+from auditor_plugins.kustomize.remote.addresses import shown
+from auditor_plugins.kustomize.remote.store import UnavailableError, open_remote
+from auditor_plugins.kustomize.staging.absences import excuse
+from auditor_plugins.kustomize.staging.plan import Scope
+
+NOTHING: frozenset[str] = frozenset()
+
+_ENCRYPTED_STARTS = (
+    b"\0GITCRYPT",
+    b"$ANSIBLE_VAULT",
+    b"age-encryption.org/",
+    b"-----BEGIN AGE ENCRYPTED",
+    b"# STRONGBOX ENCRYPTED",
+    b"U2FsdGVkX1",  # openssl's, as transcrypt uses
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    """A file or folder, in the workspace or fetched."""
+
+    files: Files
+    path: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.files.is_file(self.path)
+
+    @property
+    def text(self) -> str:
+        """In the one encoding that kustomize reads whole. Raises `InputError`."""
+        return self.files.workspace.read(self.path).text
+
+
+class Inputs:
+    def __init__(self, context: LoadContext) -> None:
+        self.context = context
+
+    def find(
+        self,
+        scope: Scope,
+        at: Field,
+        name: str,
+        supplies: frozenset[str] = PODS_AND_SERVICES,
+        *,
+        may_be_folder: bool = False,
+    ) -> Input | None:
+        """What `name` stands for. Without it, there is a gap of the kinds that it `supplies`."""
+        files, path = scope.files, join(scope.folder, name)
+        if files.is_file(path):
+            return self._local_file(scope, at, path, supplies)
+        if name and files.is_folder(path):
+            if may_be_folder:
+                return Input(files, files.real_path(path))
+            scope.plan.refuse(Unreadable(f"{name} is a folder, but a file is needed here", at))
+        elif is_remote(name):
+            return self._remote(scope, at, name, supplies, may_be_folder)
+        elif files.pin is None and (why := excuse(files.workspace, path)):
+            subject = f"File/{name if posixpath.isabs(name) else path}"
+            leave_out(scope, subject, f"it {why[0]}", why[1], at, supplies)
+        else:
+            message = f"{name} does not exist" if name else "the entry is not a path"
+            scope.plan.refuse(Unreadable(message, at, _suggestion(files, path)))
+        return None
+
+    def find_documents(self, scope: Scope, at: Field) -> tuple[Input, list[Document]] | None:
+        """A YAML file that changes objects, parsed."""
+        found = self.find(scope, at, at.text)
+        documents = None if found is None else intact(scope, found.files.parse(found.path))
+        return None if found is None or documents is None else (found, documents)
+
+    def _local_file(
+        self, scope: Scope, at: Field, path: str, supplies: frozenset[str]
+    ) -> Input | None:
+        files = scope.files
+        if files.pin is not None:
+            return Input(files, path)
+        real = files.real_path(path)
+        scope.plan.read |= {path, real}
+        if not scope.relaxed and not is_within(real, files.real_path(scope.folder)):
+            reason = (
+                "it is outside the folder of the kustomization that names it, so the audit "
+                "assumes a build with `--load-restrictor LoadRestrictionsNone`"
+            )
+            remedy = "move it into that folder, or accept this gap"
+            scope.plan.facts.append(Gap(f"File/{path}", reason, remedy, at, NOTHING))
+        try:
+            head = files.workspace.read(path).text[:32].encode(errors="replace")
+        except InputError as error:
+            scope.plan.refuse(Unreadable(f"{path}: {error.message}", at))
+            return None
+        if head.startswith(_ENCRYPTED_STARTS):
+            remedy = "decrypt it before the audit"
+            leave_out(scope, f"File/{path}", "it is encrypted", remedy, at, supplies)
+            return None
+        return Input(files, real)
+
+    def _remote(
+        self, scope: Scope, at: Field, url: str, supplies: frozenset[str], may_be_folder: bool
+    ) -> Input | None:
+        try:
+            return Input(*open_remote(url, at, self.context, may_be_folder))
+        except UnavailableError as error:
+            leave_out(scope, f"Remote/{shown(url)}", error.reason, error.remedy, at, supplies)
+            return None
+
+
+def leave_out(
+    scope: Scope, subject: str, reason: str, remedy: str, at: Field, kinds: frozenset[str] | None
+) -> None:
+    """Go on without an input, so that the rest is still audited."""
+    scope.plan.facts.append(Gap(subject, reason, remedy, at, kinds, scope.final_namespace))
+    scope.pile.partial = True
+
+
+def intact(scope: Scope, parsed: Parsed) -> list[Document] | None:
+    """The documents if all parse. Else the build is refused, unless the file is a template."""
+    errors = [item for item in parsed if isinstance(item, InputError)]
+    if not errors:
+        return [item for item in parsed if isinstance(item, Document)]
+    facts = [fact for error in errors for fact in unreadable(error)]
+    scope.plan.facts += facts
+    scope.plan.refused |= any(isinstance(fact, Unreadable) for fact in facts)
+    scope.pile.partial = True
+    return None
+
+
+def _suggestion(files: Files, path: str) -> str:
+    names = files.workspace.names(parent(path)) if files.pin is None else []
+    close = difflib.get_close_matches(posixpath.basename(path), names, n=1, cutoff=0.8)
+    return f"did you mean {close[0]}?" if close else "correct the path, or remove the entry"

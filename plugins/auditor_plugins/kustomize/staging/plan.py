@@ -1,0 +1,153 @@
+"""What kustomize is given.
+
+Each kustomization becomes a folder `layer-N`, and each file it names a copy `input-N` inside.
+Every path that kustomize sees is one of these, so it can reach no other file and no URL.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from auditor.api import Field, Resource, Unreadable
+from auditor_plugins.kustomize.blame.locator import Origin
+from auditor_plugins.kustomize.blame.steps import Step
+from auditor_plugins.kustomize.files import Files
+from auditor_plugins.kustomize.staging.emitting import emit
+
+TOP = "top"
+# kustomize marks a chart's objects so, and from 5.8 leaves their namespace to Helm.
+HELM_GENERATED = "internal.config.kubernetes.io/helm-generated"
+
+
+@dataclass(eq=False, slots=True)
+class Entry:
+    """One item of a section, or its whole value. `clues` map words of an error to their line."""
+
+    section: str
+    value: object
+    at: Field
+    is_item: bool = True
+    clues: dict[str, Field] = field(default_factory=dict)
+    fallback: object = None
+    is_used: bool = True
+
+    @property
+    def adds_objects(self) -> bool:
+        return self.section in ("resources", "components")
+
+    def give_way(self) -> None:
+        """It needs an object that is out of sight: use its fallback, else leave it out."""
+        self.is_used = self.fallback is not None
+        self.value, self.fallback = self.fallback, None
+
+
+@dataclass(eq=False, slots=True)
+class Layer:
+    """One kustomization. It is `partial` when some of what it works on could not be read."""
+
+    name: str
+    at: Field
+    header: dict[str, object]
+    entries: list[Entry] = field(default_factory=list)
+    partial: bool = False
+
+
+class Plan:
+    def __init__(self, subject: str, at: Field) -> None:
+        self.subject = subject
+        self.at = at
+        self.namespace: str | None = None
+        self.layers: dict[str, Layer] = {}
+        self.entries: list[Entry] = []  # of all layers, in the order that kustomize reaches them
+        self.origins: list[Origin] = []
+        self.origins_by_file: dict[str, list[Origin]] = {}
+        self.facts: list[object] = []
+        self.read: set[str] = set()
+        self.refused = False
+        self._files: dict[str, bytes] = {}
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.entries)
+
+    def refuse(self, *facts: Unreadable | object) -> None:
+        self.facts += facts
+        self.refused = True
+
+    def add_layer(self, at: Field, header: dict[str, object]) -> Layer:
+        layer = Layer(f"layer-{len(self.layers):05}", at, header)
+        self.layers[layer.name] = layer
+        return layer
+
+    def add_file(self, layer: Layer, content: bytes) -> str:
+        name = f"input-{len(self._files):06}"
+        self._files[f"{layer.name}/{name}"] = content
+        return name
+
+    def render(self, left_out: Iterable[Entry] = ()) -> dict[str, bytes]:
+        """The files to build, by path."""
+        skipped = set(left_out)
+        top = {"resources": ["../layer-00000"], "buildMetadata": ["originAnnotations"]}
+        files = {f"{TOP}/kustomization.yaml": emit(top)}
+        for layer in self.layers.values():
+            files[f"{layer.name}/kustomization.yaml"] = emit(_kustomization(layer, skipped))
+        return files | self._files
+
+
+def _kustomization(layer: Layer, skipped: set[Entry]) -> dict[str, object]:
+    sections: dict[str, list[object]] = {"resources": []}
+    wholes = {}
+    for entry in layer.entries:
+        if entry.is_used and entry not in skipped:
+            if entry.is_item:
+                sections.setdefault(entry.section, []).append(entry.value)
+            else:
+                wholes[entry.section] = entry.value
+    return layer.header | sections | wholes
+
+
+@dataclass(eq=False, slots=True)
+class Pile:
+    """The objects that a kustomization has gathered so far. Its components share it."""
+
+    origins: list[Origin] = field(default_factory=list)
+    partial: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """The kustomization being staged, and what it inherits from those that include it."""
+
+    plan: Plan
+    layer: Layer
+    pile: Pile
+    files: Files
+    folder: str
+    source: str  # the file that generated objects are said to come from
+    relaxed: bool
+    final_namespace: str | None = None  # the outermost `namespace`, which objects end up in
+    nearest_namespace: str | None = None  # the innermost, which charts are rendered for
+    above: tuple[str, ...] = ()
+
+    def add(self, entry: Entry) -> None:
+        self.layer.entries.append(entry)
+        self.plan.entries.append(entry)
+
+    def add_file(self, content: bytes) -> str:
+        return self.plan.add_file(self.layer, content)
+
+    def add_origin(self, resource: Resource) -> Origin:
+        origin = Origin(resource, [])
+        self.pile.origins.append(origin)
+        self.plan.origins.append(origin)
+        return origin
+
+    def add_objects(self, content: bytes, resources: Iterable[Resource], at: Field) -> None:
+        name = self.add_file(content)
+        self.plan.origins_by_file[name] = [self.add_origin(resource) for resource in resources]
+        self.add(Entry("resources", name, at, clues={name: at}))
+
+    def record(self, steps: list[Step]) -> None:
+        """Note that these steps run on every object gathered so far."""
+        if steps:
+            for origin in self.pile.origins:
+                origin.history.append(steps)
