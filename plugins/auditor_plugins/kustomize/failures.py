@@ -5,101 +5,10 @@ from bisect import bisect_left
 from dataclasses import dataclass
 
 from auditor.api import Cache, Field
+from auditor_plugins.kustomize.causes import CAUSES, UNKNOWN, Cause
+from auditor_plugins.kustomize.keys import find_refused_key
 from auditor_plugins.kustomize.program import run_kustomize
-from auditor_plugins.kustomize.staging.plan import Entry, Layer, Plan
-
-
-@dataclass(frozen=True, slots=True)
-class _Cause:
-    """`wording` may use the groups of `pattern`, which must only match names."""
-
-    pattern: str
-    wording: str
-    help: str = ""
-    lacks_target: bool = False
-
-
-_NAME = r"[\w.:/~@*\[\]=-]+"
-_CAUSES = (
-    _Cause(
-        r"(?:no matches for Id|no resource matches strategic merge patch) \"?(\w+)\.[^/]*/"
-        r"([^\s\";]+)\.[^\s.\";]+",
-        r"the patch for \1 \2 matches no object",
-        "its apiVersion, kind, name and namespace must be those of an object in `resources`",
-        lacks_target=True,
-    ),
-    _Cause(
-        r"Kind:\"(\w+)\".*? Name:\"([^\"]*)\".*does not exist; cannot merge or replace",
-        r"there is no \1 \2 to merge into or replace",
-        "add the base that has it, or remove `behavior`",
-        lacks_target=True,
-    ),
-    _Cause(
-        r"Kind:\"(\w+)\".*? Name:\"([^\"]*)\".*exists; (?:can not use )?behavior",
-        r"\1 \2 exists already",
-        "set `behavior` to `merge` or `replace`",
-    ),
-    _Cause(
-        rf"resource with name ({_NAME}) does not match a config",
-        r"no workload is named \1",
-        lacks_target=True,
-    ),
-    _Cause(r"nothing selected by", "the replacement's source matches no object", lacks_target=True),
-    _Cause(
-        r"var '.*' cannot be mapped to a field|field specified in var",
-        "the variable's source is not among the objects",
-        lacks_target=True,
-    ),
-    _Cause(r"multiple matches for", "it matches several objects, but must match one"),
-    _Cause(
-        r"already registered id: (\w+)\.[^/]*/([^\s\"']+)\.[^\s.\"']+",
-        r"\1 \2 is added twice",
-        "list it once, and change it with a patch",
-    ),
-    _Cause(r"namespace transformation produces ID conflict", "it gives two objects the same name"),
-    _Cause(rf"unknown field \"({_NAME})\"", r"`\1` is not a field that it knows"),
-    _Cause(
-        r"cannot unmarshal (\w+) into Go struct field \w*\.?([\w.]+) of type",
-        r"`\2` has the wrong type (\1)",
-    ),
-    _Cause(r"cannot unmarshal", "a value has the wrong type"),
-    _Cause(r"kustomization.yaml is empty", "the file is empty", "write `resources: []`"),
-    _Cause(r"(apiVersion for \w+ should be \S+|kind should be \w+ or \w+)", r"\1"),
-    _Cause(rf"(?:mapping )?key \"({_NAME})\" already (?:defined|set)", r"the key `\1` is repeated"),
-    _Cause(
-        r"unsupported type: map\[interface",
-        "a mapping has a key that is not a string",
-        "quote keys that are numbers",
-    ),
-    _Cause(
-        rf"(\w+) operation does not apply: doc is missing (?:\w+ )?(?:path|key): \"?(/{_NAME}\w)",
-        r"the patch cannot \1 \2, which the object lacks",
-    ),
-    _Cause(rf"testing value ({_NAME}) failed", r"the patch's test of \1 fails"),
-    _Cause(
-        r"Unable to (?:remove nonexistent|access invalid)|error in \w+ for path|operation does not",
-        "the patch names a path that the object lacks",
-    ),
-    _Cause(r"must specify a target for JSON patch", "a JSON patch needs a `target`"),
-    _Cause(r"unable to parse SM or JSON patch", "it is neither a strategic merge nor a JSON patch"),
-    _Cause(r"Multiple Strategic-Merge Patches", "a patch with a `target` must be one document"),
-    _Cause(
-        r"must specify one of patch and path|can't be set at the same", "give `patch` or `path`"
-    ),
-    _Cause(rf"fieldPath `({_NAME})` is missing", r"the replacement's source has no \1"),
-    _Cause(
-        rf"unable to find (?:or create )?field \"?({_NAME})\"? in replacement target",
-        r"the replacement's target has no \1",
-    ),
-    _Cause(r"invalid literal source", "a literal is not of the form key=value"),
-    _Cause(r"illegally repeats the key", "the generator repeats a key"),
-    _Cause(r"not a valid key name|invalid utf8", "the generator has a key or line that is invalid"),
-    _Cause(r"missing (kind|metadata\.name)", r"an object has no `\1`"),
-    _Cause(r"wrong node kind|wrong Node Kind", "a mapping, list or scalar stands in for another"),
-    _Cause(r"unable to load builtin (\w+)", r"`\1` is not a built-in plugin"),
-    _Cause(r"\Apanic: ", "the program crashes on it"),
-)
-_UNKNOWN = _Cause("", "the build fails here", "run `kustomize build` to see its own message")
+from auditor_plugins.kustomize.staging.plan import ANY_KIND, Entry, Layer, Plan
 
 _ENTERED = re.compile(r"(recursed accumulation of|make target for) path '[^']*?(layer-\d+)'")
 
@@ -118,10 +27,11 @@ class Fault:
 class _Symptom:
     """An error without what varies from run to run. `layer` is empty after the last one."""
 
-    cause: _Cause
+    cause: Cause
     wording: str
     layer: str
     malformed: bool
+    kind: str = ""
 
 
 def diagnose(plan: Plan, error: str, cache: Cache) -> Fault:
@@ -131,16 +41,21 @@ def diagnose(plan: Plan, error: str, cache: Cache) -> Fault:
     suspects = [entry for entry in (layer.entries if layer else plan.entries) if entry.is_used]
     named = [entry for entry in suspects if any(clue in error for clue in entry.clues)]
     entry = named[0] if len(named) == 1 else _first_failing(plan, suspects, symptom, cache)
-    partial = any(each.partial for each in ([layer] if layer else plan.layers.values()))
-    excusable = entry is not None and not entry.adds_objects and not symptom.malformed
-    return Fault(
-        symptom.wording,
-        symptom.cause.help,
-        _blamed(plan, layer, entry, error),
-        entry,
-        symptom.cause.lacks_target,
-        partial and excusable,
-    )
+    at = _blamed(plan, layer, entry, error)
+    if symptom.cause.is_about_key and entry and entry.source:
+        at = find_refused_key(entry.source) or at
+    unseen = {kind for each in ([layer] if layer else plan.layers.values()) for kind in each.unseen}
+    excused = entry is not None and not entry.adds_objects and _is_explained(symptom, unseen)
+    cause = symptom.cause
+    return Fault(symptom.wording, cause.help, at, entry, cause.lacks_target, excused)
+
+
+def _is_explained(symptom: _Symptom, unseen: set[str]) -> bool:
+    """Whether the inputs that were left out may hold what kustomize misses."""
+    cause = symptom.cause
+    if not unseen or symptom.malformed or not (cause.lacks_target or cause.lacks_field):
+        return False
+    return not symptom.kind or not unseen.isdisjoint((ANY_KIND, symptom.kind))
 
 
 def _unescaped(error: str) -> str:
@@ -151,10 +66,12 @@ def _unescaped(error: str) -> str:
 def _symptom(error: str) -> _Symptom:
     entered = _ENTERED.findall(error)
     verb, layer = entered[-1] if entered else ("", "")
-    for cause in (*_CAUSES, _UNKNOWN):
+    malformed = verb == "make target for"
+    for cause in CAUSES:
         if match := re.search(cause.pattern, error):
-            return _Symptom(cause, match.expand(cause.wording), layer, verb == "make target for")
-    raise AssertionError("the last pattern matches anything")
+            kind = match.groupdict().get("kind", "")
+            return _Symptom(cause, match.expand(cause.wording), layer, malformed, kind)
+    return _Symptom(UNKNOWN, UNKNOWN.wording, layer, malformed)
 
 
 def _first_failing(

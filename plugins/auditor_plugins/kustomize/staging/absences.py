@@ -10,7 +10,6 @@ _SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(.+?)\s*$", re.MULTILINE)
 
 def excuse(workspace: Workspace, path: str) -> tuple[str, str] | None:
     """Why a missing path may exist where the kustomization is built, and a remedy."""
-    top = workspace.from_boundary("")
     if is_unresolved(path):
         return "holds a variable", "audit the output of the tool that fills it in"
     if (
@@ -21,15 +20,21 @@ def excuse(workspace: Workspace, path: str) -> tuple[str, str] | None:
         return "lies outside the repository", "audit a git repository that holds both"
     if "credentials" in path.split("/"):
         return "is in a `credentials` folder, which is never opened", "accept this gap"
-    for name in _SUBMODULE_PATH.findall(_text(workspace, join(top, ".gitmodules"))):
-        submodule = workspace.from_boundary(name)
-        if is_within(path, submodule) and not workspace.names(submodule):
-            return "is in a submodule that is not checked out", "run `git submodule update --init`"
+    if in_empty_submodule(workspace, path):
+        return "is in a submodule that is not checked out", "run `git submodule update --init`"
     if _is_ignored(workspace, path):
         return "is ignored by git and not in this checkout", "create it before the audit"
     if any(workspace.is_file(join(parent(path), name)) for name in _encrypted_names(path)):
         return "is kept only in encrypted form", "decrypt it before the audit"
     return None
+
+
+def in_empty_submodule(workspace: Workspace, path: str) -> bool:
+    names = _SUBMODULE_PATH.findall(_text(workspace, workspace.from_boundary(".gitmodules")))
+    return any(
+        is_within(path, submodule) and not workspace.names(submodule)
+        for submodule in map(workspace.from_boundary, names)
+    )
 
 
 def _encrypted_names(path: str) -> Iterator[str]:

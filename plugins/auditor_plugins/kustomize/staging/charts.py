@@ -25,7 +25,8 @@ def stage_chart(inputs: Inputs, scope: Scope, root: Field, entry: Field) -> None
     )
     facts = inputs.context.load(reference)
     scope.plan.facts += [fact for fact in facts if not isinstance(fact, Resource)]
-    scope.pile.partial |= any(isinstance(fact, Gap) for fact in facts)
+    if any(isinstance(fact, Gap) for fact in facts):
+        scope.note_unseen()
     resources = [fact for fact in facts if isinstance(fact, Resource)]
     if get(entry, "skipHooks").value is True:
         resources = [resource for resource in resources if not resource.annotation(_HOOK)]

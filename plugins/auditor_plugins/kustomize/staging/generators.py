@@ -33,7 +33,7 @@ def stage_generator(
     contents: dict[str, tuple[str, Field]] = {}
     envs, files = [], []
     for item in env_files(entry):
-        if found := inputs.find(scope, item, item.text, frozenset({kind})):
+        if found := _find(inputs, scope, kind, identity, item, item.text):
             envs.append(scope.add_file(found.text.encode(errors="replace")))
             contents |= _env_entries(found)
     for item in get(entry, "literals"):
@@ -41,7 +41,7 @@ def stage_generator(
         contents[key] = (value.strip("\"'"), item)
     for item in get(entry, "files"):
         key, path = split_file_source(item.text)
-        if found := inputs.find(scope, item, path, frozenset({kind})):
+        if found := _find(inputs, scope, kind, identity, item, path):
             files.append(f"{key}={scope.add_file(_content(found))}")
             contents[key] = (found.text, found.files.start(found.path))
     # No line of a Secret's data is ever pointed at.
@@ -69,6 +69,18 @@ def generator_entry(section: str, staged: dict[str, object], entry: Field) -> En
         clues={f'Name:"{name.text}"': name},
         fallback=alone if _changes_another(entry) else None,
     )
+
+
+def _find(
+    inputs: Inputs, scope: Scope, kind: str, identity: Field, item: Field, path: str
+) -> Input | None:
+    if kind == "Secret" and "=" in item.text:
+        # It may be a literal in the wrong list, so neither it nor its line is shown.
+        step = item.path[-1]
+        where = f"item {step + 1} of `{item.path[-2]}`" if isinstance(step, int) else f"`{step}`"
+        alias = f"the file in {where}"
+        return inputs.find(scope, get(identity, "name"), path, frozenset({kind}), alias=alias)
+    return inputs.find(scope, item, path, frozenset({kind}))
 
 
 def _changes_another(entry: Field) -> bool:

@@ -11,6 +11,7 @@ from auditor.api import (
     Gap,
     InputError,
     LoadContext,
+    SourceFile,
     Unreadable,
     is_within,
     join,
@@ -21,7 +22,7 @@ from auditor_plugins.kustomize.files import Files, Parsed
 from auditor_plugins.kustomize.kustomization import is_remote
 from auditor_plugins.kustomize.remote.addresses import shown
 from auditor_plugins.kustomize.remote.store import UnavailableError, open_remote
-from auditor_plugins.kustomize.staging.absences import excuse
+from auditor_plugins.kustomize.staging.absences import excuse, in_empty_submodule
 from auditor_plugins.kustomize.staging.plan import Scope
 
 NOTHING: frozenset[str] = frozenset()
@@ -52,6 +53,10 @@ class Input:
         """In the one encoding that kustomize reads whole. Raises `InputError`."""
         return self.files.workspace.read(self.path).text
 
+    @property
+    def local_source(self) -> SourceFile | None:
+        return self.files.workspace.read(self.path) if self.files.pin is None else None
+
 
 class Inputs:
     def __init__(self, context: LoadContext) -> None:
@@ -65,22 +70,26 @@ class Inputs:
         supplies: frozenset[str] = PODS_AND_SERVICES,
         *,
         may_be_folder: bool = False,
+        alias: str = "",
     ) -> Input | None:
-        """What `name` stands for. Without it, there is a gap of the kinds that it `supplies`."""
+        """What `name` stands for. Without it, there is a gap of the kinds that it `supplies`.
+
+        An `alias` is printed in place of a name that is not a file and so may be a secret.
+        """
         files, path = scope.files, join(scope.folder, name)
         if files.is_file(path):
             return self._local_file(scope, at, path, supplies)
-        if name and files.is_folder(path):
+        if name and files.is_folder(path) and not _is_empty_submodule(files, path):
             if may_be_folder:
                 return Input(files, files.real_path(path))
             scope.plan.refuse(Unreadable(f"{name} is a folder, but a file is needed here", at))
         elif is_remote(name):
             return self._remote(scope, at, name, supplies, may_be_folder)
         elif files.pin is None and (why := excuse(files.workspace, path)):
-            subject = f"File/{name if posixpath.isabs(name) else path}"
-            leave_out(scope, subject, f"it {why[0]}", why[1], at, supplies)
+            subject = f"File/{scope.source if alias else name if posixpath.isabs(name) else path}"
+            leave_out(scope, subject, f"{alias or 'it'} {why[0]}", why[1], at, supplies)
         else:
-            message = f"{name} does not exist" if name else "the entry is not a path"
+            message = f"{alias or name} does not exist" if name else "the entry is not a path"
             scope.plan.refuse(Unreadable(message, at, _suggestion(files, path)))
         return None
 
@@ -131,7 +140,7 @@ def leave_out(
 ) -> None:
     """Go on without an input, so that the rest is still audited."""
     scope.plan.facts.append(Gap(subject, reason, remedy, at, kinds, scope.final_namespace))
-    scope.pile.partial = True
+    scope.note_unseen(kinds)
 
 
 def intact(scope: Scope, parsed: Parsed) -> list[Document] | None:
@@ -142,8 +151,14 @@ def intact(scope: Scope, parsed: Parsed) -> list[Document] | None:
     facts = [fact for error in errors for fact in unreadable(error)]
     scope.plan.facts += facts
     scope.plan.refused |= any(isinstance(fact, Unreadable) for fact in facts)
-    scope.pile.partial = True
+    scope.note_unseen()
     return None
+
+
+def _is_empty_submodule(files: Files, path: str) -> bool:
+    if files.pin is not None or files.is_file(join(path, "kustomization.yaml")):
+        return False
+    return in_empty_submodule(files.workspace, path)
 
 
 def _suggestion(files: Files, path: str) -> str:

@@ -147,9 +147,7 @@ class Stager:
         if kustomization.error:
             intact(outer, [kustomization.error])
             return
-        if not without(kustomization.root, "apiVersion", "kind") or all(
-            value is None for value in without(kustomization.root, "apiVersion", "kind").values()
-        ):
+        if all(item is None for item in without(kustomization.root, "apiVersion", "kind").values()):
             message = "kustomize refuses it: the kustomization is empty"
             self.plan.refuse(Unreadable(message, kustomization.root, "write `resources: []`"))
             return
@@ -158,7 +156,7 @@ class Stager:
         self._stage_sections(scope, kustomization.root)
         if pile is not outer.pile:
             outer.pile.origins += pile.origins
-            outer.pile.partial |= pile.partial
+            outer.pile.unseen |= pile.unseen
 
     def _is_endless(self, outer: Scope, identity: str) -> bool:
         too_many = len(outer.above) >= MAX_DEPTH or len(self.plan.layers) >= MAX_LAYERS
@@ -212,12 +210,10 @@ class Stager:
         self._stage_plugins(scope, root, "transformers")
         self._stage_plugins(scope, root, "validators")
         self._stage_transformer(scope, "vars", get(root, "vars"))
-        scope.layer.partial = scope.pile.partial
+        scope.layer.unseen = scope.pile.unseen
 
     def _stage_resources(self, scope: Scope, root: Field) -> None:
         for entry in (*get(root, "resources"), *get(root, "bases")):
-            if entry.value is None:
-                continue
             found = self._inputs.find(scope, entry, entry.text, may_be_folder=True)
             if found and found.is_file:
                 stage_manifest(scope, found, entry)

@@ -6,6 +6,7 @@ from auditor.api import (
     KUSTOMIZE,
     Document,
     Field,
+    Gap,
     InputError,
     Resource,
     Unreadable,
@@ -28,14 +29,16 @@ def stage_manifest(scope: Scope, found: Input, at: Field, *, required: bool = Tr
     encrypted = any(resource.kind.startswith("ENC[") for resource in resources)
     if len(documents) == len(parsed) and not flaws and not encrypted:
         # The text as written, since quoting affects what a patch does.
-        scope.add_objects(found.text.encode(errors="replace"), resources, at)
+        scope.add_objects(found.text.encode(errors="replace"), resources, at, found.local_source)
         return
     if required and flaws and not any("sops" in item.data for item in _mappings(documents)):
         scope.plan.refuse(*flaws)
         return
     gaps = list(_other_facts(found, required))
     scope.plan.facts += gaps
-    scope.pile.partial |= bool(gaps)
+    for gap in gaps:
+        if isinstance(gap, Gap):
+            scope.note_unseen(gap.kinds or None)
     usable = [each for each in resources if each.metadata["name"] and "ENC[" not in each.kind]
     stage_loaded(scope, usable, at)
 

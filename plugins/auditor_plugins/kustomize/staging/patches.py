@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from auditor.api import Document, Field, Unreadable
+from auditor.api import Document, Field, SourceFile, Unreadable
 from auditor_plugins.kustomize.blame.patches import JsonPatch, MergePatch
 from auditor_plugins.kustomize.blame.replacements import Replacement
 from auditor_plugins.kustomize.blame.steps import Step
@@ -19,6 +19,7 @@ class StagedPatch:
     name: str
     roots: list[Field]
     at: Field
+    source: SourceFile | None
 
     def steps(self, entry: Field) -> list[Step]:
         target = get(entry, "target")
@@ -48,16 +49,17 @@ class StagedPatch:
 
 def stage_patch(inputs: Inputs, scope: Scope, at: Field, inline: bool) -> StagedPatch | None:
     """`at` holds the patch itself if `inline`, else its path."""
+    source = None
     if inline:
         text, documents = at.text.strip() + "\n", intact(scope, parse_inline(at))
         if documents is None:
             return None
     elif found := inputs.find_documents(scope, at):
-        text, documents = found[0].text, found[1]
+        text, source, documents = found[0].text, found[0].local_source, found[1]
     else:
         return None
     name = scope.add_file(text.encode(errors="replace"))
-    return StagedPatch(name, [document.root for document in documents], at)
+    return StagedPatch(name, [document.root for document in documents], at, source)
 
 
 def stage_patch_entry(inputs: Inputs, scope: Scope, section: str, entry: Field) -> list[Step]:
@@ -73,16 +75,17 @@ def stage_patch_entry(inputs: Inputs, scope: Scope, section: str, entry: Field) 
     if patch is None:
         return []
     rest = without(entry, "path", "patch")
-    if scope.pile.partial and not get(entry, "target") and _can_be_aimed(patch):
+    if not get(entry, "target") and _may_be_for_unseen(scope, patch):
         _stage_aimed(scope, patch, without(entry, "path", "patch", "target"))
     else:
         value = patch.name if bare else rest | {"path": patch.name}
-        scope.add(Entry(section, value, entry, clues=patch.clues(entry)))
+        scope.add(Entry(section, value, entry, clues=patch.clues(entry), source=patch.source))
     return patch.steps(entry)
 
 
-def _can_be_aimed(patch: StagedPatch) -> bool:
-    return all(root["kind"].text and root["metadata"]["name"].text for root in patch.roots)
+def _may_be_for_unseen(scope: Scope, patch: StagedPatch) -> bool:
+    named = all(root["kind"].text and root["metadata"]["name"].text for root in patch.roots)
+    return named and any(scope.pile.may_hide(root["kind"].text) for root in patch.roots)
 
 
 def _stage_aimed(scope: Scope, patch: StagedPatch, options: dict[str, object]) -> None:

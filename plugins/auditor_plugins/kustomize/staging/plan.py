@@ -7,26 +7,31 @@ Every path that kustomize sees is one of these, so it can reach no other file an
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from auditor.api import Field, Resource, Unreadable
+from auditor.api import Field, Resource, SourceFile
 from auditor_plugins.kustomize.blame.locator import Origin
 from auditor_plugins.kustomize.blame.steps import Step
 from auditor_plugins.kustomize.files import Files
 from auditor_plugins.kustomize.staging.emitting import emit
 
 TOP = "top"
+ANY_KIND = "*"
 # kustomize marks a chart's objects so, and from 5.8 leaves their namespace to Helm.
 HELM_GENERATED = "internal.config.kubernetes.io/helm-generated"
 
 
 @dataclass(eq=False, slots=True)
 class Entry:
-    """One item of a section, or its whole value. `clues` map words of an error to their line."""
+    """One item of a section, or its whole value.
+
+    `clues` map words of an error to their line; `source` is the local YAML file that it names.
+    """
 
     section: str
     value: object
     at: Field
     is_item: bool = True
     clues: dict[str, Field] = field(default_factory=dict)
+    source: SourceFile | None = None
     fallback: object = None
     is_used: bool = True
 
@@ -42,13 +47,13 @@ class Entry:
 
 @dataclass(eq=False, slots=True)
 class Layer:
-    """One kustomization. It is `partial` when some of what it works on could not be read."""
+    """One kustomization. `unseen` is that of its pile, once all of it is staged."""
 
     name: str
     at: Field
     header: dict[str, object]
     entries: list[Entry] = field(default_factory=list)
-    partial: bool = False
+    unseen: frozenset[str] = frozenset()
 
 
 class Plan:
@@ -69,7 +74,7 @@ class Plan:
     def has_work(self) -> bool:
         return bool(self.entries)
 
-    def refuse(self, *facts: Unreadable | object) -> None:
+    def refuse(self, *facts: object) -> None:
         self.facts += facts
         self.refused = True
 
@@ -107,10 +112,16 @@ def _kustomization(layer: Layer, skipped: set[Entry]) -> dict[str, object]:
 
 @dataclass(eq=False, slots=True)
 class Pile:
-    """The objects that a kustomization has gathered so far. Its components share it."""
+    """The objects that a kustomization has gathered so far. Its components share it.
+
+    `unseen` are the kinds of which it may have more, in inputs that were left out.
+    """
 
     origins: list[Origin] = field(default_factory=list)
-    partial: bool = False
+    unseen: frozenset[str] = frozenset()
+
+    def may_hide(self, kind: str) -> bool:
+        return not self.unseen.isdisjoint((ANY_KIND, kind))
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,10 +152,20 @@ class Scope:
         self.plan.origins.append(origin)
         return origin
 
-    def add_objects(self, content: bytes, resources: Iterable[Resource], at: Field) -> None:
+    def note_unseen(self, kinds: frozenset[str] | None = None) -> None:
+        """`kinds` are those of a gap. Where there may be pods, there may be anything."""
+        self.pile.unseen |= {ANY_KIND} if kinds is None or "Pod" in kinds else kinds
+
+    def add_objects(
+        self,
+        content: bytes,
+        resources: Iterable[Resource],
+        at: Field,
+        source: SourceFile | None = None,
+    ) -> None:
         name = self.add_file(content)
         self.plan.origins_by_file[name] = [self.add_origin(resource) for resource in resources]
-        self.add(Entry("resources", name, at, clues={name: at}))
+        self.add(Entry("resources", name, at, clues={name: at}, source=source))
 
     def record(self, steps: list[Step]) -> None:
         """Note that these steps run on every object gathered so far."""

@@ -69,7 +69,8 @@ def _leave_out(scope: Scope, section: str, config: Field) -> None:
     if section == "generators":
         makes_secrets = any(word in kind.lower() for word in _SECRET_MAKERS)
         kinds = frozenset({"Secret"}) if makes_secrets else None
-    scope.pile.partial |= section != "validators"
+    if section != "validators":
+        scope.note_unseen(kinds or None)
     scope.plan.facts.append(
         Gap(
             f"{kind or 'Plugin'}/{scope.final_namespace or '-'}/{config['metadata']['name'].text}",
