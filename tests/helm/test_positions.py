@@ -204,3 +204,10 @@ def test_a_packaged_chart_is_blamed_on_the_values_that_prove_to_feed_it(load):
     assert blame(spec["ports"][0]["name"]) == ("release.yaml:5", "web", "exact")
     assert blame(spec["ports"][0]["port"]) == ("release.yaml:6", "80", "exact")
     assert blame(spec["ports"][0]["port"].key) == ("release.yaml:6", "80", "block")
+
+
+def test_the_content_of_a_secret_is_not_traced_to_its_values(load):
+    template = "apiVersion: v1\nkind: Secret\nstringData: {{ toYaml .Values.db | nindent 2 }}\n"
+    files = {"templates/a.yaml": template, "values.yaml": "db:\n  pin: 1234\n"}
+    field = load(chart("app", files)).only.root["stringData"]["pin"]
+    assert (blame(field), trail(field)) == (("app/templates/a.yaml:3", "stringData", "block"), [])

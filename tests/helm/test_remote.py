@@ -169,3 +169,11 @@ def test_a_chart_from_an_oci_registry_by_digest(release, registry):
     told = subprocess.run(pull, check=True, capture_output=True, text=True)
     digest = re.search(r"sha256:\w+", told.stdout + told.stderr)[0]
     assert version_of(release(registry, digest, FETCH)) == "v1.0.0"
+
+
+def test_a_dependency_from_a_repository_that_helm_knows_by_name(load, repository):
+    metadata = "dependencies: [{name: db, repository: '@local', version: 2.0.0}]"
+    files = chart("app", metadata=metadata)
+    assert "`helm repo list` does not have" in load(files, options=FETCH).gap.reason
+    helm("repo", "add", "local", repository.url)
+    assert version_of(load(files, options=FETCH)) == "v2.0.0"

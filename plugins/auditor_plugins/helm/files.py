@@ -40,26 +40,30 @@ class ChartFile:
         return SourceFile(self.path, decode(self.data))
 
 
+@lru_cache(maxsize=64)
 def read_folder(workspace: Workspace, folder: str) -> tuple[dict[str, ChartFile], list[str]]:
-    """The files that Helm would load, by name, and the links that may not be followed."""
+    """The files that Helm would load, by name, and the links that may not be followed.
+
+    The releases of one chart share the result and leave it unchanged.
+    """
     ignore_file = join(folder, ".helmignore")
     rules = IgnoreRules(workspace.read(ignore_file).text if workspace.is_file(ignore_file) else "")
     files: dict[str, ChartFile] = {}
     refused: list[str] = []
-    pending = [("", frozenset({workspace.real_path(folder)}))]
+    pending: list[tuple[str, tuple[str, ...]]] = [("", (workspace.real_path(folder),))]
     while pending:
         prefix, above = pending.pop()
-        for entry in workspace.names(join(folder, prefix)):
-            name, path = prefix + entry, join(folder, prefix, entry)
-            is_folder = workspace.is_folder(path)
-            if rules.ignores(name, is_folder):
+        for entry in workspace.names(above[-1]):
+            name, path = prefix + entry, join(above[-1], entry)
+            real = workspace.real_path(path) if workspace.is_link(path) else path
+            is_file = workspace.is_file(path)
+            is_folder = not is_file and workspace.is_folder(path)
+            if rules.ignores(name, is_folder) or real in above:
                 continue
             if is_folder:
-                if (real := workspace.real_path(path)) not in above:
-                    pending.append((f"{name}/", above | {real}))
-            elif workspace.is_file(path):
-                read = partial(workspace.read_bytes, path)
-                files[name] = ChartFile(workspace.real_path(path), read, editable=True)
+                pending.append((f"{name}/", (*above, real)))
+            elif is_file:
+                files[name] = ChartFile(real, partial(workspace.read_bytes, real), editable=True)
             elif name.split("/")[0] in ("templates", "charts", "crds", "values.yaml"):
                 refused.append(path)
     # It has been applied, and must not reach the dependencies that are added to the copy.

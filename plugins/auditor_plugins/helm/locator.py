@@ -14,6 +14,7 @@ from auditor_plugins.helm.search import literal_in_helper, search
 from auditor_plugins.helm.spans import Written, find_entry, find_item, whole
 from auditor_plugins.helm.syntax import Statement
 
+_SECRET_PARTS = (("data",), ("stringData",))
 _LEAVES_TRIED = 3  # values of a mapping or list that are traced to place the whole
 
 
@@ -105,7 +106,7 @@ class RenderedLocator(Locator):
         if (not written or written.computed or not field.text) and (fed := self._fed(field)):
             yield fed.location(on_key=False), "the value comes from here"
             yield from fed.entry.trail()
-        elif written and written.computed:
+        elif written and written.computed and not self._is_secret(field.path):
             helper = literal_in_helper(self._templates, written.statement, field.text)
             if helper:
                 yield helper, "the value comes from here"
@@ -125,11 +126,15 @@ class RenderedLocator(Locator):
     def _nearest(self, path: FieldPath) -> Field:
         """The field at `path`, or the last one on the way there that exists."""
         field = self._rendered.root
-        for step in path:
+        for step in path[:1] if self._is_secret(path) else path:
             if not (field[step] or (isinstance(field.value, dict) and step in field.value)):
                 break
             field = field[step]
         return field
+
+    def _is_secret(self, path: FieldPath) -> bool:
+        """A report quotes the lines it blames, and cannot tell that one of them feeds a Secret."""
+        return self._rendered.root["kind"].text == "Secret" and path[:1] in _SECRET_PARTS
 
     def _writers(self, field: Field) -> list[Statement]:
         file = self._origins.release.layout.file(self._label)
@@ -191,6 +196,8 @@ class RenderedLocator(Locator):
         return None
 
     def _feed(self, field: Field) -> Feed | None:
+        if self._is_secret(field.path):
+            return None
         if field.path not in self._feeds:
             written = self._written(field)
             statements = [written.statement] if written else self._writers(field)[:1]
