@@ -1,0 +1,1 @@
+"""Inventories as Ansible reads them. Nothing here knows kubespray."""

@@ -1,0 +1,47 @@
+"""The arguments of `--extra-vars`."""
+
+import re
+from pathlib import Path
+
+from auditor.api import Field, InputError, SourceFile, Workspace
+from auditor_plugins.kubespray.ansible.secrets import redacted
+from auditor_plugins.kubespray.ansible.vars_files import Layer, broken_layer, layer_of
+
+ARGUMENT = "<extra-vars>"
+
+_JINJA_OR_QUOTED = r"""\{\{.*?\}\}|\{%.*?%\}|"(?:[^"\\]|\\.)*+"|'[^']*'"""
+_PAIR = re.compile(rf"""\s*([^\s=]++)=((?:{_JINJA_OR_QUOTED}|[^\s"'])*+)(?:\s+|$)""")
+
+
+def extra_layer(argument: str, workspace: Workspace) -> Layer:
+    """`@FILE`, a YAML or JSON mapping, or `key=value` pairs, whose values are always text."""
+    if argument.startswith("@"):
+        try:
+            return layer_of(_read(workspace.root / argument[1:], workspace))
+        except InputError as error:
+            return broken_layer(error)
+    source = SourceFile(ARGUMENT, argument)
+    return layer_of(source) if argument.startswith(("{", "[")) else _pairs(source)
+
+
+def _read(path: Path, workspace: Workspace) -> SourceFile:
+    # The user named this file, so it may lie outside the repository.
+    real = path.resolve()
+    name = workspace.relative(real)
+    if real.is_relative_to(workspace.boundary):
+        return workspace.read(name)
+    return SourceFile(name, Workspace(real.parent).read(real.name).text)
+
+
+def _pairs(source: SourceFile) -> Layer:
+    shown, variables, position = redacted(source), {}, 0
+    while position < len(source.text.rstrip()):
+        pair = _PAIR.match(source.text, position)
+        if not pair:
+            message = "extra variables must be `key=value`, a JSON mapping or `@FILE`"
+            return broken_layer(InputError(message, shown.span(position, len(source.text))))
+        name, value, position = pair[1], pair[2], pair.end()
+        if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
+            value = value[1:-1].replace('\\"', '"')
+        variables[name] = Field.at(shown.span(*pair.span(2)), name, value)
+    return Layer(variables, shown.start())

@@ -1,0 +1,146 @@
+"""Finds and reads the files of `group_vars` and `host_vars`."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+
+from auditor.api import (
+    ANSIBLE,
+    Document,
+    Field,
+    InputError,
+    Location,
+    SourceFile,
+    Workspace,
+    join,
+    parse,
+)
+from auditor_plugins.kubespray.ansible.secrets import RedactingLocator, redacted
+
+# Of `all`, `all.yml` and the rest, Ansible reads only the first that exists.
+EXTENSIONS = ("", ".yml", ".yaml", ".json")
+ROLE_EXTENSIONS = (".yml", ".yaml", ".json", "")  # in a role, `main.yml` hides `main/`
+VAULT_HEADER = "$ANSIBLE_VAULT;"
+ENCRYPTED = "it is encrypted with Ansible Vault"
+
+_UNQUOTED_JINJA = re.compile(r"(?::|^\s*-)\s+\{\{")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Layer:
+    """Variables of one precedence. A `sealed` layer cannot be read, so it may set any variable.
+
+    `error` is the fault of a layer that is sealed because it is broken.
+    """
+
+    variables: Mapping[str, Field] = field(default_factory=dict)
+    at: Location | None = None
+    sealed: str = ""
+    error: InputError | None = None
+
+
+def read_mapping(source: SourceFile, of: str = "variables") -> Field:
+    """The top-level mapping of a YAML or JSON file, which may be empty. Raises `InputError`."""
+    shown = redacted(source)
+    documents = []
+    for item in parse(source, ANSIBLE):
+        if isinstance(item, InputError):
+            # A new error: Jinja is at home in these files, so it does not make one a template.
+            unquoted = _UNQUOTED_JINJA.search(item.location.line_text)
+            hint = "; a value that starts with `{{` needs quotes" if unquoted else ""
+            raise InputError(item.message + hint, replace(item.location, source=shown))
+        documents.append(Document(item.data, RedactingLocator(item.locator, shown)).root)
+    if not documents:
+        return Field.at(shown.start(), of)
+    if len(documents) > 1:
+        raise InputError("Ansible accepts only one YAML document a file", documents[1].locate())
+    if documents[0].value and not isinstance(documents[0].value, dict):
+        raise InputError(f"the file must hold a mapping of {of}", documents[0].locate())
+    return documents[0]
+
+
+def layer_of(source: SourceFile) -> Layer:
+    at = redacted(source).start()
+    if source.text.startswith(VAULT_HEADER):
+        return Layer(at=SourceFile(source.path, source.lines[0]).start(), sealed=ENCRYPTED)
+    try:
+        root = read_mapping(source)
+    except InputError as error:
+        return broken_layer(error)
+    if root["sops"]["mac"]:
+        # SOPS leaves the names readable, and each value says that it is encrypted.
+        return Layer({name: value for name, value in root.items() if name != "sops"}, at)
+    return Layer(dict(root.items()), at)
+
+
+def broken_layer(error: InputError) -> Layer:
+    return Layer(at=error.location, sealed="it cannot be read", error=error)
+
+
+class VarsFolder:
+    """One `group_vars` or `host_vars` folder. Only the files of a name asked for are opened."""
+
+    def __init__(
+        self, workspace: Workspace, folder: str, order: Sequence[str] = EXTENSIONS
+    ) -> None:
+        self._workspace = workspace
+        self._order = order
+        self._folder = folder
+        self._names = set(workspace.names(folder))
+        self._layers: dict[str, list[Layer]] = {}
+        self._out_of_reach = [_link_layer(folder)] if self._leads_out(folder) else []
+
+    def layers(self, name: str) -> list[Layer]:
+        """The files of a group or host, weakest first."""
+        if name not in self._layers:
+            self._layers[name] = [self._read(path) for path in self.paths(name)]
+        return self._out_of_reach or self._layers[name]
+
+    def paths(self, name: str) -> list[str]:
+        for entry in (name + extension for extension in self._order):
+            if entry not in self._names:
+                continue
+            path = join(self._folder, entry)
+            if self._workspace.is_folder(path):
+                return list(self._files_below(path, set()))
+            if self._workspace.is_file(path) or self._leads_out(path):
+                return [path]
+        return []
+
+    def _files_below(self, folder: str, seen: set[str]) -> Iterator[str]:
+        real = self._workspace.real_path(folder)
+        if real in seen:
+            return
+        seen.add(real)
+        for name in self._workspace.names(folder):
+            path, extension = join(folder, name), posixpath.splitext(name)[1]
+            if name.startswith(".") or name.endswith("~") or extension not in EXTENSIONS:
+                continue
+            if self._workspace.is_file(path) or self._leads_out(path):
+                yield path
+            elif not extension and self._workspace.is_folder(path):
+                yield from self._files_below(path, seen)
+
+    def _leads_out(self, path: str) -> bool:
+        """Whether a path is a link that Ansible would follow and the workspace may not."""
+        workspace = self._workspace
+        return workspace.is_link(path) and not _is_within_boundary(workspace, path)
+
+    def _read(self, path: str) -> Layer:
+        if self._leads_out(path):
+            return _link_layer(path)
+        try:
+            return layer_of(self._workspace.read(path))
+        except InputError as error:
+            return broken_layer(error)
+
+
+def _is_within_boundary(workspace: Workspace, path: str) -> bool:
+    target = posixpath.normpath(workspace.root / workspace.real_path(path))
+    return PurePath(target).is_relative_to(workspace.boundary)
+
+
+def _link_layer(path: str) -> Layer:
+    return Layer(at=SourceFile(path, "").start(), sealed="it links out of the repository")

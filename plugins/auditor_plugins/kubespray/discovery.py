@@ -1,0 +1,122 @@
+"""Finds kubespray inventories, and copies of kubespray itself."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from auditor.api import (
+    InputError,
+    LoadContext,
+    Role,
+    Tree,
+    Unit,
+    Workspace,
+    grouped,
+    is_within,
+    join,
+    parent,
+)
+from auditor_plugins.kubespray import layout
+from auditor_plugins.kubespray.ansible.vars_files import VarsFolder
+from auditor_plugins.kubespray.hosts_files import HostsFile, hosts_file, is_named_like_hosts
+
+_VARS_FOLDER = re.compile(r"(?:^|/)(?:group|host)_vars(?:/|$)")
+_DEFAULTS_ROLE = re.compile(rf"(?:^|/)roles/(?:{'|'.join(layout.DEFAULTS_ROLES)})/defaults/")
+_PARTS = ("group_vars", "host_vars", "patches")
+
+
+def take_vendored(tree: Tree) -> Iterable[Unit]:
+    """kubespray's own roles, tests and examples are not the user's cluster."""
+    files = tree.files
+    for top in _holders(files, _DEFAULTS_ROLE):
+        own = [join(top, name) for name in layout.OWN_FOLDERS]
+        sample = join(top, layout.SAMPLE_INVENTORY)
+        # Some people fill in the sample where it stands.
+        beside = [path for path in files if parent(path) == sample]
+        if not any(found.hosts.hosts for found in _hosts_files(tree.workspace, beside, True)):
+            own.append(sample)
+        prefixes = tuple(f"{folder}/" for folder in own)
+        tree.take(path for path in files if path.startswith(prefixes) or _is_own_file(path, top))
+    return ()
+
+
+def discover(tree: Tree) -> list[Unit]:
+    workspace, files = tree.workspace, tree.files
+    with_vars = _holders(files, _VARS_FOLDER)
+    by_folder = grouped((path for path in files if not _VARS_FOLDER.search(path)), parent)
+    inventories: dict[str, list[HostsFile]] = {}
+    for folder in sorted(with_vars | by_folder.keys()):
+        has_variables = _has_kubespray_variables(workspace, folder)
+        found = _hosts_files(workspace, by_folder.get(folder, ()), has_variables)
+        if found or (has_variables and folder in with_vars):
+            inventories[folder] = found
+    units: list[Unit] = []
+    for folder, found in inventories.items():
+        parts = tuple(f"{join(folder, part)}/" for part in _PARTS)
+        tree.take(path for path in files if path.startswith(parts))
+        tree.take(each.source.path for each in found)
+        if found or not _is_shared_by_links(workspace, folder, inventories):
+            units += _units(folder, found)
+    return units
+
+
+def is_inventory(folder: Path) -> bool:
+    workspace = Workspace(folder)
+    named = filter(is_named_like_hosts, workspace.names("."))
+    return _has_kubespray_variables(workspace, ".") or bool(_hosts_files(workspace, named, False))
+
+
+def _units(folder: str, found: list[HostsFile]) -> Iterator[Unit]:
+    # The untouched sample often lies beside the real hosts file.
+    used: list[HostsFile | None] = [
+        each for each in found if each.hosts.hosts or each.error or each.sealed
+    ]
+    for each in used or found[:1] or [None]:
+        variant = each.source.path.rpartition("/")[2] if each and len(used) > 1 else ""
+        yield Unit("inventory", folder, partial(_load, folder, each), Role.INSTALLER, variant)
+
+
+def _load(folder: str, hosts: HostsFile | None, context: LoadContext) -> Iterable[object]:
+    from auditor_plugins.kubespray.loading import load
+
+    return load(folder, hosts, context)
+
+
+def _holders(files: Iterable[str], part: re.Pattern[str]) -> set[str]:
+    return {path[: match.start()] or "." for path in files if (match := part.search(path))}
+
+
+def _is_own_file(path: str, top: str) -> bool:
+    return parent(path) == top and bool(layout.OWN_FILE.fullmatch(path.rpartition("/")[2]))
+
+
+def _hosts_files(workspace: Workspace, paths: Iterable[str], variables: bool) -> list[HostsFile]:
+    found = (hosts_file(workspace, path, beside_variables=variables) for path in paths)
+    return [each for each in found if each]
+
+
+def _has_kubespray_variables(workspace: Workspace, folder: str) -> bool:
+    if not workspace.is_folder(join(folder, "group_vars")):
+        return False
+    group_vars = VarsFolder(workspace, join(folder, "group_vars"))
+    for group in (layout.CLUSTER, layout.OLD_CLUSTER, "all", *layout.NODE_GROUPS):
+        for path in group_vars.paths(group):
+            with suppress(InputError):
+                text = workspace.read(path).text
+                likely = group != "all" and layout.LIKELY_VARIABLE.search(text)
+                if likely or layout.OWN_VARIABLE.search(text):
+                    return True
+    return False
+
+
+def _is_shared_by_links(workspace: Workspace, folder: str, inventories: Iterable[str]) -> bool:
+    """Whether a folder without hosts only holds the variables that other inventories link to."""
+    held = workspace.real_path(join(folder, "group_vars"))
+    return any(
+        is_within(workspace.real_path(path), held)
+        for other in inventories
+        if other != folder
+        for path in workspace.walk(join(other, "group_vars"))
+    )

@@ -1,0 +1,1 @@
+"""Turns an inventory's variables into the vendor-neutral model."""

@@ -1,0 +1,137 @@
+"""Gaps for the pods and Services that kubespray installs, to which manifests may refer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from auditor.api import PODS_AND_SERVICES, Gap
+from auditor_plugins.kubespray.ansible.variables import Variable
+from auditor_plugins.kubespray.facts.reading import Reading
+
+_NAME = "app.kubernetes.io/name"
+
+
+@dataclass(frozen=True, slots=True)
+class _Addon:
+    """It is installed if `switch` is true, or has one of `values`; always if there is no switch.
+
+    `namespace_variable` overrides `namespace`. `names` and `labels` are globs.
+    """
+
+    name: str
+    switch: str
+    names: str
+    labels: str = ""
+    namespace: str = "kube-system"
+    namespace_variable: str = ""
+    values: tuple[str, ...] = ()
+
+
+def _plugin(name: str, names: str, labels: str, *values: str) -> _Addon:
+    return _Addon(name, "kube_network_plugin", names, labels, values=(name, *values))
+
+
+def _app(name: str, prefix: str, names: str, labels: str, namespace: str = "") -> _Addon:
+    switch, variable = f"{prefix}_enabled", f"{prefix}_namespace"
+    return _Addon(name, switch, names, labels, namespace or name, variable)
+
+
+_COREDNS = _Addon(
+    "coredns",
+    "dns_mode",
+    "coredns coredns-secondary",
+    "k8s-app=kube-dns k8s-app=kube-dns-secondary k8s-app=dns-autoscaler*",
+    values=("coredns", "coredns_dual"),
+)
+_INGRESS_NGINX = _app("ingress-nginx", "ingress_nginx", "ingress-nginx*", f"{_NAME}=ingress-nginx")
+_ADDONS = (
+    _Addon("api-server", "", "kubernetes", namespace="default"),
+    _Addon(
+        "control-plane",
+        "",
+        "kube-apiserver kube-controller-manager kube-scheduler etcd etcd-metrics kube-proxy",
+        "component=kube-apiserver component=kube-controller-manager component=kube-scheduler "
+        "component=etcd tier=control-plane k8s-app=kube-proxy k8s-app=kube-nginx",
+    ),
+    _COREDNS,
+    _Addon("nodelocaldns", "enable_nodelocaldns", "nodelocaldns*", "k8s-app=node*local*dns*"),
+    _plugin("calico", "calico-*", "k8s-app=calico-* k8s-app=canal*", "canal"),
+    _plugin("cilium", "cilium* hubble*", "k8s-app=cilium* k8s-app=hubble* io.cilium/app=*"),
+    _plugin("flannel", "kube-flannel", "app=flannel k8s-app=flannel"),
+    _plugin("kube-ovn", "kube-ovn-* ovn-*", "app=kube-ovn-* app=ovn-* app=ovs"),
+    _plugin("kube-router", "kube-router", "k8s-app=kube-router"),
+    _plugin("weave", "weave-net", "name=weave-net"),
+    _Addon("multus", "kube_network_plugin_multus", "multus", "app=multus"),
+    _Addon("kube-vip", "kube_vip_enabled", "kube-vip", "k8s-app=kube-vip"),
+    _Addon("metrics-server", "metrics_server_enabled", "metrics-server", f"{_NAME}=metrics-server"),
+    _INGRESS_NGINX,
+    _app("metallb", "metallb", "webhook-service", "app=metallb", "metallb-system"),
+    _app("cert-manager", "cert_manager", "cert-manager*", "app=webhook app=cainjector"),
+    _app("argocd", "argocd", "argocd-*", f"{_NAME}=argocd-*"),
+    _app("registry", "registry", "registry", "k8s-app=registry*", "kube-system"),
+    _app("dashboard", "dashboard", "*dashboard*", "k8s-app=kubernetes-*", "kube-system"),
+    _app("node-feature-discovery", "node_feature_discovery", "node-feature-discovery*", ""),
+    _app(
+        "local-path-provisioner",
+        "local_path_provisioner",
+        "local-path-provisioner",
+        "",
+        "local-path-storage",
+    ),
+    _app(
+        "local-volume-provisioner",
+        "local_volume_provisioner",
+        "local-volume-provisioner",
+        "",
+        "kube-system",
+    ),
+    _Addon("netchecker", "deploy_netchecker", "netchecker-*", "", "default", "netcheck_namespace"),
+)
+
+
+def addon_gaps(reading: Reading) -> Iterator[Gap]:
+    for addon in _ADDONS:
+        switch = reading.peek(addon.switch or "kube_version")
+        if addon.switch and not _may_be_installed(reading, addon, switch):
+            continue
+        subject, reason = f"Addon/{addon.name}", f"kubespray installs {addon.name}"
+        remedy = "add the output of `kubectl get -o yaml` for it"
+        names = tuple(addon.names.split())
+        if addon is _COREDNS and (service := reading.peek("coredns_svc_name").field.text):
+            names += (service, f"{service}-secondary")
+        yield Gap(
+            subject,
+            reason,
+            remedy,
+            switch.field,
+            PODS_AND_SERVICES,
+            _namespace(reading, addon),
+            names,
+            tuple(addon.labels.split()),
+            listed=False,
+        )
+        if addon is _INGRESS_NGINX:
+            written = reading.peek("ingress_nginx_class")
+            classes = (
+                (written.field.text or "nginx",) if written.known or not written.defined else ()
+            )
+            kinds = frozenset({"IngressClass"})
+            yield Gap(subject, reason, remedy, switch.field, kinds, names=classes, listed=False)
+
+
+def _may_be_installed(reading: Reading, addon: _Addon, switch: Variable) -> bool:
+    if not (switch.defined and reading.inventory.may_read(switch.name)):
+        return False
+    if addon is _COREDNS and reading.peek("deploy_coredns").value is False:
+        return False
+    if not switch.known:
+        return True
+    return switch.value in addon.values if addon.values else bool(switch.value)
+
+
+def _namespace(reading: Reading, addon: _Addon) -> str | None:
+    if not addon.namespace_variable:
+        return addon.namespace
+    variable = reading.peek(addon.namespace_variable)
+    if variable.defined and reading.inventory.may_read(variable.name):
+        return variable.field.text or None
+    return addon.namespace

@@ -1,0 +1,113 @@
+"""MetalLB and kube-vip, as kubespray's variables configure them."""
+
+from collections.abc import Iterator
+
+from auditor.api import AddressPool, Balancer, Field, Gap, settings
+from auditor_plugins.kubespray.ansible.literals import to_bool
+from auditor_plugins.kubespray.facts.network import version_claim
+from auditor_plugins.kubespray.facts.reading import Hidden, Reading, attempt
+
+_METALLB = "MetalLB"
+_ANNOUNCING_KINDS = frozenset({"L2Advertisement", "BGPAdvertisement", "BGPPeer", "Community"})
+
+
+def balancer_facts(reading: Reading) -> Iterator[object]:
+    try:
+        yield from _metallb(reading)
+    except Hidden:
+        reason = "the inventory's MetalLB variables cannot be read"
+        yield _gap(reading, reason, _ANNOUNCING_KINDS | {"IPAddressPool"})
+    yield from attempt(_kube_vip, reading)
+
+
+def _metallb(reading: Reading) -> Iterator[object]:
+    enabled = reading["metallb_enabled"]
+    if not enabled.value:
+        return
+    name = "metallb_loadbalancer_class"
+    service_class = reading[name].field.text if reading.inventory.may_read(name) else ""
+    yield Balancer(_METALLB, enabled.field, service_class=service_class)
+    yield from attempt(version_claim, reading, "metallb_version", settings.METALLB_VERSION)
+    if _uses_config(reading):
+        config = reading["metallb_config"].field
+        yield from _configured_pools(reading, config)
+        if not (config["layer2"] or config["layer3"]):
+            return
+    else:
+        yield from _legacy_pools(reading)
+    yield _gap(reading, "kubespray makes MetalLB's advertisements and peers", _ANNOUNCING_KINDS)
+
+
+def _uses_config(reading: Reading) -> bool:
+    """Whether pools come from `metallb_config`; a release reads that or `metallb_ip_range`."""
+    new, old = (reading.peek(name).stated for name in ("metallb_config", "metallb_ip_range"))
+    if reading.inventory.choice.assumed and new != old:
+        return new
+    return reading.inventory.release.version.at_least(2, 22)
+
+
+def _configured_pools(reading: Reading, config: Field) -> Iterator[AddressPool]:
+    version, name = reading.inventory.release.version, "metallb_config"
+    always_avoids = version.series in ("2.22", "2.23") and not reading.inventory.choice.assumed
+    for _, pool in reading.known(config["address_pools"], name).items():
+        yield _pool(reading, name, pool, always_avoids or None)
+
+
+def _legacy_pools(reading: Reading) -> Iterator[AddressPool]:
+    def option(name: str) -> Field:
+        return reading[name].field if reading.inventory.may_read(name) else ranges.field[name]
+
+    ranges = reading["metallb_ip_range"]
+    if ranges.field:
+        yield AddressPool(
+            _METALLB,
+            option("metallb_pool_name").text or "loadbalanced",
+            ranges.field.key,
+            _entries(reading, ranges.name, ranges.field),
+            reading.inventory.folder,
+            option("metallb_auto_assign").value is not False,
+            option("metallb_avoid_buggy_ips").value is True,
+        )
+    more = reading["metallb_additional_address_pools"]
+    reads_avoid = reading.inventory.may_read("metallb_avoid_buggy_ips")
+    for _, pool in more.field.items():
+        yield _pool(reading, more.name, pool, None if reads_avoid else False)
+
+
+def _pool(reading: Reading, variable: str, pool: Field, avoids: bool | None) -> AddressPool:
+    """`avoids` is what the release writes whatever the pool says, if it does."""
+    reading.known(pool, variable)
+    auto_assign = reading.known(pool["auto_assign"], variable)
+    if avoids is None:
+        avoids = to_bool(reading.known(pool["avoid_buggy_ips"], variable).value)
+    return AddressPool(
+        _METALLB,
+        pool.key.text,
+        pool.key,
+        _entries(reading, variable, pool["ip_range"]),
+        reading.inventory.folder,
+        to_bool(auto_assign.value) if auto_assign else True,
+        avoids,
+    )
+
+
+def _entries(reading: Reading, variable: str, entries: Field) -> Field:
+    for entry in reading.known(entries, variable):
+        reading.known(entry, variable)
+    return entries
+
+
+def _gap(reading: Reading, reason: str, kinds: frozenset[str]) -> Gap:
+    at = reading.peek("metallb_enabled").field
+    return Gap("Addon/metallb", reason, at=at, kinds=kinds, listed=False)
+
+
+def _kube_vip(reading: Reading) -> Iterator[Balancer]:
+    if not reading["kube_vip_enabled"].value:
+        return
+    services = reading["kube_vip_services_enabled"]
+    if services.value:
+        one_leader = reading["kube_vip_arp_enabled"].value
+        one_leader = one_leader and not reading["kube_vip_enableServicesElection"].value
+        blind = "in ARP mode one leader announces every address, wherever the pods run"
+        yield Balancer("kube-vip", services.field, blind if one_leader else "")

@@ -1,0 +1,82 @@
+"""Tells a kubespray hosts file from the other files of a folder."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+
+from auditor.api import InputError, SourceFile, Workspace, parent
+from auditor_plugins.kubespray.ansible.hosts import Hosts
+from auditor_plugins.kubespray.ansible.ini_hosts import read_ini_hosts
+from auditor_plugins.kubespray.ansible.vars_files import ENCRYPTED, EXTENSIONS, VAULT_HEADER
+from auditor_plugins.kubespray.ansible.yaml_hosts import read_yaml_hosts
+
+_YAML = (".yml", ".yaml")
+_STATIC = (*EXTENSIONS, ".ini", ".cfg", ".hosts", ".inv")
+_SCRIPTS = (".py", ".sh")
+_HOSTS_NAME = re.compile(r"(?i)(^|[-_./])(hosts|inventory|inventories)($|[-_.])")
+_GROUP_NAMES = "kube_control_plane|kube-master|kube[-_]node|k8s[-_]cluster"
+_ANY_GROUP = re.compile(_GROUP_NAMES)
+_INI_GROUP = re.compile(rf"^[ \t]*\[({_GROUP_NAMES})\b", re.MULTILINE)
+_YAML_GROUP = re.compile(rf"""(?:^|[{{,])[ \t]*["']?({_GROUP_NAMES})["']?[ \t]*:""", re.MULTILINE)
+_YAML_SECTION = re.compile(r"""\b(hosts|children)["']?[ \t]*:""")
+_NO_INVENTORY = re.compile(r"""^(- |[{ ]*"?apiVersion"?:)""", re.MULTILINE)
+_PLUGIN = re.compile(r"^plugin:", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class HostsFile:
+    """`error` if it is broken; `sealed` says why its hosts are unknown although it is not."""
+
+    source: SourceFile
+    hosts: Hosts
+    error: InputError | None = None
+    sealed: str = ""
+
+
+def is_named_like_hosts(path: str) -> bool:
+    return _HOSTS_NAME.search(posixpath.basename(path)) is not None
+
+
+def hosts_file(workspace: Workspace, path: str, *, beside_variables: bool) -> HostsFile | None:
+    """`beside_variables` is whether the folder's group_vars already show it to be kubespray's."""
+    extension, named = posixpath.splitext(path)[1], is_named_like_hosts(path)
+    if extension not in (*_STATIC, *_SCRIPTS):
+        return None
+    likely = beside_variables or named or is_named_like_hosts(parent(path))
+    if not (likely or extension in (*_YAML, ".ini")):
+        return None
+    try:
+        source = workspace.read(path)
+    except InputError:
+        return None
+    if reason := _why_sealed(source.text):
+        first_line = SourceFile(path, source.lines[0])
+        return HostsFile(first_line, Hosts(), sealed=reason) if named and beside_variables else None
+    if extension in _SCRIPTS or not _ANY_GROUP.search(source.text):
+        return None
+    groups = set(_INI_GROUP.findall(source.text))
+    is_ini = bool(groups)
+    if not is_ini and _YAML_SECTION.search(source.text) and not _NO_INVENTORY.search(source.text):
+        groups = set(_YAML_GROUP.findall(source.text))
+    if not (groups if beside_variables else _are_kubesprays(groups)):
+        return None
+    try:
+        hosts = read_ini_hosts(source) if is_ini else read_yaml_hosts(source)
+    except InputError as error:
+        return HostsFile(source, Hosts(), error) if likely or is_ini else None
+    return HostsFile(source, hosts) if groups & hosts.groups.keys() else None
+
+
+def _why_sealed(text: str) -> str:
+    if text.startswith(VAULT_HEADER):
+        return ENCRYPTED
+    if text.startswith("#!"):
+        return "it is an inventory script, and those are never run"
+    if "plugin:" in text and _PLUGIN.search(text):
+        return "it configures an inventory plugin, and those are never run"
+    return ""
+
+
+def _are_kubesprays(groups: set[str]) -> bool:
+    """Other installers have a `kube_node` or a `k8s_cluster` too."""
+    return "kube_control_plane" in groups or {"kube-master", "kube-node"} <= groups

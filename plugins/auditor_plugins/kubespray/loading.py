@@ -1,0 +1,83 @@
+"""Loads one inventory into facts."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from auditor.api import (
+    Field,
+    Gap,
+    LoadContext,
+    Location,
+    SourceFile,
+    settings,
+    unreadable,
+)
+from auditor_plugins.kubespray import layout
+from auditor_plugins.kubespray.ansible.extra_vars import extra_layer
+from auditor_plugins.kubespray.ansible.hosts import Hosts
+from auditor_plugins.kubespray.ansible.precedence import Precedence
+from auditor_plugins.kubespray.ansible.secrets import redacted
+from auditor_plugins.kubespray.facts.addons import addon_gaps
+from auditor_plugins.kubespray.facts.balancers import balancer_facts
+from auditor_plugins.kubespray.facts.dns import dns_claims
+from auditor_plugins.kubespray.facts.forwarding import forwarding_claims
+from auditor_plugins.kubespray.facts.network import network_claims
+from auditor_plugins.kubespray.facts.nodes import nodes
+from auditor_plugins.kubespray.facts.reading import Reading
+from auditor_plugins.kubespray.hosts_files import HostsFile
+from auditor_plugins.kubespray.inventory import Inventory
+from auditor_plugins.kubespray.releases.detection import Choice, choose_release, newest
+
+
+def load(folder: str, hosts_file: HostsFile | None, context: LoadContext) -> Iterator[object]:
+    inventory = open_inventory(folder, hosts_file, context)
+    yield inventory
+    yield from _release_facts(inventory.choice)
+    if hosts_file:
+        yield from _hosts_file_faults(hosts_file)
+    reading = Reading(inventory)
+    for facts in (nodes, network_claims, dns_claims, forwarding_claims, balancer_facts, addon_gaps):
+        yield from facts(reading)
+    yield from reading.gaps()
+
+
+def open_inventory(folder: str, hosts_file: HostsFile | None, context: LoadContext) -> Inventory:
+    workspace, options = context.workspace, context.options
+    hosts = hosts_file.hosts if hosts_file else Hosts()
+    extra = [extra_layer(argument, workspace) for argument in options.extra_vars if argument]
+    precedence = Precedence(workspace, folder, hosts, extra)
+    anchor = _anchor(folder, hosts_file, precedence)
+    at_release = partial(Inventory, folder, hosts, precedence, anchor=anchor)
+    choice = choose_release(
+        workspace, folder, options, anchor, lambda: at_release(newest(anchor))["kube_version"]
+    )
+    return at_release(choice)
+
+
+def _anchor(folder: str, hosts_file: HostsFile | None, precedence: Precedence) -> Location:
+    for group in (layout.CLUSTER, layout.OLD_CLUSTER, "all", *layout.NODE_GROUPS):
+        layers = precedence.group_vars.layers(group)
+        starts = [layer.at for layer in layers if layer.at and not layer.sealed]
+        usual = [at for at in starts if at.path.endswith(("k8s-cluster.yml", "/all.yml"))]
+        if starts:
+            return (usual or starts)[0]
+    return (redacted(hosts_file.source) if hosts_file else SourceFile(folder, "")).start()
+
+
+def _release_facts(choice: Choice) -> Iterator[object]:
+    yield settings.KUBESPRAY_VERSION.claim(choice.version, choice.at, choice.by, choice.strength)
+    release = choice.release
+    if not release.from_checkout and release.version.series != choice.version.series:
+        reason = f"its defaults are not known, so those of {release.version} were used"
+        remedy = "give a checkout of it with --kubespray"
+        yield Gap(f"Release/kubespray/{choice.version}", reason, remedy, choice.at, frozenset())
+
+
+def _hosts_file_faults(hosts_file: HostsFile) -> Iterator[object]:
+    source = hosts_file.source
+    if error := hosts_file.error:
+        yield from unreadable(error)
+    elif hosts_file.sealed:
+        remedy = "save the output of `ansible-inventory --list --yaml` beside it"
+        at = Field.at(source.start(), "hosts")
+        yield Gap(f"File/{source.path}", hosts_file.sealed, remedy, at, frozenset({"Node"}))

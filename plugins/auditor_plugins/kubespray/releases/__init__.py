@@ -1,0 +1,1 @@
+"""What each kubespray release defaults to, and which release a repository uses."""
