@@ -4,7 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 
-from auditor.api import InputError, SourceFile, Workspace, parent
+from auditor.api import InputError, SourceFile, Workspace, is_unresolved, parent
 from auditor_plugins.kubespray.ansible.hosts import Hosts
 from auditor_plugins.kubespray.ansible.ini_hosts import read_ini_hosts
 from auditor_plugins.kubespray.ansible.vars_files import ENCRYPTED, EXTENSIONS, VAULT_HEADER
@@ -19,7 +19,10 @@ _ANY_GROUP = re.compile(_GROUP_NAMES)
 _INI_GROUP = re.compile(rf"^[ \t]*\[({_GROUP_NAMES})\b", re.MULTILINE)
 _YAML_GROUP = re.compile(rf"""(?:^|[{{,])[ \t]*["']?({_GROUP_NAMES})["']?[ \t]*:""", re.MULTILINE)
 _YAML_SECTION = re.compile(r"""\b(hosts|children)["']?[ \t]*:""")
-_NO_INVENTORY = re.compile(r"""^(- |[{ ]*"?apiVersion"?:)""", re.MULTILINE)
+# A playbook, a manifest, or what `ansible-inventory --list` prints.
+_NO_INVENTORY = re.compile(r"""^(- |[{ ]*"?(apiVersion|_meta)"?:)""", re.MULTILINE)
+# What Jinja or Terraform has yet to turn into hosts.
+_TEMPLATE = re.compile(r"^[ \t]*(\{%|%\{|\$\{|\{\{)", re.MULTILINE)
 _PLUGIN = re.compile(r"^plugin:", re.MULTILINE)
 
 
@@ -52,18 +55,25 @@ def hosts_file(workspace: Workspace, path: str, *, beside_variables: bool) -> Ho
     if reason := _why_sealed(source.text):
         first_line = SourceFile(path, source.lines[0])
         return HostsFile(first_line, Hosts(), sealed=reason) if named and beside_variables else None
-    if extension in _SCRIPTS or not _ANY_GROUP.search(source.text):
+    if (
+        extension in _SCRIPTS
+        or not _ANY_GROUP.search(source.text)
+        or _NO_INVENTORY.search(source.text)
+    ):
         return None
     groups = set(_INI_GROUP.findall(source.text))
     is_ini = bool(groups)
-    if not is_ini and _YAML_SECTION.search(source.text) and not _NO_INVENTORY.search(source.text):
+    if not is_ini and _YAML_SECTION.search(source.text):
         groups = set(_YAML_GROUP.findall(source.text))
     if not (groups if beside_variables else _are_kubesprays(groups)):
         return None
     try:
         hosts = read_ini_hosts(source) if is_ini else read_yaml_hosts(source)
     except InputError as error:
-        return HostsFile(source, Hosts(), error) if likely or is_ini else None
+        is_broken = (likely or is_ini) and not _TEMPLATE.search(source.text)
+        return HostsFile(source, Hosts(), error) if is_broken else None
+    if any(map(is_unresolved, hosts.hosts)):
+        return None
     return HostsFile(source, hosts) if groups & hosts.groups.keys() else None
 
 

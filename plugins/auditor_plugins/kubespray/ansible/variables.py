@@ -182,5 +182,5 @@ class HostView(Mapping[str, Any]):
     def __len__(self) -> int:
         raise Unknowable("it lists all of a host's variables")
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         raise Unknowable("it lists all of a host's variables")

@@ -177,7 +177,7 @@ def _in_collections(functions: Functions, *collections: str) -> Functions:
 
 
 def all_filters() -> Functions:
-    own: Functions = {name: FILTERS[name] for name in _LINEAR}  # type: ignore[misc]
+    own: Functions = {name: FILTERS[name] for name in _LINEAR}
     return own | {
         "format": lambda template, *values, **named: percent(str(template), named or values),
         "join": join,

@@ -176,6 +176,8 @@ class _Sandbox(SandboxedEnvironment):
     intercepted_binops = frozenset({"*", "**", "%"})
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        if isinstance(value, jinja2.Undefined):
+            return True
         if attr in _MUTATORS and id(obj) in _RENDERING.get().own:
             return True
         if isinstance(obj, LoopContext | Namespace):

@@ -1,0 +1,40 @@
+"""Inventories through `cluster-auditor check`."""
+
+import pytest
+
+from tests.kubespray.conftest import HOSTS, VARS
+
+
+def test_a_sound_inventory_is_quiet(audit):
+    run = audit({"inventory/a/hosts.ini": HOSTS, f"inventory/a/{VARS}": "dns_mode: coredns"})
+    assert (run.code, run.summary) == (0, [])
+
+
+def test_one_file_is_audited_within_its_inventory(audit):
+    run = audit({"a/hosts.ini": HOSTS, f"a/{VARS}": "dns_mode: coredns\nb: [\n"}, f"a/{VARS}")
+    assert run.summary == [f"error unreadable-input a/{VARS}:2"]
+
+
+def test_extra_vars_close_a_gap(audit):
+    files = {"hosts.ini": HOSTS, VARS: "kube_pods_subnet: \"{{ lookup('env', 'PODS') }}\""}
+    assert "Variable/kube_pods_subnet" in audit(files).stdout
+    run = audit(files, "--extra-vars", "kube_pods_subnet=10.8.0.0/16")
+    assert (run.summary, "kube_pods_subnet" in str(run.not_checked)) == ([], False)
+
+
+@pytest.mark.parametrize("output", ["text", "json", "sarif"])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"hosts.ini": "[kube_control_plane]\na ansible_ssh_pass=hunter2 ip=10.0.0.1 stray"},
+        {"hosts.ini": "[kube_control_plane]\na ansible_password='hunter2 ip=hunter2"},
+        {"hosts.ini": "[kube_control_plane]\na ansible_password=x hunter2"},
+        {"hosts.ini": HOSTS, VARS: "ansible_become_password: hunter2: x"},
+        {"hosts.ini": HOSTS, VARS: "{db_password: hunter2, kube_pods_subnet: '{{ db_password }}'}"},
+    ],
+)
+def test_passwords_are_never_shown(write, cli, files, output):
+    write(files)
+    run = cli("check", "--format", output)
+    assert list(files)[-1] in run.stdout
+    assert "hunter2" not in run.stdout + run.stderr
