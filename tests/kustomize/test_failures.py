@@ -42,6 +42,13 @@ REFUSED = {
         "the patch for Service a.b matches no object",
     ),
     "json path": (overlay(JSON_PATCH), f"{OWN}:6", "/spec/gone/x"),
+    "json operation": (overlay(JSON_PATCH.replace("replace", "set")), f"{OWN}:6", "`op` must be"),
+    "null in a path": (overlay('components: ["a\\0b"]'), f"{OWN}:2", "not a path"),
+    "generator without name": (
+        overlay("configMapGenerator:\n  - {name: a}\n  - {literals: [a=b]}"),
+        f"{OWN}:4",
+        "needs a `name`",
+    ),
     "unknown field": (overlay("namespace: a\nnamespce: b"), f"{OWN}:3", "`namespce`"),
     "unknown nested field": (
         overlay("images:\n  - name: a\n  - name: b\n    tag: c"),
@@ -85,6 +92,12 @@ REFUSED = {
         "prod/a.yaml:16",
         "no `kind`",
     ),
+    "no apiVersion": (
+        {OWN: "resources: [a.yaml]", "prod/a.yaml": SERVICE.replace("apiVersion: v1", "#")},
+        "prod/a.yaml:2",
+        "no `apiVersion`",
+    ),
+    "empty patch": (overlay("patchesStrategicMerge: [p.yaml]", p="# a\n"), f"{OWN}:2", "is empty"),
     "repeated key": (
         {OWN: "resources: [a.yaml]", "prod/a.yaml": f"{SERVICE}  selector: {{}}\n"},
         "prod/a.yaml:15",

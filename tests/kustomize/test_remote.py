@@ -50,6 +50,12 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+def commit_all(repository, *before):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for command in (["init", "-q"], *before, ["add", "."], ["commit", "-qm", "Add"], ["tag", "v1"]):
+        subprocess.run(["git", *identity, *command], cwd=repository, check=True)
+
+
 @pytest.fixture
 def server(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -59,9 +65,7 @@ def server(tmp_path_factory, monkeypatch):
     for name, text in remote.items():
         (repository / name).parent.mkdir(parents=True, exist_ok=True)
         (repository / name).write_text(text)
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Add"], ["tag", "v1"]):
-        subprocess.run(["git", *identity, *command], cwd=repository, check=True)
+    commit_all(repository)
     (folder / "service.yaml").write_text(SERVICE)
     (folder / "patch.yaml").write_text(PATCH)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
@@ -132,6 +136,15 @@ def test_git_base_is_fetched_then_used_offline(build, server):
     assert server.requests == [] and facts.listed == []
     assert line_of(port(facts.one("Service"), 80)["targetPort"]) == "kustomization.yaml:3"
     assert line_of(port(facts.one("Service"), 9090)["targetPort"]) == "p.yaml:7"
+
+
+def test_submodules_of_a_base_are_fetched(build, server):
+    outer = server.folder / "team" / "outer"
+    outer.mkdir()
+    (outer / "kustomization.yaml").write_text("resources: [shop/base]\n")
+    commit_all(outer, ["submodule", "add", "-q", f"{server.url}/team/shop"])
+    facts = build({"kustomization.yaml": f"resources: [{server.url}/team/outer]"}, fetch=True)
+    assert facts.ids == ["Deployment/-/web", "Service/-/web"]
 
 
 def test_files_are_fetched_and_refreshed(build, server):

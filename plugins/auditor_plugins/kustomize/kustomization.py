@@ -100,7 +100,7 @@ def named_paths(files: Files, kustomization: Kustomization) -> list[str]:
         for entry in get(kustomization.root, section):
             for config in _plugin_configs(files, kustomization.folder, entry.text, set()):
                 names += _names_in_plugin(config)
-    usable = (name for name in names if name and not is_inline(name))
+    usable = (name for name in names if name and "\0" not in name and not is_inline(name))
     return [join(kustomization.folder, name) for name in usable]
 
 
@@ -137,6 +137,8 @@ def _names_in_plugin(config: Field) -> Iterator[str]:
 
 def _plugin_configs(files: Files, folder: str, name: str, seen: set[str]) -> Iterator[Field]:
     path = join(folder, name)
+    if not name or "\0" in name:
+        return
     if is_inline(name):
         parsed = parse(SourceFile("", name))
     elif files.is_file(path):

@@ -76,10 +76,13 @@ class Inputs:
 
         An `alias` is printed in place of a name that is not a file and so may be a secret.
         """
+        if not name or "\0" in name:
+            scope.plan.refuse(Unreadable("kustomize refuses it: the entry is not a path", at))
+            return None
         files, path = scope.files, join(scope.folder, name)
         if files.is_file(path):
             return self._local_file(scope, at, path, supplies)
-        if name and files.is_folder(path) and not _is_empty_submodule(files, path):
+        if files.is_folder(path) and not _is_empty_submodule(files, path):
             if may_be_folder:
                 return Input(files, files.real_path(path))
             scope.plan.refuse(Unreadable(f"{name} is a folder, but a file is needed here", at))
@@ -89,7 +92,7 @@ class Inputs:
             subject = f"File/{scope.source if alias else name if posixpath.isabs(name) else path}"
             leave_out(scope, subject, f"{alias or 'it'} {why[0]}", why[1], at, supplies)
         else:
-            message = f"{alias or name} does not exist" if name else "the entry is not a path"
+            message = f"{alias or name} does not exist"
             scope.plan.refuse(Unreadable(message, at, _suggestion(files, path)))
         return None
 

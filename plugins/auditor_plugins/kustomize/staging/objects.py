@@ -68,7 +68,7 @@ def _mappings(documents: list[Document]) -> Iterator[Document]:
 
 
 def _flaws(root: Field) -> Iterator[Unreadable]:
-    """kustomize would refuse these too, but without a line."""
+    """kustomize or the API server would refuse these too, but without a line."""
     kind = root["kind"].text
     if kind.endswith("List") or root.value == {}:
         return
@@ -80,6 +80,8 @@ def _flaws(root: Field) -> Iterator[Unreadable]:
     elif not root["metadata"]["name"].text:
         message = "kustomize refuses it: the object has no `metadata.name`"
         yield Unreadable(message, root["kind"], help_text)
+    elif not root["apiVersion"].text:
+        yield Unreadable("the object has no `apiVersion`", root["kind"], help_text)
 
 
 def _other_facts(found: Input, required: bool) -> Iterator[object]:

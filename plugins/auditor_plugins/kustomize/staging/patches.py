@@ -1,6 +1,7 @@
 """Stages patches and replacements."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from auditor.api import Document, Field, SourceFile, Unreadable
@@ -12,6 +13,8 @@ from auditor_plugins.kustomize.staging.emitting import emit
 from auditor_plugins.kustomize.staging.inline import parse_inline
 from auditor_plugins.kustomize.staging.inputs import Inputs, intact
 from auditor_plugins.kustomize.staging.plan import Entry, Scope
+
+_OPERATIONS = ("add", "remove", "replace", "move", "copy", "test")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +61,23 @@ def stage_patch(inputs: Inputs, scope: Scope, at: Field, inline: bool) -> Staged
         text, source, documents = found[0].text, found[0].local_source, found[1]
     else:
         return None
+    if flaws := [flaw for document in documents for flaw in _flaws(document.root)]:
+        scope.plan.refuse(*flaws)
     name = scope.add_file(text.encode(errors="replace"))
     return StagedPatch(name, [document.root for document in documents], at, source)
+
+
+def _flaws(root: Field) -> Iterator[Unreadable]:
+    """The operations of a JSON patch that kustomize would refuse without saying which."""
+    for operation in root:
+        if operation["kind"]:
+            continue  # a list of merge patches
+        if operation["op"].text not in _OPERATIONS:
+            message = f"kustomize refuses it: `op` must be one of {', '.join(_OPERATIONS)}"
+            yield Unreadable(message, operation["op"])
+        elif not isinstance(operation["path"].value, str):
+            message = "kustomize refuses it: `path` must be a pointer such as /spec/type"
+            yield Unreadable(message, operation["path"])
 
 
 def stage_patch_entry(inputs: Inputs, scope: Scope, section: str, entry: Field) -> list[Step]:

@@ -1,6 +1,6 @@
 """Stages `generators`, `transformers` and `validators`. Only built-in ones are ever run."""
 
-from auditor.api import Field, Gap
+from auditor.api import Field, Gap, Unreadable
 from auditor_plugins.kustomize.blame.steps import Step
 from auditor_plugins.kustomize.blame.transformers import steps_of_plugin
 from auditor_plugins.kustomize.kustomization import get, is_inline, without
@@ -23,6 +23,9 @@ _PATCH_KEYS = {
 
 def stage_plugin(inputs: Inputs, scope: Scope, section: str, config: Field) -> None:
     kind = config["kind"].text
+    if not kind:
+        scope.plan.refuse(Unreadable("kustomize refuses it: the plugin has no `kind`", config))
+        return
     if config["apiVersion"].text != "builtin":
         _leave_out(scope, section, config)
         return
@@ -58,6 +61,8 @@ def _stage_patches(inputs: Inputs, scope: Scope, config: Field, steps: list[Step
     sources += [(item, is_inline(item.text)) for item in get(config, "paths")]
     sources.append((get(config, _PATCH_KEYS[config["kind"].text]), True))
     staged = [stage_patch(inputs, scope, at, inline) for at, inline in sources if at.text]
+    if not staged:
+        scope.plan.refuse(Unreadable("kustomize refuses it: no patch is given", config["kind"]))
     patches = [patch for patch in staged if patch]
     steps += [step for patch in patches for step in patch.steps(config)]
     return [patch.name for patch in patches]
@@ -73,7 +78,7 @@ def _leave_out(scope: Scope, section: str, config: Field) -> None:
         scope.note_unseen(kinds or None)
     scope.plan.facts.append(
         Gap(
-            f"{kind or 'Plugin'}/{scope.final_namespace or '-'}/{config['metadata']['name'].text}",
+            f"{kind}/{scope.final_namespace or '-'}/{config['metadata']['name'].text}",
             "it is a kustomize plugin, and those are never run",
             "audit the output of `kustomize build`, or accept this gap",
             config["kind"],
