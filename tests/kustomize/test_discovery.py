@@ -37,6 +37,14 @@ def test_manifests_that_nothing_names_are_one_gap(project):
     assert found.tree.files == ["prod/values.yaml"]
 
 
+def test_deeper_manifests_are_taken_only_as_patches_or_in_a_component(project):
+    deeper = ["prod/patches/a/b.yaml", "prod/other/c.yaml", "extra/any/d.yaml"]
+    files = overlay("") | {"extra/kustomization.yaml": COMPONENT + "namePrefix: a-"}
+    found = project(files | dict.fromkeys(deeper, PATCH))
+    assert found.tree.files == ["prod/other/c.yaml"]
+    assert "patches/a/b.yaml" in found.load("prod").listed[0].reason
+
+
 def test_flux_object_under_the_same_name_is_left_alone(project):
     flux = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec: {path: x}\n"
     found = project({"kustomization.yaml": flux, "service.yaml": SERVICE})

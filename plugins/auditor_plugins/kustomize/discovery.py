@@ -1,5 +1,6 @@
 """Finds the kustomizations that no other includes, and keeps their files from other sources."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -39,7 +40,7 @@ def discover(tree: Tree) -> Iterator[Unit]:
     tree.take(kustomization.path for kustomization in found.values())
     tree.take(path for paths in named.values() for path in paths)
     _take_charts(tree, found.values())
-    _take_unnamed(tree, files, named)
+    _take_unnamed(tree, files, found, named)
 
     includes = {
         folder: [path for path in paths if path in found and path != folder]
@@ -100,7 +101,9 @@ def _take_charts(tree: Tree, kustomizations: Iterable[Kustomization]) -> None:
     tree.take(path for path in tree.files if any(is_within(path, chart) for chart in charts))
 
 
-def _take_unnamed(tree: Tree, files: Files, named: dict[str, list[str]]) -> None:
+def _take_unnamed(
+    tree: Tree, files: Files, found: dict[str, Kustomization], named: dict[str, list[str]]
+) -> None:
     """A kustomization owns its folder, and those below it from which it names a file."""
     owners = {
         parent(path): folder
@@ -110,10 +113,23 @@ def _take_unnamed(tree: Tree, files: Files, named: dict[str, list[str]]) -> None
     } | {folder: folder for folder in named}
     unnamed: dict[str, list[str]] = {}
     for path in tree.files:
-        if parent(path) in owners and _is_manifest(files, path):
-            unnamed.setdefault(owners[parent(path)], []).append(path)
+        owner = owners.get(parent(path)) or _distant_owner(parent(path), found)
+        if owner and _is_manifest(files, path):
+            unnamed.setdefault(owner, []).append(path)
             tree.take([path])
     files.unnamed = unnamed
+
+
+def _distant_owner(folder: str, found: dict[str, Kustomization]) -> str | None:
+    """Other folders below a kustomization may be applied by other means, unless they hold its
+    patches or lie in a Component."""
+    above = folder
+    while above not in found:
+        if above == ".":
+            return None
+        above = parent(above)
+    holds_patches = "patches" in posixpath.relpath(f"/{folder}", f"/{above}").split("/")
+    return above if holds_patches or found[above].is_component else None
 
 
 def _is_manifest(files: Files, path: str) -> bool:
