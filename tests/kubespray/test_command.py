@@ -38,3 +38,15 @@ def test_passwords_are_never_shown(write, cli, files, output):
     run = cli("check", "--format", output)
     assert list(files)[-1] in run.stdout
     assert "hunter2" not in run.stdout + run.stderr
+
+
+@pytest.mark.parametrize("argument", ["dns_mode", "a='b", "{a", "[1]"])
+def test_extra_vars_that_ansible_would_refuse_are_a_finding(audit, argument):
+    run = audit({"hosts.ini": HOSTS}, "--extra-vars", argument)
+    assert run.summary == ["error unreadable-input <extra-vars>:1"]
+
+
+def test_an_extra_vars_file_may_lie_outside_the_repository(audit):
+    files = {"repo/hosts.ini": HOSTS, "private/extra.yml": "---\nkube_pods_subnet: none"}
+    (entry,) = audit(files, "repo", "--extra-vars", "@private/extra.yml").not_checked
+    assert (entry["location"]["path"], entry["location"]["line"]) == ("private/extra.yml", 2)

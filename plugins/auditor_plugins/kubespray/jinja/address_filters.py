@@ -25,8 +25,9 @@ def _is_network(given: Interface) -> bool:
 
 
 def _address(given: Interface) -> str | None:
-    # The first address of a larger network is no host's.
-    return None if _is_network(given) and given.network.num_addresses > 2 else str(given.ip)
+    # The first address of an IPv4 network is no host's, unless it has only two.
+    reserved = given.version == 4 and _is_network(given) and given.network.num_addresses > 2
+    return None if reserved else str(given.ip)
 
 
 _QUERIES: dict[str, Callable[[Interface], Any]] = {
