@@ -24,8 +24,10 @@ from auditor.model.addresses import (
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import PODS_AND_SERVICES, Absent, Found, Gap, Unknown, Unreadable
 from auditor.model.nodes import Node, Taint
+from auditor.model.operators import Operator
+from auditor.model.releases import Release
 from auditor.model.resources import Resource, may_share_namespace, resources_in
-from auditor.model.services import Backend, Route, Service, ServicePort
+from auditor.model.services import Backend, Route, Service, ServiceOutline, ServicePort
 from auditor.model.settings import Claim, Setting, Strength
 from auditor.model.versions import NEWEST_KUBERNETES, NEWEST_METALLB, Version
 from auditor.model.workloads import Container, ContainerPort, Spread, Workload
@@ -89,6 +91,7 @@ __all__ = [
     "Node",
     "NotChecked",
     "Opaque",
+    "Operator",
     "Options",
     "Outcome",
     "OverlayReference",
@@ -96,6 +99,7 @@ __all__ = [
     "Program",
     "ReadsCapabilities",
     "Reference",
+    "Release",
     "RemoteChart",
     "Report",
     "Resource",
@@ -103,6 +107,7 @@ __all__ = [
     "Route",
     "Rule",
     "Service",
+    "ServiceOutline",
     "ServicePort",
     "Setting",
     "Source",

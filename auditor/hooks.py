@@ -7,6 +7,7 @@ import pluggy
 from auditor.findings.report import Format
 from auditor.findings.rule import Rule
 from auditor.model.cluster import Cluster
+from auditor.model.operators import Operator
 from auditor.sources.references import Reference
 from auditor.sources.units import LoadContext, Source, Unit
 
@@ -40,6 +41,12 @@ def cluster_auditor_follow(cluster: Cluster, context: LoadContext) -> Iterable[U
 @hookspec
 def cluster_auditor_interpret(cluster: Cluster) -> Iterable[object]:
     """Facts that follow from a cluster's objects, wherever those came from."""
+    raise NotImplementedError
+
+
+@hookspec
+def cluster_auditor_operators() -> Iterable[Operator]:
+    """Rows for the table of what controllers make of custom resources."""
     raise NotImplementedError
 
 

@@ -53,7 +53,7 @@ def _write(path: Path, text: str, registry: Registry) -> None:
 
 
 def _fails(report: Report, flags: Namespace) -> bool:
-    if flags.strict and any(not omission.accepted for omission in report.omissions):
+    if flags.strict and any(not (item.accepted or item.advisory) for item in report.omissions):
         return True
     if flags.fail_on == "never":
         return False

@@ -33,6 +33,7 @@ def assemble(
     """`neighbours` gives, for each Service name in the whole input, the units that define it."""
     units = follow(loader, group.units, options)
     given = [*_forced_versions(options), *_provided(group), *_nearby(group, neighbours)]
+    given += loader.registry.collect("cluster_auditor_operators")
     cluster = _build(group, units, given, loader)
     curious = {u for u in units if any(type(fact) is ReadsCapabilities for fact in u.facts)}
     informed = _with_capabilities(options, cluster, units, curious) if curious else options

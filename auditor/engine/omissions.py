@@ -38,7 +38,14 @@ class Omissions:
         )
         clusters: tuple[str, ...] = (assembled.cluster.name,)
         omission = Omission(
-            question.subject, question.what, gap.reason, gap.remedy, location, accepted, clusters
+            question.subject,
+            question.what,
+            gap.reason,
+            gap.remedy,
+            location,
+            accepted,
+            gap.advisory,
+            clusters,
         )
         key = (location.path if location else "", question.what, gap.reason)
         earlier = self._merged.get(key, omission)

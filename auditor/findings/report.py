@@ -40,6 +40,7 @@ class Omission:
     remedy: str
     location: Location | None
     accepted: bool
+    advisory: bool
     clusters: tuple[str, ...]
 
     @property

@@ -47,6 +47,8 @@ def read_core_kinds(resources: Sequence[Resource]) -> Iterator[object]:
 
 
 def _makes_live_pods(resource: Resource, present: set[tuple[str, str | None, str]]) -> bool:
+    if resource.annotation("helm.sh/hook").text.startswith("test"):
+        return False
     if resource.kind == "Pod":
         return resource.root["status"]["phase"].text not in ("Succeeded", "Failed")
     owners = list(resource.metadata["ownerReferences"])
@@ -63,7 +65,7 @@ def _workload(resource: Resource) -> Workload:
     if resource.kind == "Pod":
         template = resource.root
         owners = {owner["kind"].text for owner in resource.metadata["ownerReferences"]}
-        if "Job" in owners or "test" in resource.annotation("helm.sh/hook").text:
+        if "Job" in owners:
             spread = Spread.UNTIL_DONE
     elif resource.kind == "CronJob":
         template = resource.spec["jobTemplate"]["spec"]["template"]

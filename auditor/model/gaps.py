@@ -24,7 +24,9 @@ class Gap:
     (`None` for any) and `names` (globs; empty for any). Pods that an operator is known to make
     are given by `labels`, globs over `key=value`.
 
-    A gap that is not `listed` is reported only when a lookup runs into it.
+    A gap that is not `listed` is reported only when a lookup runs into it. One that acts
+    `at_run_time` is a program that may make or label pods, and is weaker evidence than the others.
+    An `advisory` gap is too common to ask the user to accept it, and does not fail `--strict`.
     """
 
     subject: str
@@ -36,6 +38,8 @@ class Gap:
     names: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
     listed: bool = True
+    at_run_time: bool = False
+    advisory: bool = False
 
     def may_supply(self, kind: str, namespace: str | None = None, name: str | None = None) -> bool:
         if self.kinds is not None and kind not in self.kinds:

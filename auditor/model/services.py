@@ -27,6 +27,28 @@ class ServicePort:
         return f"{self.root['port'].text}/{self.protocol}"
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class ServiceOutline:
+    """How a Service is exposed. For a chart that cannot be rendered, its values may say as much.
+
+    `spec` has a Service's keys. `replicas` is set where the values show that no DaemonSet backs it.
+    """
+
+    owner: Resource
+    spec: Field
+    annotations: Field
+    replicas: Field | None = None
+
+    @property
+    def may_be_load_balancer(self) -> bool:
+        """A chart has its own default for `type`."""
+        written = self.spec["type"].text
+        return written == "LoadBalancer" or not (written or self.owner.kind == "Service")
+
+    def __str__(self) -> str:
+        return str(self.owner) if self.owner.kind == "Service" else f"the Service of {self.owner}"
+
+
 @dataclass(eq=False)
 class Service:
     resource: Resource
@@ -46,6 +68,10 @@ class Service:
     @property
     def type(self) -> str:
         return self.spec["type"].text or "ClusterIP"
+
+    @property
+    def outline(self) -> ServiceOutline:
+        return ServiceOutline(self.resource, self.spec, self.resource.metadata["annotations"])
 
     @property
     def headless(self) -> bool:

@@ -43,6 +43,7 @@ class Claim(Generic[T]):
     """`by` names what states the value, in the user's words: `enable_nodelocaldns`.
 
     For a default, `at` is the nearest line: where the user would write it, or what implies it.
+    `overrides` are lines of the same source that say otherwise, and lose.
     """
 
     setting: Setting[T]
@@ -51,6 +52,7 @@ class Claim(Generic[T]):
     by: str
     strength: Strength = Strength.EXPLICIT
     node: str | None = None
+    overrides: tuple[Field, ...] = ()
 
 
 class Accepts(Enum):

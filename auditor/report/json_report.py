@@ -61,6 +61,7 @@ def _omission(omission: Omission, report: Report) -> dict[str, Any]:
         "remedy": omission.remedy or None,
         "location": _location(omission.location, report) if omission.location else None,
         "accepted": omission.accepted,
+        "advisory": omission.advisory,
         "clusters": omission.clusters,
     }
 

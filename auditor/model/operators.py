@@ -1,0 +1,18 @@
+"""What is known of the controllers behind custom resources."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Operator:
+    """What a controller makes for each object of an API `group` and `kind`, which are globs.
+
+    `labels` are globs over the `key=value` pairs that tell its pods, and `services` over the names
+    of its Services; in both, `{name}` is the object's. With neither, it makes no pods or Services.
+    """
+
+    group: str
+    kind: str = "*"
+    labels: tuple[str, ...] = ()
+    services: tuple[str, ...] = ()
+    any_namespace: bool = False

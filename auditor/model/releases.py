@@ -1,0 +1,28 @@
+"""Helm releases that an object asks for, whether or not their chart can be rendered."""
+
+from dataclasses import dataclass
+from functools import reduce
+
+from auditor.documents.fields import Field
+from auditor.model.resources import Resource
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Release:
+    """`values` are mappings, later ones winning. `rendered` says whether its objects are known."""
+
+    owner: Resource
+    chart: Field
+    version: Field
+    namespace: str | None
+    values: tuple[Field, ...]
+    rendered: bool
+
+    @property
+    def chart_name(self) -> str:
+        return self.chart.text.rstrip("/").rpartition("/")[2]
+
+    def value(self, *path: str) -> Field:
+        """The winning value at a path; an empty field if none is given."""
+        found = (reduce(Field.__getitem__, path, layer) for layer in reversed(self.values))
+        return next(filter(None, found), self.chart[path[0]])

@@ -1,0 +1,92 @@
+"""Whether a set of workloads puts a pod on every node."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from auditor.model.gaps import Gap, Unknown
+from auditor.model.nodes import Node
+from auditor.model.workloads import Spread, Workload
+from auditor.network.absence import nothing_of_kind
+from auditor.network.placement import Barrier, barrier, node_restriction, spreads_over_nodes
+
+
+@dataclass(frozen=True, slots=True)
+class Uncovered:
+    """Nodes without a pod.
+
+    `barred` nodes can never have one. `podless` nodes were seen without one. `left_to_chance` is
+    a workload whose replicas need not reach each of the `open_nodes`, which are unknown if empty.
+    """
+
+    barred: Sequence[Barrier] = ()
+    podless: Sequence[Node] = ()
+    left_to_chance: Workload | None = None
+    open_nodes: Sequence[Node] = ()
+    everywhere: bool = False
+
+    @property
+    def control_plane_only(self) -> bool:
+        nodes = [*(found.node for found in self.barred), *self.podless]
+        spared = self.everywhere or self.left_to_chance
+        return not spared and all(node.control_plane_only for node in nodes)
+
+
+def coverage(workloads: Sequence[Workload], nodes: Sequence[Node]) -> Uncovered | Unknown | None:
+    """`None` if every node has a pod."""
+    if not nodes:
+        return _without_nodes(workloads)
+    running = {w.pod_spec["nodeName"].text for w in workloads if _is_running_pod(w)}
+    templates = [workload for workload in workloads if not _is_running_pod(workload)]
+    barred, open_nodes, doubts = [], [], []
+    for node in nodes:
+        if node.name in running:
+            continue
+        verdicts = {workload: barrier(workload, node) for workload in templates}
+        barriers = [found for found in verdicts.values() if found]
+        if not running and any(w.spread is Spread.EVERY_NODE and not verdicts[w] for w in verdicts):
+            continue
+        if any(not found.certain for found in barriers):
+            doubts.append(node)
+        elif templates and len(barriers) == len(templates):
+            barred.append(barriers[0])
+        else:
+            open_nodes.append(node)
+    everywhere = len(barred) == len(nodes)
+    if running and (barred or open_nodes or doubts):
+        return Uncovered(barred, podless=[*open_nodes, *doubts])
+    by_chance = _left_to_chance(templates, len(open_nodes), len(nodes) - len(barred))
+    if barred or by_chance:
+        return Uncovered(barred, (), by_chance, open_nodes, everywhere)
+    if doubts:
+        reason = doubts[0].doubt or "it depends on node labels that only a running node shows"
+        return Unknown(Gap(f"Node/{doubts[0].name}", reason, "add `kubectl get nodes -o yaml`"))
+    return None
+
+
+def _is_running_pod(workload: Workload) -> bool:
+    is_placed = workload.spread is Spread.ONE_POD and bool(workload.pod_spec["nodeName"].text)
+    return is_placed and bool(workload.resource.root["status"] or workload.resource.observed)
+
+
+def _left_to_chance(templates: Sequence[Workload], needy: int, eligible: int) -> Workload | None:
+    replicated = [workload for workload in templates if workload.spread is not Spread.EVERY_NODE]
+    if not needy or eligible == 1:
+        return None
+    if any(spreads_over_nodes(w) and (w.replicas or 0) >= eligible for w in replicated):
+        return None
+    bound = {w.pod_spec["nodeName"].text or _hostname(w) for w in replicated} - {""}
+    return None if len(bound) >= eligible else next(iter(replicated), None)
+
+
+def _hostname(workload: Workload) -> str:
+    return workload.pod_spec["nodeSelector"]["kubernetes.io/hostname"].text
+
+
+def _without_nodes(workloads: Sequence[Workload]) -> Uncovered | Unknown | None:
+    daemons = [workload for workload in workloads if workload.spread is Spread.EVERY_NODE]
+    if not daemons:
+        return Uncovered(left_to_chance=workloads[0])
+    if all(node_restriction(daemon) is not None for daemon in daemons):
+        remedy = "add an inventory or `kubectl get nodes -o yaml`"
+        return Unknown(nothing_of_kind("Node", "nodes", remedy))
+    return None

@@ -1,0 +1,64 @@
+"""Whether nodes forward pod traffic, as far as their configuration shows."""
+
+from dataclasses import dataclass
+
+from auditor.model import settings
+from auditor.model.cluster import Cluster
+from auditor.model.gaps import Unknown
+from auditor.model.settings import Accepts, Claim, Strength
+from auditor.network.absence import nothing_of_kind
+
+
+@dataclass(frozen=True, slots=True)
+class Dropped:
+    """FORWARD's policy is DROP, and `accepts` does not cover all pod traffic.
+
+    `proxy` is set where kube-proxy's nftables mode is the reason that it does not.
+    """
+
+    policy: Claim[bool]
+    accepts: Claim[Accepts]
+    proxy: Claim[str] | None = None
+
+    @property
+    def by_docker(self) -> bool:
+        return self.policy.setting is settings.DOCKER_DROPS_FORWARD
+
+
+def forwarding_switched_off(cluster: Cluster) -> list[Claim[bool]]:
+    """IPv6 forwarding matters only where pods have IPv6 addresses."""
+    ranges = [network for claim in cluster.claims(settings.POD_RANGES) for network in claim.value]
+    families = {network.version for network in ranges} or {4}
+    switches = {4: settings.IP_FORWARD, 6: settings.IPV6_FORWARD}
+    claims = [claim for family in sorted(families) for claim in cluster.claims(switches[family])]
+    return [claim for claim in claims if not claim.value]
+
+
+def drop_policy(cluster: Cluster) -> Claim[bool] | None:
+    firewalls = cluster.claims(settings.FIREWALL_DROPS_FORWARD)
+    # Docker leaves the policy alone if forwarding is on when it starts.
+    on_at_boot = any(claim.value for claim in cluster.claims(settings.IP_FORWARD))
+    dockers = [] if on_at_boot else cluster.claims(settings.DOCKER_DROPS_FORWARD)
+    return next((claim for claim in (*firewalls, *dockers) if claim.value), None)
+
+
+def forward_verdict(cluster: Cluster, policy: Claim[bool]) -> Dropped | Unknown | None:
+    """`None` if the network plugin accepts what the policy would drop."""
+    claims = cluster.claims(settings.FORWARD_ACCEPTS)
+    if not claims:
+        remedy = "add its manifest or the kubespray inventory"
+        return Unknown(nothing_of_kind("CNI", "network plugin whose rules are known", remedy))
+    if any(claim.value is Accepts.POD_RANGE for claim in _current(claims)):
+        return None
+    partial = next((claim for claim in claims if claim.value is Accepts.POD_INTERFACES), None)
+    if partial is None:
+        return Dropped(policy, next(claim for claim in claims if claim.value is Accepts.NOTHING))
+    # From the uplink into the tunnel, only kube-proxy's own iptables rules accept a packet.
+    proxy = cluster.setting(settings.PROXY_MODE)
+    return Dropped(policy, partial, proxy) if proxy and proxy.value == "nftables" else None
+
+
+def _current(claims: list[Claim[Accepts]]) -> list[Claim[Accepts]]:
+    """An installer's default gives way to a manifest that switches the rules off."""
+    switched_off = any(c.value is Accepts.NOTHING and c.strength > Strength.DEFAULT for c in claims)
+    return [claim for claim in claims if claim.strength > Strength.DEFAULT or not switched_off]

@@ -1,0 +1,125 @@
+"""Label selectors, and how a set of labels falls short of one."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum, auto
+
+from auditor.documents.fields import Field
+from auditor.model.workloads import Workload
+from auditor.network.spelling import is_typo
+
+
+class Slip(IntEnum):
+    """How a selector's entry misses a pod's labels, from the most telling to the least."""
+
+    KEY_TYPO = auto()
+    VALUE_TYPO = auto()
+    KEY_PREFIX = auto()
+    OTHER_KEY = auto()
+    LACKING = auto()
+    OTHER_VALUE = auto()  # no near miss: it may well mean other pods
+
+
+@dataclass(frozen=True, slots=True)
+class Mismatch:
+    """`wanted` is the selector's value, and `carried` the label that comes closest, if any."""
+
+    slip: Slip
+    workload: Workload
+    wanted: Field
+    carried: Field | None
+
+    @property
+    def selector_side(self) -> Field:
+        """The part of the selector's entry that differs."""
+        return self._side(self.wanted)
+
+    @property
+    def pod_side(self) -> Field:
+        return self.workload.labels_at if self.carried is None else self._side(self.carried)
+
+    def _side(self, entry: Field) -> Field:
+        return entry if self.slip in (Slip.VALUE_TYPO, Slip.OTHER_VALUE) else entry.key
+
+
+def pair_text(entry: Field) -> str:
+    return f"{entry.key.text}={entry.text}"
+
+
+def carries(workload: Workload, key: str, value: str) -> bool:
+    if workload.labels.get(key) == value:
+        return True
+    pattern = workload.added_labels.get(key)
+    return pattern is not None and re.fullmatch(pattern, value) is not None
+
+
+def compare(workload: Workload, selector: Mapping[str, Field], key: str) -> Mismatch:
+    """How a workload's pods miss the entry `key` of a selector."""
+    wanted, labels = selector[key], workload.labels
+
+    def mismatch(slip: Slip, carried: str | None) -> Mismatch:
+        return Mismatch(slip, workload, wanted, workload.labels_at[carried] if carried else None)
+
+    if key in labels and is_typo(wanted.text, labels[key]):
+        return mismatch(Slip.VALUE_TYPO, key)
+    same_value = [other for other, value in labels.items() if value == wanted.text]
+    for other in same_value:
+        if is_typo(key, other):
+            return mismatch(Slip.KEY_TYPO, other)
+    for other in workload.added_labels:
+        if is_typo(key, other) and carries(workload, other, wanted.text):
+            return mismatch(Slip.KEY_TYPO, None)
+    unused = [other for other in same_value if other not in selector]
+    for other in unused:
+        if other.rpartition("/")[2] == key.rpartition("/")[2]:
+            return mismatch(Slip.KEY_PREFIX, other)
+    if key in labels:
+        return mismatch(Slip.OTHER_VALUE, key)
+    if key in workload.added_labels:
+        example = workload.added_labels[key].replace("\\d+", "0").replace("\\", "")
+        typo = is_typo(re.sub(r"\d+$", "0", wanted.text), example)
+        return mismatch(Slip.VALUE_TYPO if typo else Slip.OTHER_VALUE, None)
+    return mismatch(Slip.OTHER_KEY, unused[0]) if unused else mismatch(Slip.LACKING, None)
+
+
+def satisfies(labels: Mapping[str, str], expression: Field) -> bool:
+    """One entry of `matchExpressions`. An operator that Kubernetes refuses matches nothing."""
+    value, values = labels.get(expression["key"].text), expression["values"].texts
+    match expression["operator"].text:
+        case "In":
+            return value in values
+        case "NotIn":
+            return value not in values
+        case "Exists":
+            return value is not None
+        case "DoesNotExist":
+            return value is None
+        case "Gt" | "Lt" as operator:
+            try:
+                difference = int(value or "") - int(values[0])
+            except (ValueError, IndexError):
+                return False
+            return difference > 0 if operator == "Gt" else difference < 0
+    return False
+
+
+def own_selector(workload: Workload) -> dict[str, Field]:
+    """The plain entries of the selector by which a workload finds its own pods."""
+    selector = workload.resource.spec["selector"]
+    is_plain = workload.resource.kind in ("ReplicationController", "DeploymentConfig")
+    return dict((selector if is_plain else selector["matchLabels"]).items())
+
+
+def misses_of_own_template(workload: Workload) -> Iterator[Mismatch | Field]:
+    """Each entry or expression of a workload's selector that its template does not satisfy."""
+    values = [value for _, value in workload.labels_at.items()]
+    selector = own_selector(workload)
+    if any(field.unresolved or field.key.unresolved for field in (*values, *selector.values())):
+        return
+    for key, wanted in selector.items():
+        if workload.labels.get(key) != wanted.text:
+            yield compare(workload, selector, key)
+    for expression in workload.resource.spec["selector"]["matchExpressions"]:
+        if not satisfies(workload.labels, expression):
+            yield expression

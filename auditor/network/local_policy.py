@@ -1,0 +1,85 @@
+"""What a Local traffic policy does to the nodes that have no pod."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from auditor.documents.fields import Field
+from auditor.model.addresses import Balancer
+from auditor.model.cluster import Cluster
+from auditor.model.gaps import Unknown
+from auditor.model.services import Service, ServiceOutline
+from auditor.model.workloads import Spread
+from auditor.network.coverage import Uncovered, coverage
+from auditor.network.selectors import selected_workloads
+
+
+@dataclass(frozen=True, slots=True)
+class Exposure:
+    """A way for traffic to reach a node whether or not it has a pod."""
+
+    description: str
+    at: Field
+
+
+@dataclass(frozen=True, slots=True)
+class LocalPath:
+    """Without `exposure`, a balancer steers traffic around the nodes that have no pod."""
+
+    service: Service
+    policy: Field
+    exposure: Exposure | None
+    verdict: Uncovered | Unknown
+
+
+def local_paths(cluster: Cluster) -> Iterator[LocalPath]:
+    """Each Local policy whose Service may lack a pod on some node."""
+    for service in cluster.services:
+        external, internal = (
+            service.spec[f"{way}TrafficPolicy"] for way in ("external", "internal")
+        )
+        if "Local" not in (external.value, internal.value):
+            continue
+        selected = selected_workloads(cluster, service)
+        workloads = [workload for workload in selected if workload.spread is not Spread.UNTIL_DONE]
+        if not workloads:
+            continue
+        # kube-proxy does not handle a headless Service.
+        if internal.value == "Local" and not service.headless:
+            exposure = Exposure("pods there cannot reach it", internal)
+            if verdict := coverage(workloads, cluster.nodes):
+                yield LocalPath(service, internal, exposure, verdict)
+        external_ips = set(service.spec["externalIPs"].texts)
+        if external.value == "Local" and (external_ips or service.type != "ClusterIP"):
+            owners = [node for node in cluster.nodes if not external_ips.isdisjoint(node.addresses)]
+            nodes = owners if owners and service.type == "ClusterIP" else cluster.nodes
+            if verdict := coverage(workloads, nodes):
+                front = external_exposure(cluster, service.outline, observed=_is_observed(service))
+                yield LocalPath(service, external, front, verdict)
+
+
+def external_exposure(
+    cluster: Cluster, service: ServiceOutline, *, observed: bool = False
+) -> Exposure | None:
+    spec = service.spec
+    if spec["type"].text == "NodePort":
+        return Exposure("its node ports time out there", spec["type"])
+    if spec["externalIPs"].texts:
+        return Exposure("traffic for its external IPs is dropped there", spec["externalIPs"])
+    balancers = serving_balancers(cluster, service)
+    if balancers and all(balancer.blind_reason for balancer in balancers):
+        return Exposure(balancers[0].blind_reason, balancers[0].at)
+    # A pinned node port shows that something other than the cloud's balancer uses it.
+    pinned = [port["nodePort"] for port in spec["ports"] if port["nodePort"].integer]
+    if pinned and not observed and not balancers:
+        return Exposure("its pinned node ports time out there", pinned[0])
+    return None
+
+
+def serving_balancers(cluster: Cluster, service: ServiceOutline) -> list[Balancer]:
+    wanted = service.spec["loadBalancerClass"].text
+    return [balancer for balancer in cluster.facts(Balancer) if balancer.service_class == wanted]
+
+
+def _is_observed(service: Service) -> bool:
+    resource = service.resource
+    return resource.observed or bool(resource.root["status"]["loadBalancer"]["ingress"])

@@ -1,0 +1,44 @@
+"""Which of several matching objects is meant, when the input holds alternatives."""
+
+from collections.abc import Sequence
+from typing import Protocol, TypeVar
+
+from auditor.model.cluster import grouped
+from auditor.model.resources import Resource
+
+
+class _HasResource(Protocol):
+    @property
+    def resource(self) -> Resource: ...
+
+
+T = TypeVar("T", bound=_HasResource)
+
+
+def nearness(subject: Resource, other: Resource) -> tuple[bool, int]:
+    """Higher for an object of the same unit, then for one in a nearer folder."""
+    shared = 0
+    for own, theirs in zip(subject.source.split("/"), other.source.split("/"), strict=False):
+        if own != theirs:
+            break
+        shared += 1
+    return subject.unit == other.unit, shared
+
+
+def meant_by(subject: Resource, matches: Sequence[T]) -> list[T]:
+    """The matches that will really stand beside `subject`.
+
+    Of objects defined twice, the nearest is kept. Where a namespace is unknown, only the nearest
+    objects are taken to share it.
+    """
+    if len(matches) < 2:
+        return list(matches)
+    certain = [m for m in matches if subject.namespace and m.resource.namespace is not None]
+    if not certain:
+        best = max(nearness(subject, match.resource)[1] for match in matches)
+        in_unit = [match for match in matches if match.resource.unit == subject.unit]
+        certain = in_unit or [m for m in matches if nearness(subject, m.resource)[1] == best]
+    return [
+        max(alike, key=lambda match: nearness(subject, match.resource))
+        for alike in grouped(certain, lambda m: (m.resource.kind, m.resource.name)).values()
+    ]

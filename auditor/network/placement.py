@@ -1,0 +1,128 @@
+"""Which nodes may run a workload's pods."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from auditor.documents.fields import Field
+from auditor.model.nodes import Node, Taint
+from auditor.model.workloads import Spread, Workload
+from auditor.network.labels import pair_text, satisfies
+
+_HOSTNAME = "kubernetes.io/hostname"
+# The DaemonSet controller adds these tolerations to every pod.
+_DAEMON_TOLERATIONS = {
+    ("node.kubernetes.io/not-ready", "NoExecute"),
+    ("node.kubernetes.io/unreachable", "NoExecute"),
+    ("node.kubernetes.io/disk-pressure", "NoSchedule"),
+    ("node.kubernetes.io/memory-pressure", "NoSchedule"),
+    ("node.kubernetes.io/pid-pressure", "NoSchedule"),
+    ("node.kubernetes.io/unschedulable", "NoSchedule"),
+}
+_HOST_NETWORK_TOLERATION = ("node.kubernetes.io/network-unavailable", "NoSchedule")
+# Set on a running node by the kubelet, the cloud or a device plugin.
+_AUTOMATIC_LABELS = (
+    *("kubernetes.io/", "beta.kubernetes.io/", "node.kubernetes.io/", "topology.kubernetes.io/"),
+    *("failure-domain.beta.kubernetes.io/", "feature.node.kubernetes.io/", "nvidia.com/"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Barrier:
+    """What keeps a workload off a node. It is not `certain` if the node's labels are in doubt."""
+
+    node: Node
+    workload: Workload
+    reason: str
+    on_workload: Field
+    on_node: Field
+    certain: bool = True
+
+
+def barrier(workload: Workload, node: Node) -> Barrier | None:
+    """`None` if the pods may run on the node."""
+    barriers = list(_barriers(workload, node))
+    return next((found for found in barriers if found.certain), next(iter(barriers), None))
+
+
+def _barriers(workload: Workload, node: Node) -> Iterator[Barrier]:
+    spec = workload.pod_spec
+
+    def by_labels(reason: str, at: Field, keys: list[str], values: list[Field]) -> Barrier:
+        unseen = any(key.startswith(_AUTOMATIC_LABELS) and key not in node.labels for key in keys)
+        in_doubt = node.doubt or (unseen and not node.observed) or any(v.unresolved for v in values)
+        return Barrier(node, workload, reason, at, node.labels_at or node.at, not in_doubt)
+
+    pinned = spec["nodeName"]
+    if pinned.text and pinned.text != node.name:
+        reason = f"it is bound to {pinned.text}"
+        yield Barrier(node, workload, reason, pinned, node.at, not pinned.unresolved)
+    for key, wanted in spec["nodeSelector"].items():
+        if node.labels.get(key) != wanted.text:
+            yield by_labels(f"no label {pair_text(wanted)}", wanted, [key], [wanted])
+    required = _required_affinity(workload)
+    terms = list(required["nodeSelectorTerms"])
+    if terms and not any(_term_admits(term, node) for term in terms):
+        expressions = [expression for term in terms for expression in term["matchExpressions"]]
+        keys = [expression["key"].text for expression in expressions]
+        values = [value for expression in expressions for value in expression["values"]]
+        yield by_labels("outside the node affinity", required, keys, values)
+    # Naming a node bypasses the scheduler, which alone enforces NoSchedule.
+    bypasses = bool(pinned.text) and workload.spread is not Spread.EVERY_NODE
+    effects = ("NoExecute",) if bypasses else ("NoSchedule", "NoExecute")
+    for taint in node.taints:
+        if taint.effect in effects and not _tolerates(workload, taint):
+            at = spec["tolerations"] or workload.resource.root["kind"]
+            yield Barrier(node, workload, f"taint {taint}", at, taint.at, not node.doubt)
+
+
+def _required_affinity(workload: Workload) -> Field:
+    affinity = workload.pod_spec["affinity"]["nodeAffinity"]
+    return affinity["requiredDuringSchedulingIgnoredDuringExecution"]
+
+
+def _term_admits(term: Field, node: Node) -> bool:
+    verdicts = [
+        *(satisfies(node.labels, expression) for expression in term["matchExpressions"]),
+        *(satisfies({"metadata.name": node.name}, field) for field in term["matchFields"]),
+    ]
+    return bool(verdicts) and all(verdicts)
+
+
+def _tolerates(workload: Workload, taint: Taint) -> bool:
+    if workload.spread is Spread.EVERY_NODE:
+        kind = taint.key, taint.effect
+        on_host = workload.pod_spec["hostNetwork"].value is True
+        if kind in _DAEMON_TOLERATIONS or (on_host and kind == _HOST_NETWORK_TOLERATION):
+            return True
+    return any(
+        toleration["effect"].text in ("", taint.effect)
+        and toleration["key"].text in ("", taint.key)
+        and (toleration["operator"].text == "Exists" or toleration["value"].text == taint.value)
+        for toleration in workload.pod_spec["tolerations"]
+    )
+
+
+def node_restriction(workload: Workload) -> Field | None:
+    """The field that limits a workload to some nodes, other than to Linux ones."""
+    selectors = [
+        wanted
+        for key, wanted in workload.pod_spec["nodeSelector"].items()
+        if not key.endswith("kubernetes.io/os")
+    ]
+    return next(iter(selectors), _required_affinity(workload)) or None
+
+
+def spreads_over_nodes(workload: Workload) -> bool:
+    """Whether the scheduler must use every node before it puts two of these pods on one."""
+    spec = workload.pod_spec
+    apart = spec["affinity"]["podAntiAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
+    evenly = [
+        constraint
+        for constraint in spec["topologySpreadConstraints"]
+        if constraint["whenUnsatisfiable"].text == "DoNotSchedule"
+        and constraint["maxSkew"].value == 1
+    ]
+    host_port = any(port.root["hostPort"].integer for port in workload.ports) or (
+        spec["hostNetwork"].value is True and bool(workload.ports)
+    )
+    return host_port or any(rule["topologyKey"].text == _HOSTNAME for rule in (*apart, *evenly))

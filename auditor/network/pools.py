@@ -1,0 +1,102 @@
+"""The addresses that a pool holds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from auditor.documents.fields import Field
+from auditor.model.addresses import Address, AddressPool, parse_address, parse_network
+from auditor.model.cluster import Cluster, per_cluster
+
+
+@dataclass(frozen=True, slots=True)
+class AddressRange:
+    pool: AddressPool
+    at: Field
+    first: Address
+    last: Address
+
+    def __contains__(self, address: Address) -> bool:
+        same_family = address.version == self.first.version
+        return same_family and int(self.first) <= int(address) <= int(self.last)
+
+    @property
+    def size(self) -> int:
+        return int(self.last) - int(self.first) + 1
+
+
+@dataclass(frozen=True, slots=True)
+class InvalidEntry:
+    pool: AddressPool
+    at: Field
+    cause: str
+    remedy: str
+
+
+@dataclass(frozen=True, slots=True)
+class PoolContents:
+    """`undecided` holds the entries that a variable will fill in."""
+
+    ranges: list[AddressRange]
+    invalid: list[InvalidEntry]
+    undecided: list[Field]
+
+
+@per_cluster
+def pool_contents(cluster: Cluster) -> dict[AddressPool, PoolContents]:
+    return {pool: _contents(pool) for pool in cluster.facts(AddressPool)}
+
+
+def _contents(pool: AddressPool) -> PoolContents:
+    contents, entries = PoolContents([], [], []), pool.entries
+    if entries.unresolved:
+        contents.undecided.append(entries)
+    elif not (isinstance(entries.value, list) and entries.value):
+        cause = "it has no list of addresses"
+        contents.invalid.append(InvalidEntry(pool, entries, cause, "list at least one range"))
+    for entry in entries:
+        if entry.unresolved:
+            contents.undecided.append(entry)
+        elif isinstance(parsed := _parse(pool, entry), AddressRange):
+            contents.ranges.append(parsed)
+        else:
+            contents.invalid.append(parsed)
+    return contents
+
+
+def _parse(pool: AddressPool, entry: Field) -> AddressRange | InvalidEntry:
+    text = entry.text
+
+    def invalid(cause: str, remedy: str) -> InvalidEntry:
+        return InvalidEntry(pool, entry, f"`{text}` {cause}", remedy)
+
+    if network := parse_network(text):
+        return AddressRange(pool, entry, network.network_address, network.broadcast_address)
+    start, dash, end = text.partition("-")
+    first, last = parse_address(start), parse_address(end)
+    if first and not dash:
+        return invalid("is a bare address", f"write `{first}/{first.max_prefixlen}`")
+    if not first or not last:
+        return invalid("is neither a CIDR nor a range", "write a CIDR, or both ends in full")
+    if first.version != last.version:
+        return invalid("mixes IPv4 and IPv6", "give each family an entry of its own")
+    if int(first) > int(last):
+        return invalid("runs backwards", "put the lower address first")
+    return AddressRange(pool, entry, first, last)
+
+
+def overlaps(cluster: Cluster) -> Iterator[tuple[AddressRange, AddressRange]]:
+    """Pairs of ranges that share an address; the second of each pair is the one written later."""
+    ranges = [found for contents in pool_contents(cluster).values() for found in contents.ranges]
+    order = {id(found): index for index, found in enumerate(ranges)}
+    reaching: list[AddressRange] = []
+    for current in sorted(ranges, key=lambda found: (found.first.version, int(found.first))):
+        reaching = [earlier for earlier in reaching if current.first in earlier]
+        rival = next((other for other in reaching if _coexist(other.pool, current.pool)), None)
+        if rival:
+            yield (rival, current) if order[id(rival)] < order[id(current)] else (current, rival)
+        reaching.append(current)
+
+
+def _coexist(one: AddressPool, other: AddressPool) -> bool:
+    """Two definitions of one pool are alternatives."""
+    return one is other or (one.balancer == other.balancer and one.name != other.name)

@@ -1,0 +1,172 @@
+"""Where each port of a Service leads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from auditor.documents.fields import Field
+from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.gaps import Gap, Unknown
+from auditor.model.services import Service, ServicePort
+from auditor.model.settings import KUBERNETES_VERSION
+from auditor.model.workloads import ContainerPort, Spread, Workload
+from auditor.network.absence import undecided
+from auditor.network.selectors import selected_workloads
+from auditor.network.spelling import is_typo
+
+# Ports of the proxies that service meshes add to a pod when it is created.
+_INJECTED_PORTS = frozenset(
+    {"http-envoy-prom", 15020, 15021, 15090, "linkerd-admin", "linkerd-proxy", 4143, 4191}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Reaches:
+    """Every selected pod declares the target."""
+
+    declared: ContainerPort
+
+
+@dataclass(frozen=True, slots=True)
+class Missing:
+    """No selected pod has a port of this name, so the Service port has no endpoints."""
+
+    similar: ContainerPort | None
+
+
+@dataclass(frozen=True, slots=True)
+class OnInitContainer:
+    """The name is on an init container, which does not count; before 1.33, nor does a sidecar."""
+
+    declared: ContainerPort
+
+
+@dataclass(frozen=True, slots=True)
+class WrongProtocol:
+    declared: ContainerPort
+
+
+@dataclass(frozen=True, slots=True)
+class OnSomePods:
+    """`renamed` is the same number in a lacking pod, under another name or none."""
+
+    declared: ContainerPort
+    lacking: Sequence[Workload]
+    renamed: ContainerPort | None
+
+
+@dataclass(frozen=True, slots=True)
+class Undeclared:
+    """A number that no container declares. It is `mentioned` if a probe or an argument has it."""
+
+    mentioned: bool
+
+
+Target = Reaches | Missing | OnInitContainer | WrongProtocol | OnSomePods | Undeclared | Unknown
+
+
+@dataclass(frozen=True, slots=True)
+class PortPath:
+    service: Service
+    port: ServicePort
+    workloads: Sequence[Workload]
+    target: Target
+
+    @property
+    def named(self) -> bool:
+        return isinstance(self.port.target.value, str)
+
+    @property
+    def has_no_endpoints(self) -> bool:
+        """A number is published whether or not it is declared; only a name can fail to resolve."""
+        return self.named and isinstance(self.target, Missing | OnInitContainer | WrongProtocol)
+
+    @property
+    def declared_ports(self) -> list[ContainerPort]:
+        return [port for workload in self.workloads for port in workload.ports]
+
+
+@per_cluster
+def port_paths(cluster: Cluster) -> list[PortPath]:
+    """One path for each port of each Service that selects pods."""
+    version = cluster.setting(KUBERNETES_VERSION)
+    sidecars = version is None or version.value.at_least(1, 33)
+    return [
+        PortPath(service, port, workloads, _resolve(service, port, workloads, sidecars))
+        for service in cluster.services
+        if (workloads := selected_workloads(cluster, service))
+        for port in service.ports
+        if type(port.target.value) in (int, str)
+    ]
+
+
+def _resolve(
+    service: Service, port: ServicePort, workloads: Sequence[Workload], sidecars: bool
+) -> Target:
+    wanted = port.target.value
+    named = isinstance(wanted, str)
+
+    def candidates(workload: Workload) -> list[ContainerPort]:
+        return [p for p in workload.ports if (p.name if named else p.number) == wanted]
+
+    def counts(declared: ContainerPort) -> bool:
+        container = declared.container
+        return not container.init or (container.sidecar and (sidecars or not named))
+
+    resolved = {
+        workload: [p for p in candidates(workload) if p.protocol == port.protocol and counts(p)]
+        for workload in workloads
+    }
+    lacking = [workload for workload, found in resolved.items() if not found]
+    declared = next((found[0] for found in resolved.values() if found), None)
+    if declared and not lacking:
+        return Reaches(declared)
+    if doubt := _doubt(service, port, lacking):
+        return Unknown(doubt)
+    others = [p for workload in lacking for p in workload.ports]
+    if declared:
+        renamed = (p for p in others if p.number == declared.number or is_typo(p.name, str(wanted)))
+        return OnSomePods(declared, lacking, next(renamed, None))
+    for near in (p for workload in workloads for p in candidates(workload)):
+        if near.protocol != port.protocol:
+            return WrongProtocol(near)
+        if named:
+            return OnInitContainer(near)
+    if named:
+        return Missing(next((p for p in others if is_typo(wanted, p.name)), None))
+    return Undeclared(any(mentions(workload, wanted) for workload in workloads))
+
+
+def _doubt(service: Service, port: ServicePort, lacking: Sequence[Workload]) -> Gap | None:
+    if port.target.unresolved or port.root["protocol"].unresolved:
+        return undecided(service.resource.id, "a port")
+    key = "name" if isinstance(port.target.value, str) else "containerPort"
+    for workload in lacking:
+        subject = workload.resource.id
+        if any(p.root[key].unresolved or p.root["protocol"].unresolved for p in workload.ports):
+            return undecided(subject, "a port")
+        if not workload.containers:
+            return Gap(subject, f"{workload} lists no containers")
+        injected = key == "name" and any(c.image.text == "auto" for c in workload.containers)
+        if injected or port.target.value in _INJECTED_PORTS:
+            return Gap(subject, "a service mesh may add the port when the pod is created")
+    return None
+
+
+def mentions(workload: Workload, number: int) -> bool:
+    """Whether a probe, an argument or a variable shows that the pod listens on a port."""
+    return any(
+        str(number) == field.text.replace("=", ":").rpartition(":")[2]
+        for field in _port_hints(workload)
+    )
+
+
+def _port_hints(workload: Workload) -> Iterator[Field]:
+    for container in workload.containers:
+        yield from container.words
+        yield from (entry["value"] for entry in container.root["env"])
+        for probe in ("readinessProbe", "livenessProbe", "startupProbe"):
+            yield from (handler["port"] for _, handler in container.root[probe].items())
+
+
+def runs_for_good(workload: Workload) -> bool:
+    return workload.spread is not Spread.UNTIL_DONE and workload.replicas != 0

@@ -1,0 +1,153 @@
+"""Which pods a Service selects."""
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from auditor.documents.fields import Field, is_unresolved
+from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.gaps import Found, Gap, Unknown
+from auditor.model.resources import may_share_namespace
+from auditor.model.services import Service
+from auditor.model.workloads import Spread, Workload
+from auditor.network.absence import empty_namespace, undecided
+from auditor.network.labels import Mismatch, Slip, carries, compare, own_selector
+from auditor.network.nearness import meant_by, nearness
+from auditor.network.pod_index import pod_index
+
+# People and charts write these; no program adds them to a running pod.
+_DESCRIPTIVE_KEYS = ("app.kubernetes.io/", "helm.sh/")
+_DESCRIPTIVE_NAMES = frozenset({"app", "chart", "component", "heritage", "release", "version"})
+
+
+@dataclass(frozen=True, slots=True)
+class NoPods:
+    """`closest` misses one entry; `elsewhere` matches them all, but in another namespace."""
+
+    at: Field
+    closest: Mismatch | None = None
+    elsewhere: Workload | None = None
+
+    @property
+    def near_miss(self) -> bool:
+        return self.closest is not None and self.closest.slip < Slip.OTHER_VALUE
+
+
+Selection = Found[list[Workload]] | NoPods | Unknown
+
+
+@per_cluster
+def selections(cluster: Cluster) -> dict[Service, Selection]:
+    """The verdict for each Service that has a selector."""
+    return {service: _select(cluster, service) for service in cluster.services if service.selector}
+
+
+def selected_workloads(cluster: Cluster, service: Service) -> list[Workload]:
+    selection = selections(cluster).get(service)
+    return selection.value if isinstance(selection, Found) else []
+
+
+def _select(cluster: Cluster, service: Service) -> Selection:
+    index, namespace = pod_index(cluster), service.namespace
+    selector = {key: value.text for key, value in service.selector.items()}
+    matches = meant_by(service.resource, index.matching(selector, namespace))
+    if any(workload.spread is not Spread.UNTIL_DONE for workload in matches):
+        return Found(matches)
+
+    gaps = [gap for gap in cluster.gaps_in(namespace) if gap.may_supply_pods(namespace, selector)]
+    if matches:
+        # A Job often shares the labels of pods that come from elsewhere.
+        return Unknown(gaps[0]) if gaps else Found(matches)
+    for gap in gaps:
+        if gap.is_known_to_label(namespace, selector):
+            return Unknown(gap)
+    if doubt := _doubt(cluster, service, selector):
+        return Unknown(doubt)
+
+    closest = _closest(cluster, service, selector)
+    if closest and _agrees_with_own_selector(closest):
+        # The template is at fault, and the workload is refused for it: that is the one finding.
+        return Found([closest.workload])
+    if closest and _outweighs(closest, gaps):
+        return NoPods(closest.selector_side, closest)
+    if gaps:
+        return Unknown(gaps[0])
+    if stray := _in_other_namespace(cluster, service, selector):
+        return NoPods(service.resource.metadata["namespace"], elsewhere=stray)
+    if empty := empty_namespace(cluster, namespace):
+        return Unknown(empty)
+    entries = list(service.selector.values())
+    whole = entries[0] if len(entries) == 1 else service.spec["selector"]
+    return NoPods(closest.selector_side if closest else whole, closest)
+
+
+def _doubt(cluster: Cluster, service: Service, selector: Mapping[str, str]) -> Gap | None:
+    if any(isinstance(value.value, dict | list) for value in service.selector.values()):
+        return Gap(service.resource.id, "its selector is not a plain mapping of labels")
+    if any(map(is_unresolved, (*selector, *selector.values()))):
+        return undecided(service.resource.id, "a label")
+    for workload in pod_index(cluster).undecided:
+        if may_share_namespace(workload.namespace, service.namespace) and all(
+            carries(workload, key, value)
+            or is_unresolved(workload.labels.get(key))
+            or any(map(is_unresolved, workload.labels))
+            for key, value in selector.items()
+        ):
+            return undecided(workload.resource.id, "a label")
+    return None
+
+
+def _closest(cluster: Cluster, service: Service, selector: Mapping[str, str]) -> Mismatch | None:
+    def is_plausible(mismatch: Mismatch) -> bool:
+        if mismatch.slip <= Slip.KEY_PREFIX:
+            return True
+        if mismatch.workload.spread is Spread.UNTIL_DONE:
+            return False
+        # With a single entry, every workload is one entry short.
+        namesake = mismatch.workload.resource.name == service.name
+        return len(selector) > 1 or mismatch.slip is Slip.OTHER_KEY or namesake
+
+    def rank(mismatch: Mismatch) -> tuple[object, ...]:
+        other = mismatch.workload.resource
+        in_unit, shared = nearness(service.resource, other)
+        return mismatch.slip, other.name != service.name, not in_unit, -shared, other.id
+
+    candidates = pod_index(cluster).one_short(selector, service.namespace)
+    mismatches = (compare(workload, service.selector, key) for workload, key in candidates)
+    closest = min(filter(is_plausible, mismatches), key=rank, default=None)
+    if closest and closest.slip is Slip.LACKING and len(selector) == 1:
+        return Mismatch(Slip.OTHER_VALUE, closest.workload, closest.wanted, None)
+    return closest
+
+
+def _agrees_with_own_selector(mismatch: Mismatch) -> bool:
+    entry = own_selector(mismatch.workload).get(mismatch.wanted.key.text)
+    return entry is not None and entry.text == mismatch.wanted.text
+
+
+def _outweighs(mismatch: Mismatch, gaps: list[Gap]) -> bool:
+    """A slip of the pen is proof whatever else may run; a looser likeness is not."""
+    if mismatch.slip <= Slip.KEY_PREFIX:
+        return True
+    if mismatch.slip is Slip.OTHER_VALUE or not all(gap.at_run_time for gap in gaps):
+        return False
+    key = mismatch.wanted.key.text
+    return not gaps or key.startswith(_DESCRIPTIVE_KEYS) or key in _DESCRIPTIVE_NAMES
+
+
+def _in_other_namespace(
+    cluster: Cluster, service: Service, selector: Mapping[str, str]
+) -> Workload | None:
+    """A matching workload that was written beside the Service, and has no such Service itself."""
+    own = service.resource
+    for workload in pod_index(cluster).matching(selector, None):
+        other = workload.resource
+        beside = other.unit == own.unit or (
+            posixpath.dirname(other.source) == posixpath.dirname(own.source)
+        )
+        if beside and not any(
+            twin.name == service.name and twin.namespace == other.namespace
+            for twin in cluster.services
+        ):
+            return workload
+    return None

@@ -1,0 +1,41 @@
+"""Whether one name is a slip for another."""
+
+import re
+
+_DIGITS = re.compile(r"\d+")
+_LETTER_SUFFIX = re.compile(r"[-_.][a-z]$")
+
+
+def is_typo(written: str, meant: str) -> bool:
+    """Off by a character or two. Siblings such as `v1` and `v2`, or `db-a` and `db-b`, are not."""
+    if written == meant or not written or not meant:
+        return False
+    if written.lower() == meant.lower():
+        return True
+    if _DIGITS.sub("", written).rstrip("-_.") == _DIGITS.sub("", meant).rstrip("-_."):
+        return False
+    if written[:-1] == meant[:-1] and _LETTER_SUFFIX.search(meant):
+        return False
+    # A shared prefix such as `app.kubernetes.io/` is no evidence that two keys are alike.
+    longest = max(len(written.rpartition("/")[2]), len(meant.rpartition("/")[2]))
+    if longest <= 2:
+        return written == meant[::-1] or (len(written) != len(meant) and _within(written, meant, 1))
+    return _within(written, meant, 1 if longest <= 4 else 2)
+
+
+def _within(one: str, other: str, edits: int) -> bool:
+    """Whether so many insertions, deletions, replacements or swaps turn one into the other."""
+    if abs(len(one) - len(other)) > edits:
+        return False
+    same = 0
+    while same < min(len(one), len(other)) and one[same] == other[same]:
+        same += 1
+    one, other = one[same:], other[same:]
+    if not one or not other:
+        return True
+    if not edits:
+        return False
+    rests = [(one[1:], other), (one, other[1:]), (one[1:], other[1:])]
+    if one[:2] == other[1::-1]:
+        rests.append((one[2:], other[2:]))
+    return any(_within(left, right, edits - 1) for left, right in rests)
