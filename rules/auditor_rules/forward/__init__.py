@@ -1,0 +1,1 @@
+"""Packet forwarding on nodes."""

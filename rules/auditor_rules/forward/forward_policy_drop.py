@@ -1,0 +1,58 @@
+"""The FORWARD chain's policy is DROP, and nothing accepts pod traffic.
+
+A NodePort then answers only on the node that runs the pod, and pods cannot reach other nodes.
+Docker sets this policy when it is the one to turn on `ip_forward`; ufw sets it by default. ufw lets
+ping through, so ping proves nothing.
+
+Let the network plugin add its accept rules, or accept the pod range as both source and destination.
+Accepting only `-o flannel.1` is not enough. An accept in another nftables table does not override
+the policy.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Label, Level, NotChecked, Unknown, rule, settings
+from auditor.network import Dropped, drop_policy, forward_verdict
+
+
+@rule("forward-policy-drop", level=Level.WARNING)
+def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
+    policy = drop_policy(cluster)
+    verdict = policy and forward_verdict(cluster, policy)
+    if policy and isinstance(verdict, Unknown):
+        what = "whether FORWARD lets pod traffic through"
+        yield NotChecked("Setting/FORWARD", what, verdict.gap, policy.at)
+    elif isinstance(verdict, Dropped):
+        yield _finding(cluster, verdict)
+
+
+def _finding(cluster: Cluster, verdict: Dropped) -> Finding:
+    policy, accepts = verdict.policy, verdict.accepts
+    dropper = Label(policy.at, f"{policy.by} sets the FORWARD policy to DROP")
+    acceptor = Label(
+        accepts.at, "accepts only pods' own traffic" if verdict.proxy else "accepts nothing"
+    )
+    if verdict.proxy:
+        outcome = "node ports fail for pods on other nodes"
+        cause = "kube-proxy's nftables mode adds no iptables rule to accept them"
+        at, related = dropper, [acceptor, Label(verdict.proxy.at, "nftables mode")]
+    else:
+        outcome, cause = (
+            "pod traffic between nodes is dropped",
+            f"with {accepts.by} nothing accepts it",
+        )
+        at, related = acceptor, [dropper]
+    ranges = cluster.setting(settings.POD_RANGES)
+    pods = ranges.value[0] if ranges and ranges.value else "POD_RANGE"
+    rules = " and ".join(f"`iptables -A FORWARD -{side} {pods} -j ACCEPT`" for side in "sd")
+    return Finding(
+        f"{outcome}: {policy.by} sets the FORWARD policy to DROP, and {cause}",
+        at=at,
+        related=related,
+        help=f"let the network plugin add its rules, or add {rules}",
+        assumption=(
+            "ip_forward is still 0 when Docker starts on the nodes"
+            if verdict.by_docker
+            else "no rule outside these files accepts the pod range"
+        ),
+    )

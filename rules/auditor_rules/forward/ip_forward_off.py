@@ -1,0 +1,27 @@
+"""A node's settings switch IP forwarding off.
+
+A node routes for its pods. Without forwarding, only traffic between pods of one node works. The
+network plugin often turns it on at start, so the fault shows later: when `sysctl --system` or a
+hardening run applies the files again.
+
+Files in `sysctl.d` are read in the order of their names as text, then `sysctl.conf`, and the last
+value wins. Remove the line, or set it to 1 in a file that sorts later.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.network import forwarding_switched_off
+
+
+@rule("ip-forward-off", level=Level.WARNING)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for claim in forwarding_switched_off(cluster):
+        where = f"on {claim.node}" if claim.node else "between nodes"
+        yield Finding(
+            f"pod traffic is not forwarded {where}: {claim.setting.name} is set to 0",
+            at=Label(claim.at, "this value wins"),
+            related=[Label(at, "overridden") for at in claim.overrides],
+            help=f"remove this, or set {claim.setting.name} to 1 later",
+            assumption="these settings are applied to the cluster's nodes",
+        )

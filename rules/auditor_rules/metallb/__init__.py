@@ -1,0 +1,1 @@
+"""MetalLB pools and address requests."""

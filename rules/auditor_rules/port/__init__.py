@@ -1,0 +1,1 @@
+"""From a Service port to a container port."""

@@ -1,0 +1,74 @@
+"""A named targetPort is declared by none of the selected pods.
+
+The pods are listed as ready, but this port is left out of the EndpointSlice. Connections to it are
+refused while the Service's other ports keep working.
+
+Use the `name` of a container port, or its number. A quoted number is read as a name. Ports of init
+containers do not count, and those of sidecars (`restartPolicy: Always`) only from Kubernetes 1.33.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Label, Level, NotChecked, Unknown, rule, settings
+from auditor.network import Missing, OnInitContainer, PortPath, Reaches, port_paths
+from auditor_rules.phrases import declared_ports, listing, port_of
+
+
+@rule("target-port-missing", level=Level.ERROR)
+def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
+    version_known = cluster.setting(settings.KUBERNETES_VERSION) is not None
+    for path in port_paths(cluster):
+        match path.target:
+            case Unknown(gap):
+                yield NotChecked(path.service.resource.id, port_of(path), gap, path.port.target)
+            case Missing() as missing:
+                yield _missing(path, missing)
+            case OnInitContainer() as found:
+                yield _on_init_container(cluster, path, found)
+            case Reaches(declared) if path.named and declared.container.init and not version_known:
+                yield Finding(
+                    f"{port_of(path)} names a sidecar's port, which needs Kubernetes 1.33",
+                    at=Label(path.port.target, "resolves only from 1.33"),
+                    related=[Label(declared.root["name"], "declared by a sidecar")],
+                    help=f"use the number {declared.number}, or state the cluster's version",
+                    level=Level.NOTE,
+                )
+
+
+def _missing(path: PortPath, missing: Missing) -> Finding:
+    name, similar = path.port.target.text, missing.similar
+    names = [f"`{port.name}`" for port in path.declared_ports if port.name]
+    if name.isdecimal():
+        remedy = "remove the quotes: a quoted number is taken for a name"
+    elif similar:
+        remedy = f"did you mean `{similar.name}`?"
+    elif names:
+        remedy = f"target a declared port ({listing(names)}), or declare this one"
+    else:
+        remedy = "give the container's port this name, or target its number"
+    return Finding(
+        f"{port_of(path)} reaches no pod: no port of {listing(path.workloads)} is named `{name}`",
+        at=Label(path.port.target, "no container port has this name"),
+        related=[Label(similar.root["name"], f"declares {similar}")]
+        if similar
+        else declared_ports(path),
+        help=remedy,
+    )
+
+
+def _on_init_container(cluster: Cluster, path: PortPath, found: OnInitContainer) -> Finding:
+    declared, version = found.declared, cluster.setting(settings.KUBERNETES_VERSION)
+    related = [Label(declared.root["name"], f"declared by `{declared.container.name}`")]
+    owner, remedy = "an init container", "declare the port on a container that keeps running"
+    if declared.container.sidecar and version:
+        owner, remedy = (
+            "a sidecar, which counts only from 1.33",
+            f"use the number {declared.number}",
+        )
+        related.append(Label(version.at, f"the cluster runs {version.value}"))
+    return Finding(
+        f"{port_of(path)} reaches no pod: `{declared.name}` is a port of {owner}",
+        at=Label(path.port.target, "does not resolve"),
+        related=related,
+        help=remedy,
+    )

@@ -1,0 +1,55 @@
+"""Only some of the pods that a Service selects declare its targetPort.
+
+With a name, the other pods silently get no traffic on this port: a canary that serves nothing, or
+an outage once the old pods are gone. With a number, they do get their share of the connections,
+and refuse it unless they listen there.
+
+Declare the port alike in every selected workload, or narrow the selector to the pods that serve it.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Label, Level, Workload, rule
+from auditor.network import OnSomePods, PortPath, mentions, port_paths, runs_for_good
+from auditor_rules.phrases import listing, port_of
+
+
+@rule("target-port-partial", level=Level.WARNING)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for path in port_paths(cluster):
+        if not isinstance(path.target, OnSomePods):
+            continue
+        target, lacking = path.port.target, path.target.lacking
+        harmed = any(_is_harmed(path, path.target, workload) for workload in lacking)
+        # Leaving out a Job is just what a named port is good for.
+        if path.named and not any(map(runs_for_good, lacking)):
+            continue
+        outcome = "skips" if path.named else "also sends traffic to"
+        declared, renamed = path.target.declared, path.target.renamed
+        related = [Label(declared.root["name" if path.named else "containerPort"], "declared here")]
+        related += [Label(workload.labels_at, f"selects {workload} too") for workload in lacking]
+        if renamed:
+            related.append(Label(renamed.root["name"] or renamed.root, f"declares {renamed}"))
+        yield Finding(
+            f"{port_of(path)} {outcome} {listing(lacking)}, where `{target.text}` is not declared",
+            at=Label(target, "declared by only some of the selected pods"),
+            related=related,
+            help="declare the port there too, or narrow the selector",
+            level=Level.WARNING if harmed else Level.NOTE,
+            assumption=(
+                "all selected pods are meant to serve this port"
+                if path.named
+                else "those pods do not listen on it"
+            ),
+        )
+
+
+def _is_harmed(path: PortPath, found: OnSomePods, workload: Workload) -> bool:
+    if not runs_for_good(workload):
+        return False
+    if not path.named:
+        # Clients of a headless Service pick pods by name.
+        return not path.service.headless and not mentions(workload, path.port.target.value)
+    targets = {port.target.text for port in path.service.ports}
+    serves_another = any(targets & {port.name, str(port.number)} for port in workload.ports)
+    return found.renamed in workload.ports or (bool(workload.ports) and not serves_another)

@@ -1,0 +1,50 @@
+"""A targetPort exists on the pod, but only for another protocol.
+
+A name is matched together with the protocol, so this Service port gets no endpoints while the
+others keep working: DNS over UDP fails, say, and DNS over TCP does not. `protocol` is TCP where it
+is left out, on both sides.
+
+Target a port of the same protocol, or correct the protocol. For a number this is a warning, since
+the process may listen on ports that it does not declare.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.network import PortPath, WrongProtocol, port_paths
+from auditor_rules.phrases import port_of
+
+
+@rule("target-port-protocol", level=Level.ERROR)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for path in port_paths(cluster):
+        if not isinstance(path.target, WrongProtocol):
+            continue
+        port, declared = path.port, path.target.declared
+        fitting = [p for p in path.declared_ports if p.protocol == port.protocol and p.name]
+        twin = next((p for p in fitting if p.number == declared.number), None)
+        outcome = "reaches no pod" if path.named else "may reach no listener"
+        yield Finding(
+            f"{port_of(path)} {outcome}: `{port.target.text}` is a {declared.protocol} port",
+            at=Label(port.target, f"must be a {port.protocol} port"),
+            related=[
+                Label(
+                    declared.root["name" if path.named else "containerPort"],
+                    f"declared as {declared.protocol}",
+                )
+            ],
+            help=f"target `{twin.name}`" if twin else "give both sides the same `protocol`",
+            level=_level(path, declared.protocol),
+            assumption="" if path.named else "the container declares the protocols it serves",
+        )
+
+
+def _level(path: PortPath, declared: str) -> Level:
+    if path.named:
+        return Level.ERROR
+    # A Service that offers the number over both protocols has not mistaken one for the other.
+    offers_both = any(
+        other.protocol == declared and other.number == path.port.number
+        for other in path.service.ports
+    )
+    return Level.NOTE if offers_both else Level.WARNING

@@ -1,0 +1,48 @@
+"""A Service forwards to a port number that no container declares.
+
+Declaring a port is optional, so this works if the process listens there, and is only a note. If it
+does not, the pods look healthy and every connection is refused.
+
+It is a warning when `targetPort` is left out while the pod declares only other ports: the target is
+then the Service's own `port`, which is rarely what was meant. Set `targetPort`, or declare the
+port.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.network import PortPath, Reaches, Undeclared, port_paths
+from auditor_rules.phrases import declared_ports, listing, port_of
+
+
+@rule("target-port-undeclared", level=Level.NOTE)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    paths = port_paths(cluster)
+    reached = {(p.service, id(p.target.declared)) for p in paths if isinstance(p.target, Reaches)}
+    for path in paths:
+        if not isinstance(path.target, Undeclared):
+            continue
+        spare = [port for port in path.declared_ports if (path.service, id(port)) not in reached]
+        suspect = bool(spare) and not path.target.mentioned and _was_left_to_default(path)
+        number = path.port.target.text
+        yield Finding(
+            f"{port_of(path)} goes to port {number}, which is not declared by "
+            + listing(path.workloads),
+            at=Label(
+                path.port.target,
+                "also the target, as `targetPort` is left out" if path.port.target_omitted else "",
+            ),
+            related=declared_ports(path),
+            help=(
+                f"add `targetPort: {spare[0].name or spare[0].number}`"
+                if suspect
+                else f"declare `containerPort: {number}` if the process listens there"
+            ),
+            level=Level.WARNING if suspect else Level.NOTE,
+            assumption="the process listens only on the ports it declares" if suspect else "",
+        )
+
+
+def _was_left_to_default(path: PortPath) -> bool:
+    # A headless Service forwards nothing, and often has a port only for form's sake.
+    return path.port.target_omitted and not path.service.headless

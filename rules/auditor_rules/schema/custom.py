@@ -1,0 +1,70 @@
+"""The schemas of the CustomResourceDefinitions in the input, as Draft 4 JSON Schema."""
+
+from typing import Any
+
+from auditor.api import Cluster, Field, per_cluster
+from auditor_rules.schema.built_in import Schema
+
+_NUMBERS = (int, float)
+# Anything else is dropped, `$ref` above all: following one could reach the network.
+_PLAIN_KEYWORDS: dict[str, tuple[type, ...]] = {
+    **dict.fromkeys(("minimum", "maximum"), _NUMBERS),
+    **dict.fromkeys(("exclusiveMinimum", "exclusiveMaximum"), (bool,)),
+    **dict.fromkeys(("minLength", "maxLength", "minItems", "maxItems"), (int,)),
+    **dict.fromkeys(("minProperties", "maxProperties"), (int,)),
+    "pattern": (str,),
+    "enum": (list,),
+    "default": (str, bool, int, float, list, dict),
+}
+_TYPES = ("string", "boolean", "integer", "number", "object", "array")
+_OBJECT_FIELDS: Schema = {"apiVersion": {}, "kind": {}, "metadata": {}}
+
+
+@per_cluster
+def custom_schemas(cluster: Cluster) -> dict[tuple[str, str], Field]:
+    """Each `openAPIV3Schema` by API version and kind."""
+    found = {}
+    for definition in cluster.of_kind("CustomResourceDefinition", "apiextensions.k8s.io"):
+        spec = definition.spec
+        for version in list(spec["versions"]) or [spec]:
+            schema = version["schema"]["openAPIV3Schema"] or spec["validation"]["openAPIV3Schema"]
+            name = version["name"].text or spec["version"].text
+            if isinstance(schema.value, dict):
+                found[f"{spec['group'].text}/{name}", spec["names"]["kind"].text] = schema
+    return found
+
+
+def translate(schema: Field) -> Schema:
+    # The first CRD version kept unknown fields.
+    prunes = not schema.document.root["apiVersion"].text.endswith("v1beta1")
+    return _translate(schema.value, closed=prunes, whole_object=True)
+
+
+def _translate(raw: Any, *, closed: bool, whole_object: bool = False) -> Schema:
+    if not isinstance(raw, dict):
+        return {}
+    schema = {k: raw[k] for k, types in _PLAIN_KEYWORDS.items() if isinstance(raw.get(k), types)}
+    if raw.get("x-kubernetes-int-or-string"):
+        schema["type"] = ["integer", "string"]
+    elif raw.get("type") in _TYPES:
+        schema["type"] = [raw["type"]]
+    fields = raw["properties"] if isinstance(raw.get("properties"), dict) else {}
+    if isinstance(raw.get("required"), list):
+        nullable = [k for k, v in fields.items() if isinstance(v, dict) and v.get("nullable")]
+        schema["required"] = [k for k in raw["required"] if type(k) is str and k not in nullable]
+    if fields:
+        schema["properties"] = {k: _translate(v, closed=closed) for k, v in fields.items()}
+        if whole_object or raw.get("x-kubernetes-embedded-resource"):
+            schema["properties"] |= _OBJECT_FIELDS
+        if closed and not raw.get("x-kubernetes-preserve-unknown-fields"):
+            schema["additionalProperties"] = False
+    for key in ("items", "additionalProperties"):
+        if raw.get(key):
+            schema[key] = _translate(raw[key], closed=closed)
+    # A branch names only the fields that it tests.
+    for key in ("allOf", "anyOf", "oneOf"):
+        if isinstance(raw.get(key), list):
+            schema[key] = [_translate(branch, closed=False) for branch in raw[key]]
+    if negated := _translate(raw.get("not"), closed=False):
+        schema["not"] = negated
+    return schema

@@ -1,0 +1,38 @@
+"""A yes-or-no pass over a built-in schema. jsonschema, 20 times slower, sees only what it fails."""
+
+from typing import Any
+
+from auditor_rules.schema.built_in import Schema
+
+_TYPE_NAMES = {
+    str: "string",
+    bool: "boolean",
+    int: "integer",
+    float: "number",
+    dict: "object",
+    list: "array",
+}
+
+
+def conforms(value: Any, schema: Schema) -> bool:
+    """Null stands for a value that is left out, as it does for the API server."""
+    kind, allowed = type(value), schema.get("type")
+    if allowed and _TYPE_NAMES.get(kind) not in allowed:
+        return value is None or (kind is int and "number" in allowed)
+    if kind is dict:
+        fields, others = schema.get("properties", {}), schema.get("additionalProperties", True)
+        for key, child in value.items():
+            rule = fields.get(key, others)
+            if rule is False:
+                if child is not None:
+                    return False
+            elif rule is not True and not conforms(child, rule):
+                return False
+        for key in schema["required"]:
+            if value.get(key) is None:
+                return False
+    elif kind is list and (items := schema.get("items")):
+        for child in value:
+            if not conforms(child, items):
+                return False
+    return True

@@ -1,0 +1,97 @@
+"""An object does not fit the schema of its kind.
+
+A value of the wrong type or a missing field makes the API server refuse the object. An unknown
+field is refused by `kubectl apply` and dropped by laxer clients, so the setting has no effect. Most
+are misspelt or indented one level off.
+
+Built-in kinds are checked against the cluster's Kubernetes version, and custom resources against
+the CustomResourceDefinitions in the input. Where the version is assumed, a field that another
+version accepts is only a note.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from auditor.api import (
+    NEWEST_KUBERNETES,
+    Cluster,
+    Finding,
+    Gap,
+    Label,
+    Level,
+    NotChecked,
+    Resource,
+    rule,
+    settings,
+)
+from auditor_rules.phrases import listing
+from auditor_rules.schema.built_in import known_versions, schemas_at_both_ends, schemas_for
+from auditor_rules.schema.custom import custom_schemas, translate
+from auditor_rules.schema.quick_check import conforms
+from auditor_rules.schema.violations import Violation, violations
+
+# The server sets `status` itself, and SOPS removes its own key when it decrypts.
+_NOT_SENT = ("status", "sops")
+_NO_SCHEMA = Gap(
+    "Schema/custom",
+    "the input has no schema for them",
+    "add their CustomResourceDefinitions",
+    advisory=True,
+)
+
+
+@rule("schema-violation", level=Level.ERROR)
+def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
+    if not cluster.resources:
+        return
+    claim = cluster.setting(settings.KUBERNETES_VERSION)
+    series = (claim.value if claim else NEWEST_KUBERNETES).series
+    built_in, custom = schemas_for(series), custom_schemas(cluster)
+    assumed = cluster.stated(settings.KUBERNETES_VERSION) is None
+    unchecked = set()
+    for resource in cluster.resources:
+        key, data = (resource.api_version, resource.kind), _sent(resource)
+        if schema := built_in and built_in.of(*key):
+            if not conforms(data, schema):
+                for found in violations(resource.root, data, schema):
+                    elsewhere = assumed and _another_version_accepts(resource, found)
+                    yield _finding(resource, found, series if elsewhere else "")
+        elif key in custom:
+            for found in violations(resource.root, data, translate(custom[key])):
+                yield _finding(resource, found)
+        elif resource.name:
+            unchecked.add(resource.kind)
+    if built_in is None:
+        oldest, *_, newest = known_versions()
+        reason = f"there are schemas for Kubernetes {oldest} to {newest}, not for {series}"
+        yield NotChecked(f"Schema/{series}", "the fields of objects", Gap("Schema", reason))
+    elif unchecked:
+        yield NotChecked(
+            _NO_SCHEMA.subject, f"the fields of {listing(sorted(unchecked))}", _NO_SCHEMA
+        )
+
+
+def _sent(resource: Resource) -> dict[str, Any]:
+    return {key: value for key, value in resource.root.value.items() if key not in _NOT_SENT}
+
+
+def _another_version_accepts(resource: Resource, found: Violation) -> bool:
+    schemas = (known.of(resource.api_version, resource.kind) for known in schemas_at_both_ends())
+    return any(
+        all(
+            other.problem != found.problem
+            for other in violations(resource.root, _sent(resource), schema)
+        )
+        for schema in schemas
+        if schema
+    )
+
+
+def _finding(resource: Resource, found: Violation, only_at: str = "") -> Finding:
+    return Finding(
+        f"{resource} is invalid: {found.problem}",
+        at=Label(found.at),
+        help=found.remedy,
+        level=Level.NOTE if only_at else Level.ERROR,
+        assumption=f"the cluster runs Kubernetes {only_at}" if only_at else "",
+    )

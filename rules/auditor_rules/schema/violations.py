@@ -1,0 +1,126 @@
+"""Asks jsonschema what is wrong with an object, and words it without quoting any value."""
+
+import difflib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, reduce
+from typing import TYPE_CHECKING, Any
+
+from auditor.api import Field, is_unresolved
+from auditor_rules.schema.built_in import Schema
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
+
+_NOUNS = {
+    "string": "a string",
+    "boolean": "true or false",
+    "integer": "an integer",
+    "number": "a number",
+    "object": "a mapping",
+    "array": "a list",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Violation:
+    at: Field
+    problem: str
+    remedy: str = ""
+
+
+def violations(root: Field, data: Any, schema: Schema) -> Iterator[Violation]:
+    """`data` is the part of `root` to be checked."""
+    for error in _validator()(schema).iter_errors(_as_received(data, schema)):
+        field = reduce(Field.__getitem__, error.absolute_path, root)
+        if not _is_undecided(error):
+            yield from _describe(error, field)
+
+
+@cache
+def _validator() -> Any:
+    from jsonschema import Draft4Validator, validators
+
+    return validators.extend(Draft4Validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+
+
+def _pattern(_: Any, pattern: str, value: Any, __: Schema) -> Iterator["ValidationError"]:
+    """The API server uses RE2. Python's `re` refuses some of its patterns, and can backtrack."""
+    import re2
+    from jsonschema import ValidationError
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        if isinstance(value, str) and not re2.search(pattern, value, options):
+            yield ValidationError("pattern")
+    except (re2.error, UnicodeError):
+        return
+
+
+def _as_received(value: Any, schema: Any) -> Any:
+    """Nulls dropped and defaults filled in, as the API server does before it validates."""
+    schema = schema if isinstance(schema, dict) else {}
+    if isinstance(value, list):
+        return [_as_received(item, schema.get("items")) for item in value]
+    if not isinstance(value, dict):
+        return value
+    fields, others = schema.get("properties", {}), schema.get("additionalProperties")
+    defaults = {key: rule["default"] for key, rule in fields.items() if "default" in rule}
+    given = defaults | {key: child for key, child in value.items() if child is not None}
+    return {key: _as_received(child, fields.get(key, others)) for key, child in given.items()}
+
+
+def _is_undecided(error: "ValidationError") -> bool:
+    if error.instance is None or is_unresolved(error.instance):
+        return True
+    return any(map(_is_undecided, error.context or ()))
+
+
+def _describe(error: "ValidationError", field: Field) -> Iterator[Violation]:
+    schema: Any = error.schema
+    rule: Any = error.validator_value
+    instance: Any = error.instance
+    name = f"`{_path(field)}`" if field.path else "it"
+    known = list(schema.get("properties", ()))
+    unknown = [k for k in instance if k not in known] if isinstance(instance, dict) else []
+    match error.validator:
+        case "additionalProperties":
+            for key in unknown:
+                close = difflib.get_close_matches(key, known, n=1, cutoff=0.75)
+                remedy = f"did you mean `{close[0]}`?" if close else "check its indentation"
+                if not is_unresolved(key):
+                    yield Violation(field[key].key, f"`{_path(field[key])}` is no field", remedy)
+        case "required":
+            # A misspelt field is one fault, not an unknown one and a missing one.
+            misspelt = unknown if schema.get("additionalProperties") is False else []
+            missing = [
+                f"`{key}`"
+                for key in rule
+                if key not in instance and not difflib.get_close_matches(key, misspelt, cutoff=0.75)
+            ]
+            if missing:
+                yield Violation(field, f"{name} lacks {' and '.join(missing)}")
+        case "type":
+            remedy = ""
+            if "string" in rule and not isinstance(instance, dict | list):
+                remedy = "put the value in quotes"
+            elif isinstance(instance, str) and instance.lower().strip("0123456789") in _UNQUOTED:
+                remedy = "remove the quotes"
+            yield Violation(
+                field, f"{name} must be {' or '.join(_NOUNS[kind] for kind in rule)}", remedy
+            )
+        case "enum":
+            yield Violation(field, f"{name} must be one of {', '.join(map(str, rule))}")
+        case "allOf" | "anyOf" | "oneOf" | "not":
+            yield Violation(field, f"{name} has none of the allowed forms")
+        case keyword:
+            yield Violation(field, f"{name} breaks its schema's `{keyword}: {rule}`")
+
+
+_UNQUOTED = ("", "true", "false")
+
+
+def _path(field: Field) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in field.path)
+    return "".join(steps).removeprefix(".")

@@ -1,0 +1,40 @@
+"""A workload's selector does not match its own pod template.
+
+The API server refuses the object, so `kubectl apply` or the Helm release fails part-way, often
+after the objects before it have been changed.
+
+Give the template every label that the selector asks for. The selector of a running workload cannot
+be changed, so the template is usually the side to edit.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Label, Level, Workload, rule
+from auditor.network import Mismatch, misses_of_own_template, pair_text, selections
+from auditor_rules.phrases import pod_label, selector_help
+
+
+@rule("workload-selector-mismatch", level=Level.ERROR)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for workload in cluster.workloads:
+        miss = next(misses_of_own_template(workload), None) if workload.template else None
+        if isinstance(miss, Mismatch):
+            yield _finding(cluster, workload, miss)
+        elif miss is not None:
+            yield Finding(
+                f"{workload} will be refused: its pods fail the test on `{miss['key'].text}`",
+                at=Label(miss["key"], "not met by the template"),
+                related=[Label(workload.labels_at, "the template's labels")],
+                help="make the template's labels meet the expression",
+            )
+
+
+def _finding(cluster: Cluster, workload: Workload, miss: Mismatch) -> Finding:
+    wanted = pair_text(miss.wanted)
+    has = "lacks it" if miss.carried is None else f"has `{pair_text(miss.carried)}`"
+    message = f"{workload} will be refused: it selects `{wanted}`, but its template {has}"
+    selector = Label(miss.selector_side, f"selects `{wanted}`")
+    # A Service that agrees with the selector shows that the template is the odd one out.
+    if any(wanted in map(pair_text, service.selector.values()) for service in selections(cluster)):
+        return Finding(message, pod_label(miss), [selector], f"label the pods `{wanted}`")
+    return Finding(message, selector, [pod_label(miss)], selector_help(miss))
