@@ -13,4 +13,6 @@ def is_patch_file(path: str) -> bool:
 
 def patch_gap(source: SourceFile) -> Gap:
     at = Field.at(source.start(), "file")
-    return Gap(f"File/{source.path}", "it is a kubeadm patch", at=at, kinds=frozenset())
+    return Gap(
+        f"File/{source.path}", "it is a kubeadm patch", at=at, kinds=frozenset(), advisory=True
+    )

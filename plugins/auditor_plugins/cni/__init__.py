@@ -1,0 +1,18 @@
+"""Network plugins: flannel, Calico, Canal and Cilium manifests, and CNI configuration files."""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Source, hookimpl
+from auditor_plugins.cni import calico, cilium, conflists, flannel
+
+
+@hookimpl
+def cluster_auditor_sources() -> Iterator[Source]:
+    yield Source("CNI configuration", conflists.discover, order=60)
+
+
+@hookimpl
+def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
+    yield from flannel.claims(cluster)
+    yield from calico.claims(cluster)
+    yield from cilium.claims(cluster)

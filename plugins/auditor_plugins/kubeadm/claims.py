@@ -1,0 +1,108 @@
+"""The settings that these files state, and those that kubeadm fills in."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from auditor.api import Cluster, Field, Gap, Network, Strength, Version, parse_network, settings
+from auditor.network import dns_services
+
+_DEFAULT_SERVICE_RANGE = "10.96.0.0/12"
+_DNS_OFFSET = 10
+
+
+@dataclass(frozen=True, slots=True)
+class ConfigFile:
+    """A `stored` one comes from a ConfigMap, so kubeadm has run already."""
+
+    root: Field
+    strength: Strength
+    stored: bool
+
+
+def claims(files: Sequence[ConfigFile], cluster: Cluster) -> Iterator[object]:
+    skipped = {phase for file in files for phase in file.root["skipPhases"].texts}
+    for file in files:
+        match file.root["kind"].text:
+            case "ClusterConfiguration":
+                yield from _cluster_claims(file)
+                yield from _service_claims(file, cluster, skipped)
+            case "KubeletConfiguration":
+                yield from _kubelet_claims(file)
+            case "KubeProxyConfiguration":
+                yield from _proxy_claims(file)
+            case _:
+                yield from _registration_claims(file)
+
+
+def _networks(text: str) -> tuple[Network, ...]:
+    return tuple(filter(None, map(parse_network, text.split(","))))
+
+
+def _cluster_claims(file: ConfigFile) -> Iterator[object]:
+    written, networking = file.root["kubernetesVersion"], file.root["networking"]
+    if version := Version.parse(written.text.removeprefix("stable-")):
+        yield settings.KUBERNETES_VERSION.claim(
+            version, written, "kubernetesVersion", file.strength
+        )
+    pods, domain = networking["podSubnet"], networking["dnsDomain"]
+    if ranges := _networks(pods.text):
+        yield settings.POD_RANGES.claim(ranges, pods, "podSubnet", file.strength)
+    if domain.text and not domain.unresolved:
+        yield settings.CLUSTER_DOMAIN.claim(domain.text, domain, "dnsDomain", file.strength)
+    proxy_off = file.root["proxy"]["disabled"]
+    if proxy_off.value is True:
+        yield settings.PROXY_MODE.claim("none", proxy_off, "proxy.disabled", file.strength)
+
+
+def _service_claims(file: ConfigFile, cluster: Cluster, skipped: set[str]) -> Iterator[object]:
+    written = file.root["networking"]["serviceSubnet"]
+    ranges = _networks(written.text or _DEFAULT_SERVICE_RANGE)
+    if not ranges:
+        reason = "`serviceSubnet` holds a variable or is not a CIDR"
+        yield Gap("Setting/serviceSubnet", reason, at=written, namespace="kube-system")
+        return
+    strength = file.strength if written else Strength.DEFAULT
+    yield settings.SERVICE_RANGES.claim(ranges, written, "serviceSubnet", strength)
+    if ranges[0].num_addresses <= _DNS_OFFSET:
+        return
+    address = str(ranges[0][_DNS_OFFSET])
+    resolver = Field(address, written.document, written.path)
+    yield settings.CLUSTER_DNS.claim((resolver,), written, "kubeadm", Strength.DEFAULT)
+    disabled = file.root["dns"]["disabled"].value is True or {"addon", "addon/coredns"} & skipped
+    # Once kubeadm has run, the Services that exist count, not the one that it would make.
+    shown = (file.stored and dns_services(cluster)) or any(
+        service.resource.observed for service in dns_services(cluster)
+    )
+    made = () if disabled or shown else (address,)
+    yield settings.DNS_SERVICE_ADDRESSES.claim(made, written, "kubeadm", Strength.DEFAULT)
+
+
+def _kubelet_claims(file: ConfigFile) -> Iterator[object]:
+    servers, domain = file.root["clusterDNS"], file.root["clusterDomain"]
+    if entries := tuple(servers):
+        yield settings.CLUSTER_DNS.claim(entries, servers, "clusterDNS", file.strength)
+    if domain.text and not domain.unresolved:
+        yield settings.CLUSTER_DOMAIN.claim(domain.text, domain, "clusterDomain", file.strength)
+
+
+def _registration_claims(file: ConfigFile) -> Iterator[object]:
+    """Extra arguments are a mapping up to v1beta3, then a list."""
+    arguments = file.root["nodeRegistration"]["kubeletExtraArgs"]
+    listed = (entry["value"] for entry in arguments if entry["name"].text == "cluster-dns")
+    flag = next(listed, arguments["cluster-dns"])
+    if flag.text:
+        entries = tuple(Field(text, flag.document, flag.path) for text in flag.text.split(","))
+        yield settings.CLUSTER_DNS.claim(entries, flag, "--cluster-dns", file.strength)
+
+
+def _proxy_claims(file: ConfigFile) -> Iterator[object]:
+    mode, strict_arp = file.root["mode"], file.root["ipvs"]["strictARP"]
+    if not mode.unresolved:
+        strength = file.strength if mode.text else Strength.DEFAULT
+        yield settings.PROXY_MODE.claim(mode.text or "iptables", mode, "mode", strength)
+    if not strict_arp.unresolved:
+        strength = file.strength if strict_arp else Strength.DEFAULT
+        yield settings.STRICT_ARP.claim(strict_arp.value is True, strict_arp, "strictARP", strength)
+    pods = file.root["clusterCIDR"]
+    if ranges := _networks(pods.text):
+        yield settings.POD_RANGES.claim(ranges, pods, "clusterCIDR", file.strength)

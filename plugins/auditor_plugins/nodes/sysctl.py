@@ -1,0 +1,90 @@
+"""sysctl files, in the order in which `sysctl --system` reads them."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from auditor.api import (
+    Claim,
+    Field,
+    Includes,
+    InputError,
+    LoadContext,
+    Location,
+    SourceFile,
+    Tree,
+    Unit,
+    grouped,
+    settings,
+)
+from auditor_plugins.nodes.paths import node_name
+
+# Of two files with one name, only the one in the earlier folder is read.
+_FOLDERS = ("etc", "run", "usr/local/lib", "usr/lib", "lib")
+_PATH = re.compile(rf"(.*?)(?:(?<![^/])({'|'.join(_FOLDERS)})/)?(?:sysctl\.d/[^/]+|sysctl)\.conf")
+_LINE = re.compile(r"\s*-?([\w./-]+)\s*=\s*(\S+)\s*")
+_SETTINGS = {
+    "net.ipv4.ip_forward": settings.IP_FORWARD,
+    "net.ipv4.conf.all.forwarding": settings.IP_FORWARD,
+    "net.ipv6.conf.all.forwarding": settings.IPV6_FORWARD,
+    "net.bridge.bridge-nf-call-iptables": settings.BRIDGE_NETFILTER,
+}
+_SNIFFED_BYTES = 1 << 16
+
+
+def discover(tree: Tree) -> Iterator[Unit]:
+    found = [path for path in tree.files if _PATH.fullmatch(path) or _is_loose_file(tree, path)]
+    tree.take(found)
+    for paths in grouped(found, _machine).values():
+        yield Unit("sysctl", paths[0], partial(_load, paths))
+
+
+def _is_loose_file(tree: Tree, path: str) -> bool:
+    """A file that a playbook copies into `sysctl.d` may be kept anywhere."""
+    if not path.endswith(".conf"):
+        return False
+    try:
+        head = tree.workspace.read_bytes(path, first=_SNIFFED_BYTES).replace(b"\0", b"")
+    except InputError:
+        return False
+    return re.search(rb"^\W*net[./]ipv[46]\S*forward\w*\s*=", head, re.MULTILINE) is not None
+
+
+def _machine(path: str) -> str:
+    """The root of the file system that a file is in. Loose files are taken to share one."""
+    match = _PATH.fullmatch(path)
+    return f"/{match[1]}" if match and match[2] else node_name(path) or ""
+
+
+def _reading_order(paths: list[str]) -> list[str]:
+    def folder_rank(path: str) -> int:
+        match = _PATH.fullmatch(path)
+        return _FOLDERS.index(match[2]) if match and match[2] else 0
+
+    by_name = grouped(sorted(paths, key=folder_rank), posixpath.basename)
+    names = sorted(by_name, key=lambda name: (name == "sysctl.conf", name))
+    return [by_name[name][0] for name in names]
+
+
+def _load(paths: list[str], context: LoadContext) -> Iterator[object]:
+    yield Includes(frozenset(paths))
+    sources = map(context.workspace.read, _reading_order(paths))
+    assignments = [field for source in sources for field in _assignments(source)]
+    for setting, fields in grouped(assignments, lambda field: _SETTINGS[field.key.text]).items():
+        *earlier, last = fields
+        if last.value is not None:
+            overridden = tuple(field for field in earlier if field.value != last.value)
+            node = node_name(paths[0])
+            yield Claim(setting, last.value, last, "sysctl", node=node, overrides=overridden)
+
+
+def _assignments(source: SourceFile) -> Iterator[Field]:
+    """Each with the value `None` if it is not a number."""
+    for number, line in enumerate(source.lines, 1):
+        match = _LINE.fullmatch(re.sub(r"\s[#;].*", "", line))
+        if match and (key := match[1].replace("/", ".")) in _SETTINGS:
+            value = bool(match[2].strip("0")) if match[2].isdecimal() else None
+            yield Field.at(
+                Location(source, number, match.start(2) + 1, match.end(2) + 1), key, value
+            )

@@ -1,0 +1,96 @@
+"""What each custom resource may put into the cluster."""
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import cache
+from glob import escape
+
+from auditor.api import Cluster, Gap, Operator, Resource, Spread, Workload
+
+_REMEDY = "add `kubectl get pods,services -o yaml` from the cluster"
+# Kinds that, like a Deployment, make pods of `spec.template` and nothing else.
+_PLAIN_WORKLOADS = {
+    ("argoproj.io", "Rollout"): {"rollouts-pod-template-hash": ".*"},
+    ("apps.openshift.io", "DeploymentConfig"): {"deploymentconfig": ".*", "deployment": ".*"},
+    ("apps.kruise.io", "CloneSet"): {"controller-revision-hash": ".*"},
+    ("apps.kruise.io", "DaemonSet"): {"controller-revision-hash": ".*"},
+    ("apps.kruise.io", "StatefulSet"): {"statefulset.kubernetes.io/pod-name": ".*"},
+}
+
+
+def custom_resources(cluster: Cluster) -> Iterator[Workload | Gap]:
+    @cache
+    def operator_of(group: str, kind: str) -> Operator | None:
+        rows = cluster.facts(Operator)
+        return next(
+            (r for r in rows if fnmatchcase(group, r.group) and fnmatchcase(kind, r.kind)), None
+        )
+
+    for resource in cluster.resources:
+        group = resource.group
+        if "." not in group or not resource.name:
+            continue
+        if (group, resource.kind) in _PLAIN_WORKLOADS:
+            yield from _workload(cluster, resource)
+        elif operator := operator_of(group, resource.kind):
+            yield from _known_gap(resource, operator)
+        elif not group.endswith(".k8s.io"):
+            yield from _unknown(resource)
+
+
+def _workload(cluster: Cluster, resource: Resource) -> Iterator[Workload]:
+    template, borrowed = resource.spec["template"], resource.spec["workloadRef"]["name"].text
+    if not template["spec"]:
+        lenders = (w for w in cluster.workloads if w.resource.name == borrowed)
+        template = next(
+            (w.template for w in lenders if w.namespace == resource.namespace), template
+        )
+    if template:
+        spread = Spread.EVERY_NODE if resource.kind == "DaemonSet" else Spread.REPLICAS
+        yield Workload(resource, template, spread, _PLAIN_WORKLOADS[resource.group, resource.kind])
+
+
+def _known_gap(resource: Resource, operator: Operator) -> Iterator[Gap]:
+    def filled(patterns: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(pattern.replace("{name}", escape(resource.name)) for pattern in patterns)
+
+    own_labels = (
+        f"{escape(key)}={escape(value.text)}"
+        for holder in (resource.spec["template"]["metadata"], resource.spec["podMetadata"])
+        for key, value in holder["labels"].items()
+        if not key.endswith(("part-of", "version", "managed-by", "instance"))
+    )
+    if operator.labels or operator.services:
+        yield Gap(
+            resource.id,
+            "an operator makes the pods and Services of a custom resource",
+            _REMEDY,
+            resource.at,
+            namespace=None if operator.any_namespace else resource.namespace,
+            names=filled(operator.services),
+            labels=(*filled(operator.labels), *own_labels),
+            listed=False,
+        )
+
+
+def _unknown(resource: Resource) -> Iterator[Workload | Gap]:
+    template = resource.spec["template"]
+    containers = list(template["spec"]["containers"])
+    # With a selector and images it is a whole template, not a patch that an operator completes.
+    if containers and resource.spec["selector"] and all(c["image"] for c in containers):
+        yield Workload(resource, template, Spread.REPLICAS)
+    name = escape(resource.name)
+    yield Gap(
+        resource.id,
+        f"an operator may make pods and Services for {resource}",
+        _REMEDY,
+        resource.at,
+        namespace=resource.namespace,
+        names=(name, f"{name}-*", f"*-{name}", f"*-{name}-*"),
+        labels=tuple(
+            f"{escape(key)}={escape(value.text)}"
+            for key, value in template["metadata"]["labels"].items()
+            if not resource.spec["selector"]
+        ),
+        listed=False,
+    )
