@@ -1,5 +1,6 @@
 """What rules and plugins import, besides `auditor.network`. All else is private."""
 
+from auditor.documents.derived import combine, merge, rewrite
 from auditor.documents.dialects import ANSIBLE, KUBECTL, KUSTOMIZE, Dialect
 from auditor.documents.embedded import parse_embedded
 from auditor.documents.fields import Document, Field, FieldPath, Locator, Opaque, is_unresolved
@@ -40,6 +41,7 @@ from auditor.sources.references import (
     RemoteChart,
     content_key,
 )
+from auditor.sources.repositories import OwnRepository
 from auditor.sources.units import (
     Includes,
     LoadContext,
@@ -95,6 +97,7 @@ __all__ = [
     "Options",
     "Outcome",
     "OverlayReference",
+    "OwnRepository",
     "Precision",
     "Program",
     "ReadsCapabilities",
@@ -122,6 +125,7 @@ __all__ = [
     "Version",
     "Workload",
     "Workspace",
+    "combine",
     "content_key",
     "decode",
     "digest",
@@ -131,6 +135,7 @@ __all__ = [
     "is_within",
     "join",
     "may_share_namespace",
+    "merge",
     "parent",
     "parse",
     "parse_address",
@@ -140,6 +145,7 @@ __all__ = [
     "per_cluster",
     "read_manifests",
     "resources_in",
+    "rewrite",
     "rule",
     "settings",
     "unreadable",

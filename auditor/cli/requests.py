@@ -16,8 +16,8 @@ def build_request(flags: Namespace) -> Request:
     names = flags.paths or [str(flags.root or ".")]
     # `check <(helm template .)` names a pipe.
     streams = [name for name in names if name == "-" or Path(name).is_fifo()]
-    if flags.kubespray and not flags.kubespray.is_dir():
-        raise UsageError(f"--kubespray {flags.kubespray}: no such folder")
+    if flags.kubespray and not (flags.kubespray / "roles").is_dir():
+        raise UsageError(f"--kubespray {flags.kubespray}: not a kubespray checkout")
     for argument in flags.extra_vars:
         if argument.startswith("@") and not Path(argument[1:]).is_file():
             raise UsageError(f"--extra-vars {argument}: no such file")

@@ -2,8 +2,10 @@
 
 import os
 import posixpath
+import re
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 
 from auditor.documents.limits import MAX_FILE_BYTES
@@ -43,14 +45,31 @@ class Workspace:
         self.boundary = next(repositories, self.root)
         self._buffers = dict(buffers or {})
         self._sources: dict[str, SourceFile] = {}
+        self._real: dict[str, str] = {}
+        self._root_prefix = os.path.join(self.root, "")
+        self._boundary_prefix = os.path.join(self.boundary, "")
+
+    @cached_property
+    def remotes(self) -> list[str]:
+        """The addresses of the repository's git remotes."""
+        config = self.boundary / ".git" / "config"
+        try:
+            text = decode(config.read_bytes()) if config.is_file() else ""
+        except OSError:
+            return []
+        sections = re.findall(r"^\[remote .*\n(?:[^\[].*\n?)*", text, re.MULTILINE)
+        return re.findall(r"^\s*url\s*=\s*(\S+)", "".join(sections), re.MULTILINE)
 
     def from_boundary(self, path: str) -> str:
         """The workspace path of a path that is given from the top of the repository."""
         return self.relative(self.boundary / path.lstrip("/"))
 
-    def relative(self, path: Path) -> str:
+    def relative(self, path: Path | str) -> str:
         """The workspace path of an absolute path."""
-        return Path(os.path.relpath(path, self.root)).as_posix()
+        text = os.path.normpath(path)
+        inside = text.startswith(self._root_prefix)
+        relative = text[len(self._root_prefix) :] if inside else os.path.relpath(text, self.root)
+        return relative.replace(os.sep, "/") or "."
 
     def is_file(self, path: str) -> bool:
         return path in self._buffers or self._has_type(path, stat.S_IFREG)
@@ -59,7 +78,7 @@ class Workspace:
         return self._has_type(path, stat.S_IFDIR)
 
     def is_link(self, path: str) -> bool:
-        return os.path.islink(self.root / path)  # noqa: PTH114 - Path.is_symlink can raise
+        return os.path.islink(self._root_prefix + path)
 
     def real_path(self, path: str) -> str:
         """The path with links resolved."""
@@ -114,32 +133,24 @@ class Workspace:
             self._sources[path] = SourceFile(path, decode(self.read_bytes(path)))
         return self._sources[path]
 
-    def export(self, paths: Iterable[str], target: Path) -> Path:
-        """Copy files below `target` for another program to read, and return the root's copy.
-
-        The copy holds no links and nothing but these files, so the program sees nothing else.
-        """
-        root = target / self.root.relative_to(self.boundary)
-        root.mkdir(parents=True, exist_ok=True)
-        for path in paths:
-            content = self.read_bytes(path)
-            copy = Path(os.path.normpath(root / path))
-            if not copy.is_relative_to(target):
-                raise InputError("it lies outside the repository", SourceFile(path, "").start())
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(content)
-        return root
-
-    def _resolve(self, path: str) -> Path:
-        return Path(os.path.realpath(self.root / path))
+    def _resolve(self, path: str) -> str:
+        """Like `realpath`, but each folder is looked at only once."""
+        if path not in self._real:
+            folder, name = posixpath.split(path)
+            if name in ("", ".", "..") or self.is_link(path):
+                real = os.path.realpath(self.root / path.replace("\0", "?"))
+            else:
+                real = os.path.join(self._resolve(folder or "."), name)
+            self._real[path] = real
+        return self._real[path]
 
     def _permitted(self, path: str) -> Path:
         real = self._resolve(path)
-        if not real.is_relative_to(self.boundary):
+        if not f"{real}{os.sep}".startswith(self._boundary_prefix):
             raise PermissionError(0, "it lies outside the repository")
         if not _NEVER_OPENED.isdisjoint(self.relative(real).split("/")):
             raise PermissionError(0, "credentials and .git folders are never opened")
-        return real
+        return Path(real)
 
     def _has_type(self, path: str, file_type: int) -> bool:
         try:

@@ -31,6 +31,10 @@ def group_units(units: Sequence[Loaded], deployers: set[Loaded]) -> list[Group]:
     packages = [u for u in units if u.unit.role is Role.PACKAGE and u not in deployers]
     collection = len({loaded.unit.path for loaded in packages}) > 1 or bool(deployers)
     alone = set(packages if collection else ())
+    overlays = [loaded for loaded in units if loaded.unit.role is Role.OVERLAY]
+    if len(overlays) > 1:
+        # One that did not build may be an alternative to any other, and must not hide their faults.
+        alone.update(loaded for loaded in overlays if not loaded.resources)
     together = [loaded for loaded in units if loaded not in alone]
     named = environments(together)
     named |= _values_sets(together, {environment.name for environment in named.values()})

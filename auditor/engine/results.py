@@ -48,7 +48,7 @@ class Results:
         fingerprint = _fingerprint(rule, field, location)
         key: tuple[object, ...] = (fingerprint, location.line, location.column)
         # One line of a template can make several objects, each with a finding of its own.
-        repeat = (assembled.cluster.name, owner, *key)
+        repeat = (assembled.cluster.name, owner or object(), *key)
         self._repeats[repeat] += 1
         key = (*key, self._repeats[repeat])
         if is_suppressed(rule, field, deciding):

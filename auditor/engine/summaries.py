@@ -46,6 +46,7 @@ def _versions(cluster: Cluster) -> Iterator[VersionUsed]:
         claim = cluster.setting(setting)
         if claim and (has_metallb or setting is not settings.METALLB_VERSION):
             assumed = claim.strength is Strength.DEFAULT
-            yield VersionUsed(setting.name, str(claim.value), claim.by, assumed)
+            basis = f"the default of {claim.by}" if assumed and " " not in claim.by else claim.by
+            yield VersionUsed(setting.name, str(claim.value), basis, assumed)
         elif newest:
-            yield VersionUsed(setting.name, str(newest), "the newest known", assumed=True)
+            yield VersionUsed(setting.name, str(newest), "the newest release known", assumed=True)

@@ -67,7 +67,7 @@ class VersionUsed:
     assumed: bool
 
     def __str__(self) -> str:
-        basis = f"assumed: {self.basis}" if self.assumed else f"from {self.basis}"
+        basis = f"assumed from {self.basis}" if self.assumed else f"from {self.basis}"
         return f"{self.product} {self.version} ({basis})"
 
 

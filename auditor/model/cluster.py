@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 from auditor.model.gaps import Gap
 from auditor.model.nodes import Node
-from auditor.model.resources import Resource
+from auditor.model.resources import Resource, may_share_namespace, nearness
 from auditor.model.services import Route, Service
 from auditor.model.settings import Claim, Setting, Strength
 from auditor.model.workloads import Workload
@@ -69,8 +69,20 @@ class Cluster:
         wanted = groups or ("",)
         return [item for item in self._by_kind.get(kind, ()) if item.group in wanted]
 
+    def referenced(
+        self, by: Resource, kind: str, name: str, namespace: str | None = None
+    ) -> Resource | None:
+        """The object that `by` means by this kind and name; by default in its own namespace."""
+        namespace = namespace or by.namespace
+        namesakes = self._by_name.get((kind, name), ())
+        return max(
+            (item for item in namesakes if may_share_namespace(item.namespace, namespace)),
+            key=lambda item: (item.namespace == namespace, nearness(by, item)),
+            default=None,
+        )
+
     def claims(self, setting: Setting[T]) -> list[Claim[T]]:
-        """Strongest first."""
+        """Strongest first; of equal ones, those about the whole cluster first."""
         return self._claims.get(setting, [])
 
     def setting(self, setting: Setting[T]) -> Claim[T] | None:
@@ -108,8 +120,12 @@ class Cluster:
         return grouped(self.resources, lambda resource: resource.kind)
 
     @cached_property
+    def _by_name(self) -> dict[tuple[str, str], list[Resource]]:
+        return grouped(self.resources, lambda resource: (resource.kind, resource.name))
+
+    @cached_property
     def _claims(self) -> dict[Setting[Any], list[Claim[Any]]]:
-        strongest_first = sorted(self.facts(Claim), key=lambda claim: -claim.strength)
+        strongest_first = sorted(self.facts(Claim), key=lambda c: (-c.strength, c.node is not None))
         return grouped(strongest_first, lambda claim: claim.setting)
 
 

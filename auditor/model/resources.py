@@ -86,3 +86,13 @@ def resources_in(document: Document, source: str) -> Iterator[Resource]:
 
 def may_share_namespace(one: str | None, other: str | None) -> bool:
     return one is None or other is None or one == other
+
+
+def nearness(subject: Resource, other: Resource) -> tuple[bool, int]:
+    """Higher for an object of the same unit, then for one in a nearer folder."""
+    shared = 0
+    for own, theirs in zip(subject.source.split("/"), other.source.split("/"), strict=False):
+        if own != theirs:
+            break
+        shared += 1
+    return subject.unit == other.unit, shared

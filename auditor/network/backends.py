@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found, Unknown
-from auditor.model.resources import may_share_namespace
+from auditor.model.resources import may_share_namespace, nearness
 from auditor.model.services import Backend, Route, Service, ServicePort
 from auditor.network.absence import empty_namespace, undecided
-from auditor.network.nearness import meant_by, nearness
+from auditor.network.nearness import meant_by
 from auditor.network.spelling import is_typo
 
 

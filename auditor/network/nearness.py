@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol, TypeVar
 
 from auditor.model.cluster import grouped
-from auditor.model.resources import Resource
+from auditor.model.resources import Resource, nearness
 
 
 class _HasResource(Protocol):
@@ -13,16 +13,6 @@ class _HasResource(Protocol):
 
 
 T = TypeVar("T", bound=_HasResource)
-
-
-def nearness(subject: Resource, other: Resource) -> tuple[bool, int]:
-    """Higher for an object of the same unit, then for one in a nearer folder."""
-    shared = 0
-    for own, theirs in zip(subject.source.split("/"), other.source.split("/"), strict=False):
-        if own != theirs:
-            break
-        shared += 1
-    return subject.unit == other.unit, shared
 
 
 def meant_by(subject: Resource, matches: Sequence[T]) -> list[T]:

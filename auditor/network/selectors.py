@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from auditor.documents.fields import Field, is_unresolved
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Found, Gap, Unknown
-from auditor.model.resources import may_share_namespace
+from auditor.model.resources import may_share_namespace, nearness
 from auditor.model.services import Service
 from auditor.model.workloads import Spread, Workload
 from auditor.network.absence import empty_namespace, undecided
 from auditor.network.labels import Mismatch, Slip, carries, compare, own_selector
-from auditor.network.nearness import meant_by, nearness
+from auditor.network.nearness import meant_by
 from auditor.network.pod_index import pod_index
 
 # People and charts write these; no program adds them to a running pod.

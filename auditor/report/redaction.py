@@ -13,7 +13,7 @@ _ASSIGNMENTS = (
     re.compile(rf"""{_SECRET_WORD}(?:[_-]?key)?["']?=(?!=){_VALUE % r"[^ ]+"}""", re.IGNORECASE),
     re.compile(rf"""{_SECRET_WORD}(?:[_-]?key)?["']?\s*:\s*{_VALUE % ".+"}""", re.IGNORECASE),
     re.compile(rf"""{_SECRET_WORD}\w*["']?\s*,\s*["']?value["']?:\s*{_VALUE % "[^}]+"}""", re.I),
-    re.compile(r"://[^/:@\s]*:([^/@\s]+)@"),
+    re.compile(r"://(?!git@)([^/@\s]+)@"),
     re.compile(r"(ENC\[[^\]]*\]?|\$ANSIBLE_VAULT.*|\b[0-9a-f]{66,})"),
 )
 _SECRET_KIND = re.compile(r"""\bkind["']?\s*:\s*["']?(Secret|ENC\[)(?!\w)""")
@@ -32,6 +32,8 @@ def redacted_line(location: Location) -> str:
         spans += [match.span(1) for match in _INLINE_DATA.finditer(line)]
     parents = _parents(lines, index)
     hidden = [_SECRET_BLOCK.search(p) or (in_secret and _DATA_KEY.search(p)) for p in parents]
+    if "secretGenerator" in "".join([line, *parents]) and "=" in line:
+        spans.append((line.index("=") + 1, len(line)))
     if any(hidden) or _is_secret_variable(lines, index):
         # A direct child shows its key. Deeper lines are the inside of a value.
         entry = _ENTRY.match(line) if not any(hidden[1:]) else re.match(r"\s*", line)
@@ -66,7 +68,8 @@ def _parents(lines: list[str], index: int) -> list[str]:
 
 
 def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+    """A list may start in its key's own column, so the dash counts too."""
+    return len(line) - len(line.lstrip()) + line.lstrip().startswith("- ")
 
 
 def _is_secret_variable(lines: list[str], index: int) -> bool:

@@ -1,0 +1,44 @@
+"""Tells which of the git addresses in GitOps objects is the audited repository itself."""
+
+import re
+from collections.abc import Iterable
+
+from auditor.documents.workspace import Workspace, is_within, join
+
+
+def _name(url: str) -> str:
+    """`owner/repository`, which is the same over SSH and HTTPS and on a mirror."""
+    return "/".join(re.split("[/:]", url.lower().rstrip("/").removesuffix(".git"))[-2:])
+
+
+class OwnRepository:
+    """`uses` are all the pairs of git address and path that objects name.
+
+    An address is this repository's if a git remote has it. If no remote has any of them, as in a
+    fork or an unpacked archive, it is this repository's if one of its paths exists here.
+    """
+
+    def __init__(self, workspace: Workspace, uses: Iterable[tuple[str, str]]) -> None:
+        self._workspace = workspace
+        # The root may lie below the top of the repository that the paths start from.
+        depth = len(workspace.root.relative_to(workspace.boundary).parts)
+        self._tops = [join(".", *[".."] * up) for up in range(depth, -1, -1)]
+        named = [(_name(url), join(".", path.lstrip("/"))) for url, path in uses]
+        self._own = {name for name, _ in named} & set(map(_name, workspace.remotes))
+        self._own = self._own or {name for name, path in named if path != "." and self._top(path)}
+
+    def holds(self, url: str) -> bool:
+        return _name(url) in self._own
+
+    def path(self, path: str) -> str:
+        """The workspace path of a path in this repository, whether or not it exists."""
+        relative = join(".", path.lstrip("/"))
+        absolute = self._workspace.root / join(self._top(relative) or self._tops[0], relative)
+        return self._workspace.relative(absolute)
+
+    def _top(self, path: str) -> str | None:
+        for top in self._tops if is_within(path, ".") else ():
+            candidate = join(top, path)
+            if self._workspace.is_folder(candidate) or self._workspace.is_file(candidate):
+                return top
+        return None

@@ -1,0 +1,45 @@
+"""Argo CD: Applications and ApplicationSets, followed to what they deploy."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from auditor.api import Cluster, Gap, LoadContext, OwnRepository, Unit, content_key, hookimpl
+from auditor_plugins.argocd.application_sets import generate, repository_uses
+from auditor_plugins.argocd.applications import load_application
+from auditor_plugins.argocd.model import Application
+
+_GROUP = "argoproj.io"
+
+
+@hookimpl
+def cluster_auditor_follow(cluster: Cluster, context: LoadContext) -> Iterator[Unit]:
+    written = cluster.of_kind("Application", _GROUP)
+    applications = [Application(resource, resource.name, resource.spec) for resource in written]
+    sets = cluster.of_kind("ApplicationSet", _GROUP)
+    if not (applications or sets):
+        return
+    uses = [use for application in applications for use in application.repository_uses()]
+    uses += [use for resource in sets for use in repository_uses(resource)]
+    own = OwnRepository(context.workspace, uses)
+    for resource in sets:
+        made = list(generate(resource, own, context.workspace))
+        applications += [item for item in made if isinstance(item, Application)]
+        if gaps := [item for item in made if isinstance(item, Gap)]:
+            load = partial(_given, gaps)
+            yield Unit("ApplicationSet", resource.source, load, variant=resource.name)
+    # Generated Applications name paths that the templates alone did not show.
+    uses += [use for application in applications for use in application.repository_uses()]
+    own = OwnRepository(context.workspace, uses)
+    for application in applications:
+        held = [own.holds(url) for url, _ in application.repository_uses()]
+        yield Unit(
+            "Application",
+            application.owner.source,
+            partial(load_application, application, own),
+            variant=application.name,
+            revision=content_key([application.spec, held]),
+        )
+
+
+def _given(gaps: list[Gap], _: LoadContext) -> list[Gap]:
+    return gaps

@@ -1,0 +1,69 @@
+"""A Flux Kustomization: a path, what is laid over it, and its variables."""
+
+from collections.abc import Iterator
+
+from auditor.api import (
+    Cluster,
+    Field,
+    FolderReference,
+    Gap,
+    LoadContext,
+    Resource,
+    Unit,
+    combine,
+    content_key,
+)
+from auditor_plugins.flux.sources import Sources
+from auditor_plugins.flux.variables import read_variables
+
+_SAME_AS_KUSTOMIZE = (
+    *("namePrefix", "nameSuffix", "components", "images"),
+    *("patches", "patchesStrategicMerge", "patchesJson6902"),
+)
+
+
+def kustomization_unit(resource: Resource, cluster: Cluster, sources: Sources) -> Unit:
+    spec = resource.spec
+    path = sources.local_path(resource, spec["sourceRef"], spec["path"].text)
+    variables = read_variables(resource, cluster)
+
+    def load(context: LoadContext) -> Iterator[object]:
+        if path is None or spec["path"].unresolved:
+            yield _elsewhere(resource)
+            return
+        overlay = _overlay(spec)
+        reference = FolderReference(
+            path,
+            overlays=(overlay,) if overlay.value else (),
+            relaxed=True,
+            origin=spec["path"] or resource.at,
+            subject=resource.id,
+        )
+        for fact in context.load(reference):
+            if variables and isinstance(fact, Resource):
+                yield from variables.applied_to(fact)
+            else:
+                yield fact
+
+    name = str(resource).removeprefix("Kustomization ")
+    revision = content_key([spec, path, variables])
+    return Unit("Flux Kustomization", resource.source, load, variant=name, revision=revision)
+
+
+def _overlay(spec: Field) -> Field:
+    parts = {key: spec[key] for key in _SAME_AS_KUSTOMIZE if spec[key].value}
+    if not spec["targetNamespace"].unresolved:
+        parts["namespace"] = spec["targetNamespace"]
+    parts["commonAnnotations"] = spec["commonMetadata"]["annotations"]
+    return combine(parts, spec)
+
+
+def _elsewhere(resource: Resource) -> Gap:
+    path, namespace = resource.spec["path"], resource.spec["targetNamespace"]
+    return Gap(
+        resource.id,
+        "its path holds a variable" if path.unresolved else "its source is another repository",
+        "audit that source by itself",
+        path if path.unresolved else resource.spec["sourceRef"],
+        namespace=None if namespace.unresolved else namespace.text or None,
+    )

@@ -1,0 +1,44 @@
+"""Where a `sourceRef` leads."""
+
+from collections.abc import Sequence
+
+from auditor.api import Cluster, Field, OwnRepository, Resource, Workspace
+
+# What `flux bootstrap` and the Flux operator call the repository that they sync.
+_BOOTSTRAPPED = "flux-system"
+
+
+class Sources:
+    def __init__(
+        self,
+        cluster: Cluster,
+        workspace: Workspace,
+        kustomizations: Sequence[Resource],
+        releases: Sequence[Resource],
+    ) -> None:
+        self._cluster = cluster
+        uses = [(owner, owner.spec, "path") for owner in kustomizations]
+        uses += [(owner, owner.spec["chart"]["spec"], "chart") for owner in releases]
+        self.own = OwnRepository(
+            workspace,
+            (
+                (self._address(owner, spec["sourceRef"]), spec[key].text)
+                for owner, spec, key in uses
+                if spec["sourceRef"]["kind"].text != "HelmRepository"
+            ),
+        )
+
+    def find(self, owner: Resource, reference: Field) -> Resource | None:
+        kind, name, namespace = (reference[key].text for key in ("kind", "name", "namespace"))
+        return self._cluster.referenced(owner, kind, name, namespace)
+
+    def local_path(self, owner: Resource, reference: Field, path: str) -> str | None:
+        """`None` if the source is another repository."""
+        is_own = reference["name"].text == _BOOTSTRAPPED or self.own.holds(
+            self._address(owner, reference)
+        )
+        return self.own.path(path) if is_own else None
+
+    def _address(self, owner: Resource, reference: Field) -> str:
+        source = self.find(owner, reference)
+        return (source and source.spec["url"].text) or reference["name"].text
