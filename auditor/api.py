@@ -13,7 +13,7 @@ from auditor.findings.finding import Finding, Label, Level, NotChecked
 from auditor.findings.report import Format, Report
 from auditor.findings.rule import Rule, rule
 from auditor.hooks import hookimpl
-from auditor.model import settings
+from auditor.model import schemas, settings
 from auditor.model.addresses import (
     Address,
     AddressPool,
@@ -28,6 +28,7 @@ from auditor.model.nodes import Node, Taint
 from auditor.model.operators import Operator
 from auditor.model.releases import Release
 from auditor.model.resources import Resource, may_share_namespace, resources_in
+from auditor.model.schemas import Schema
 from auditor.model.services import Backend, Route, Service, ServiceOutline, ServicePort
 from auditor.model.settings import Claim, Setting, Strength
 from auditor.model.versions import NEWEST_KUBERNETES, NEWEST_METALLB, Version
@@ -109,6 +110,7 @@ __all__ = [
     "Role",
     "Route",
     "Rule",
+    "Schema",
     "Service",
     "ServiceOutline",
     "ServicePort",
@@ -147,6 +149,7 @@ __all__ = [
     "resources_in",
     "rewrite",
     "rule",
+    "schemas",
     "settings",
     "unreadable",
 ]

@@ -8,6 +8,7 @@ from auditor.engine.config import ClusterConfig
 from auditor.engine.environments import Environment, canonical, environments
 from auditor.engine.loading import Loaded
 from auditor.model.cluster import grouped
+from auditor.model.gaps import Gap
 from auditor.sources.units import Role
 
 DEFAULT_NAME = "default"
@@ -34,7 +35,7 @@ def group_units(units: Sequence[Loaded], deployers: set[Loaded]) -> list[Group]:
     overlays = [loaded for loaded in units if loaded.unit.role is Role.OVERLAY]
     if len(overlays) > 1:
         # One that did not build may be an alternative to any other, and must not hide their faults.
-        alone.update(loaded for loaded in overlays if not loaded.resources)
+        alone.update(filter(_did_not_build, overlays))
     together = [loaded for loaded in units if loaded not in alone]
     named = environments(together)
     named |= _values_sets(together, {environment.name for environment in named.values()})
@@ -53,6 +54,10 @@ def group_units(units: Sequence[Loaded], deployers: set[Loaded]) -> list[Group]:
             if loaded in alone
         ),
     ]
+
+
+def _did_not_build(loaded: Loaded) -> bool:
+    return not loaded.resources and any(type(f) is Gap and f.kinds is None for f in loaded.facts)
 
 
 def _values_sets(units: Sequence[Loaded], known: set[str]) -> dict[Loaded, Environment]:

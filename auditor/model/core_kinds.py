@@ -102,7 +102,9 @@ def _ingress_backends(ingress: Resource) -> Iterator[Backend]:
     for backend in (spec["defaultBackend"], spec["backend"], *(path["backend"] for path in paths)):
         service = backend["service"]
         name = service["name"] or backend["serviceName"]
-        port = service["port"]["number"] or service["port"]["name"] or backend["servicePort"]
+        port = backend["servicePort"]
+        if service:
+            port = service["port"]["number"] or service["port"]["name"] or service["port"]
         # With this port, the AWS load balancer controller takes the name for an action.
         if name.text and port.text != "use-annotation":
             yield Backend(name, port, ingress.namespace)

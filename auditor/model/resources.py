@@ -21,6 +21,7 @@ class Resource:
     namespace: str | None
     source: str
     unit: str = ""
+    picks_api_version: bool = False  # a template chooses it by what the cluster serves
 
     @property
     def group(self) -> str:
@@ -88,11 +89,10 @@ def may_share_namespace(one: str | None, other: str | None) -> bool:
     return one is None or other is None or one == other
 
 
-def nearness(subject: Resource, other: Resource) -> tuple[bool, int]:
+def nearness(subject: Resource, other: Resource) -> tuple[bool, int, int]:
     """Higher for an object of the same unit, then for one in a nearer folder."""
+    own, theirs = (resource.source.split("/")[:-1] for resource in (subject, other))
     shared = 0
-    for own, theirs in zip(subject.source.split("/"), other.source.split("/"), strict=False):
-        if own != theirs:
-            break
+    while shared < min(len(own), len(theirs)) and own[shared] == theirs[shared]:
         shared += 1
-    return subject.unit == other.unit, shared
+    return subject.unit == other.unit, shared, shared - len(theirs)

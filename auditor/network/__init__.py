@@ -22,6 +22,7 @@ from auditor.network.forwarding import (
     forwarding_switched_off,
 )
 from auditor.network.labels import Mismatch, Slip, misses_of_own_template, pair_text
+from auditor.network.listening import mentions
 from auditor.network.local_policy import Exposure, LocalPath, external_exposure, local_paths
 from auditor.network.placement import Barrier, barrier
 from auditor.network.pools import AddressRange, InvalidEntry, PoolContents, overlaps, pool_contents
@@ -33,7 +34,6 @@ from auditor.network.ports import (
     Reaches,
     Undeclared,
     WrongProtocol,
-    mentions,
     port_paths,
     runs_for_good,
 )

@@ -57,10 +57,10 @@ def _follow(
         return _why_absent(cluster, route, backend, namesakes)
     service = meant_by(route.resource, reachable)[0]
     wanted = backend.port.text
-    # An ExternalName is a DNS alias; controllers take the port from the backend.
-    if service.type == "ExternalName" or not wanted:
+    # An ExternalName is a DNS alias; controllers take a port number from the backend.
+    if service.type == "ExternalName" and wanted.isdecimal():
         return Found(service)
-    if any(wanted in (port.name, port.root["port"].text) for port in service.ports):
+    if wanted and any(wanted in (port.name, port.root["port"].text) for port in service.ports):
         return Found(service)
     written = (port.root[key] for port in service.ports for key in ("name", "port"))
     if any(field.unresolved for field in (backend.port, *written)):

@@ -1,9 +1,8 @@
 """Where each port of a Service leads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Gap, Unknown
 from auditor.model.services import Service, ServicePort
@@ -14,9 +13,7 @@ from auditor.network.selectors import selected_workloads
 from auditor.network.spelling import is_typo
 
 # Ports of the proxies that service meshes add to a pod when it is created.
-_INJECTED_PORTS = frozenset(
-    {"http-envoy-prom", 15020, 15021, 15090, "linkerd-admin", "linkerd-proxy", 4143, 4191}
-)
+_INJECTED_PORTS = frozenset({"http-envoy-prom", "linkerd-admin", "linkerd-proxy"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,9 +53,7 @@ class OnSomePods:
 
 @dataclass(frozen=True, slots=True)
 class Undeclared:
-    """A number that no container declares. It is `mentioned` if a probe or an argument has it."""
-
-    mentioned: bool
+    """A number that no container declares."""
 
 
 Target = Reaches | Missing | OnInitContainer | WrongProtocol | OnSomePods | Undeclared | Unknown
@@ -133,7 +128,7 @@ def _resolve(
             return OnInitContainer(near)
     if named:
         return Missing(next((p for p in others if is_typo(wanted, p.name)), None))
-    return Undeclared(any(mentions(workload, wanted) for workload in workloads))
+    return Undeclared()
 
 
 def _doubt(service: Service, port: ServicePort, lacking: Sequence[Workload]) -> Gap | None:
@@ -146,26 +141,9 @@ def _doubt(service: Service, port: ServicePort, lacking: Sequence[Workload]) -> 
             return undecided(subject, "a port")
         if not workload.containers:
             return Gap(subject, f"{workload} lists no containers")
-        injected = key == "name" and any(c.image.text == "auto" for c in workload.containers)
-        if injected or port.target.value in _INJECTED_PORTS:
+        if port.target.value in _INJECTED_PORTS:
             return Gap(subject, "a service mesh may add the port when the pod is created")
     return None
-
-
-def mentions(workload: Workload, number: int) -> bool:
-    """Whether a probe, an argument or a variable shows that the pod listens on a port."""
-    return any(
-        str(number) == field.text.replace("=", ":").rpartition(":")[2]
-        for field in _port_hints(workload)
-    )
-
-
-def _port_hints(workload: Workload) -> Iterator[Field]:
-    for container in workload.containers:
-        yield from container.words
-        yield from (entry["value"] for entry in container.root["env"])
-        for probe in ("readinessProbe", "livenessProbe", "startupProbe"):
-            yield from (handler["port"] for _, handler in container.root[probe].items())
 
 
 def runs_for_good(workload: Workload) -> bool:

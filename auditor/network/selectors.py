@@ -68,7 +68,7 @@ def _select(cluster: Cluster, service: Service) -> Selection:
     if closest and _agrees_with_own_selector(closest):
         # The template is at fault, and the workload is refused for it: that is the one finding.
         return Found([closest.workload])
-    if closest and _outweighs(closest, gaps):
+    if closest and _outweighs(closest, gaps, service):
         return NoPods(closest.selector_side, closest)
     if gaps:
         return Unknown(gaps[0])
@@ -109,8 +109,8 @@ def _closest(cluster: Cluster, service: Service, selector: Mapping[str, str]) ->
 
     def rank(mismatch: Mismatch) -> tuple[object, ...]:
         other = mismatch.workload.resource
-        in_unit, shared = nearness(service.resource, other)
-        return mismatch.slip, other.name != service.name, not in_unit, -shared, other.id
+        distance = [-part for part in nearness(service.resource, other)]
+        return mismatch.slip, other.name != service.name, distance, other.id
 
     candidates = pod_index(cluster).one_short(selector, service.namespace)
     mismatches = (compare(workload, service.selector, key) for workload, key in candidates)
@@ -125,14 +125,18 @@ def _agrees_with_own_selector(mismatch: Mismatch) -> bool:
     return entry is not None and entry.text == mismatch.wanted.text
 
 
-def _outweighs(mismatch: Mismatch, gaps: list[Gap]) -> bool:
-    """A slip of the pen is proof whatever else may run; a looser likeness is not."""
-    if mismatch.slip <= Slip.KEY_PREFIX:
+def _outweighs(mismatch: Mismatch, gaps: list[Gap], service: Service) -> bool:
+    """A slip of the pen is proof whatever else may run; a looser likeness needs more."""
+    if mismatch.slip <= Slip.KEY_PREFIX or (not gaps and mismatch.slip < Slip.OTHER_VALUE):
         return True
-    if mismatch.slip is Slip.OTHER_VALUE or not all(gap.at_run_time for gap in gaps):
+    key, workload = mismatch.wanted.key.text, mismatch.workload
+    descriptive = key.startswith(_DESCRIPTIVE_KEYS) or key in _DESCRIPTIVE_NAMES
+    if not (descriptive or key in workload.added_labels):
         return False
-    key = mismatch.wanted.key.text
-    return not gaps or key.startswith(_DESCRIPTIVE_KEYS) or key in _DESCRIPTIVE_NAMES
+    if workload.resource.name == service.name or key in workload.added_labels:
+        return True
+    related = mismatch.slip < Slip.OTHER_VALUE or service.name.startswith(workload.resource.name)
+    return related and all(gap.at_run_time for gap in gaps)
 
 
 def _in_other_namespace(

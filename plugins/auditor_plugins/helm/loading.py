@@ -92,11 +92,17 @@ class _Loader:
         if release.output.error:
             yield from self._failed(diagnose(origins))
             return
+        # Helm also claims to serve removed APIs, so a chart that asks may pick one.
+        asks = release.mentions(b"APIVersions")
         for fact in self._objects(origins):
             if not isinstance(fact, Resource):
                 yield fact
             elif not _is_test(fact):
-                yield replace(fact, namespace=self._namespace_of(fact), source=self._source)
+                picks = asks and "beta" in fact.api_version
+                namespace = self._namespace_of(fact)
+                yield replace(
+                    fact, namespace=namespace, source=self._source, picks_api_version=picks
+                )
 
     def _objects(self, origins: Origins) -> Iterator[object]:
         layout = origins.release.layout

@@ -14,6 +14,7 @@ from auditor.api import (
     SourceFile,
     Version,
     is_unresolved,
+    schemas,
 )
 from auditor_plugins.helm.charts import Layout, Mount
 from auditor_plugins.helm.files import ChartFile
@@ -92,7 +93,9 @@ def render(reference: ChartReference, layout: Layout, context: LoadContext) -> R
         *(f"--set={assignment}" for assignment in reference.set_values),
     ]
     if _mentions(layout, values, b"Capabilities"):
-        apis = sorted(set(filter(_API.fullmatch, context.options.api_versions)))
+        # Without a cluster, Helm knows the built-in groups but none of their kinds.
+        built_in = schemas.stable_apis(context.options.kubernetes_version)
+        apis = sorted(set(filter(_API.fullmatch, (*built_in, *context.options.api_versions))))
         arguments += [f"--api-versions={api}" for api in apis]
     contents = {name: file.data for name, file in files.items()}
     base = Job(Program.find("helm"), context.cache, contents, values, tuple(arguments))

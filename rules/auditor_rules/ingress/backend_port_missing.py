@@ -19,6 +19,9 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         if not isinstance(path.verdict, NoServicePort):
             continue
         service, by_target, port = path.verdict.service, path.verdict.by_target, path.backend.port
+        # `port: 80` or `port: {numbr: 80}` is the schema's finding.
+        if port.path[-1] == "port" and (port.text or any(v for _, v in port.items())):
+            continue
         offered = [f"{p.number} (`{p.name}`)" if p.name else p.number for p in service.ports]
         related = [Label(service.spec["ports"], f"it has {listing(offered) or 'no ports'}")]
         remedy = "name one of the Service's ports"
@@ -26,8 +29,9 @@ def check(cluster: Cluster) -> Iterator[Finding]:
             related = [Label(by_target.target, f"this is the target of port {by_target.number}")]
             remedy = f"use the Service's port, {by_target.number}"
         tolerated = by_target is not None and _is_served_by_ingress_nginx(cluster, path.route)
+        fault = f"port `{port.text}`, which {service} does not have"
         yield Finding(
-            f"{path.route} sends requests to port `{port.text}`, which {service} does not have",
+            f"{path.route} sends requests to {fault if port.text else f'no port of {service}'}",
             at=Label(port, "only ingress-nginx accepts this" if tolerated else "no such port"),
             related=related,
             help=remedy,

@@ -16,14 +16,20 @@ from auditor_rules.phrases import listing, port_of
 
 @rule("target-port-partial", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding]:
+    reported: dict[tuple[object, ...], bool] = {}
     for path in port_paths(cluster):
         if not isinstance(path.target, OnSomePods):
             continue
         target, lacking = path.port.target, path.target.lacking
-        harmed = any(_is_harmed(path, path.target, workload) for workload in lacking)
+        harmed = any(_is_harmed(cluster, path, path.target, workload) for workload in lacking)
         # Leaving out a Job is just what a named port is good for.
         if path.named and not any(map(runs_for_good, lacking)):
             continue
+        # Pods that the selector should not catch are one fault, however many ports they lack.
+        cause = (path.service, *lacking)
+        if path.target.renamed is None and reported.get(cause) in (True, harmed):
+            continue
+        reported[cause] = harmed
         outcome = "skips" if path.named else "also sends traffic to"
         declared, renamed = path.target.declared, path.target.renamed
         related = [Label(declared.root["name" if path.named else "containerPort"], "declared here")]
@@ -44,12 +50,12 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         )
 
 
-def _is_harmed(path: PortPath, found: OnSomePods, workload: Workload) -> bool:
+def _is_harmed(cluster: Cluster, path: PortPath, found: OnSomePods, workload: Workload) -> bool:
     if not runs_for_good(workload):
         return False
     if not path.named:
         # Clients of a headless Service pick pods by name.
-        return not path.service.headless and not mentions(workload, path.port.target.value)
+        return not path.service.headless and not mentions(cluster, workload, path.port.target.value)
     targets = {port.target.text for port in path.service.ports}
     serves_another = any(targets & {port.name, str(port.number)} for port in workload.ports)
     return found.renamed in workload.ports or (bool(workload.ports) and not serves_another)

@@ -11,7 +11,7 @@ port.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network import PortPath, Reaches, Undeclared, port_paths
+from auditor.network import PortPath, Reaches, Undeclared, mentions, port_paths
 from auditor_rules.phrases import declared_ports, listing, port_of
 
 
@@ -23,7 +23,8 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         if not isinstance(path.target, Undeclared):
             continue
         spare = [port for port in path.declared_ports if (path.service, id(port)) not in reached]
-        suspect = bool(spare) and not path.target.mentioned and _was_left_to_default(path)
+        spare.sort(key=lambda port: port.protocol != path.port.protocol)
+        suspect = bool(spare) and _was_left_to_default(cluster, path)
         number = path.port.target.text
         yield Finding(
             f"{port_of(path)} goes to port {number}, which is not declared by "
@@ -43,6 +44,10 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         )
 
 
-def _was_left_to_default(path: PortPath) -> bool:
+def _was_left_to_default(cluster: Cluster, path: PortPath) -> bool:
     # A headless Service forwards nothing, and often has a port only for form's sake.
-    return path.port.target_omitted and not path.service.headless
+    if path.service.headless or not path.port.target_omitted:
+        return False
+    return not any(
+        mentions(cluster, workload, path.port.target.value) for workload in path.workloads
+    )

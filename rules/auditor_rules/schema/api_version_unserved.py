@@ -9,9 +9,18 @@ version, a version that Kubernetes once served is only a note.
 
 from collections.abc import Iterator
 
-from auditor.api import NEWEST_KUBERNETES, Cluster, Finding, Label, Level, Resource, rule, settings
+from auditor.api import (
+    NEWEST_KUBERNETES,
+    Cluster,
+    Finding,
+    Label,
+    Level,
+    Resource,
+    rule,
+    schemas,
+    settings,
+)
 from auditor.network import is_typo
-from auditor_rules.schema.built_in import schemas_at_both_ends, schemas_for
 
 # The first minor release of Kubernetes 1 without each, for those gone before the oldest schema.
 _REMOVED = {
@@ -37,13 +46,13 @@ _REMOVED_KINDS = ("PodSecurityPolicy",)
 def check(cluster: Cluster) -> Iterator[Finding]:
     claim = cluster.setting(settings.KUBERNETES_VERSION)
     version = claim.value if claim else NEWEST_KUBERNETES
-    own = schemas_for(version.series) if cluster.resources else None
+    own = schemas.for_series(version.series) if cluster.resources else None
     stated = cluster.stated(settings.KUBERNETES_VERSION)
     for resource in cluster.resources:
         key = resource.api_version, resource.kind
         if (own and key in own.kinds) or not _looks_built_in(resource):
             continue
-        served = [pair for known in schemas_at_both_ends() for pair in known.kinds]
+        served = [pair for known in schemas.at_both_ends() for pair in known.kinds]
         current = sorted((api for api, kind in served if kind == resource.kind), key=len)[:1]
         removed = _REMOVED.get(" ".join(key)) or _REMOVED.get(resource.api_version)
         at = Label(resource.root["apiVersion"])
@@ -79,11 +88,11 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 
 def _looks_built_in(resource: Resource) -> bool:
     """A custom resource's group must have a dot in it."""
-    if not resource.name or resource.root["apiVersion"].unresolved:
+    if not resource.name or resource.picks_api_version or resource.root["apiVersion"].unresolved:
         return False
     return "." not in resource.group or (
         resource.group.endswith(".k8s.io")
-        and any(api.startswith(f"{resource.group}/") for api, _ in schemas_at_both_ends()[-1].kinds)
+        and any(api.startswith(f"{resource.group}/") for api, _ in schemas.at_both_ends()[-1].kinds)
     )
 
 

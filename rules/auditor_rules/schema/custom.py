@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from auditor.api import Cluster, Field, per_cluster
-from auditor_rules.schema.built_in import Schema
+from auditor.api import Cluster, Field, Schema, per_cluster
 
 _NUMBERS = (int, float)
 # Anything else is dropped, `$ref` above all: following one could reach the network.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from auditor_rules.schema.built_in import Schema
+from auditor.api import Schema
 
 _TYPE_NAMES = {
     str: "string",

@@ -22,10 +22,10 @@ from auditor.api import (
     NotChecked,
     Resource,
     rule,
+    schemas,
     settings,
 )
 from auditor_rules.phrases import listing
-from auditor_rules.schema.built_in import known_versions, schemas_at_both_ends, schemas_for
 from auditor_rules.schema.custom import custom_schemas, translate
 from auditor_rules.schema.quick_check import conforms
 from auditor_rules.schema.violations import Violation, violations
@@ -46,7 +46,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
         return
     claim = cluster.setting(settings.KUBERNETES_VERSION)
     series = (claim.value if claim else NEWEST_KUBERNETES).series
-    built_in, custom = schemas_for(series), custom_schemas(cluster)
+    built_in, custom = schemas.for_series(series), custom_schemas(cluster)
     assumed = cluster.stated(settings.KUBERNETES_VERSION) is None
     unchecked = set()
     for resource in cluster.resources:
@@ -62,7 +62,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
         elif resource.name:
             unchecked.add(resource.kind)
     if built_in is None:
-        oldest, *_, newest = known_versions()
+        oldest, *_, newest = schemas.known_versions()
         reason = f"there are schemas for Kubernetes {oldest} to {newest}, not for {series}"
         yield NotChecked(f"Schema/{series}", "the fields of objects", Gap("Schema", reason))
     elif unchecked:
@@ -76,13 +76,13 @@ def _sent(resource: Resource) -> dict[str, Any]:
 
 
 def _another_version_accepts(resource: Resource, found: Violation) -> bool:
-    schemas = (known.of(resource.api_version, resource.kind) for known in schemas_at_both_ends())
+    at_ends = (known.of(resource.api_version, resource.kind) for known in schemas.at_both_ends())
     return any(
         all(
             other.problem != found.problem
             for other in violations(resource.root, _sent(resource), schema)
         )
-        for schema in schemas
+        for schema in at_ends
         if schema
     )
 

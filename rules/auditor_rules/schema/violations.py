@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import cache, reduce
 from typing import TYPE_CHECKING, Any
 
-from auditor.api import Field, is_unresolved
-from auditor_rules.schema.built_in import Schema
+from auditor.api import Field, Schema, is_unresolved
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError

@@ -2,11 +2,12 @@
 
 import importlib.util
 import json
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from auditor.api import Version
+from auditor.model.versions import Version
 
 Schema = dict[str, Any]
 
@@ -80,7 +81,7 @@ class BuiltInSchemas:
 
 
 @cache
-def schemas_for(series: str) -> BuiltInSchemas | None:
+def for_series(series: str) -> BuiltInSchemas | None:
     try:
         text = (_data_folder() / f"v{series}{_SUFFIX}" / "_definitions.json").read_bytes()
     except FileNotFoundError:
@@ -88,7 +89,16 @@ def schemas_for(series: str) -> BuiltInSchemas | None:
     return BuiltInSchemas(json.loads(text)["$defs"])
 
 
-def schemas_at_both_ends() -> list[BuiltInSchemas]:
+def at_both_ends() -> list[BuiltInSchemas]:
     """The oldest and the newest, which between them know nearly every field and kind."""
     versions = known_versions()
-    return list(filter(None, (schemas_for(versions[end].series) for end in (0, -1))))
+    return list(filter(None, (for_series(versions[end].series) for end in (0, -1))))
+
+
+def stable_apis(version: Version | None) -> list[str]:
+    """Each `group/version/Kind` that a cluster serves without a feature gate."""
+    known = known_versions()
+    reached = [other for other in known if version is None or version.at_least(1, other.minor)]
+    schemas = for_series((reached or known[:1])[-1].series)
+    kinds = schemas.kinds if schemas else ()
+    return sorted(f"{api}/{kind}" for api, kind in kinds if re.search(r"\bv\d+$", api))
