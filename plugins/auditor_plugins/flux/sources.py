@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from auditor.api import Cluster, Field, OwnRepository, Resource, Workspace
+from auditor.api import Cluster, Field, OwnRepository, Resource, Workspace, is_within, join
 
 # What `flux bootstrap` and the Flux operator call the repository that they sync.
 _BOOTSTRAPPED = "flux-system"
@@ -34,10 +34,27 @@ class Sources:
 
     def local_path(self, owner: Resource, reference: Field, path: str) -> str | None:
         """`None` if the source is another repository."""
+        if reference["kind"].text == "ExternalArtifact":
+            return self._generated_path(reference["name"].text, join(".", path))
         is_own = reference["name"].text == _BOOTSTRAPPED or self.own.holds(
             self._address(owner, reference)
         )
         return self.own.path(path) if is_own else None
+
+    def _generated_path(self, artifact: str, path: str) -> str | None:
+        """Where an ArtifactGenerator copied a folder of the artifact from."""
+        for generator in self._cluster.of_kind("ArtifactGenerator", "source.extensions.fluxcd.io"):
+            spec = generator.spec
+            aliases = {f"@{source['alias'].text}": source for source in spec["sources"]}
+            named = (entry for entry in spec["artifacts"] if entry["name"].text == artifact)
+            for copy in (copy for entry in named for copy in entry["copy"]):
+                alias, _, origin = copy["from"].text.removesuffix("**").partition("/")
+                target = join(".", copy["to"].text.partition("/")[2])
+                source = aliases.get(alias)
+                if source and source["kind"].text != "ExternalArtifact" and is_within(path, target):
+                    below = path if target == "." else path.removeprefix(target).lstrip("/")
+                    return self.local_path(generator, source, join(".", origin, below))
+        return None
 
     def _address(self, owner: Resource, reference: Field) -> str:
         source = self.find(owner, reference)
