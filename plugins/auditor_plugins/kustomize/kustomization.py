@@ -118,7 +118,7 @@ def _names(root: Field) -> Iterator[str]:
     for section in (*lists, *PLUGIN_SECTIONS):
         yield from get(root, section).texts
     for section in ("patches", "patchesJson6902", "replacements"):
-        yield from (get(entry, "path").text for entry in get(root, section))
+        yield from (get(entry, "path").text or entry.text for entry in get(root, section))
     yield get(root, "openapi")["path"].text
     generators = (*get(root, "configMapGenerator"), *get(root, "secretGenerator"))
     for entry in (*generators, *charts_in(root)):
