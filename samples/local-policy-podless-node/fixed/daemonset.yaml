@@ -1,0 +1,22 @@
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: web
+  namespace: shop
+spec:
+  selector:
+    matchLabels:
+      app: web
+  template:
+    metadata:
+      labels:
+        app: web
+    spec:
+      tolerations:
+        - operator: Exists
+      containers:
+        - name: web
+          image: example.com/web:1.0
+          ports:
+            - name: http
+              containerPort: 8080

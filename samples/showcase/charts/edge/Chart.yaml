@@ -1,0 +1,3 @@
+apiVersion: v2
+name: edge
+version: 0.1.0

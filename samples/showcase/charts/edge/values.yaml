@@ -1,0 +1,2 @@
+suite: shop
+address: 192.0.2.20

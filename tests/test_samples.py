@@ -1,0 +1,46 @@
+from pathlib import Path
+
+import pytest
+
+from auditor.engine.registry import Registry
+from scripts import write_rule_reference
+
+SAMPLES = Path(__file__).parent.parent / "samples"
+RULES = Registry().rules
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_broken_sample_gives_its_rule_alone(cli, rule):
+    run = cli("check", "--format", "json", SAMPLES / rule / "broken")
+    assert [found["rule"] for found in run.findings] == [rule]
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_fixed_sample_is_clean(cli, rule):
+    run = cli("check", "--format", "json", SAMPLES / rule / "fixed")
+    assert (run.code, run.summary) == (0, [])
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_explain_shows_the_page_and_the_change(cli, rule):
+    page = cli("explain", rule).stdout
+    assert RULES[rule].summary in page
+    assert any(line[:1] in ("+", "-") for line in page.partition("```diff")[2].splitlines())
+
+
+def test_every_sample_belongs_to_a_rule():
+    assert {path.name for path in SAMPLES.iterdir()} == {*RULES, "showcase"}
+
+
+def test_rule_reference_is_current():
+    assert write_rule_reference.TARGET.read_text() == write_rule_reference.reference()
+
+
+def test_showcase(cli, monkeypatch):
+    monkeypatch.chdir(SAMPLES / "showcase")
+    assert cli("check", "--format", "json").summary == [
+        "error target-port-missing apps/web/overlays/prod/service.yaml:9",
+        "error metallb-request-refused charts/edge/templates/service.yaml:7",
+        "error service-selects-no-pods charts/edge/templates/service.yaml:10",
+        "warning local-policy-podless-node platform/logs.yaml:34",
+    ]
