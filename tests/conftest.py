@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from auditor.cli.main import main
+from tests.objects import text
 
 TOOLS = Path(__file__).parent.parent / ".tools" / "bin"
 
@@ -38,6 +39,21 @@ class Run:
             f"{found['level']} {found['rule']} {where(found['location'])}"
             for found in self.findings
         ]
+
+    @property
+    def verdicts(self):
+        """Each finding as `level rule`."""
+        return [line.rpartition(" ")[0] for line in self.summary]
+
+    @property
+    def blamed(self):
+        """The stripped line at which each finding points."""
+        places = (found["location"] for found in self.findings)
+        return [Path(at["path"]).read_text().split("\n")[at["line"] - 1].strip() for at in places]
+
+    @property
+    def gaps(self):
+        return [entry["subject"] for entry in self.not_checked if not entry["advisory"]]
 
 
 def where(location):
@@ -84,3 +100,9 @@ def audit(write, cli):
         return cli("check", "--format", "json", *arguments)
 
     return run
+
+
+@pytest.fixture
+def check(audit):
+    """Audit objects as one file."""
+    return lambda *objects, flags=(): audit({"all.yaml": text(*objects)}, *flags)

@@ -1,0 +1,105 @@
+from pathlib import Path
+
+import pytest
+
+from tests.objects import HEALTHY, TYPO, ingress, pool, service, text, workload
+
+HOSTS = "[kube_control_plane]\na\n[kube_node]\nb\n"
+BASE = {"base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": TYPO}
+
+
+def chart(folder, template=HEALTHY, *values):
+    files = {"Chart.yaml": "apiVersion: v2\nname: c\nversion: 1.0.0", "templates/a.yaml": template}
+    files |= dict.fromkeys(values, "a: 1")
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def overlays(*folders):
+    return BASE | {
+        f"{folder}/kustomization.yaml": f"resources: [{'../' * (folder.count('/') + 1)}base]"
+        for folder in folders
+    }
+
+
+def names(run):
+    return [cluster["name"] for cluster in run.report["clusters"]]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (
+            {"a/x.yaml": HEALTHY, "b/x.yaml": HEALTHY, "inventory/prod/hosts.ini": HOSTS},
+            ["default"],
+        ),
+        ({"clusters/east/x.yaml": HEALTHY, "clusters/west/x.yaml": HEALTHY}, ["east", "west"]),
+        ({"k8s/dev/x.yaml": HEALTHY, "k8s/production/x.yaml": HEALTHY}, ["dev", "prod"]),
+        ({"inventory/a/hosts.ini": HOSTS, "inventory/b/hosts.ini": HOSTS}, ["a", "b"]),
+        (overlays("overlays/small", "overlays/large"), ["large", "small"]),
+        (overlays("one", "two"), ["one", "two"]),
+        (chart("c") | {"x.yaml": text(workload("other"))}, ["default"]),
+        (chart("c") | chart("d"), ["c", "d"]),
+        (chart("c", HEALTHY, "values-dev.yaml", "values-prod.yaml"), ["default", "dev", "prod"]),
+    ],
+)
+def test_cluster_names(audit, files, expected):
+    assert names(audit(files)) == expected
+
+
+def test_a_finding_common_to_clusters_is_reported_once(audit):
+    (found,) = audit(overlays("overlays/dev", "overlays/prod")).findings
+    assert found["clusters"] == ["dev", "prod"]
+
+
+def test_environments_do_not_see_each_other(audit):
+    asking = service(type="LoadBalancer", loadBalancerIP="10.0.0.1")
+    files = {
+        "envs/a/x.yaml": text(pool("first", "10.0.0.0/28")),
+        "envs/b/x.yaml": text(pool("second", "10.0.1.0/28", "10.0.0.8/29")),
+        "common/x.yaml": text(asking),
+    }
+    (found,) = audit(files).findings
+    assert (found["rule"], found["clusters"]) == ("metallb-request-refused", ["b"])
+
+
+def test_a_shared_file_that_one_environment_satisfies_is_no_fault(audit):
+    files = {
+        "dev/x.yaml": text(workload("other")),
+        "prod/x.yaml": HEALTHY,
+        "x.yaml": text(ingress()),
+    }
+    assert audit(files).findings == []
+
+
+def test_a_chart_may_name_the_service_of_another(audit):
+    run = audit(chart("c") | chart("d", text(workload("edge"), service("edge"), ingress("web"))))
+    assert (run.verdicts, run.gaps) == ([], ["Ingress/shop/site"])
+
+
+def test_an_overlay_that_does_not_build_hides_nothing_in_the_others(audit):
+    files = {
+        "good/kustomization.yaml": "resources: [a.yaml]",
+        "good/a.yaml": text(workload(), service("cache")),
+        "bad/kustomization.yaml": "resources: [missing]",
+    }
+    assert audit(files).verdicts == ["error unreadable-input", "warning service-selects-no-pods"]
+
+
+def test_charts_of_the_config_file_replace_the_discovered_sets(audit):
+    template = text(workload(), service(target="X")).replace("X", "{{ .Values.port }}")
+    files = chart("c", template) | {"c/values.yaml": "port: nope", "prod.yaml": "port: http"}
+    config = '[[clusters.prod.charts]]\npath = "c"\nvalues = ["prod.yaml"]'
+    assert audit(files).verdicts == ["error target-port-missing"]
+    run = audit({"cluster-auditor.toml": config})
+    assert (run.verdicts, names(run)) == ([], ["prod"])
+
+
+def test_the_starter_config_keeps_the_result_and_is_never_overwritten(audit, cli):
+    before = audit(overlays("overlays/dev", "overlays/prod") | {"x/a.yaml": text(service("lone"))})
+    listing = cli("clusters", "--write-config")
+    assert "Cluster prod (sibling folders in overlays/)" in listing.stdout
+    after = audit({})
+    assert (after.findings, names(after)) == (before.findings, names(before))
+    Path("cluster-auditor.toml").write_text("# mine")
+    assert cli("clusters", "--write-config").code == 2
+    assert Path("cluster-auditor.toml").read_text() == "# mine"

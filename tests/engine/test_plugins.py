@@ -1,0 +1,98 @@
+import sys
+import textwrap
+
+import pytest
+
+from tests.objects import HEALTHY, TYPO, resource, service, workload
+
+
+@pytest.fixture
+def install(tmp_path_factory, monkeypatch):
+    """Put a module on the path, with the entry point that a package would declare."""
+
+    def run(source):
+        site = tmp_path_factory.mktemp("site")
+        (site / "acme.py").write_text("from auditor.api import *\n" + textwrap.dedent(source))
+        (site / "acme-1.dist-info").mkdir()
+        (site / "acme-1.dist-info/METADATA").write_text("Name: acme\nVersion: 1\n")
+        (site / "acme-1.dist-info/entry_points.txt").write_text("[cluster_auditor]\nacme = acme\n")
+        monkeypatch.syspath_prepend(site)
+
+    yield run
+    sys.modules.pop("acme", None)
+
+
+def test_a_source_a_rule_and_a_format(install, write, cli):
+    install('''
+        def discover(tree):
+            def load(context):
+                at = Field.at(context.workspace.read("a.rack").start(), "node")
+                yield Node("rack", at, {}, at)
+            return [Unit("rack", path, load) for path in tree.files if path.endswith(".rack")]
+
+        @rule("acme/any-node", level=Level.WARNING)
+        def any_node(cluster):
+            """Finds nodes."""
+            return [Finding(node.name, Label(node.at)) for node in cluster.nodes]
+
+        @hookimpl
+        def cluster_auditor_sources():
+            return [Source("rack", discover)]
+
+        @hookimpl
+        def cluster_auditor_rules():
+            return [any_node]
+
+        @hookimpl
+        def cluster_auditor_formats():
+            return [Format("ids", lambda report, color: report.results[0].rule.id)]
+    ''')
+    write({"a.rack": "one"})
+    run = cli("check", "--format", "ids")
+    assert (run.code, run.stdout) == (1, "acme/any-node")
+
+
+def test_the_operator_table_can_be_extended(install, check):
+    objects = workload(), resource("acme.example/v1", "Queue", "jobs"), service("x", {"acme": "z"})
+    assert check(*objects).verdicts == ["warning service-selects-no-pods"]
+    install("""
+        @hookimpl
+        def cluster_auditor_operators():
+            return [Operator("acme.example", "Queue", labels=("acme=*",))]
+    """)
+    assert check(*objects).verdicts == []
+
+
+def test_a_unit_that_yields_itself_is_loaded_once(install, audit):
+    install("""
+        def load(context):
+            yield Unit("loop", "a.yaml", load)
+            yield Gap("Loop/a", "it loops")
+
+        @hookimpl
+        def cluster_auditor_sources():
+            return [Source("loop", lambda tree: [Unit("loop", "a.yaml", load)])]
+    """)
+    run = audit({"a.yaml": HEALTHY})
+    assert (run.summary, run.gaps) == ([], ["Loop/a"])
+
+
+RULES = "@hookimpl\ndef cluster_auditor_rules():\n    return [rule(%r, level=Level.NOTE)(%s)]"
+
+
+@pytest.mark.parametrize(
+    ("source", "culprit"),
+    [
+        (RULES % ("acme/bad", "lambda cluster: 1 / 0"), "rule acme/bad: crashed with ZeroDivision"),
+        (RULES % ("bare", "lambda cluster: ()"), "plugin acme: `bare` must be named"),
+        ("raise SystemExit(0)", "plugin acme: crashed"),
+        ("@hookimpl\ndef cluster_auditor_rulez(): pass", "plugin acme: crashed"),
+        ("@hookimpl\ndef cluster_auditor_interpret(cluster): 1 / 0", "plugin acme: crashed"),
+    ],
+)
+def test_a_failure_is_named_and_the_rest_still_runs(install, audit, source, culprit):
+    install(source)
+    run = audit({"a.yaml": TYPO})
+    assert (run.code, len(run.findings)) == (2, 1)
+    assert culprit in run.stderr
+    assert "Traceback" not in run.stderr

@@ -1,0 +1,124 @@
+import pytest
+
+from tests.objects import config_map, ingress, port, resource, service, text, workload
+
+OMITTED = [{"port": 80}]
+
+
+@pytest.mark.parametrize(
+    ("ports", "verdicts"),
+    [
+        ([{"port": 80, "targetPort": "http"}], []),
+        ([{"port": 8080}], []),
+        ([{"port": 8080, "targetPort": 0}], []),
+        ([{"port": 80, "targetPort": "htpp"}], ["error target-port-missing"]),
+        ([{"port": 80, "targetPort": "8080"}], ["error target-port-missing"]),
+        ([{"port": 80, "targetPort": "http", "protocol": "UDP"}], ["error target-port-protocol"]),
+        ([{"port": 80, "targetPort": 8080, "protocol": "UDP"}], ["warning target-port-protocol"]),
+        ([{"port": 80, "targetPort": 9000}], ["note target-port-undeclared"]),
+        (OMITTED, ["warning target-port-undeclared"]),
+        (
+            [{"name": "a", "port": 8080}, {"name": "b", "port": 8080}],
+            ["error service-port-duplicate"],
+        ),
+    ],
+)
+def test_one_workload(check, ports, verdicts):
+    assert check(workload(), service(ports=ports)).verdicts == verdicts
+
+
+@pytest.mark.parametrize(
+    ("pods", "spec"),
+    [
+        (workload(ports=[]), {}),
+        (workload(), {"clusterIP": "None"}),
+        (workload(container={"args": ["--listen=:80"]}), {}),
+        (workload(container={"readinessProbe": {"tcpSocket": {"port": 80}}}), {}),
+        (workload(volumes=[{"name": "conf", "configMap": {"name": "web"}}]), {}),
+    ],
+)
+def test_an_omitted_target_is_a_note_without_evidence(check, pods, spec):
+    run = check(pods, service(ports=OMITTED, **spec), config_map("web", {"a.conf": "listen 80;"}))
+    assert run.verdicts == ["note target-port-undeclared"]
+
+
+def test_the_port_of_another_host_is_no_sign_of_listening(check):
+    pods = workload(container={"env": [{"name": "PEER", "value": "http://peer:80"}]})
+    assert check(pods, service(ports=OMITTED)).verdicts == ["warning target-port-undeclared"]
+
+
+@pytest.mark.parametrize(
+    ("policy", "flags", "verdicts"),
+    [
+        ("Always", ["--kubernetes-version", "1.33"], []),
+        ("Always", ["--kubernetes-version", "1.32"], ["error target-port-missing"]),
+        ("Always", [], ["note target-port-missing"]),
+        (None, [], ["error target-port-missing"]),
+    ],
+)
+def test_init_containers(check, policy, flags, verdicts):
+    sidecar = {"name": "tls", "restartPolicy": policy, "ports": [port("https", 8443)]}
+    run = check(workload(initContainers=[sidecar]), service(target="https"), flags=flags)
+    assert run.verdicts == verdicts
+
+
+@pytest.mark.parametrize(
+    ("other", "target", "verdicts"),
+    [
+        ({"ports": [port("web", 8080)]}, "http", ["warning target-port-partial"]),
+        ({"ports": [port("http", 9000)]}, "http", []),
+        ({"ports": []}, "http", ["note target-port-partial"]),
+        ({"ports": []}, 8080, ["warning target-port-partial"]),
+        ({"ports": [], "kind": "Job"}, "http", []),
+        ({"ports": [], "kind": "Job"}, 8080, ["note target-port-partial"]),
+    ],
+)
+def test_two_workloads(check, other, target, verdicts):
+    second = workload("other", {"app": "web"}, **other)
+    assert check(workload(), second, service(target=target)).verdicts == verdicts
+
+
+def test_a_workload_in_a_sibling_file_counts_without_namespaces(audit):
+    canary = workload("canary", {"app": "web"}, namespace=None, ports=[port("web", 8080)])
+    main = text(workload(namespace=None), service(namespace=None))
+    run = audit({"main.yaml": main, "canary.yaml": text(canary)})
+    assert run.verdicts == ["warning target-port-partial"]
+
+
+def test_two_definitions_of_a_workload_are_alternatives(audit):
+    old = text(workload(ports=[port("web", 80)]), service(target="web"))
+    assert audit({"a/all.yaml": text(workload(), service()), "b/all.yaml": old}).verdicts == []
+
+
+ALIAS = resource("v1", "Service", "web", spec={"type": "ExternalName", "externalName": "a.example"})
+NGINX = {"nginx.ingress.kubernetes.io/ssl-redirect": "false"}
+
+
+@pytest.mark.parametrize(
+    ("objects", "verdicts"),
+    [
+        ([service(), ingress(port="http")], []),
+        ([service(), ingress("wbe")], ["error backend-service-missing"]),
+        ([service(), ingress("shop")], ["warning backend-service-missing"]),
+        ([service(), ingress(namespace="edge")], ["warning backend-service-missing"]),
+        ([service(), ingress(port=81)], ["error backend-port-missing"]),
+        ([service(), ingress(port=None)], ["error backend-port-missing"]),
+        ([service(target=8080), ingress(port=8080)], ["error backend-port-missing"]),
+        (
+            [service(target=8080), ingress(port=8080, annotations=NGINX)],
+            ["note backend-port-missing"],
+        ),
+        ([ingress("redirect", "use-annotation")], []),
+        ([ALIAS, ingress(port=443)], []),
+        ([ALIAS, ingress(port="https")], ["error backend-port-missing"]),
+        ([resource("postgresql.cnpg.io/v1", "Cluster", "db"), ingress("db-rw")], []),
+    ],
+)
+def test_ingress_backends(check, objects, verdicts):
+    assert check(workload(), *objects).verdicts == verdicts
+
+
+def test_backends_of_the_old_ingress_api(check):
+    spec = {"backend": {"serviceName": "web", "servicePort": 81}}
+    run = check(workload(), service(), resource("extensions/v1beta1", "Ingress", "old", spec=spec))
+    assert run.blamed == ["apiVersion: extensions/v1beta1", "servicePort: 81"]
