@@ -27,6 +27,7 @@ class Gap:
     A gap that is not `listed` is reported only when a lookup runs into it. One that acts
     `at_run_time` is a program that may make or label pods, and is weaker evidence than the others.
     An `advisory` gap is too common to ask the user to accept it, and does not fail `--strict`.
+    One that `hides_values` may override those of its unit, so no finding may rest on them.
     """
 
     subject: str
@@ -40,6 +41,7 @@ class Gap:
     listed: bool = True
     at_run_time: bool = False
     advisory: bool = False
+    hides_values: bool = False
 
     def may_supply(self, kind: str, namespace: str | None = None, name: str | None = None) -> bool:
         if self.kinds is not None and kind not in self.kinds:

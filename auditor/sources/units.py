@@ -65,7 +65,8 @@ class Unit:
 
     Units with one path are alternatives, told apart by `variant`. Of a further unit, `kind`,
     `path`, `variant` and `revision` together say whether it has been loaded already, and `path`
-    is the `source` of the object that asks for it.
+    is the `source` of the object that asks for it. Its `destination` names the cluster that it is
+    deployed to: `in-cluster` for the root's own, or empty for wherever that object is.
     """
 
     kind: str
@@ -74,6 +75,7 @@ class Unit:
     role: Role = Role.PLAIN
     variant: str = ""
     revision: str = ""
+    destination: str = ""
 
     @property
     def label(self) -> str:
