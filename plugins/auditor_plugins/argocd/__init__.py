@@ -38,6 +38,7 @@ def cluster_auditor_follow(cluster: Cluster, context: LoadContext) -> Iterator[U
             partial(load_application, application, own),
             variant=application.name,
             revision=content_key([application.spec, held]),
+            destination=application.destination,
         )
 
 

@@ -1,8 +1,12 @@
 """An Application, whether written out or made by an ApplicationSet."""
 
+import re
 from dataclasses import dataclass
 
 from auditor.api import Field, Gap, Resource
+
+_OWN_CLUSTER = "in-cluster"
+_OWN_SERVER = re.compile(r"https://kubernetes\.default\.svc(\.cluster\.local)?(:443)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +23,15 @@ class Application:
     def namespace(self) -> str | None:
         written = self.spec["destination"]["namespace"]
         return None if written.unresolved else written.text or None
+
+    @property
+    def destination(self) -> str:
+        """The cluster's name or address. One that cannot be known is taken for Argo CD's own."""
+        options = self.spec["destination"]
+        written = options["name"] if options["name"].text else options["server"]
+        text = written.text.rstrip("/")
+        is_own = not text or written.unresolved or _OWN_SERVER.fullmatch(text)
+        return _OWN_CLUSTER if is_own else text
 
     @property
     def sources(self) -> list[Field]:

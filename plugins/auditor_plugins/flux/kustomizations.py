@@ -11,9 +11,9 @@ from auditor.api import (
     Resource,
     Unit,
     combine,
-    content_key,
 )
 from auditor_plugins.flux.sources import Sources
+from auditor_plugins.flux.units import flux_unit
 from auditor_plugins.flux.variables import read_variables
 
 _SAME_AS_KUSTOMIZE = (
@@ -45,9 +45,7 @@ def kustomization_unit(resource: Resource, cluster: Cluster, sources: Sources) -
             else:
                 yield fact
 
-    name = str(resource).removeprefix("Kustomization ")
-    revision = content_key([spec, path, variables])
-    return Unit("Flux Kustomization", resource.source, load, variant=name, revision=revision)
+    return flux_unit("Flux Kustomization", resource, load, path, variables)
 
 
 def _overlay(spec: Field) -> Field:

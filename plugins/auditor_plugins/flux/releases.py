@@ -14,10 +14,10 @@ from auditor.api import (
     RemoteChart,
     Resource,
     Unit,
-    content_key,
     is_unresolved,
 )
 from auditor_plugins.flux.sources import Sources
+from auditor_plugins.flux.units import flux_unit
 from auditor_plugins.flux.values import read_values
 
 
@@ -58,9 +58,7 @@ def release_unit(resource: Resource, cluster: Cluster, sources: Sources) -> Unit
             reason = "some of its values are in a Secret, or not in the input"
             yield Gap(resource.id, reason, at=at, namespace=namespace)
 
-    name = str(resource).removeprefix("HelmRelease ")
-    revision = content_key([spec, chart, values])
-    return Unit("HelmRelease", resource.source, load, variant=name, revision=revision)
+    return flux_unit("HelmRelease", resource, load, chart, values)
 
 
 def _chart(release: Resource, sources: Sources) -> _Chart:
