@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from glob import escape
 
 from auditor.documents.fields import Field
 from auditor.documents.source import SourceFile
+from auditor.engine.destinations import OWN_CLUSTER, by_destination
 from auditor.engine.following import follow
-from auditor.engine.grouping import Group
+from auditor.engine.grouping import DEFAULT_NAME, Group
 from auditor.engine.loading import Loaded, Loader
 from auditor.model import settings
 from auditor.model.cluster import Cluster
@@ -27,12 +29,19 @@ class Assembled:
     cluster: Cluster
 
 
-def assemble(
-    group: Group, loader: Loader, options: Options, neighbours: dict[str, set[str]]
-) -> Assembled:
-    """`neighbours` gives, for each Service name in the whole input, the units that define it."""
-    units = follow(loader, group.units, options)
-    given = [*_forced_versions(options), *_provided(group), *_nearby(group, neighbours)]
+def assemble(group: Group, loader: Loader, options: Options) -> Iterator[Assembled]:
+    """One cluster, unless the group deploys to several."""
+    parts = by_destination(follow(loader, group.units, options))
+    for destination, units in parts.items():
+        part = group
+        if destination != OWN_CLUSTER:
+            name = destination if group.name == DEFAULT_NAME else f"{group.name}: {destination}"
+            part = replace(group, name=name, basis="a destination of its own", units=(), alone=True)
+        yield _assemble(part, units, loader, options)
+
+
+def _assemble(group: Group, units: list[Loaded], loader: Loader, options: Options) -> Assembled:
+    given = [*_forced_versions(options), *_provided(group), *_nearby(group)]
     given += loader.registry.collect("cluster_auditor_operators")
     cluster = _build(group, units, given, loader)
     curious = {u for u in units if any(type(fact) is ReadsCapabilities for fact in u.facts)}
@@ -113,9 +122,10 @@ def _provided(group: Group) -> Iterator[Gap]:
         )
 
 
-def _nearby(group: Group, neighbours: dict[str, set[str]]) -> Iterator[Gap]:
+def _nearby(group: Group) -> Iterator[Gap]:
     own = {loaded.unit.path for loaded in group.units}
-    names = tuple(name for name, paths in neighbours.items() if paths - own) if group.alone else ()
+    others = (u for u in group.neighbours if u.unit.path not in own and own.isdisjoint(u.includes))
+    names = tuple(sorted({escape(name) for loaded in others for name in loaded.service_names}))
     if names:
         yield Gap(
             f"Cluster/{group.name}",

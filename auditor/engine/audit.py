@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from auditor.engine.assembly import Assembled, assemble
 from auditor.engine.discovery import discover
 from auditor.engine.errors import Failures, UsageError
-from auditor.engine.grouping import Group
 from auditor.engine.loading import Loaded, Loader, Needs
 from auditor.engine.omissions import Omissions
 from auditor.engine.planning import options_for, plan
@@ -26,14 +25,18 @@ def audit(request: Request, registry: Registry) -> Report:
     """Raises `UsageError`. All other trouble is in the report."""
     project = open_project(request, registry)
     rules = select_rules(registry.rules, project.config.levels, request.select, request.ignore)
-    loader = Loader(project.workspace, registry, request.progress)
+    loader = Loader(project.workspace, registry, project.left_out, request.progress)
     groups = plan(project, request, loader, discover(project, registry))
-    scope, neighbours = Scope(project), _service_units(groups)
+    scope = Scope(project)
     results, omissions = Results(scope), Omissions(scope, project.config.accept_gaps)
     summaries = []
     asked_for: dict[Loaded, None] = {}
-    for group in groups:
-        assembled = assemble(group, loader, options_for(group.config, request.options), neighbours)
+    clusters = (
+        assembled
+        for group in groups
+        for assembled in assemble(group, loader, options_for(group.config, request.options))
+    )
+    for assembled in clusters:
         touched = list(filter(scope.touches, assembled.units))
         if touched:
             asked_for |= dict.fromkeys(touched)
@@ -79,21 +82,16 @@ def _check(
                     findings.append((rule, item))
     for rule, finding in findings:
         with failures.guard(f"rule {rule.id}"):
-            if (rule.id, _blamed(finding)) not in covered:
+            if (rule.id, _blamed(finding)) in covered:
+                continue
+            if question := results.open_question(assembled, finding):
+                omissions.add(assembled, question)
+            else:
                 results.add(assembled, rule, rules[rule], finding)
 
 
 def _blamed(finding: Finding) -> tuple[object, ...]:
     return id(finding.at.field.document.data), finding.at.field.path
-
-
-def _service_units(groups: Sequence[Group]) -> dict[str, set[str]]:
-    paths: dict[str, set[str]] = {}
-    for loaded in dict.fromkeys(loaded for group in groups for loaded in group.units):
-        for resource in loaded.resources:
-            if resource.kind == "Service":
-                paths.setdefault(resource.name, set()).add(loaded.unit.path)
-    return paths
 
 
 def _note_missing_programs(units: Sequence[Loaded], failures: Failures) -> None:

@@ -6,7 +6,6 @@ from functools import partial
 from auditor.documents.fields import Field
 from auditor.documents.source import SourceFile
 from auditor.documents.workspace import STDIN, is_within, join
-from auditor.engine.ignores import Exclusions, GitIgnores
 from auditor.engine.registry import Registry
 from auditor.engine.request import Project
 from auditor.model.gaps import Gap
@@ -21,7 +20,8 @@ def discover(project: Project, registry: Registry) -> list[Unit]:
     walk = _Walk(project)
     files = [path for folder in project.searched for path in walk.files(folder)]
     named = [path for path in project.asked if project.workspace.is_file(path)]
-    named = [path for path in named if path == STDIN or not walk.exclusions.matches(path)]
+    exclusions = project.left_out.exclusions
+    named = [path for path in named if path == STDIN or not exclusions.matches(path)]
     tree = Tree(project.workspace, [*files, *named], named)
     units = [Unit("file", path, partial(_gap, path, why)) for path, why in walk.obstacles.items()]
     for source in registry.sources:
@@ -41,9 +41,7 @@ class _Walk:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._workspace = project.workspace
-        self._git = GitIgnores(project.workspace)
         self._followed: set[str] = set()
-        self.exclusions = Exclusions(project.config.exclude)
         self.obstacles: dict[str, str] = {}
 
     def files(self, start: str) -> Iterator[str]:
@@ -72,25 +70,13 @@ class _Walk:
         return [join(folder, name) for name in names if name not in _TOOL_FOLDERS]
 
     def _is_left_out(self, path: str, is_folder: bool) -> bool:
-        if self.exclusions.matches(path, folder=is_folder):
-            return True
-        if not self._git.matches(path, folder=is_folder) or self._git.is_tracked(path):
-            return False
-        # Asking for an ignored folder, such as a build's output, overrides `.gitignore`.
-        return not any(
-            is_within(asked, path) or (is_within(path, asked) and self._is_ignored_folder(asked))
-            for asked in self._project.asked
-        )
-
-    def _is_ignored_folder(self, path: str) -> bool:
-        is_top = path == self._workspace.from_boundary(".")
-        return not is_top and self._git.matches(path, folder=True)
+        left_out = self._project.left_out
+        excluded = left_out.exclusions.matches(path, folder=is_folder)
+        return excluded or left_out.is_ignored(path, folder=is_folder)
 
     def _is_second_name(self, path: str) -> bool:
-        """Whether a link leads to something that the walk reaches anyway."""
-        if not self._workspace.is_link(path):
-            return False
-        if not (self._workspace.is_file(path) or self._workspace.is_folder(path)):
+        """Whether a link leads to a folder that the walk reaches anyway."""
+        if not (self._workspace.is_link(path) and self._workspace.is_folder(path)):
             return False
         real = self._workspace.real_path(path)
         reached = (*self._project.searched, *self._followed)

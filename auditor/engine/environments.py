@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from auditor.documents.workspace import is_within, parent
 from auditor.engine.loading import Loaded
 from auditor.model.cluster import grouped
 from auditor.sources.units import Role, Unit
@@ -23,38 +24,54 @@ _SHARED_NAMES = frozenset({"base", "_base", "bases", "common", "shared", "compon
 class Environment:
     name: str
     basis: str
+    family: str = ""  # the folder whose subfolders are this environment and its siblings
 
 
 def canonical(name: str) -> str:
     return _SYNONYMS.get(name.lower(), name)
 
 
-def environments(units: Sequence[Loaded]) -> dict[Loaded, Environment]:
+def environments(units: Sequence[Loaded], roots: set[Loaded]) -> dict[Loaded, Environment]:
     """The environment of each unit that has one. A name counts only if it has a sibling."""
     signs = {loaded: list(_signs(loaded.unit)) for loaded in units}
     siblings = grouped((sign for found in signs.values() for sign in found), lambda sign: sign[0])
-    bases = {
-        canonical(name): f"sibling folders in {folder}/"
+    families = {
+        canonical(name): folder
         for folder, found in sorted(siblings.items(), reverse=True)
         if len({canonical(name) for _, name in found}) > 1
         for _, name in found
     }
     result = {}
     for loaded, found in signs.items():
-        names = [canonical(name) for _, name in found if canonical(name) in bases]
-        if names:
-            result[loaded] = Environment(names[0], bases[names[0]])
-    return result | _installers(units, result)
+        for folder, name in ((folder, canonical(name)) for folder, name in found):
+            if name in families and loaded not in result:
+                result[loaded] = Environment(name, f"sibling folders in {families[name]}/", folder)
+    return _self_deploying(units, roots) | result | _installers(units, result)
 
 
 def _signs(unit: Unit) -> Iterator[tuple[str, str]]:
     """Each folder on the way to a unit that may name an environment, after its parent."""
     parts = unit.path.split("/")[: -1 if unit.role is Role.PLAIN else None]
     for index, name in enumerate(parts):
-        first_word = re.split("[-_.]", name.lower())[0]
-        under_parent = index > 0 and parts[index - 1] in _PARENTS
-        if name not in _SHARED_NAMES and (under_parent or first_word in _SYNONYMS):
+        # `prod-eu` is an environment; `dev-portal` and `test-runner` are more likely apps.
+        first_word = canonical(re.split("[-_.]", name)[0])
+        telling = name.lower() in _SYNONYMS or first_word in ("prod", "staging")
+        if name not in _SHARED_NAMES and (telling or (index > 0 and parts[index - 1] in _PARENTS)):
             yield "/".join(parts[:index]) or ".", name
+
+
+def _self_deploying(units: Sequence[Loaded], roots: set[Loaded]) -> dict[Loaded, Environment]:
+    """A cluster has one Flux root, so each of several has a cluster of its own."""
+    folders = {
+        (parent(unit.path) if unit.role is Role.PLAIN else unit.path).removesuffix("/flux-system")
+        for unit in (loaded.unit for loaded in roots)
+    }
+    return {
+        loaded: Environment(folder, "a Flux root of its own")
+        for folder in (sorted(folders, key=len) if len(folders) > 1 else ())
+        for loaded in units
+        if is_within(loaded.unit.path, folder)
+    }
 
 
 def _installers(

@@ -1,6 +1,7 @@
 """Follows objects that ask for further units, such as a Flux Kustomization."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from auditor.engine.loading import Loaded, Loader, identity
 from auditor.model.cluster import Cluster
@@ -40,26 +41,45 @@ def without_included(units: Sequence[Loaded]) -> list[Loaded]:
 
 def _replacing(discovered: Sequence[Loaded], further: Sequence[Loaded]) -> list[Loaded]:
     included = {path for loaded in further for path in loaded.includes}
-    return [*(loaded for loaded in discovered if loaded.unit.path not in included), *further]
+
+    def is_replaced(loaded: Loaded) -> bool:
+        # A values set that no release uses is still audited.
+        unused = loaded.unit.variant and not loaded.includes <= included
+        return loaded.unit.path in included and not unused
+
+    return [*(loaded for loaded in discovered if not is_replaced(loaded)), *further]
 
 
-def entry_points(
-    loader: Loader, discovered: Sequence[Loaded], options: Options
-) -> tuple[list[Loaded], set[Loaded]]:
-    """The discovered units that no other deploys, and those of them that deploy further ones."""
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """What following every object of the repository at once shows of its structure.
+
+    `entries` are the discovered units that no other deploys. Of those, `deployers` deploy further
+    units, and `roots` also deploy themselves, as the first object of a Flux cluster does.
+    """
+
+    entries: list[Loaded]
+    deployers: set[Loaded]
+    roots: set[Loaded]
+    deployed: list[Loaded]
+
+
+def survey(loader: Loader, discovered: Sequence[Loaded], options: Options) -> Survey:
     candidates = without_included(discovered)
     everything = follow(loader, candidates, options)
+    deployed = [loaded for loaded in everything if loaded.further]
     reach: dict[str, set[str]] = {}
-    for loaded in everything:
-        if loaded.further and loaded.includes:
+    for loaded in deployed:
+        if loaded.includes:
             reach.setdefault(loaded.unit.path, set()).update(loaded.includes)
+
+    def holders(sources: set[str]) -> set[Loaded]:
+        return {u for u in candidates if sources and any(r.source in sources for r in u.resources)}
+
     starts, kept = _starts(reach), set(everything)
-    deployers = {
-        loaded
-        for loaded in candidates
-        if starts and any(resource.source in starts for resource in loaded.resources)
-    }
-    return [loaded for loaded in candidates if loaded in kept or loaded in deployers], deployers
+    deployers = holders(starts)
+    entries = [loaded for loaded in candidates if loaded in kept or loaded in deployers]
+    return Survey(entries, deployers, holders({s for s in starts if s in reach[s]}), deployed)
 
 
 def _starts(reach: dict[str, set[str]]) -> set[str]:

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from auditor.engine.config import ClusterConfig
 from auditor.engine.environments import Environment, canonical, environments
+from auditor.engine.following import Survey
 from auditor.engine.loading import Loaded
 from auditor.model.cluster import grouped
 from auditor.model.gaps import Gap
@@ -17,43 +18,61 @@ _DEFINING_KINDS = frozenset({"Deployment", "DaemonSet", "StatefulSet", "Service"
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """The units of one cluster. One that stands `alone` is part of some unknown cluster."""
+    """The units of one cluster. One that stands `alone` is part of some unknown cluster.
+
+    `neighbours` are not in it, but may be installed beside it for all that the files show.
+    """
 
     name: str
     basis: str
     units: Sequence[Loaded]
     config: ClusterConfig | None = None
     alone: bool = False
+    neighbours: Sequence[Loaded] = ()
 
 
-def group_units(units: Sequence[Loaded], deployers: set[Loaded]) -> list[Group]:
-    """`deployers` hold objects that deploy other units, and so are never mere packages."""
-    units = [loaded for loaded in units if loaded.facts]
-    packages = [u for u in units if u.unit.role is Role.PACKAGE and u not in deployers]
-    collection = len({loaded.unit.path for loaded in packages}) > 1 or bool(deployers)
-    alone = set(packages if collection else ())
-    overlays = [loaded for loaded in units if loaded.unit.role is Role.OVERLAY]
-    if len(overlays) > 1:
-        # One that did not build may be an alternative to any other, and must not hide their faults.
-        alone.update(filter(_did_not_build, overlays))
+def group_units(found: Survey) -> list[Group]:
+    units = [loaded for loaded in found.entries if loaded.facts]
+    alone = _standing_alone(units, found.deployers)
     together = [loaded for loaded in units if loaded not in alone]
-    named = environments(together)
+    named = environments(together, found.roots)
     named |= _values_sets(together, {environment.name for environment in named.values()})
     shared = [loaded for loaded in together if loaded not in named]
-    groups = [
-        Group(name, named[members[0]].basis, [*members, *shared])
-        for name, members in sorted(grouped(named, lambda loaded: named[loaded].name).items())
-    ]
+    groups = []
+    for name, members in sorted(grouped(named, lambda loaded: named[loaded].name).items()):
+        # An app with overlays `aws` and `local` says nothing of which one runs in `prod`.
+        settled = {"", *(named[member].family for member in members)}
+        unsettled = [loaded for loaded in named if named[loaded].family not in settled]
+        groups.append(
+            Group(name, named[members[0]].basis, [*members, *shared], neighbours=unsettled)
+        )
     if shared and not groups:
         groups = [Group(DEFAULT_NAME, "nothing shows more than one cluster", shared)]
+    everything = [*units, *found.deployed]
     return [
         *(part for group in groups for part in _split_alternatives(group)),
         *(
-            Group(loaded.unit.label, f"a {loaded.unit.kind} on its own", [loaded], alone=True)
-            for loaded in units
-            if loaded in alone
+            Group(
+                u.unit.label, f"a {u.unit.kind} on its own", [u], alone=True, neighbours=everything
+            )
+            for u in units
+            if u in alone
         ),
     ]
+
+
+def _standing_alone(units: Sequence[Loaded], deployers: set[Loaded]) -> set[Loaded]:
+    packages, overlays = (
+        [loaded for loaded in units if loaded.unit.role is role and loaded not in deployers]
+        for role in (Role.PACKAGE, Role.OVERLAY)
+    )
+    # Beside Flux or Argo CD, what they do not deploy must not stand in for what they do.
+    if deployers:
+        return {*packages, *overlays}
+    collection = len({loaded.unit.path for loaded in packages}) > 1
+    # An overlay that did not build may be an alternative to any other.
+    failed = filter(_did_not_build, overlays if len(overlays) > 1 else ())
+    return {*(packages if collection else ()), *failed}
 
 
 def _did_not_build(loaded: Loaded) -> bool:
@@ -88,4 +107,5 @@ def _split_alternatives(group: Group) -> Iterator[Group]:
         unit = loaded.unit
         name = unit.label if paths[unit.label] == 1 else f"{unit.label} as {unit.kind}"
         name = name if group.name == DEFAULT_NAME else f"{group.name}: {name}"
-        yield Group(name, "one of several units that define the same objects", [loaded, *rest])
+        basis = "one of several units that define the same objects"
+        yield replace(group, name=name, basis=basis, units=[loaded, *rest])

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from auditor.documents.source import InputError
-from auditor.documents.workspace import Workspace, join, parent
+from auditor.documents.workspace import Workspace, is_within, join, parent
 from auditor.external.programs import MissingProgramError, Program
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class GitIgnores:
 
     def _specs_for(self, folder: str) -> list[tuple[str, "GitIgnoreSpec"]]:
         if folder not in self._specs:
-            above = [] if folder == "." else self._specs_for(parent(folder))
+            above = [] if parent(folder) == folder else self._specs_for(parent(folder))
             try:
                 spec = _compile(self._workspace.read(join(self._top, folder, ".gitignore")).lines)
             except InputError:
@@ -81,3 +81,24 @@ class GitIgnores:
         outcome = git.run(["-c", "core.fsmonitor=false", *listing], self._workspace.boundary)
         files = map(PurePosixPath, outcome.stdout.decode(errors="surrogateescape").split("\0"))
         return {str(path) for file in files for path in (file, *file.parents)}
+
+
+class LeftOut:
+    """Both together. Asking for an ignored path, such as a build's output, overrides git."""
+
+    def __init__(self, workspace: Workspace, exclude: Sequence[str], asked: Sequence[str]) -> None:
+        self.exclusions = Exclusions(exclude)
+        self._git = GitIgnores(workspace)
+        self._asked = asked
+        self._top = workspace.from_boundary(".")
+
+    def is_ignored(self, path: str, *, folder: bool = False) -> bool:
+        if not self._git.matches(path, folder=folder) or self._git.is_tracked(path):
+            return False
+        return not any(
+            is_within(asked, path) or (is_within(path, asked) and self._is_ignored_folder(asked))
+            for asked in self._asked
+        )
+
+    def _is_ignored_folder(self, path: str) -> bool:
+        return path != self._top and self._git.matches(path, folder=True)

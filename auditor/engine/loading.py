@@ -8,11 +8,12 @@ from functools import cached_property
 
 from auditor.documents.fields import Field
 from auditor.documents.source import InputError, SourceFile
-from auditor.documents.workspace import Workspace
+from auditor.documents.workspace import Workspace, join
+from auditor.engine.ignores import LeftOut
 from auditor.engine.registry import Registry
 from auditor.external.cache import Cache
 from auditor.external.programs import MissingProgramError
-from auditor.model.gaps import Gap
+from auditor.model.gaps import Gap, Unreadable
 from auditor.model.resources import Resource
 from auditor.sources.manifests import unreadable
 from auditor.sources.references import Reference, content_key
@@ -34,6 +35,14 @@ class Loaded:
         return [fact for fact in self.facts if type(fact) is Resource]
 
     @cached_property
+    def service_names(self) -> list[str]:
+        return [resource.name for resource in self.resources if resource.kind == "Service"]
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        return [fact for fact in self.facts if type(fact) is Gap]
+
+    @cached_property
     def includes(self) -> frozenset[str]:
         return frozenset(
             path for fact in self.facts if type(fact) is Includes for path in fact.paths
@@ -52,10 +61,12 @@ class Loader:
         self,
         workspace: Workspace,
         registry: Registry,
+        left_out: LeftOut | None = None,
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
         self.workspace = workspace
         self.registry = registry
+        self.left_out = left_out or LeftOut(workspace, (), ())
         self.cache = Cache()
         self._progress = progress
         self._loaded: dict[tuple[object, Options | None], Loaded] = {}
@@ -93,12 +104,19 @@ class Loader:
             facts = [
                 replace(fact, unit=unit.label) if type(fact) is Resource else fact
                 for fact in _contained(unit, context)
+                if not (further and self._is_uncommitted(fact))
             ]
         loaded = Loaded(unit, [_unloaded(unit, "it crashed")] if facts is None else facts, further)
         # A unit that never looked at the options serves every cluster.
         key = identity(unit) if further else unit
         self._loaded[key, options if context.options_read else None] = loaded
         return loaded
+
+    def _is_uncommitted(self, fact: object) -> bool:
+        """Flux and Argo CD read from git, and so never see an ignored file."""
+        if type(fact) is Unreadable:
+            return self.left_out.is_ignored(fact.at.locate().path)
+        return type(fact) is Resource and self.left_out.is_ignored(fact.source)
 
 
 def identity(unit: Unit) -> tuple[str, ...]:
@@ -117,7 +135,7 @@ def _contained(unit: Unit, context: "Context") -> Iterator[object]:
 
 def _unloaded(unit: Unit, reason: str, remedy: str = "") -> Gap:
     at = Field.at(SourceFile(unit.path, "").start(), "unit")
-    subject = f"{unit.kind[:1].upper()}{unit.kind[1:]}/{unit.path}"
+    subject = f"{unit.kind[:1].upper()}{unit.kind[1:]}/{unit.label}"
     return Gap(subject, reason, remedy, at, kinds=None)
 
 
@@ -147,6 +165,10 @@ class Context:
         key = content_key(reference)
         if key in self._open or len(self._open) >= _MAX_REFERENCE_DEPTH:
             return ()
+        path = getattr(reference, "path", None) or getattr(reference, "chart", None)
+        if isinstance(path, str) and self._loader.left_out.exclusions.matches(join(path, "_")):
+            namespace = getattr(reference, "namespace", None)
+            return [Gap(f"Folder/{path}", "it is excluded", namespace=namespace, listed=False)]
         inner = replace(self, _open=(*self._open, key))
         registry = self._loader.registry
         facts = registry.first("cluster_auditor_load", reference=reference, context=inner)

@@ -18,9 +18,16 @@ class Omissions:
         self._merged: dict[tuple[object, ...], Omission] = {}
 
     def add_gap(self, assembled: Assembled, gap: Gap) -> None:
-        self.add(assembled, NotChecked(gap.subject, gap.subject.replace("/", " ", 1), gap))
+        """A gap in the unit that holds an asked file matters, wherever it is written."""
+        holders = (loaded for loaded in assembled.group.units if gap in loaded.gaps)
+        question = NotChecked(gap.subject, gap.subject.replace("/", " ", 1), gap)
+        self.add(
+            assembled,
+            question,
+            asked=self._scope.is_narrow and any(map(self._scope.touches, holders)),
+        )
 
-    def add(self, assembled: Assembled, question: NotChecked) -> None:
+    def add(self, assembled: Assembled, question: NotChecked, *, asked: bool = False) -> None:
         gap = question.gap
         if gap.subject.startswith(PROVIDED):
             return
@@ -29,7 +36,7 @@ class Omissions:
         if location and not location.path:
             location = None
         owner = None if at is None else self._scope.owner(assembled, at)
-        if not self._scope.includes([location] if location else [], owner):
+        if not (asked or self._scope.includes([location] if location else [], owner)):
             return
         accepted = any(
             fnmatchcase(subject, pattern)

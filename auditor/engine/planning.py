@@ -10,8 +10,9 @@ from auditor.documents.parsing import parse_one
 from auditor.documents.source import InputError, SourceFile, decode
 from auditor.documents.workspace import Workspace, is_within
 from auditor.engine.config import ChartConfig, ClusterConfig
+from auditor.engine.environments import canonical
 from auditor.engine.errors import UsageError, suggestion
-from auditor.engine.following import entry_points
+from auditor.engine.following import survey
 from auditor.engine.grouping import Group, group_units
 from auditor.engine.loading import Loader
 from auditor.engine.request import Project, Request
@@ -34,8 +35,10 @@ def plan(project: Project, request: Request, loader: Loader, units: list[Unit]) 
             loaded = loader.load(own, options_for(config, request.options), further=False)
             groups.append(Group(config.name, "the config file", loaded, config))
     if not wanted or wanted - {config.name for config in configs}:
-        placed = {unit.path for own in members.values() for unit in own}
-        rest = [unit for unit in units if unit.path not in placed]
+        placed = dict.fromkeys(unit for own in members.values() for unit in own)
+        # A chart that the config file describes replaces every discovered values set.
+        described = list(placed.keys() - set(units))
+        rest = [unit for unit in _without_charts(units, described) if unit not in placed]
         groups += _inferred(loader, rest, groups, request.options)
     names = [config.name for config in configs] + [group.name for group in groups]
     for name in sorted(wanted - set(names)):
@@ -60,9 +63,9 @@ def _inferred(
         return []
     loaded = loader.load(units, options, further=False)
     placed = [member for group in configured for member in group.units]
-    entries, deployers = entry_points(loader, [*loaded, *placed], options)
-    unplaced = set(loaded)
-    groups = group_units([entry for entry in entries if entry in unplaced], deployers)
+    found, unplaced = survey(loader, [*loaded, *placed], options), set(loaded)
+    entries = [entry for entry in found.entries if entry in unplaced]
+    groups = group_units(replace(found, entries=entries))
     taken = {group.name for group in configured}
     return [replace(g, name=f"{g.name} (rest)") if g.name in taken else g for g in groups]
 
@@ -86,7 +89,7 @@ def _members(
 def _chosen_variants(units: list[Unit], cluster: str) -> list[Unit]:
     """Of a unit's variants, the one named after the cluster, else the default, else all."""
     best: dict[tuple[str, str], int] = {}
-    ranks = {unit: {cluster: 2, "": 1}.get(unit.variant, 0) for unit in units}
+    ranks = {unit: {canonical(cluster): 2, "": 1}.get(canonical(unit.variant), 0) for unit in units}
     for unit, rank in ranks.items():
         best[unit.kind, unit.path] = max(rank, best.get((unit.kind, unit.path), 0))
     return [unit for unit, rank in ranks.items() if rank == best[unit.kind, unit.path]]

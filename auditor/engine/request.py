@@ -8,6 +8,7 @@ from pathlib import Path
 from auditor.documents.workspace import STDIN, Workspace, is_within
 from auditor.engine.config import CONFIG_NAME, ChartConfig, Config, read_config
 from auditor.engine.errors import UsageError
+from auditor.engine.ignores import LeftOut
 from auditor.engine.registry import Registry
 from auditor.sources.units import Options
 
@@ -36,6 +37,7 @@ class Project:
     config: Config
     searched: tuple[str, ...]
     asked: tuple[str, ...]
+    left_out: LeftOut
 
     def was_asked_for(self, path: str) -> bool:
         return "." in self.asked or any(is_within(path, asked) for asked in self.asked)
@@ -73,12 +75,9 @@ def open_project(request: Request, registry: Registry) -> Project:
     names = {name for rule in registry.rules.values() for name in (rule.id, rule.family)}
     config = read_config(config_path, root, names) if config_path else Config()
     searched = roots if paths or request.root else []
-    return Project(
-        workspace,
-        config,
-        searched=tuple(dict.fromkeys(map(workspace.relative, searched))),
-        asked=(*map(workspace.relative, paths), *buffers),
-    )
+    asked = (*map(workspace.relative, paths), *buffers)
+    folders = tuple(dict.fromkeys(map(workspace.relative, searched)))
+    return Project(workspace, config, folders, asked, LeftOut(workspace, config.exclude, asked))
 
 
 def _existing(path: Path) -> Path:

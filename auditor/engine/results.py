@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from auditor.documents.fields import Field
-from auditor.documents.source import Location
+from auditor.documents.source import Location, Precision
 from auditor.engine.assembly import Assembled
 from auditor.engine.scope import Scope
 from auditor.engine.suppression import is_suppressed
 from auditor.external.cache import digest
-from auditor.findings.finding import Finding, Level
+from auditor.findings.finding import Finding, Level, NotChecked
 from auditor.findings.report import Place, Result
 from auditor.findings.rule import Rule
 from auditor.sources.units import Role
@@ -37,6 +37,15 @@ class Results:
                     clusters = self._guessed_members.setdefault(loaded.unit.path, set())
                     clusters.add(assembled.cluster.name)
 
+    def open_question(self, assembled: Assembled, found: Finding) -> NotChecked | None:
+        """What a finding comes to if it rests on a value that an unreadable one may override."""
+        for field in (label.field for label in (found.at, *found.related)):
+            owner = self._scope.owner(assembled, field)
+            gap = next((gap for gap in owner.gaps if gap.hides_values), None) if owner else None
+            if gap and field.trail() and not (field.on_key and _is_exact(field.locate())):
+                return NotChecked(gap.subject, f"whether {found.message}", gap, found.at.field)
+        return None
+
     def add(self, assembled: Assembled, rule: Rule, forced: Level | None, found: Finding) -> None:
         field = found.at.field
         location = field.locate()
@@ -47,6 +56,9 @@ class Results:
             return
         fingerprint = _fingerprint(rule, field, location)
         key: tuple[object, ...] = (fingerprint, location.line, location.column)
+        if trail and not _is_exact(location):
+            # Two values that feed one template line are two lines to edit.
+            key = (*key, *_position(trail[0].location))
         # One line of a template can make several objects, each with a finding of its own.
         repeat = (assembled.cluster.name, owner or object(), *key)
         self._repeats[repeat] += 1
@@ -108,6 +120,10 @@ def _distinct(places: Iterable[Place], primary: Location) -> tuple[Place, ...]:
         first.setdefault(_position(place.location), place)
     first.pop(_position(primary), None)
     return tuple(place for place in first.values() if place.location.path)[:_MAX_RELATED]
+
+
+def _is_exact(location: Location) -> bool:
+    return location.precision is Precision.EXACT
 
 
 def _position(location: Location) -> tuple[str, int, int]:

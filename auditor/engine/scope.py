@@ -6,7 +6,6 @@ from auditor.documents.fields import Field
 from auditor.documents.source import Location
 from auditor.documents.workspace import is_within
 from auditor.engine.assembly import Assembled
-from auditor.engine.ignores import Exclusions
 from auditor.engine.loading import Loaded
 from auditor.engine.request import Project
 
@@ -14,9 +13,13 @@ from auditor.engine.request import Project
 class Scope:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._exclusions = Exclusions(project.config.exclude)
+        self._exclusions = project.left_out.exclusions
         self._indexed: Assembled | None = None
         self._owners: dict[int, Loaded] = {}
+
+    @property
+    def is_narrow(self) -> bool:
+        return "." not in self._project.asked
 
     def owner(self, assembled: Assembled, field: Field) -> Loaded | None:
         """The unit of the object that holds a field."""

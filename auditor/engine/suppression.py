@@ -15,7 +15,9 @@ _EVERY_RULE = frozenset({"*", "all", "true"})
 
 def is_suppressed(rule: Rule, field: Field, locations: list[Location]) -> bool:
     """`locations` are the blamed line and those that feed it, such as a chart's values."""
-    lists = [field.document.root["metadata"]["annotations"][ANNOTATION].text]
+    annotation = field.document.root["metadata"]["annotations"][ANNOTATION].text
+    # Words after the list give the reason, and name no rule.
+    lists = re.findall(r"^[\s\[]*((?:[\w/*-]+\s*,\s*)*[\w/*-]+)", annotation)
     lists += (names for location in locations for names in _comments(location))
     names = {name for text in lists for name in re.split(r"[\s,\[\]]+", text)}
     return not names.isdisjoint({rule.id, rule.family, *rule.covers, *_EVERY_RULE})

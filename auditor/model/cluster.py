@@ -69,12 +69,16 @@ class Cluster:
         wanted = groups or ("",)
         return [item for item in self._by_kind.get(kind, ()) if item.group in wanted]
 
+    def named(self, kind: str, name: str) -> Sequence[Resource]:
+        """Every object of this kind and name, in any namespace."""
+        return self._by_name.get((kind, name), ())
+
     def referenced(
         self, by: Resource, kind: str, name: str, namespace: str | None = None
     ) -> Resource | None:
         """The object that `by` means by this kind and name; by default in its own namespace."""
         namespace = namespace or by.namespace
-        namesakes = self._by_name.get((kind, name), ())
+        namesakes = self.named(kind, name)
         return max(
             (item for item in namesakes if may_share_namespace(item.namespace, namespace)),
             key=lambda item: (item.namespace == namespace, nearness(by, item)),

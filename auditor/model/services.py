@@ -91,7 +91,10 @@ class Service:
     def ports(self) -> list[ServicePort]:
         return [
             ServicePort(
-                port, port["name"].text, port["port"].integer, port["protocol"].text or "TCP"
+                port,
+                port["name"].text,
+                port["port"].integer,
+                port["protocol"].text.upper() or "TCP",
             )
             for port in self.spec["ports"]
         ]

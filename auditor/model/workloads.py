@@ -135,7 +135,10 @@ class Workload:
     def _ports(self) -> Iterator[ContainerPort]:
         for container in self.containers:
             for port in container.root["ports"]:
-                number, protocol = port["containerPort"].integer, port["protocol"].text or "TCP"
+                number, protocol = (
+                    port["containerPort"].integer,
+                    port["protocol"].text.upper() or "TCP",
+                )
                 yield ContainerPort(port, container, port["name"].text, number, protocol)
 
     def __str__(self) -> str:

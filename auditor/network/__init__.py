@@ -14,6 +14,7 @@ from auditor.network.dns import (
     dns_caches,
     dns_services,
     resolvers,
+    service_range_without,
 )
 from auditor.network.forwarding import (
     Dropped,
@@ -94,4 +95,5 @@ __all__ = [
     "runs_for_good",
     "selected_workloads",
     "selections",
+    "service_range_without",
 ]

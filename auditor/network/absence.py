@@ -22,3 +22,7 @@ def nothing_of_kind(kind: str, noun: str, remedy: str) -> Gap:
 
 def undecided(subject: str, what: str) -> Gap:
     return Gap(subject, f"{what} is encrypted or holds a variable", "audit the rendered output")
+
+
+def misspelt_field(subject: str) -> Gap:
+    return Gap(subject, "a field that decides it is misspelt", "mend the field")

@@ -6,9 +6,9 @@ from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found, Unknown
 from auditor.model.resources import may_share_namespace, nearness
 from auditor.model.services import Backend, Route, Service, ServicePort
-from auditor.network.absence import empty_namespace, undecided
+from auditor.network.absence import empty_namespace, misspelt_field, undecided
 from auditor.network.nearness import meant_by
-from auditor.network.spelling import is_typo
+from auditor.network.spelling import has_slip_for, is_typo
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,13 +55,22 @@ def _follow(
     reachable = [s for s in namesakes if may_share_namespace(s.namespace, backend.namespace)]
     if not reachable:
         return _why_absent(cluster, route, backend, namesakes)
-    service = meant_by(route.resource, reachable)[0]
+    verdicts = [_port_of(s, route, backend) for s in meant_by(cluster, route.resource, reachable)]
+    # Of equally near definitions, any one may be the one that is applied.
+    return next((found for found in verdicts if isinstance(found, Found)), verdicts[0])
+
+
+def _port_of(
+    service: Service, route: Route, backend: Backend
+) -> Found[Service] | NoServicePort | Unknown:
     wanted = backend.port.text
     # An ExternalName is a DNS alias; controllers take a port number from the backend.
     if service.type == "ExternalName" and wanted.isdecimal():
         return Found(service)
     if wanted and any(wanted in (port.name, port.root["port"].text) for port in service.ports):
         return Found(service)
+    if has_slip_for(service.spec, "ports"):
+        return Unknown(misspelt_field(service.resource.id))
     written = (port.root[key] for port in service.ports for key in ("name", "port"))
     if any(field.unresolved for field in (backend.port, *written)):
         return Unknown(undecided(route.resource.id, "a port"))

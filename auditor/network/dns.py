@@ -125,8 +125,7 @@ def _look_up(
     promised = _claimed(cluster, settings.DNS_CACHE_ADDRESSES, settings.EXTERNAL_DNS_ADDRESSES)
     if address in promised or any(cache.may_bind(address) for cache in caches):
         return Found(None)
-    ranges = cluster.setting(settings.SERVICE_RANGES)
-    if ranges and not address.is_link_local and not any(address in r for r in ranges.value):
+    if not address.is_link_local and (ranges := service_range_without(cluster, address)):
         return OutsideServiceRange(ranges)
     installed = _claimed(cluster, settings.DNS_SERVICE_ADDRESSES)
     if address in installed:
@@ -151,6 +150,13 @@ def _look_up(
         return NoServer(link_local=False, proven=pinned or cluster.complete)
     noun = "node-local DNS cache" if address.is_link_local else "DNS Service"
     return Unknown(nothing_of_kind("DNS", noun, "add its manifest or a dump of kube-system"))
+
+
+def service_range_without(cluster: Cluster, address: Address) -> Claim[tuple[Network, ...]] | None:
+    """The service range, if no source states one that holds the address."""
+    claims = cluster.claims(settings.SERVICE_RANGES)
+    held = any(address in network for claim in claims for network in claim.value)
+    return claims[0] if claims and not held else None
 
 
 def _claimed(cluster: Cluster, *wanted: settings.Setting[tuple[str, ...]]) -> set[Address]:

@@ -7,7 +7,7 @@ from enum import IntEnum, auto
 
 from auditor.documents.fields import Field
 from auditor.model.workloads import Workload
-from auditor.network.spelling import is_typo
+from auditor.network.spelling import has_slip_for, is_typo
 
 
 class Slip(IntEnum):
@@ -116,6 +116,8 @@ def misses_of_own_template(workload: Workload) -> Iterator[Mismatch | Field]:
     values = [value for _, value in workload.labels_at.items()]
     selector = own_selector(workload)
     if any(field.unresolved or field.key.unresolved for field in (*values, *selector.values())):
+        return
+    if has_slip_for(workload.template["metadata"], "labels"):
         return
     for key, wanted in selector.items():
         if workload.labels.get(key) != wanted.text:

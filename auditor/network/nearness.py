@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol, TypeVar
 
-from auditor.model.cluster import grouped
+from auditor.model.cluster import Cluster
 from auditor.model.resources import Resource, nearness
 
 
@@ -15,20 +15,30 @@ class _HasResource(Protocol):
 T = TypeVar("T", bound=_HasResource)
 
 
-def meant_by(subject: Resource, matches: Sequence[T]) -> list[T]:
+def meant_by(cluster: Cluster, subject: Resource, matches: Sequence[T]) -> list[T]:
     """The matches that will really stand beside `subject`.
 
-    Of objects defined twice, the nearest is kept. Where a namespace is unknown, only the nearest
-    objects are taken to share it.
+    Of an object that is defined twice, only the nearest definitions count, whether or not they
+    match. Where a namespace is unknown, only the nearest objects are taken to share it.
     """
-    if len(matches) < 2:
-        return list(matches)
-    certain = [m for m in matches if subject.namespace and m.resource.namespace is not None]
-    certain = certain or _applied_with(subject, matches)
-    return [
-        max(alike, key=lambda match: nearness(subject, match.resource))
-        for alike in grouped(certain, lambda m: (m.resource.kind, m.resource.name)).values()
-    ]
+    standing = [match for match in matches if stands_beside(cluster, subject, match.resource)]
+    certain = [m for m in standing if subject.namespace and m.resource.namespace is not None]
+    return certain or (_applied_with(subject, standing) if standing else [])
+
+
+def stands_beside(cluster: Cluster, subject: Resource, other: Resource) -> bool:
+    """Whether no other definition of `other` is nearer to `subject`."""
+    own = nearness(subject, other)
+    return not any(
+        twin is not other and twin.namespace == other.namespace and nearness(subject, twin) > own
+        for twin in cluster.named(other.kind, other.name)
+        if _is_whole(twin)
+    )
+
+
+def _is_whole(resource: Resource) -> bool:
+    """A patch names an object without defining it."""
+    return bool(resource.spec["selector"] or resource.kind in ("Service", "Pod"))
 
 
 def _applied_with(subject: Resource, matches: Sequence[T]) -> list[T]:

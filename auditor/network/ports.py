@@ -8,9 +8,9 @@ from auditor.model.gaps import Gap, Unknown
 from auditor.model.services import Service, ServicePort
 from auditor.model.settings import KUBERNETES_VERSION
 from auditor.model.workloads import ContainerPort, Spread, Workload
-from auditor.network.absence import undecided
+from auditor.network.absence import misspelt_field, undecided
 from auditor.network.selectors import selected_workloads
-from auditor.network.spelling import is_typo
+from auditor.network.spelling import has_slip_for, is_typo
 
 # Ports of the proxies that service meshes add to a pod when it is created.
 _INJECTED_PORTS = frozenset({"http-envoy-prom", "linkerd-admin", "linkerd-proxy"})
@@ -111,7 +111,9 @@ def _resolve(
         workload: [p for p in candidates(workload) if p.protocol == port.protocol and counts(p)]
         for workload in workloads
     }
-    lacking = [workload for workload, found in resolved.items() if not found]
+    # Of two definitions of one workload, either may be the one that is applied.
+    served = {str(workload) for workload, found in resolved.items() if found}
+    lacking = [workload for workload in workloads if str(workload) not in served]
     declared = next((found[0] for found in resolved.values() if found), None)
     if declared and not lacking:
         return Reaches(declared)
@@ -134,6 +136,12 @@ def _resolve(
 def _doubt(service: Service, port: ServicePort, lacking: Sequence[Workload]) -> Gap | None:
     if port.target.unresolved or port.root["protocol"].unresolved:
         return undecided(service.resource.id, "a port")
+    holders = [(c.root, "ports") for workload in lacking for c in workload.containers]
+    if any(
+        has_slip_for(*pair)
+        for pair in ((port.root, "targetPort"), (port.root, "protocol"), *holders)
+    ):
+        return misspelt_field(service.resource.id)
     key = "name" if isinstance(port.target.value, str) else "containerPort"
     for workload in lacking:
         subject = workload.resource.id

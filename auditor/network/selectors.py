@@ -12,7 +12,7 @@ from auditor.model.services import Service
 from auditor.model.workloads import Spread, Workload
 from auditor.network.absence import empty_namespace, undecided
 from auditor.network.labels import Mismatch, Slip, carries, compare, own_selector
-from auditor.network.nearness import meant_by
+from auditor.network.nearness import meant_by, stands_beside
 from auditor.network.pod_index import pod_index
 
 # People and charts write these; no program adds them to a running pod.
@@ -50,7 +50,7 @@ def selected_workloads(cluster: Cluster, service: Service) -> list[Workload]:
 def _select(cluster: Cluster, service: Service) -> Selection:
     index, namespace = pod_index(cluster), service.namespace
     selector = {key: value.text for key, value in service.selector.items()}
-    matches = meant_by(service.resource, index.matching(selector, namespace))
+    matches = meant_by(cluster, service.resource, index.matching(selector, namespace))
     if any(workload.spread is not Spread.UNTIL_DONE for workload in matches):
         return Found(matches)
 
@@ -99,6 +99,8 @@ def _doubt(cluster: Cluster, service: Service, selector: Mapping[str, str]) -> G
 
 def _closest(cluster: Cluster, service: Service, selector: Mapping[str, str]) -> Mismatch | None:
     def is_plausible(mismatch: Mismatch) -> bool:
+        if not stands_beside(cluster, service.resource, mismatch.workload.resource):
+            return False
         if mismatch.slip <= Slip.KEY_PREFIX:
             return True
         if mismatch.workload.spread is Spread.UNTIL_DONE:
@@ -149,9 +151,13 @@ def _in_other_namespace(
         beside = other.unit == own.unit or (
             posixpath.dirname(other.source) == posixpath.dirname(own.source)
         )
-        if beside and not any(
-            twin.name == service.name and twin.namespace == other.namespace
-            for twin in cluster.services
+        if (
+            beside
+            and not may_share_namespace(own.namespace, other.namespace)
+            and not any(
+                twin.name == service.name and twin.namespace == other.namespace
+                for twin in cluster.services
+            )
         ):
             return workload
     return None

@@ -2,6 +2,8 @@
 
 import re
 
+from auditor.documents.fields import Field
+
 _DIGITS = re.compile(r"\d+")
 _LETTER_SUFFIX = re.compile(r"[-_.][a-z]$")
 
@@ -21,6 +23,11 @@ def is_typo(written: str, meant: str) -> bool:
     if longest <= 2:
         return written == meant[::-1] or (len(written) != len(meant) and _within(written, meant, 1))
     return _within(written, meant, 1 if longest <= 4 else 2)
+
+
+def has_slip_for(holder: Field, key: str) -> bool:
+    """Whether a mapping lacks a key only because it is misspelt there."""
+    return not holder[key] and any(is_typo(written, key) for written, _ in holder.items())
 
 
 def _within(one: str, other: str, edits: int) -> bool:

@@ -43,6 +43,8 @@ def test_exit_codes(write, cli, content, flags, code, form):
         (["check", "--output", "sarf=a"], "did you mean `sarif`?"),
         (["check", "--config", "none.toml"], "none.toml"),
         (["check", "--kubespray", "docs"], "not a kubespray checkout"),
+        (["check", "--set", "a"], "KEY=VALUE"),
+        (["check", "-e", "{a"], "not valid JSON"),
         (["check", "--nonsense"], "unrecognized"),
         (["explain", "target-port"], "unknown rule"),
     ],

@@ -73,7 +73,10 @@ def test_ignore_comments(audit, replacement, suppressed):
     assert (run.report["suppressed"], len(run.findings)) == (suppressed, 1 - suppressed)
 
 
-@pytest.mark.parametrize(("names", "count"), [("port, service-selects-no-pods", 0), ("port", 1)])
+@pytest.mark.parametrize(
+    ("names", "count"),
+    [("port, service-selects-no-pods", 0), ("port", 1), ("port not all of the selector", 1)],
+)
 def test_ignore_annotation(check, names, count):
     ignoring = service(selector={"app": "wbe"}, annotations={"cluster-auditor/ignore": names})
     assert len(check(workload(), ignoring).findings) == count

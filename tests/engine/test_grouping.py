@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.objects import HEALTHY, TYPO, ingress, pool, service, text, workload
+from tests.objects import HEALTHY, TYPO, ingress, pool, resource, service, text, workload
 
 HOSTS = "[kube_control_plane]\na\n[kube_node]\nb\n"
 BASE = {"base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": TYPO}
@@ -103,3 +103,102 @@ def test_the_starter_config_keeps_the_result_and_is_never_overwritten(audit, cli
     Path("cluster-auditor.toml").write_text("# mine")
     assert cli("clusters", "--write-config").code == 2
     assert Path("cluster-auditor.toml").read_text() == "# mine"
+
+
+def test_alternatives_do_not_hide_each_other(audit):
+    renamed = text(workload(labels={"app": "shop"}), service())
+    run = audit({"east/x.yaml": HEALTHY, "west/x.yaml": renamed})
+    assert [found["location"]["path"] for found in run.findings] == ["west/x.yaml"]
+
+
+def test_either_of_two_equally_near_definitions_will_do(audit):
+    files = {
+        "a.yaml": text(workload(ports=[])),
+        "b.yaml": text(workload()),
+        "c.yaml": text(service(ports=[{"port": 8080}])),
+        "d.yaml": text(service()),
+        "e.yaml": text(ingress()),
+    }
+    assert audit(files).verdicts == []
+
+
+def test_apps_named_like_environments_are_one_cluster(audit):
+    assert names(audit({"dev-portal/x.yaml": HEALTHY, "test-runner/x.yaml": HEALTHY})) == [
+        "default"
+    ]
+
+
+def test_overlays_with_other_names_may_run_beside_these(audit):
+    front, back = text(workload("edge"), ingress("web")), HEALTHY
+    files = {f"edge/overlays/{name}/x.yaml": front for name in ("dev", "prod")}
+    run = audit(files | {f"web/overlays/{name}/x.yaml": back for name in ("aws", "local")})
+    assert (run.verdicts, set(run.gaps)) == ([], {"Ingress/shop/site"})
+
+
+def test_a_linked_file_joins_the_cluster_of_its_link(write, audit):
+    write({"envs/a/s.yaml": HEALTHY, "envs/b/i.yaml": text(workload("edge"), ingress())})
+    Path("envs/b/s.yaml").symlink_to("../a/s.yaml")
+    assert audit({}).verdicts == []
+
+
+FED = text(workload(), service(target="X")).replace("X", "{{ .Values.port }}")
+FED_CHART = chart("c", FED) | {"c/values.yaml": "port: http"}
+
+
+@pytest.mark.parametrize("cluster", ["main", "prod"])
+def test_no_values_set_is_lost_to_the_config_file(audit, cluster):
+    files = {
+        "c/values-production.yaml": "port: nope",
+        "cluster-auditor.toml": f"[clusters.{cluster}]",
+    }
+    assert audit(FED_CHART | files).verdicts == ["error target-port-missing"]
+
+
+def test_two_values_that_feed_one_line_are_two_findings(audit):
+    run = audit(FED_CHART | {"c/values-a.yaml": "port: one", "c/values-b.yaml": "port: two"})
+    assert [found["related"][0]["path"] for found in run.findings] == [
+        "c/values-a.yaml",
+        "c/values-b.yaml",
+    ]
+
+
+def flux(name, path):
+    spec = {"sourceRef": {"kind": "GitRepository", "name": "flux-system"}, "path": path}
+    return resource("kustomize.toolkit.fluxcd.io/v1", "Kustomization", name, spec=spec)
+
+
+def test_what_flux_does_not_deploy_stands_in_for_nothing(audit):
+    files = {
+        "sync.yaml": text(flux("apps", "live")),
+        "live/x.yaml": text(workload("edge"), ingress()),
+        "off/kustomization.yaml": "resources: [x.yaml]",
+        "off/x.yaml": HEALTHY,
+    }
+    assert audit(files).verdicts == ["warning backend-service-missing"]
+
+
+def test_each_flux_root_is_a_cluster(audit):
+    files = {
+        f"k8s/{name}/sync.yaml": text(flux("root", f"k8s/{name}"), pool(name, "10.0.0.0/28"))
+        for name in ("cloud", "home")
+    }
+    run = audit(files)
+    assert (run.verdicts, names(run)) == ([], ["k8s/cloud", "k8s/home"])
+
+
+def test_flux_sees_no_ignored_file(audit):
+    files = {"sync.yaml": text(flux("apps", "live")), "live/x.yaml": TYPO, ".gitignore": "x.yaml"}
+    assert audit(files).verdicts == []
+
+
+def test_each_destination_is_a_cluster(audit):
+    def application(name):
+        spec = {
+            "source": {"repoURL": "git@example.com:a/b", "path": name},
+            "destination": {"name": name},
+        }
+        return resource("argoproj.io/v1alpha1", "Application", name, spec=spec)
+
+    files = {f"{name}/x.yaml": text(pool(name, "10.0.0.0/28")) for name in ("east", "west")}
+    run = audit(files | {"apps.yaml": text(application("east"), application("west"))})
+    assert (run.verdicts, sorted(names(run))) == ([], ["default", "east", "west"])

@@ -1,11 +1,13 @@
 """Plain YAML and JSON files, `kubectl get` output, and rendered streams."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from auditor.api import (
     InputError,
     LoadContext,
+    Resource,
     Source,
     Tree,
     Unit,
@@ -32,7 +34,8 @@ def _discover(tree: Tree) -> Iterator[Unit]:
 
 def _load(path: str, context: LoadContext) -> Iterator[object]:
     try:
-        source = context.workspace.read(path)
+        # A linked file joins the cluster of the link, and is blamed where it really is.
+        source = context.workspace.read(context.workspace.real_path(path))
     except InputError as error:
         yield from unreadable(error, required=False)
         return
@@ -41,7 +44,8 @@ def _load(path: str, context: LoadContext) -> Iterator[object]:
         return
     if is_patch_file(path):
         yield patch_gap(source)
-    elif "# Source: " in source.text:
-        yield from name_templates(read_manifests(source))
-    else:
-        yield from read_manifests(source)
+        return
+    facts = read_manifests(source)
+    for fact in name_templates(facts) if "# Source: " in source.text else facts:
+        linked = source.path != path
+        yield replace(fact, source=path) if linked and isinstance(fact, Resource) else fact
