@@ -1,4 +1,5 @@
 import copy
+import json
 import random
 from pathlib import Path
 
@@ -63,3 +64,13 @@ def test_wrong_types_crash_nothing(audit, seed):
 def test_files_as_people_save_them(audit, name, content):
     line = TYPO.split("\n").index("    app: wbe") + 1
     assert audit({name: content}).summary == [f"error service-selects-no-pods {name}:{line}"]
+
+
+def test_a_forgotten_separator_is_a_finding(audit):
+    run = audit({"a.yaml": TYPO.replace("---\n", "")})
+    assert (run.verdicts, run.blamed) == (["error unreadable-input"], ["apiVersion: v1"])
+
+
+def test_a_bare_array_of_objects(audit):
+    run = audit({"a.json": json.dumps(list(yaml.safe_load_all(TYPO)), indent=1)})
+    assert run.blamed == ['"app": "wbe"']

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from auditor.cli.streams import progress_bar
 from auditor.documents.limits import MAX_FILE_BYTES
+from auditor.documents.parsing import parse
+from auditor.documents.source import InputError, SourceFile
 from auditor.engine.config import ChartConfig, absolute_extra_vars
 from auditor.engine.errors import UsageError
 from auditor.engine.request import Request
@@ -16,11 +18,7 @@ def build_request(flags: Namespace) -> Request:
     names = flags.paths or [str(flags.root or ".")]
     # `check <(helm template .)` names a pipe.
     streams = [name for name in names if name == "-" or Path(name).is_fifo()]
-    if flags.kubespray and not (flags.kubespray / "roles").is_dir():
-        raise UsageError(f"--kubespray {flags.kubespray}: not a kubespray checkout")
-    for argument in flags.extra_vars:
-        if argument.startswith("@") and not Path(argument[1:]).is_file():
-            raise UsageError(f"--extra-vars {argument}: no such file")
+    _validate(flags)
     chart = ChartConfig(
         Path(),
         tuple(map(Path, flags.values)),
@@ -47,6 +45,20 @@ def build_request(flags: Namespace) -> Request:
         ignore=getattr(flags, "ignore", ()),
         progress=progress_bar if sys.stderr.isatty() else None,
     )
+
+
+def _validate(flags: Namespace) -> None:
+    if flags.kubespray and not (flags.kubespray / "roles").is_dir():
+        raise UsageError(f"--kubespray {flags.kubespray}: not a kubespray checkout")
+    for argument in flags.extra_vars:
+        if argument.startswith("@") and not Path(argument[1:]).is_file():
+            raise UsageError(f"--extra-vars {argument}: no such file")
+        if argument.startswith("{") and any(
+            isinstance(i, InputError) for i in parse(SourceFile("", argument))
+        ):
+            raise UsageError("--extra-vars: the text is not valid JSON or YAML")
+    if not all("=" in assignment for assignment in flags.set):
+        raise UsageError("--set needs KEY=VALUE")
 
 
 def _read_stream(name: str) -> bytes:

@@ -27,6 +27,7 @@ class ValueBuilder:
         sequence_start, sequence_end = kinds.SequenceStartEvent, kinds.SequenceEndEvent
         plain, resolve = self._plain, self._dialect.resolve
         anchors = _Anchors()
+        repeats: dict[str, int] = {}
         top: list[Any] = []
         container: Any = top
         key: Any = None  # None inside a list
@@ -72,6 +73,8 @@ class ValueBuilder:
 
             if key is _NO_KEY:
                 key = value if type(value) is str else _scalar_key(value, event)
+                if key in container and len(parents) == 1:
+                    _check_repeat(container, key, event, repeats)
             elif key is None:
                 container.append(value)
             else:
@@ -99,6 +102,18 @@ def _scalar_key(value: Any, event: Any) -> str:
     if isinstance(value, dict | list):
         raise YamlError("a mapping or list is used as a key", event.start_mark.index)
     return key_text(value)
+
+
+def _check_repeat(root: dict[str, Any], key: str, event: Any, repeats: dict[str, int]) -> None:
+    """The last of two equal keys wins. At the top of a manifest, that loses a whole object."""
+    repeats.setdefault(key, event.start_mark.index)
+    if "apiVersion" not in root or "kind" not in root:
+        return
+    if {"kind", "metadata"} <= repeats.keys():
+        message = "a second object starts here and replaces the first; is a `---` missing?"
+        raise YamlError(message, min(repeats.values()))
+    if key == "spec" and root[key]:
+        raise YamlError("`spec` is written twice, and the first is lost", repeats[key])
 
 
 def _too_deep(event: Any) -> YamlError:

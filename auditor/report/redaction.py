@@ -5,7 +5,7 @@ import re
 from auditor.documents.source import Location
 
 _SECRET_WORD = (
-    r"(?:pass(?:w(?:or)?d|phrase)?|secret|token|credentials?|(?:api|private|access)[_-]?key)"
+    r"(?:pass(?:w(?:or)?d|phrase)?|pwd|secret|token|credentials?|(?:api|private|access)[_-]?key)"
 )
 _SECRET_NAME = re.compile(rf"{_SECRET_WORD}(?![a-z])", re.IGNORECASE)
 _VALUE = r"""("(?:[^"\\]|\\.)*"?|'[^']*'?|%s)"""
@@ -17,8 +17,9 @@ _ASSIGNMENTS = (
     re.compile(r"(ENC\[[^\]]*\]?|\$ANSIBLE_VAULT.*|\b[0-9a-f]{66,})"),
 )
 _SECRET_KIND = re.compile(r"""\bkind["']?\s*:\s*["']?(Secret|ENC\[)(?!\w)""")
-_DATA_KEY = re.compile(r"""(?<![\w/.-])["']?(?:data|stringData)["']?\s*:""")
-_INLINE_DATA = re.compile(rf"""{_DATA_KEY.pattern}\s*(\{{(?:"(?:[^"\\]|\\.)*"|[^}}])*\}}?|\S.*)""")
+_SAFE_IN_SECRET = re.compile(r"""\W*(apiVersion|kind|type|metadata|name|namespace)["']?:[^{]*$""")
+_DATA_KEY = re.compile(r"""(?<![\w/.-])["']?(?:data|stringData)["']?\s*:""", re.IGNORECASE)
+_LIST_ITEM = re.compile(r" {0,2}- | {4,8}\{$")
 _ENTRY = re.compile(r"""\s*(?:- )?(?:["']?[\w.-]+["']?:\s)?\s*""")
 _SECRET_BLOCK = re.compile(rf"""{_SECRET_WORD}s?["']?\s*:\s*(!\S+\s*)?([|>]\S*)?\s*$""", re.I)
 
@@ -27,14 +28,14 @@ def redacted_line(location: Location) -> str:
     lines, index = location.source.lines, location.line - 1
     line = lines[index]
     spans = [match.span(1) for pattern in _ASSIGNMENTS for match in pattern.finditer(line)]
-    in_secret = any(map(_SECRET_KIND.search, _document_around(lines, index)))
-    if in_secret:
-        spans += [match.span(1) for match in _INLINE_DATA.finditer(line)]
+    in_secret = any(map(_SECRET_KIND.search, _object_around(lines, index)))
     parents = _parents(lines, index)
     hidden = [_SECRET_BLOCK.search(p) or (in_secret and _DATA_KEY.search(p)) for p in parents]
     if "secretGenerator" in "".join([line, *parents]) and "=" in line:
         spans.append((line.index("=") + 1, len(line)))
-    if any(hidden) or _is_secret_variable(lines, index):
+    # A misspelt or misplaced key is just what a finding quotes, so a Secret hides all it can.
+    unsafe = in_secret and not _SAFE_IN_SECRET.match(line)
+    if any(hidden) or unsafe or _is_secret_variable(lines, index):
         # A direct child shows its key. Deeper lines are the inside of a value.
         entry = _ENTRY.match(line) if not any(hidden[1:]) else re.match(r"\s*", line)
         spans.append((entry.end() if entry else 0, len(line)))
@@ -43,18 +44,30 @@ def redacted_line(location: Location) -> str:
     return line
 
 
-def _document_around(lines: list[str], index: int) -> list[str]:
-    start = end = index
-    while start > 0 and not lines[start].startswith("---"):
+def _object_around(lines: list[str], index: int) -> list[str]:
+    """The lines of the document, or of the item if the document is a List."""
+    start, end = _between(lines, index, re.compile("---"))
+    document = lines[start:end]
+    if not any(re.match(r' {0,4}"?items"?:', line) for line in document):
+        return document
+    start, end = _between(document, index - start, _LIST_ITEM)
+    return document[start:end]
+
+
+def _between(lines: list[str], index: int, opening: re.Pattern[str]) -> tuple[int, int]:
+    start, end = index, index + 1
+    while start > 0 and not opening.match(lines[start]):
         start -= 1
-    while end + 1 < len(lines) and not lines[end + 1].startswith("---"):
+    while end < len(lines) and not opening.match(lines[end]):
         end += 1
-    return lines[start : end + 1]
+    return start, end
 
 
 def _parents(lines: list[str], index: int) -> list[str]:
-    """The lines that enclose this one, nearest first. A line with broken indentation counts as
-    the sibling of the one before it, since that is what a syntax error points at."""
+    """The lines that enclose this one, nearest first.
+
+    A line with broken indentation counts as the sibling of the one before it.
+    """
     depth = _indent(lines[index])
     if index and (lines[index].startswith("\t") or not re.search(r":(\s|$)", lines[index])):
         depth = max(depth, _indent(lines[index - 1]), 1)
@@ -74,7 +87,7 @@ def _indent(line: str) -> int:
 
 def _is_secret_variable(lines: list[str], index: int) -> bool:
     """Whether this is the `value` of an environment variable with a telling name."""
-    if not re.match(r"""\s*(- )?["']?value["']?\s*:""", lines[index]):
+    if not re.match(r"""\s*(- )?["']?v\w+["']?\s*:""", lines[index], re.IGNORECASE):
         return False
     neighbours = lines[max(0, index - 1) : index + 2]
     return any("name" in line and _SECRET_NAME.search(line) for line in neighbours)

@@ -33,7 +33,9 @@ def read_manifests(
         elif _is_encrypted_whole(item):
             yield _encrypted(item, source)
         else:
-            yield from resources_in(item, source.path)
+            # `jq .items` prints a bare array.
+            for document in [part.as_document() for part in item.root] or [item]:
+                yield from resources_in(document, source.path)
             yield from _incomplete(item, source)
 
 
@@ -82,6 +84,8 @@ def _encrypted(document: Document, source: SourceFile) -> Gap:
 def _incomplete(document: Document, source: SourceFile) -> Iterator[Gap]:
     """An object that lacks `apiVersion` or `kind` is not passed over in silence."""
     root = document.root
+    if root["kind"].text == "List" and isinstance(root["items"].value, dict):
+        yield Gap(f"File/{source.path}", "its `items` is not a list", at=root["items"])
     has_version, has_kind = bool(root["apiVersion"].text), bool(root["kind"].text)
     if has_version != has_kind and root["metadata"]["name"] and root["spec"]:
         reason = f"an object in it has no `{'kind' if has_version else 'apiVersion'}`"

@@ -96,6 +96,9 @@ ENVIRONMENT = text(workload(container={"env": [{"name": "DB_PASSWORD", "value": 
     [
         SECRET,
         ENVIRONMENT,
+        ENVIRONMENT.replace("value:", "valeu:").replace("PASSWORD", "PWD"),
+        SECRET.replace("  pin", "pin"),
+        SECRET.replace("stringData:\n  pin: 987654", "stringdata: {pin: 987654}"),
         SECRET.replace("987654", '"987654" x'),
         SECRET.replace("987654", "|\n    abc\n\t987654"),
         SECRET.replace("stringData:\n  pin: 987654", "stringData: {pin: '987654'}\nextra: 1"),

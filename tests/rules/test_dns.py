@@ -42,6 +42,8 @@ UNSERVED, DEAD = "cluster-dns-unserved", "cluster-dns-dead-end"
         ([kubeadm(), kubelet("10.96.0.3")], [f"warning {UNSERVED}"]),
         ([kubeadm(dns={"disabled": True}), dns()], [f"error {UNSERVED}"]),
         ([dns(), kubelet("10.96.0.3", "10.96.0.4")], [f"warning {UNSERVED}"]),
+        ([kubeadm(), kubelet("10.96.0.10"), kubeadm("10.1.0.0/24"), kubelet("10.1.0.10")], []),
+        ([kubelet() | {"clusterDNS": "10.96.0.10"}], ["error unreadable-input"]),
         ([dns(), kubelet("coredns")], [f"error {UNSERVED}"]),
         ([kubeadm(), CACHE, kubelet("169.254.20.10")], []),
         ([CACHE, kubelet("169.254.25.10")], [f"error {UNSERVED}"]),

@@ -63,7 +63,7 @@ def test_anti_affinity_with_enough_replicas_covers(check, replicas, expected):
         ("team", "NoExecute", [{"operator": "Exists", "effect": "NoSchedule"}], ["warning"]),
         ("node.kubernetes.io/unschedulable", "NoSchedule", [], []),
         ("node.kubernetes.io/not-ready", "NoSchedule", [], ["warning"]),
-        ("node-role.kubernetes.io/control-plane", "NoSchedule", [], ["note"]),
+        ("node-role.kubernetes.io/control-plane", "NoSchedule", [], ["warning"]),
     ],
 )
 def test_taints(check, key, effect, tolerations, expected):

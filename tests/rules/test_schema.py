@@ -112,3 +112,32 @@ def test_custom_resources(check, spec, valid):
 def test_a_custom_resource_without_its_definition_is_advisory(check):
     run = check(resource("example.com/v1", "Widget", "one"), flags=["--strict"])
     assert (run.code, [entry["advisory"] for entry in run.not_checked]) == (0, [True])
+
+
+@pytest.mark.parametrize(
+    ("spec", "line"),
+    [
+        ({"type": "Loadbalancer"}, "type: Loadbalancer"),
+        ({"externalTrafficPolicy": "local"}, "externalTrafficPolicy: local"),
+        ({"ports": [{"port": 80, "targetPort": "http", "protocol": "tcp"}]}, "protocol: tcp"),
+        ({"ports": [{"port": 80, "targetPort": 80000}]}, "targetPort: 80000"),
+        (
+            {"ports": [{"port": 8080}, {"name": "b", "port": 81, "targetPort": "http"}]},
+            "- port: 8080",
+        ),
+    ],
+)
+def test_values_that_the_server_refuses(check, spec, line):
+    run = check(workload(), service(**spec))
+    assert (run.verdicts, run.blamed) == (["error service-value-invalid"], [line])
+
+
+def test_a_misspelt_field_causes_no_further_finding(check):
+    assert (
+        check(workload(), service(ports=[{"port": 80, "targetport": "http"}])).verdicts == INVALID
+    )
+
+
+def test_a_loose_patch_is_a_note(check):
+    patch = resource("apps/v1", "Deployment", "web", spec={"replicas": 2})
+    assert check(workload(), patch, service()).verdicts == ["note schema-violation"]

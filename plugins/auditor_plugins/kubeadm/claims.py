@@ -3,7 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from auditor.api import Cluster, Field, Gap, Network, Strength, Version, parse_network, settings
+from auditor.api import (
+    Cluster,
+    Field,
+    Gap,
+    Network,
+    Strength,
+    Unreadable,
+    Version,
+    parse_network,
+    settings,
+)
 from auditor.network import dns_services
 
 _DEFAULT_SERVICE_RANGE = "10.96.0.0/12"
@@ -79,6 +89,8 @@ def _service_claims(file: ConfigFile, cluster: Cluster, skipped: set[str]) -> It
 
 def _kubelet_claims(file: ConfigFile) -> Iterator[object]:
     servers, domain = file.root["clusterDNS"], file.root["clusterDomain"]
+    if servers.text and not servers.unresolved:
+        yield Unreadable("the kubelet will not start: `clusterDNS` must be a list", servers)
     if entries := tuple(servers):
         yield settings.CLUSTER_DNS.claim(entries, servers, "clusterDNS", file.strength)
     if domain.text and not domain.unresolved:

@@ -9,21 +9,18 @@ Move the address into the range, and `clusterDNS` with it.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, parse_address, rule, settings
-from auditor.network import dns_services
+from auditor.network import dns_services, service_range_without
 from auditor_rules.phrases import listing
 
 
 @rule("dns-service-outside-range", level=Level.ERROR, covers=("cluster-dns-unserved",))
 def check(cluster: Cluster) -> Iterator[Finding]:
-    ranges = cluster.setting(settings.SERVICE_RANGES)
-    if ranges is None:
-        return
     claims = cluster.claims(settings.DNS_SERVICE_ADDRESSES)
     places = {address: claim.at for claim in claims for address in claim.value}
     places |= {ip.text: ip for service in dns_services(cluster) for ip in service.cluster_ips}
     for text, at in places.items():
         address = parse_address(text)
-        if address and not any(address in network for network in ranges.value):
+        if address and (ranges := service_range_without(cluster, address)):
             yield Finding(
                 f"the DNS Service will be refused: {address} is outside the service range "
                 + listing(ranges.value),

@@ -11,7 +11,7 @@ the process may listen on ports that it does not declare.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network import PortPath, WrongProtocol, port_paths
+from auditor.network import WrongProtocol, port_paths
 from auditor_rules.phrases import port_of
 
 
@@ -34,17 +34,6 @@ def check(cluster: Cluster) -> Iterator[Finding]:
                 )
             ],
             help=f"target `{twin.name}`" if twin else "give both sides the same `protocol`",
-            level=_level(path, declared.protocol),
+            level=Level.ERROR if path.named else Level.WARNING,
             assumption="" if path.named else "the container declares the protocols it serves",
         )
-
-
-def _level(path: PortPath, declared: str) -> Level:
-    if path.named:
-        return Level.ERROR
-    # A Service that offers the number over both protocols has not mistaken one for the other.
-    offers_both = any(
-        other.protocol == declared and other.number == path.port.number
-        for other in path.service.ports
-    )
-    return Level.NOTE if offers_both else Level.WARNING

@@ -21,6 +21,7 @@ from auditor.api import (
     Level,
     NotChecked,
     Resource,
+    may_share_namespace,
     rule,
     schemas,
     settings,
@@ -54,8 +55,12 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
         if schema := built_in and built_in.of(*key):
             if not conforms(data, schema):
                 for found in violations(resource.root, data, schema):
-                    elsewhere = assumed and _another_version_accepts(resource, found)
-                    yield _finding(resource, found, series if elsewhere else "")
+                    doubt = ""
+                    if found.missing and _has_twin(cluster, resource):
+                        doubt = "it is not a patch for the object of the same name"
+                    elif assumed and _another_version_accepts(resource, found):
+                        doubt = f"the cluster runs Kubernetes {series}"
+                    yield _finding(resource, found, doubt)
         elif key in custom:
             for found in violations(resource.root, data, translate(custom[key])):
                 yield _finding(resource, found)
@@ -69,6 +74,13 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
         yield NotChecked(
             _NO_SCHEMA.subject, f"the fields of {listing(sorted(unchecked))}", _NO_SCHEMA
         )
+
+
+def _has_twin(cluster: Cluster, resource: Resource) -> bool:
+    return any(
+        twin is not resource and may_share_namespace(twin.namespace, resource.namespace)
+        for twin in cluster.named(resource.kind, resource.name)
+    )
 
 
 def _sent(resource: Resource) -> dict[str, Any]:
@@ -87,11 +99,11 @@ def _another_version_accepts(resource: Resource, found: Violation) -> bool:
     )
 
 
-def _finding(resource: Resource, found: Violation, only_at: str = "") -> Finding:
+def _finding(resource: Resource, found: Violation, doubt: str = "") -> Finding:
     return Finding(
         f"{resource} is invalid: {found.problem}",
         at=Label(found.at),
         help=found.remedy,
-        level=Level.NOTE if only_at else Level.ERROR,
-        assumption=f"the cluster runs Kubernetes {only_at}" if only_at else "",
+        level=Level.NOTE if doubt else Level.ERROR,
+        assumption=doubt,
     )

@@ -26,6 +26,7 @@ class Violation:
     at: Field
     problem: str
     remedy: str = ""
+    missing: bool = False
 
 
 def violations(root: Field, data: Any, schema: Schema) -> Iterator[Violation]:
@@ -99,7 +100,7 @@ def _describe(error: "ValidationError", field: Field) -> Iterator[Violation]:
                 if key not in instance and not difflib.get_close_matches(key, misspelt, cutoff=0.75)
             ]
             if missing:
-                yield Violation(field, f"{name} lacks {' and '.join(missing)}")
+                yield Violation(field, f"{name} lacks {' and '.join(missing)}", missing=True)
         case "type":
             remedy = ""
             if "string" in rule and not isinstance(instance, dict | list):

@@ -9,8 +9,8 @@ policy, which gives up the client's address.
 
 It is a warning where traffic can reach such a node: through a NodePort, `externalIPs`, pinned node
 ports, a balancer that does not probe, or from pods under the internal policy. It is a note behind
-MetalLB or a probing balancer, or if only control-plane nodes are left out, and an error when no
-node can run a pod.
+MetalLB or a probing balancer, or if the internal policy leaves out only control-plane nodes. It is
+an error when no node can run a pod.
 """
 
 from collections.abc import Iterator
@@ -49,7 +49,9 @@ def _finding(path: LocalPath, verdict: Uncovered) -> Finding:
     if verdict.everywhere:
         level, outcome = Level.ERROR, "no node can serve it"
     elif exposure:
-        level = Level.NOTE if verdict.control_plane_only else Level.WARNING
+        # Few pods run on the control plane, but outside clients may be sent to any node.
+        harmless = verdict.control_plane_only and path.policy.key.text.startswith("internal")
+        level = Level.NOTE if harmless else Level.WARNING
         outcome = exposure.description
         related.append(Label(exposure.at, "traffic reaches nodes without a pod"))
         assumption = _SEVERAL_NODES if verdict.left_to_chance and not verdict.open_nodes else ""
