@@ -211,3 +211,28 @@ def test_the_content_of_a_secret_is_not_traced_to_its_values(load):
     files = {"templates/a.yaml": template, "values.yaml": "db:\n  pin: 1234\n"}
     field = load(chart("app", files)).only.root["stringData"]["pin"]
     assert (blame(field), trail(field)) == (("app/templates/a.yaml:3", "stringData", "block"), [])
+
+
+@pytest.mark.parametrize(
+    ("written", "argument", "first", "related"),
+    [
+        ("{{ . }}", '"metrics"', f"{SVC}:5", [f"{HELP}:2"]),
+        ("{{ .part | quote }}", '(dict "root" $ "part" "metrics")', f"{SVC}:5", [f"{HELP}:2"]),
+        (
+            "{{ .root.Values.app }}",
+            '(dict "root" $ "part" "metrics")',
+            f"{HELP}:2",
+            [f"{VALS}:1", f"{SVC}:5"],
+        ),
+    ],
+)
+def test_the_argument_of_an_include_is_blamed_at_the_call(load, written, argument, first, related):
+    call = f'{{{{- include "selector" {argument} | nindent 4 }}}}'
+    files = {
+        "templates/_helpers.tpl": f'{{{{- define "selector" -}}}}\napp: {written}\n{{{{- end }}}}',
+        "templates/svc.yaml": f"apiVersion: v1\nkind: Service\nspec:\n  selector:\n    {call}\n",
+        "values.yaml": "app: metrics",
+    }
+    field = load(chart("app", files)).only.spec["selector"]["app"]
+    assert (place(field.locate()), trail(field)) == (first, related)
+    assert place(field.key.locate()) == f"{HELP}:2"

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 from auditor.api import Document, Field, FieldPath, Location, Locator, SourceFile, parse
+from auditor_plugins.helm.arguments import passed_argument
 from auditor_plugins.helm.feeds import Feed, Feeds, Question, shared_tail
 from auditor_plugins.helm.markers import Templates
 from auditor_plugins.helm.release import Release
@@ -84,6 +85,8 @@ class RenderedLocator(Locator):
 
     def _place(self, field: Field, on_key: bool) -> Location:
         written = self._written(field)
+        if written and not on_key and (argument := self._argument(field, written)):
+            return argument
         if not (written and self._templates.is_editable(written.statement)):
             if fed := self._fed(field):
                 return fed.location(on_key)
@@ -103,7 +106,10 @@ class RenderedLocator(Locator):
 
     def _steps(self, field: Field) -> Iterator[tuple[Location, str]]:
         written = self._written(field)
-        if (not written or written.computed or not field.text) and (fed := self._fed(field)):
+        if written and self._argument(field, written):
+            if self._templates.is_editable(written.statement):
+                yield whole(written.statement), "written out here"
+        elif (not written or written.computed or not field.text) and (fed := self._fed(field)):
             yield fed.location(on_key=False), "the value comes from here"
             yield from fed.entry.trail()
         elif written and written.computed and not self._is_secret(field.path):
@@ -117,6 +123,13 @@ class RenderedLocator(Locator):
             if self._templates.is_editable(statement) and (includes or not inner):
                 yield whole(statement), "included here" if includes else "written out here"
             inner = statement if includes or not inner else inner
+
+    def _argument(self, field: Field, written: Written) -> Location | None:
+        """A helper is shared, so a value that one caller passes to it is mended at that call."""
+        if self._is_secret(field.path):
+            return None
+        callers = filter(self._templates.is_editable, self._writers(field))
+        return passed_argument(written, callers, field.text)
 
     @cached_property
     def _original(self) -> Document | None:
