@@ -3,28 +3,58 @@
 import json
 from dataclasses import dataclass, fields, is_dataclass
 
-from auditor.documents.fields import Field
+from auditor.documents.fields import Field, is_unresolved
+from auditor.documents.workspace import Workspace, join
+from auditor.model.gaps import Unreadable
 from auditor.model.resources import Resource
+from auditor.network.spelling import is_typo
+
+
+class _NamesPaths:
+    __slots__ = ()
+
+    @staticmethod
+    def misspelt(path: str, at: Field | None, workspace: Workspace) -> list[Unreadable]:
+        """The fault, if the path that `at` names is missing and would exist but for one slip."""
+
+        def exists(candidate: str) -> bool:
+            return workspace.is_file(candidate) or workspace.is_folder(candidate)
+
+        if at is None or is_unresolved(path) or exists(path):
+            return []
+        steps = path.split("/")
+        for index, step in enumerate(steps):
+            folder = join(".", *steps[:index])
+            for name in workspace.names(folder):
+                if is_typo(step, name) and exists(meant := join(folder, name, *steps[index + 1 :])):
+                    return [Unreadable(f"{path} does not exist", at, f"did you mean {meant}?")]
+        return []
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class RemoteChart:
     """`repository` is an `https://` chart repository, or the `oci://` address above the chart.
 
-    `version` may be a range, or empty for the newest.
+    `version` may be a range, or empty for the newest. An `obstacle` says why the chart cannot
+    be pulled, in a clause such as "is in another repository".
     """
 
     repository: str
     name: str
     version: str = ""
+    obstacle: str = ""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class ChartReference:
+class ChartReference(_NamesPaths):
     """One Helm release. `chart` is a workspace path unless it is remote.
 
     `values` are workspace paths or inline mappings, later ones winning; `set_values` are `--set`
     arguments. `origin` is the field that asks for the release, and `subject` its name in gaps.
+
+    `parameters` are `--set` arguments that are written in a file: mappings with a `name`, a
+    `value` and perhaps `forceString`. With an `owner`, the object that holds `origin`, the facts
+    include a `Release` of that `version`.
     """
 
     chart: str | RemoteChart
@@ -34,15 +64,20 @@ class ChartReference:
     set_values: tuple[str, ...] = ()
     origin: Field | None = None
     subject: str = ""
+    parameters: tuple[Field, ...] = ()
+    owner: Resource | None = None
+    version: Field | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class FolderReference:
+class FolderReference(_NamesPaths):
     """A kustomization, or the manifests of a folder that has none.
 
     Each of `overlays` is applied on top, in order. It is a mapping with a kustomization's keys
     (`namespace`, `patches`, `components`, `images`, `namePrefix`, `labels`, …) whose paths start
-    at `path`. A `relaxed` build may read files outside its folder, as Flux allows.
+    at `path`. Its `namePrefix` and `nameSuffix` replace those of the kustomization there, and with
+    `optional_components` its `components` may be missing. A `relaxed` build may read files outside
+    its folder, as Flux allows.
     """
 
     path: str
@@ -51,6 +86,7 @@ class FolderReference:
     relaxed: bool = False
     origin: Field | None = None
     subject: str = ""
+    optional_components: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)

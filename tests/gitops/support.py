@@ -36,5 +36,11 @@ def application(name, path, **source):
     return resource("argoproj.io/v1alpha1", "Application", name, "argocd", spec=spec)
 
 
+def application_set(generator, spec, name="{{name}}"):
+    template = {"metadata": {"name": name}, "spec": spec}
+    body = {"generators": [generator], "template": template}
+    return resource("argoproj.io/v1alpha1", "ApplicationSet", "all", "argocd", spec=body)
+
+
 def related(run):
     return [place["path"] for place in run.findings[0]["related"]]

@@ -3,18 +3,20 @@ import subprocess
 
 import pytest
 
-from tests.gitops.support import CHART, UNPLACED, URL, application, application_spec, related
-from tests.objects import resource, text
+from tests.gitops.support import (
+    CHART,
+    UNPLACED,
+    URL,
+    application,
+    application_set,
+    application_spec,
+    related,
+)
+from tests.objects import text
 from tests.test_any_input import mutated
 
 MISSING = ["error target-port-missing"]
 FAULTY = UNPLACED.replace("targetPort: http", "targetPort: nope")
-
-
-def application_set(generator, spec, name="{{name}}"):
-    template = {"metadata": {"name": name}, "spec": spec}
-    body = {"generators": [generator], "template": template}
-    return resource("argoproj.io/v1alpha1", "ApplicationSet", "all", "argocd", spec=body)
 
 
 def services(run):

@@ -7,6 +7,7 @@ from auditor.api import Cluster, Gap, LoadContext, OwnRepository, Unit, content_
 from auditor_plugins.argocd.application_sets import generate, repository_uses
 from auditor_plugins.argocd.applications import load_application
 from auditor_plugins.argocd.model import Application
+from auditor_plugins.argocd.variants import by_values_file
 
 _GROUP = "argoproj.io"
 
@@ -30,7 +31,8 @@ def cluster_auditor_follow(cluster: Cluster, context: LoadContext) -> Iterator[U
     # Generated Applications name paths that the templates alone did not show.
     uses += [use for application in applications for use in application.repository_uses()]
     own = OwnRepository(context.workspace, uses)
-    for application in applications:
+    variants = (v for item in applications for v in by_values_file(item, own, context.workspace))
+    for application in variants:
         held = [own.holds(url) for url, _ in application.repository_uses()]
         yield Unit(
             "Application",

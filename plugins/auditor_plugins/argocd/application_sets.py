@@ -46,10 +46,13 @@ def generate(
     for generator in spec["generators"]:
         overrides = [options["template"] for _, options in generator.items() if options["template"]]
         template = merge([spec["template"], *overrides])
+        before = len(generators.not_evaluated)
         made = list(islice(generators.run(generator), _MAX_APPLICATIONS + 1))
+        is_open = len(generators.not_evaluated) > before
         for parameters in made[:_MAX_APPLICATIONS]:
             filled = fill(template, parameters)
-            yield Application(application_set, filled["metadata"]["name"].text, filled["spec"])
+            name = filled["metadata"]["name"].text
+            yield Application(application_set, name, filled["spec"], is_open)
         if len(made) > _MAX_APPLICATIONS:
             reason = f"it generates more than {_MAX_APPLICATIONS:,} Applications"
             yield Gap(application_set.id, reason, at=generator)

@@ -13,13 +13,17 @@ from auditor.api import (
     LoadContext,
     OwnRepository,
     Resource,
+    Workspace,
     combine,
     join,
+    merge,
+    parse_one,
 )
 from auditor_plugins.argocd.charts import load_chart
 from auditor_plugins.argocd.model import Application
 
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+_TOOLS = ("helm", "kustomize", "directory", "plugin")
 _SAME_AS_KUSTOMIZE = (
     *("namespace", "namePrefix", "nameSuffix", "commonAnnotations"),
     *("patches", "components"),
@@ -29,14 +33,28 @@ _SAME_AS_KUSTOMIZE = (
 def load_application(
     application: Application, own: OwnRepository, context: LoadContext
 ) -> Iterator[object]:
+    facts: list[object] = []
     for source in application.sources:
-        for fact in _load_source(application, source, own, context):
-            if isinstance(fact, Resource) and not fact.metadata["namespace"].text:
-                yield fact.in_namespace(fact.namespace or application.namespace)
-            elif isinstance(fact, Gap) and fact.subject == application.subject:
-                yield replace(fact, namespace=fact.namespace or application.namespace)
-            else:
-                yield fact
+        loaded = _load_source(application, source, own, context)
+        added = [_placed(fact, application) for fact in loaded]
+        # Of an object that several sources define, Argo CD applies the last.
+        replaced = set(map(_identity, added)) - {None}
+        facts = [fact for fact in facts if _identity(fact) not in replaced] + added
+    yield from facts
+
+
+def _placed(fact: object, application: Application) -> object:
+    if isinstance(fact, Resource) and not fact.metadata["namespace"].text:
+        return fact.in_namespace(fact.namespace or application.namespace)
+    if isinstance(fact, Gap) and fact.subject == application.subject:
+        return replace(fact, namespace=fact.namespace or application.namespace)
+    return fact
+
+
+def _identity(fact: object) -> tuple[str, str] | None:
+    if isinstance(fact, Resource) and fact.metadata["name"].text:
+        return fact.group, fact.id
+    return None
 
 
 def _load_source(
@@ -55,6 +73,7 @@ def _load_source(
         yield application.gap("its source is another repository", source["repoURL"])
         return
     path, workspace = own.path(written.text), context.workspace
+    source = _overridden(source, path, application.name, workspace)
     has_kustomization = any(workspace.is_file(join(path, name)) for name in _KUSTOMIZATIONS)
     has_chart = workspace.is_file(join(path, "Chart.yaml"))
     if has_chart and (source["helm"] or not has_kustomization):
@@ -72,8 +91,21 @@ def _load_source(
             relaxed=True,
             origin=written,
             subject=application.subject,
+            optional_components=source["kustomize"]["ignoreMissingComponents"].value is True,
         )
         yield from _filtered(context.load(reference), _FileFilter(path, source["directory"]))
+
+
+def _overridden(source: Field, folder: str, name: str, workspace: Workspace) -> Field:
+    """The source as the folder's own files patch it. Raises `InputError`."""
+    for file in (".argocd-source.yaml", f".argocd-source-{name}.yaml"):
+        if workspace.is_file(path := join(folder, file)):
+            patch = parse_one(workspace.read(path)).root
+            tools = {
+                key: merge([source[key], part]) for key, part in patch.items() if key in _TOOLS
+            }
+            source = combine(dict(source.items()) | tools, source)
+    return source
 
 
 def _overlay(options: Field) -> Field:

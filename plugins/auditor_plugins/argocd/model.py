@@ -11,9 +11,12 @@ _OWN_SERVER = re.compile(r"https://kubernetes\.default\.svc(\.cluster\.local)?(:
 
 @dataclass(frozen=True, slots=True)
 class Application:
+    """It `is_open` if its generator could not be run, so that parameters are left unfilled."""
+
     owner: Resource
     name: str
     spec: Field
+    is_open: bool = False
 
     @property
     def subject(self) -> str:

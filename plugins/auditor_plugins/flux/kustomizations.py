@@ -38,6 +38,7 @@ def kustomization_unit(resource: Resource, cluster: Cluster, sources: Sources) -
             relaxed=True,
             origin=spec["path"] or resource.at,
             subject=resource.id,
+            optional_components=spec["ignoreMissingComponents"].value is True,
         )
         for fact in context.load(reference):
             if variables and isinstance(fact, Resource):

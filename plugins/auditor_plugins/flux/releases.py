@@ -10,7 +10,6 @@ from auditor.api import (
     Gap,
     LoadContext,
     OverlayReference,
-    Release,
     RemoteChart,
     Resource,
     Unit,
@@ -20,43 +19,58 @@ from auditor_plugins.flux.sources import Sources
 from auditor_plugins.flux.units import flux_unit
 from auditor_plugins.flux.values import read_values
 
+_NO_SOURCE = "has a source that is not in the input"
+
 
 @dataclass(frozen=True, slots=True)
 class _Chart:
-    """`where` is `None` if the chart cannot be had, and `obstacle` then says why."""
+    """Each of `values_files` is a workspace path, if it has one, and the entry that names it."""
 
     name: Field
     version: Field
-    where: str | RemoteChart | None
-    values_files: tuple[str, ...] = ()
-    obstacle: str = "its chart's source is not in the input"
+    where: str | RemoteChart
+    values_files: tuple[tuple[str | None, Field], ...] = ()
+    may_lack_files: bool = False
 
 
 def release_unit(resource: Resource, cluster: Cluster, sources: Sources) -> Unit:
-    spec, chart = resource.spec, _chart(resource, sources)
-    values, unknown_values = read_values(resource, cluster)
+    spec, chart, values = resource.spec, _chart(resource, sources), read_values(resource, cluster)
     target = spec["targetNamespace"].text
     namespace = None if is_unresolved(target) else target or resource.namespace
     release = spec["releaseName"].text or "-".join(filter(None, (target, resource.name)))
 
     def load(context: LoadContext) -> Iterator[object]:
-        facts: list[object] = [Gap(resource.id, chart.obstacle, at=chart.name, namespace=namespace)]
-        if chart.where is not None:
-            reference = ChartReference(
-                chart.where,
-                release="" if is_unresolved(release) else release,
+        files, hidden, faults = [], list(values.hidden), list(values.faults)
+        for path, entry in chart.values_files:
+            if path and context.workspace.is_file(path):
+                files.append(path)
+            elif path is None or entry.unresolved:
+                hidden.append(entry)
+            elif not chart.may_lack_files:
+                hidden.append(entry)
+                faults += ChartReference.misspelt(path, entry, context.workspace)
+        reference = ChartReference(
+            chart.where,
+            release="" if is_unresolved(release) else release,
+            namespace=namespace,
+            values=(*files, *values.layers),
+            parameters=tuple(values.parameters),
+            origin=chart.name,
+            subject=resource.id,
+            owner=resource,
+            version=chart.version,
+        )
+        facts = _post_rendered(resource, list(context.load(reference)), context)
+        yield from (*facts, *faults)
+        if hidden and any(isinstance(fact, Resource) for fact in facts):
+            yield Gap(
+                resource.id,
+                "some of its values are in a Secret, are not in the input, or cannot be read",
+                at=hidden[0],
                 namespace=namespace,
-                values=(*chart.values_files, *values),
-                origin=chart.name,
-                subject=resource.id,
+                listed=len(hidden) > len(faults),
+                hides_values=True,
             )
-            facts = _post_rendered(resource, list(context.load(reference)), context)
-        yield from facts
-        rendered = any(isinstance(fact, Resource) for fact in facts)
-        yield Release(resource, chart.name, chart.version, namespace, values, rendered)
-        for at in unknown_values[:1] if rendered else ():
-            reason = "some of its values are in a Secret, or not in the input"
-            yield Gap(resource.id, reason, at=at, namespace=namespace)
 
     return flux_unit("HelmRelease", resource, load, chart, values)
 
@@ -66,20 +80,32 @@ def _chart(release: Resource, sources: Sources) -> _Chart:
     if reference:
         source = sources.find(release, reference)
         if source is None:
-            return _Chart(reference["name"], reference["version"], None)
+            name = reference["name"]
+            return _Chart(name, reference["version"], _out_of_reach(name, _NO_SOURCE))
         if source.kind != "HelmChart":
             url, tag = source.spec["url"], source.spec["ref"]["semver"] or source.spec["ref"]["tag"]
-            repository, _, name = url.text.rstrip("/").rpartition("/")
-            return _Chart(url, tag, RemoteChart(repository, name, tag.text))
+            repository, _, last = url.text.rstrip("/").rpartition("/")
+            return _Chart(url, tag, RemoteChart(repository, last, tag.text))
         owner, spec = source, source.spec
     chart, version, reference = spec["chart"], spec["version"], spec["sourceRef"]
+    name, may_lack = chart or release.at, spec["ignoreMissingValuesFiles"].value is True
     if reference["kind"].text == "HelmRepository":
         source = sources.find(owner, reference)
-        remote = RemoteChart(source.spec["url"].text, chart.text, version.text) if source else None
-        return _Chart(chart or release.at, version, remote)
+        if source is None:
+            return _Chart(name, version, _out_of_reach(name, _NO_SOURCE))
+        # These files lie inside the chart, whose defaults alone are rendered.
+        inside = tuple((None, item) for item in spec["valuesFiles"] if item.text != "values.yaml")
+        remote = RemoteChart(source.spec["url"].text, chart.text, version.text)
+        return _Chart(name, version, remote, inside)
     path = sources.local_path(owner, reference, chart.text) if chart.text else None
-    files = tuple(map(sources.own.path, spec["valuesFiles"].texts))
-    return _Chart(chart or release.at, version, path, files, "its chart is in another repository")
+    if path is None:
+        return _Chart(name, version, _out_of_reach(name, "is in another repository"))
+    files = tuple((sources.own.path(entry.text), entry) for entry in spec["valuesFiles"])
+    return _Chart(name, version, path, files, may_lack)
+
+
+def _out_of_reach(name: Field, obstacle: str) -> RemoteChart:
+    return RemoteChart("", name.text, obstacle=obstacle)
 
 
 def _post_rendered(release: Resource, facts: list[object], context: LoadContext) -> list[object]:

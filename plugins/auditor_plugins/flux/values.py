@@ -1,27 +1,45 @@
 """The values of a HelmRelease, in the order in which Flux merges them."""
 
-import re
+from dataclasses import dataclass, field
 
-from auditor.api import KUBECTL, Cluster, Field, InputError, Resource, combine, parse_embedded
+from auditor.api import Cluster, Field, InputError, Resource, Unreadable, combine, parse_embedded
 
 _SECRET_VALUE = "${secret}"
+_QUOTES = "'\""
 
 
-def read_values(release: Resource, cluster: Cluster) -> tuple[tuple[Field, ...], list[Field]]:
-    """The layers that can be read, and the `valuesFrom` entries that cannot."""
-    layers, targeted, unknown = [], [], []
+@dataclass(slots=True)
+class Values:
+    """`parameters` have a `targetPath`, and win over all `layers`. `hidden` ones cannot be read."""
+
+    layers: list[Field] = field(default_factory=list)
+    parameters: list[Field] = field(default_factory=list)
+    hidden: list[Field] = field(default_factory=list)
+    faults: list[Unreadable] = field(default_factory=list)
+
+
+def read_values(release: Resource, cluster: Cluster) -> Values:
+    values = Values()
     for reference in release.spec["valuesFrom"]:
         entry = _entry(release, reference, cluster)
-        if reference["targetPath"].text:
-            targeted.append(_at_path(reference, entry))
-        elif layer := entry and _parsed(entry):
-            layers.append(layer)
-        elif reference["optional"].value is not True:
-            unknown.append(reference["name"])
-    if isinstance(release.spec["values"].value, dict):
-        layers.append(release.spec["values"])
-    # A value with a `targetPath` wins over the inline ones too.
-    return (*layers, *targeted), unknown
+        # A Secret is often kept outside the repository, so an optional one may well exist.
+        if (
+            reference["kind"].text == "ConfigMap"
+            and reference["optional"].value is True
+            and not entry
+        ):
+            continue
+        readable = entry if entry and not entry.text.startswith("ENC[") else None
+        if reference["targetPath"].text and not reference["targetPath"].unresolved:
+            values.parameters.append(_parameter(reference, readable))
+        elif readable is None or reference["targetPath"].text or not _add_layer(values, readable):
+            values.hidden.append(reference["name"])
+    inline = release.spec["values"]
+    if isinstance(inline.value, dict):
+        values.layers.append(inline)
+    elif inline.unresolved:
+        values.hidden.append(inline)
+    return values
 
 
 def _entry(release: Resource, reference: Field, cluster: Cluster) -> Field | None:
@@ -29,24 +47,32 @@ def _entry(release: Resource, reference: Field, cluster: Cluster) -> Field | Non
     if reference["kind"].text != "ConfigMap":
         return None
     holder = cluster.referenced(release, "ConfigMap", reference["name"].text)
-    entry = holder and holder.root["data"][reference["valuesKey"].text or "values.yaml"]
-    return entry if entry and not entry.text.startswith("ENC[") else None
+    return holder.root["data"][reference["valuesKey"].text or "values.yaml"] if holder else None
 
 
-def _parsed(entry: Field) -> Field | None:
+def _add_layer(values: Values, entry: Field) -> bool:
+    """Whether the entry could be read. One that holds a variable may parse once that is filled."""
     try:
         layer = parse_embedded(entry)
-    except InputError:
-        return None
-    return layer if isinstance(layer.value, dict) else None
-
-
-def _at_path(reference: Field, entry: Field | None) -> Field:
-    if entry and entry.text:
-        layer = Field(KUBECTL.resolve(entry.text), entry.document, entry.path)
+    except InputError as error:
+        fault = Unreadable(error.message, Field.at(error.location, "syntax"))
     else:
-        layer = Field(_SECRET_VALUE, reference.document, reference.path)
-    path = reference["targetPath"]
-    for key in reversed(re.split(r"(?<!\\)\.", path.text)):
-        layer = combine({key.replace("\\.", "."): layer}, path)
-    return layer
+        if isinstance(layer.value, dict | None):
+            values.layers += filter(None, [layer])
+            return True
+        fault = Unreadable("Helm values must be a mapping", entry)
+    if not entry.unresolved:
+        values.faults.append(fault)
+    return False
+
+
+def _parameter(reference: Field, entry: Field | None) -> Field:
+    """Flux passes the value as `--set` does, or as `--set-string` if it stands in quotes."""
+    text, at = (_SECRET_VALUE, reference["name"]) if entry is None else (entry.text, entry)
+    is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in _QUOTES
+    parts = {
+        "name": reference["targetPath"],
+        "value": Field(text.strip(_QUOTES) if is_quoted else text, at.document, at.path),
+        "forceString": Field(is_quoted, at.document, at.path),
+    }
+    return combine(parts, reference)

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from auditor.api import ChartReference, LoadContext, Reference, Source, hookimpl
+from auditor.api import ChartReference, Cluster, LoadContext, Reference, Source, Unit, hookimpl
 from auditor_plugins.helm.discovery import discover
+from auditor_plugins.helm.k3s import helm_chart_units
 
 
 @hookimpl
@@ -20,6 +21,11 @@ def cluster_auditor_load(reference: Reference, context: LoadContext) -> Iterable
     from auditor_plugins.helm.loading import load_release
 
     return load_release(reference, context)
+
+
+@hookimpl
+def cluster_auditor_follow(cluster: Cluster) -> Iterable[Unit]:
+    return helm_chart_units(cluster)
 
 
 def _is_chart(folder: Path) -> bool:

@@ -54,6 +54,8 @@ _pulls_lock = threading.Lock()
 
 def chart_archive(chart: RemoteChart, context: LoadContext, other_remedy: str = "") -> bytes:
     """The packaged chart. `--fetch` looks a range up again. Raises `UnavailableError`."""
+    if chart.obstacle:
+        raise UnavailableError(chart.obstacle, "audit its rendered output")
     key = digest(chart.repository.rstrip("/"), chart.name, chart.version)
     cached = context.cache.get(_SECTION, key)
     if cached and (not context.options.fetch or _PINNED.fullmatch(chart.version)):

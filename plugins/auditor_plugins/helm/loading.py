@@ -26,6 +26,7 @@ from auditor.api import (
 )
 from auditor_plugins.helm.assembly import Assembler
 from auditor_plugins.helm.charts import Layout, Mount
+from auditor_plugins.helm.declared import declared
 from auditor_plugins.helm.failures import Failure, diagnose, invalid_output
 from auditor_plugins.helm.fetching import UnavailableError
 from auditor_plugins.helm.locator import Origins, RenderedLocator
@@ -38,7 +39,9 @@ _KIND = re.compile(r"^kind: *[\"']?(\w+)", re.MULTILINE)
 
 def load_release(reference: ChartReference, context: LoadContext) -> list[object]:
     """Raises `MissingProgramError`."""
-    return list(_Loader(reference, context).facts())
+    facts = list(_Loader(reference, context).facts())
+    rendered = any(isinstance(fact, Resource) for fact in facts)
+    return [*facts, *declared(reference, context.workspace, rendered)]
 
 
 class _Loader:
@@ -65,9 +68,12 @@ class _Loader:
         try:
             release = render(reference, Layout(assembler.assemble(reference.chart)), self._context)
         except UnavailableError as error:
+            workspace = self._context.workspace
+            faults = reference.misspelt(local[0], reference.origin, workspace) if local else []
+            yield from faults
             gap = self._gap(f"its chart {error.reason}", error.remedy)
             pools = {"IPAddressPool"} if self._values_mention_pools() else set()
-            yield replace(gap, kinds=PODS_AND_SERVICES | pools)
+            yield replace(gap, kinds=PODS_AND_SERVICES | pools, listed=not faults)
         except InputError as error:
             yield from unreadable(error)
             at = Field.at(error.location, "syntax")
@@ -159,7 +165,7 @@ class _Loader:
         return Gap(self._subject, reason, remedy, at, namespace=self._namespace)
 
     def _values_mention_pools(self) -> bool:
-        texts = [*self._reference.set_values]
+        texts = [*self._reference.set_values, *(p["name"].text for p in self._reference.parameters)]
         for item in self._reference.values:
             if isinstance(item, Field):
                 texts.append(repr(item.value))

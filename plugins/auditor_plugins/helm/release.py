@@ -18,6 +18,7 @@ from auditor.api import (
 )
 from auditor_plugins.helm.charts import Layout, Mount
 from auditor_plugins.helm.files import ChartFile
+from auditor_plugins.helm.parameters import read_parameters, set_arguments
 from auditor_plugins.helm.rendering import Job, Output
 from auditor_plugins.helm.syntax import only_definitions
 from auditor_plugins.helm.values import Layer, default_layers, given_layers, serialise
@@ -81,7 +82,8 @@ class Release:
 def render(reference: ChartReference, layout: Layout, context: LoadContext) -> Release:
     """Raises `InputError` for broken values, and `MissingProgramError`."""
     given = given_layers(reference.values, context.workspace)
-    layers = default_layers(layout) + given
+    parameters = [parameter.root for parameter in read_parameters(reference.parameters)]
+    layers = [*default_layers(layout), *given, *(Layer(root, None) for root in parameters)]
     values = tuple(serialise(layer.root.value) for layer in given)
     files = layout.essentials | layout.templates
     if _mentions(layout, values, b"Files"):
@@ -91,6 +93,7 @@ def render(reference: ChartReference, layout: Layout, context: LoadContext) -> R
         f"--namespace={known_namespace(reference) or UNKNOWN_NAMESPACE}",
         "--include-crds",
         *(f"--set={assignment}" for assignment in reference.set_values),
+        *(argument for root in parameters for argument in set_arguments(root.value)),
     ]
     if _mentions(layout, values, b"Capabilities"):
         # Without a cluster, Helm knows the built-in groups but none of their kinds.

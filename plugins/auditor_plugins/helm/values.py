@@ -7,6 +7,7 @@ from typing import Any
 
 from auditor.api import Field, InputError, SourceFile, Workspace, parse
 from auditor_plugins.helm.charts import Layout
+from auditor_plugins.helm.parameters import set_arguments
 from auditor_plugins.helm.rendering import Job
 
 
@@ -14,15 +15,20 @@ from auditor_plugins.helm.rendering import Job
 class Layer:
     """Editable values. `slot` is a file of the chart's copy, or an index into the job's values.
 
-    `scope` holds the keys above them, for the defaults of a subchart.
+    A parameter has none, since it is an argument. `scope` holds the keys above the values, for the
+    defaults of a subchart.
     """
 
     root: Field
-    slot: str | int
+    slot: str | int | None
     scope: tuple[str, ...] = ()
 
     def swapped(self, job: Job, data: Any) -> Job:
         """The job with `data` in place of this layer."""
+        if self.slot is None:
+            own = set(set_arguments(self.root.value))
+            others = tuple(argument for argument in job.arguments if argument not in own)
+            return replace(job, arguments=(*others, *set_arguments(data)))
         if isinstance(self.slot, str):
             return job.with_files({self.slot: serialise(data)})
         values = list(job.values)

@@ -52,12 +52,15 @@ _CLUSTER_SCOPED = frozenset(
 def load_folder(reference: FolderReference, context: LoadContext) -> Iterator[object]:
     files, folder = files_of(context.workspace), join(reference.path)
     if not files.is_folder(folder):
+        faults = reference.misspelt(folder, reference.origin, context.workspace)
+        yield from faults
         yield Gap(
             reference.subject or f"Folder/{folder}",
             f"the folder {folder} is not in the repository",
             "correct the path, or audit a checkout that has it",
             reference.origin,
             kinds=None,
+            listed=not faults,
         )
         return
     overlays = _effective(reference.overlays)
@@ -114,7 +117,8 @@ def _build_folder(
         at = files.start(own.path) if own else reference.overlays[0]
     subject = reference.subject or f"Kustomization/{folder}"
     stager = Stager(context, subject, at, reference.relaxed)
-    stager.stage_folder(folder, manifests, kustomizations, _effective(reference.overlays))
+    overlays = _effective(reference.overlays)
+    stager.stage_folder(folder, manifests, kustomizations, overlays, reference.optional_components)
     return build(stager.plan, context)
 
 

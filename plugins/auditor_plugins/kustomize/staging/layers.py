@@ -1,7 +1,7 @@
 """Walks a kustomization and those it includes, in the order that kustomize does."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from auditor.api import Field, Gap, LoadContext, Resource, Unreadable, is_unresolved, join
@@ -15,6 +15,7 @@ from auditor_plugins.kustomize.kustomization import (
     find_kustomization,
     get,
     is_inline,
+    is_remote,
     without,
 )
 from auditor_plugins.kustomize.staging.charts import stage_chart
@@ -45,6 +46,7 @@ _TRANSFORMERS = (
     "imageTags",
     "replacements",
 )
+_AFFIXES = ("namePrefix", "nameSuffix")
 _LISTS_WITH_PATHS = (
     "resources",
     "bases",
@@ -82,17 +84,21 @@ class Stager:
         manifests: Sequence[str],
         kustomizations: Sequence[str],
         overlays: Sequence[Field],
+        optional_components: bool = False,
     ) -> None:
         scopes = self._open_overlays(folder, overlays)
         scope, files = scopes[-1], self._top.files
         for path in manifests:
             stage_manifest(scope, Input(files, path), files.start(path), required=False)
+        # Flux and Argo CD write these into the folder's own kustomization.
+        replaced = [key for key in _AFFIXES if any(overlay[key].text for overlay in overlays)]
         for path in kustomizations:
-            self._include(scope, Input(files, path), self.plan.at, "resources")
+            skipped = replaced if path == folder else ()
+            self._include(scope, Input(files, path), self.plan.at, "resources", skipped)
         if len(kustomizations) == 1 and not manifests and not self.plan.namespace:
             own = find_kustomization(files, kustomizations[0])
             self.plan.namespace = _namespace(own.root) if own else None
-        self._close_overlays(scopes, overlays)
+        self._close_overlays(scopes, overlays, optional_components)
 
     def stage_objects(self, resources: Sequence[Resource], overlays: Sequence[Field]) -> None:
         scopes = self._open_overlays(".", overlays)
@@ -112,9 +118,11 @@ class Stager:
         self.plan.namespace = scopes[-1].final_namespace
         return scopes
 
-    def _close_overlays(self, scopes: list[Scope], overlays: Sequence[Field]) -> None:
+    def _close_overlays(
+        self, scopes: list[Scope], overlays: Sequence[Field], optional_components: bool = False
+    ) -> None:
         for scope, overlay in zip(reversed(scopes), overlays, strict=False):
-            self._stage_sections(scope, overlay)
+            self._stage_sections(scope, overlay, optional_components=optional_components)
 
     def _enter(self, outer: Scope, root: Field, at: Field, section: str, pile: Pile) -> Scope:
         header = {key: get(root, key).value for key in ("apiVersion", "kind") if get(root, key)}
@@ -128,7 +136,9 @@ class Stager:
             nearest_namespace=_namespace(root) or outer.nearest_namespace,
         )
 
-    def _include(self, outer: Scope, found: Input, at: Field, section: str) -> None:
+    def _include(
+        self, outer: Scope, found: Input, at: Field, section: str, skipped: Collection[str] = ()
+    ) -> None:
         files, folder = found.files, found.path
         kustomization = find_kustomization(files, folder)
         identity = f"{files.address}:{folder}"
@@ -153,7 +163,7 @@ class Stager:
             return
         pile = outer.pile if section == "components" else Pile()
         scope = self._enter(here, kustomization.root, at, section, pile)
-        self._stage_sections(scope, kustomization.root)
+        self._stage_sections(scope, kustomization.root, skipped)
         if pile is not outer.pile:
             outer.pile.origins += pile.origins
             outer.pile.unseen |= pile.unseen
@@ -192,7 +202,13 @@ class Stager:
             at = scope.files.start(kustomization.path)
             self.plan.facts.append(Gap(f"Folder/{folder}", reason, remedy, at, NOTHING))
 
-    def _stage_sections(self, scope: Scope, root: Field) -> None:
+    def _stage_sections(
+        self,
+        scope: Scope,
+        root: Field,
+        skipped: Collection[str] = (),
+        optional_components: bool = False,
+    ) -> None:
         for section in _LISTS_WITH_PATHS:
             if not isinstance(get(root, section).value, list | None):
                 message = f"kustomize refuses it: `{section}` must be a list"
@@ -203,10 +219,13 @@ class Stager:
         self._stage_schemas(scope, root)
         self._stage_generators(scope, root)
         for entry in get(root, "components"):
+            if optional_components and _is_missing(scope, entry):
+                continue
             if found := self._inputs.find(scope, entry, entry.text, may_be_folder=True):
                 self._include(scope, found, entry, "components")
         for section in _TRANSFORMERS:
-            self._stage_transformer(scope, section, get(root, section))
+            if section not in skipped:
+                self._stage_transformer(scope, section, get(root, section))
         self._stage_plugins(scope, root, "transformers")
         self._stage_plugins(scope, root, "validators")
         self._stage_transformer(scope, "vars", get(root, "vars"))
@@ -277,6 +296,11 @@ class Stager:
         self.plan.read |= nested.plan.read
         self.plan.refused |= nested.plan.refused
         return [config.root for config in configs]
+
+
+def _is_missing(scope: Scope, component: Field) -> bool:
+    is_local = not (component.unresolved or is_remote(component.text))
+    return is_local and not scope.files.is_folder(join(scope.folder, component.text))
 
 
 def _namespace(root: Field) -> str | None:
