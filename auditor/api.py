@@ -52,6 +52,7 @@ from auditor.sources.units import (
     Source,
     Tree,
     Unit,
+    UsageError,
 )
 
 __all__ = [
@@ -124,6 +125,7 @@ __all__ = [
     "Unit",
     "Unknown",
     "Unreadable",
+    "UsageError",
     "Version",
     "Workload",
     "Workspace",

@@ -7,10 +7,11 @@ from pathlib import Path
 from auditor.cli.requests import build_request
 from auditor.cli.streams import emit, wants_color
 from auditor.engine.audit import audit
-from auditor.engine.errors import UsageError, suggestion
+from auditor.engine.errors import suggestion
 from auditor.engine.registry import Registry
 from auditor.findings.finding import Level
 from auditor.findings.report import Format, Report
+from auditor.sources.units import UsageError
 
 _SUFFIX_FORMATS = {".sarif": "sarif", ".json": "json"}
 

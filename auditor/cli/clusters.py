@@ -7,10 +7,10 @@ from auditor.cli.requests import build_request
 from auditor.cli.streams import complain, emit, wants_color
 from auditor.engine.audit import audit
 from auditor.engine.config import CONFIG_NAME
-from auditor.engine.errors import UsageError
 from auditor.engine.registry import Registry
 from auditor.findings.report import Report
 from auditor.report import clusters as cluster_report
+from auditor.sources.units import UsageError
 
 
 def clusters(flags: Namespace, registry: Registry) -> int:

@@ -3,9 +3,10 @@
 from argparse import Namespace
 
 from auditor.cli.streams import emit
-from auditor.engine.errors import UsageError, suggestion
+from auditor.engine.errors import suggestion
 from auditor.engine.registry import Registry
 from auditor.report.rule_pages import rule_list, rule_page
+from auditor.sources.units import UsageError
 
 
 def explain(flags: Namespace, registry: Registry) -> int:

@@ -11,8 +11,8 @@ from auditor.cli.check import check
 from auditor.cli.clusters import clusters
 from auditor.cli.explain import explain
 from auditor.cli.streams import complain
-from auditor.engine.errors import UsageError
 from auditor.engine.registry import Registry
+from auditor.sources.units import UsageError
 
 _COMMANDS = {"check": check, "clusters": clusters, "explain": explain}
 _INCOMPLETE = 2

@@ -6,12 +6,9 @@ from pathlib import Path
 
 from auditor.cli.streams import progress_bar
 from auditor.documents.limits import MAX_FILE_BYTES
-from auditor.documents.parsing import parse
-from auditor.documents.source import InputError, SourceFile
 from auditor.engine.config import ChartConfig, absolute_extra_vars
-from auditor.engine.errors import UsageError
 from auditor.engine.request import Request
-from auditor.sources.units import Options
+from auditor.sources.units import Options, UsageError
 
 
 def build_request(flags: Namespace) -> Request:
@@ -53,10 +50,6 @@ def _validate(flags: Namespace) -> None:
     for argument in flags.extra_vars:
         if argument.startswith("@") and not Path(argument[1:]).is_file():
             raise UsageError(f"--extra-vars {argument}: no such file")
-        if argument.startswith("{") and any(
-            isinstance(i, InputError) for i in parse(SourceFile("", argument))
-        ):
-            raise UsageError("--extra-vars: the text is not valid JSON or YAML")
     if not all("=" in assignment for assignment in flags.set):
         raise UsageError("--set needs KEY=VALUE")
 

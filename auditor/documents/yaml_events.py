@@ -63,4 +63,7 @@ def _describe(error: Any, text: str) -> YamlError:
         offset = error.context_mark.index
     if text[offset : offset + 1] == "\t":
         return YamlError("a tab is used for indentation; YAML needs spaces", offset)
+    nearby = text.rfind("\n", 0, max(0, text.rfind("\n", 0, offset))) + 1
+    if (space := text.find("\u00a0", nearby, offset + 1)) >= 0:
+        return YamlError("a no-break space is used where YAML needs a plain one", space)
     return YamlError(" ".join(filter(None, (error.problem, error.context))), offset)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from auditor.engine.assembly import Assembled, assemble
 from auditor.engine.discovery import discover
-from auditor.engine.errors import Failures, UsageError
+from auditor.engine.errors import Failures
 from auditor.engine.loading import Loaded, Loader, Needs
 from auditor.engine.omissions import Omissions
 from auditor.engine.planning import options_for, plan
@@ -18,7 +18,7 @@ from auditor.findings.finding import Finding, Level, NotChecked
 from auditor.findings.report import Report
 from auditor.findings.rule import Rule
 from auditor.model.gaps import Gap
-from auditor.sources.units import Role
+from auditor.sources.units import Role, UsageError
 
 
 def audit(request: Request, registry: Registry) -> Report:

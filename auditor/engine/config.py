@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from auditor.documents.source import decode
-from auditor.engine.errors import UsageError, suggestion
+from auditor.engine.errors import suggestion
 from auditor.findings.finding import Level
 from auditor.model.versions import Version
-from auditor.sources.units import Options
+from auditor.sources.units import Options, UsageError
 
 CONFIG_NAME = "cluster-auditor.toml"
 LEVELS: dict[str, Level | None] = {str(level): level for level in Level} | {"off": None}

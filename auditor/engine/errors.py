@@ -7,10 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from auditor.findings.report import Failure
-
-
-class UsageError(Exception):
-    """A bad flag, config or path. Nothing is audited, and the exit code is 2."""
+from auditor.sources.units import UsageError
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -31,6 +28,8 @@ class Failures:
     def guard(self, culprit: str) -> Iterator[None]:
         try:
             yield
+        except UsageError:
+            raise
         except (Exception, SystemExit) as error:
             if os.environ.get("CLUSTER_AUDITOR_TRACEBACK"):
                 traceback.print_exc()

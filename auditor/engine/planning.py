@@ -11,13 +11,13 @@ from auditor.documents.source import InputError, SourceFile, decode
 from auditor.documents.workspace import Workspace, is_within
 from auditor.engine.config import ChartConfig, ClusterConfig
 from auditor.engine.environments import canonical
-from auditor.engine.errors import UsageError, suggestion
+from auditor.engine.errors import suggestion
 from auditor.engine.following import survey
 from auditor.engine.grouping import Group, group_units
 from auditor.engine.loading import Loader
 from auditor.engine.request import Project, Request
 from auditor.sources.references import ChartReference, FolderReference
-from auditor.sources.units import Options, Role, Unit
+from auditor.sources.units import Options, Role, Unit, UsageError
 
 _CHART = "chart"
 

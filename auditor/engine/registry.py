@@ -54,7 +54,8 @@ class Registry:
         return None if answer is None else list(answer)
 
     def _answers(self, hook: str, arguments: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
-        for implementation in getattr(self._manager.hook, hook).get_hookimpls():
+        # As in pluggy's own calls, the plugin registered last comes first.
+        for implementation in reversed(getattr(self._manager.hook, hook).get_hookimpls()):
             items: list[Any] = []
             with self.failures.guard(f"plugin {implementation.plugin_name}"):
                 wanted = [arguments[name] for name in implementation.argnames]

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from auditor.documents.workspace import STDIN, Workspace, is_within
 from auditor.engine.config import CONFIG_NAME, ChartConfig, Config, read_config
-from auditor.engine.errors import UsageError
 from auditor.engine.ignores import LeftOut
 from auditor.engine.registry import Registry
-from auditor.sources.units import Options
+from auditor.sources.units import Options, UsageError
 
 
 @dataclass(frozen=True, slots=True)

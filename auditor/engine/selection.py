@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from auditor.engine.errors import UsageError, suggestion
+from auditor.engine.errors import suggestion
 from auditor.findings.finding import Level
 from auditor.findings.rule import Rule
+from auditor.sources.units import UsageError
 
 
 def select_rules(

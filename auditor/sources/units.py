@@ -12,6 +12,10 @@ from auditor.model.versions import Version
 from auditor.sources.references import Reference
 
 
+class UsageError(Exception):
+    """A bad flag, config file or path. The audit stops, and the exit code is 2."""
+
+
 @dataclass(frozen=True, slots=True)
 class Options:
     """What the flags and the config file say about the cluster being loaded.

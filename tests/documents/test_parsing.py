@@ -90,6 +90,7 @@ def test_limits(text):
     [
         ("a: &a [*a]", 1, "alias"),
         ("a:\n\tb: 1", 2, "tab"),
+        ("a:\u00a01\nb: 2", 1, "no-break space"),
         ("a: 1\nb: \x01", 2, "control characters"),
         ("a: 1\n? [x]\n: y", 2, "key"),
         ("a:\n  <<: 3", 2, "`<<`"),

@@ -44,7 +44,6 @@ def test_exit_codes(write, cli, content, flags, code, form):
         (["check", "--config", "none.toml"], "none.toml"),
         (["check", "--kubespray", "docs"], "not a kubespray checkout"),
         (["check", "--set", "a"], "KEY=VALUE"),
-        (["check", "-e", "{a"], "not valid JSON"),
         (["check", "--nonsense"], "unrecognized"),
         (["explain", "target-port"], "unknown rule"),
     ],

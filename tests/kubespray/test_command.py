@@ -41,9 +41,9 @@ def test_passwords_are_never_shown(write, cli, files, output):
 
 
 @pytest.mark.parametrize("argument", ["dns_mode", "a='b", "{a", "[1]"])
-def test_extra_vars_that_ansible_would_refuse_are_a_finding(audit, argument):
+def test_extra_vars_that_ansible_would_refuse_are_a_bad_flag(audit, argument):
     run = audit({"hosts.ini": HOSTS}, "--extra-vars", argument)
-    assert run.summary == ["error unreadable-input <extra-vars>:1"]
+    assert (run.code, "--extra-vars must be" in run.stderr) == (2, True)
 
 
 def test_an_extra_vars_file_may_lie_outside_the_repository(audit):

@@ -31,9 +31,13 @@ class Violation:
 
 def violations(root: Field, data: Any, schema: Schema) -> Iterator[Violation]:
     """`data` is the part of `root` to be checked."""
+    seen = set()
     for error in _validator()(schema).iter_errors(_as_received(data, schema)):
         field = reduce(Field.__getitem__, error.absolute_path, root)
-        if not _is_undecided(error):
+        # jsonschema raises one error for each missing field; they are worded as one.
+        key = field.path, error.validator
+        if key not in seen and not _is_undecided(error):
+            seen.add(key)
             yield from _describe(error, field)
 
 

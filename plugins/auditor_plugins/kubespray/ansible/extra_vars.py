@@ -3,12 +3,13 @@
 import re
 from pathlib import Path
 
-from auditor.api import Field, InputError, SourceFile, Workspace
+from auditor.api import ANSIBLE, Field, InputError, SourceFile, UsageError, Workspace, parse_one
 from auditor_plugins.kubespray.ansible.secrets import redacted
 from auditor_plugins.kubespray.ansible.vars_files import Layer, broken_layer, layer_of
 
 ARGUMENT = "<extra-vars>"
 
+_FORMS = "--extra-vars must be `key=value`, a JSON mapping or `@FILE`"
 _JINJA_OR_QUOTED = r"""\{\{.*?\}\}|\{%.*?%\}|"(?:[^"\\]|\\.)*+"|'[^']*'"""
 _PAIR = re.compile(rf"""\s*([^\s=]++)=((?:{_JINJA_OR_QUOTED}|[^\s"'])*+)(?:\s+|$)""")
 
@@ -21,7 +22,15 @@ def extra_layer(argument: str, workspace: Workspace) -> Layer:
         except InputError as error:
             return broken_layer(error)
     source = SourceFile(ARGUMENT, argument)
-    return layer_of(source) if argument.startswith(("{", "[")) else _pairs(source)
+    if not argument.startswith(("{", "[")):
+        return _pairs(source)
+    try:
+        is_mapping = isinstance(parse_one(source, ANSIBLE).data, dict)
+    except InputError:
+        is_mapping = False
+    if not is_mapping:
+        raise UsageError(_FORMS)
+    return layer_of(source)
 
 
 def _read(path: Path, workspace: Workspace) -> SourceFile:
@@ -38,8 +47,7 @@ def _pairs(source: SourceFile) -> Layer:
     while position < len(source.text.rstrip()):
         pair = _PAIR.match(source.text, position)
         if not pair:
-            message = "extra variables must be `key=value`, a JSON mapping or `@FILE`"
-            return broken_layer(InputError(message, shown.span(position, len(source.text))))
+            raise UsageError(_FORMS)
         name, value, position = pair[1], pair[2], pair.end()
         if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
             value = value[1:-1].replace('\\"', '"')
