@@ -34,6 +34,7 @@ from auditor.model.settings import Claim, Setting, Strength
 from auditor.model.versions import NEWEST_KUBERNETES, NEWEST_METALLB, Version
 from auditor.model.workloads import Container, ContainerPort, Spread, Workload
 from auditor.sources.manifests import read_manifests, unreadable
+from auditor.sources.paths import misspelt_path
 from auditor.sources.references import (
     ChartReference,
     FolderReference,
@@ -140,6 +141,7 @@ __all__ = [
     "join",
     "may_share_namespace",
     "merge",
+    "misspelt_path",
     "parent",
     "parse",
     "parse_address",

@@ -3,32 +3,8 @@
 import json
 from dataclasses import dataclass, fields, is_dataclass
 
-from auditor.documents.fields import Field, is_unresolved
-from auditor.documents.workspace import Workspace, join
-from auditor.model.gaps import Unreadable
+from auditor.documents.fields import Field
 from auditor.model.resources import Resource
-from auditor.network.spelling import is_typo
-
-
-class _NamesPaths:
-    __slots__ = ()
-
-    @staticmethod
-    def misspelt(path: str, at: Field | None, workspace: Workspace) -> list[Unreadable]:
-        """The fault, if the path that `at` names is missing and would exist but for one slip."""
-
-        def exists(candidate: str) -> bool:
-            return workspace.is_file(candidate) or workspace.is_folder(candidate)
-
-        if at is None or is_unresolved(path) or exists(path):
-            return []
-        steps = path.split("/")
-        for index, step in enumerate(steps):
-            folder = join(".", *steps[:index])
-            for name in workspace.names(folder):
-                if is_typo(step, name) and exists(meant := join(folder, name, *steps[index + 1 :])):
-                    return [Unreadable(f"{path} does not exist", at, f"did you mean {meant}?")]
-        return []
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -46,7 +22,7 @@ class RemoteChart:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class ChartReference(_NamesPaths):
+class ChartReference:
     """One Helm release. `chart` is a workspace path unless it is remote.
 
     `values` are workspace paths or inline mappings, later ones winning; `set_values` are `--set`
@@ -70,7 +46,7 @@ class ChartReference(_NamesPaths):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class FolderReference(_NamesPaths):
+class FolderReference:
     """A kustomization, or the manifests of a folder that has none.
 
     Each of `overlays` is applied on top, in order. It is a mapping with a kustomization's keys

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 
 from auditor.api import (
-    ChartReference,
     Field,
     InputError,
     OwnRepository,
     Unreadable,
     Workspace,
     join,
+    misspelt_path,
     parse_embedded,
 )
 from auditor_plugins.argocd.model import Application
@@ -46,7 +46,7 @@ def read_values(
         elif helm["ignoreMissingValueFiles"].value is not True:
             values.hidden.append((f"its values file {path} is missing", entry))
             if not application.is_open:
-                values.faults += ChartReference.misspelt(path, entry, workspace)
+                values.faults += misspelt_path(path, entry, workspace)
     _add_inline(values, helm)
     for parameter in helm["parameters"]:
         if parameter["name"].unresolved:

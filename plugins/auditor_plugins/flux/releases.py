@@ -14,6 +14,7 @@ from auditor.api import (
     Resource,
     Unit,
     is_unresolved,
+    misspelt_path,
 )
 from auditor_plugins.flux.sources import Sources
 from auditor_plugins.flux.units import flux_unit
@@ -48,7 +49,7 @@ def release_unit(resource: Resource, cluster: Cluster, sources: Sources) -> Unit
                 hidden.append(entry)
             elif not chart.may_lack_files:
                 hidden.append(entry)
-                faults += ChartReference.misspelt(path, entry, context.workspace)
+                faults += misspelt_path(path, entry, context.workspace)
         reference = ChartReference(
             chart.where,
             release="" if is_unresolved(release) else release,

@@ -19,6 +19,7 @@ from auditor.api import (
     Resource,
     SourceFile,
     Unreadable,
+    misspelt_path,
     parse,
     read_manifests,
     resources_in,
@@ -69,7 +70,7 @@ class _Loader:
             release = render(reference, Layout(assembler.assemble(reference.chart)), self._context)
         except UnavailableError as error:
             workspace = self._context.workspace
-            faults = reference.misspelt(local[0], reference.origin, workspace) if local else []
+            faults = misspelt_path(local[0], reference.origin, workspace) if local else []
             yield from faults
             gap = self._gap(f"its chart {error.reason}", error.remedy)
             pools = {"IPAddressPool"} if self._values_mention_pools() else set()

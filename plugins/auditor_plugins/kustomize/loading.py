@@ -13,6 +13,7 @@ from auditor.api import (
     OverlayReference,
     Resource,
     join,
+    misspelt_path,
     read_manifests,
     unreadable,
 )
@@ -52,7 +53,7 @@ _CLUSTER_SCOPED = frozenset(
 def load_folder(reference: FolderReference, context: LoadContext) -> Iterator[object]:
     files, folder = files_of(context.workspace), join(reference.path)
     if not files.is_folder(folder):
-        faults = reference.misspelt(folder, reference.origin, context.workspace)
+        faults = misspelt_path(folder, reference.origin, context.workspace)
         yield from faults
         yield Gap(
             reference.subject or f"Folder/{folder}",
