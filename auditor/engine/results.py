@@ -49,7 +49,7 @@ class Results:
     def add(self, assembled: Assembled, rule: Rule, forced: Level | None, found: Finding) -> None:
         field = found.at.field
         location = field.locate()
-        trail = [Place(*step) for step in field.trail()]
+        trail = [Place(*step, feeds=True) for step in field.trail()]
         deciding = [location, *(place.location for place in trail)]
         owner = self._scope.owner(assembled, field)
         if not self._scope.includes(deciding, owner):

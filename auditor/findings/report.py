@@ -11,8 +11,11 @@ from auditor.findings.rule import Rule
 
 @dataclass(frozen=True, slots=True)
 class Place:
+    """One that `feeds` the blamed line gives it its value."""
+
     location: Location
     message: str = ""
+    feeds: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,9 +9,11 @@ from auditor.report.terminal import Paint, printable, width
 _CONTEXT = 100  # characters kept on each side of the span, and of the span itself
 
 
-def excerpt(place: Place, gutter: int, mark: str, style: str, paint: Paint) -> Iterator[str]:
+def excerpt(
+    place: Place, gutter: int, mark: str, style: str, paint: Paint, *, hide: bool = False
+) -> Iterator[str]:
     location = place.location
-    line = redacted_line(location).replace("\t", " ")
+    line = redacted_line(location, hide=hide).replace("\t", " ")
     blank = paint(f"{'':>{gutter}} |", "frame")
     if not line.strip():
         if place.message:

@@ -7,15 +7,18 @@ from auditor.documents.source import Location
 _SECRET_WORD = (
     r"(?:pass(?:w(?:or)?d|phrase)?|pwd|secret|token|credentials?|(?:api|private|access)[_-]?key)"
 )
-_SECRET_NAME = re.compile(rf"{_SECRET_WORD}(?![a-z])", re.IGNORECASE)
+_SECRET_NAME = re.compile(rf"{_SECRET_WORD}(?-i:(?![a-z]))", re.IGNORECASE)
 _VALUE = r"""("(?:[^"\\]|\\.)*"?|'[^']*'?|%s)"""
+# `secretName` and `tokenPath` only point at a secret, but `SECRET_KEY_BASE` is one.
+_SECRET_KEY = rf"""{_SECRET_WORD}(?:key|[_-][\w-]{{0,64}})?["']?"""
 _ASSIGNMENTS = (
-    re.compile(rf"""{_SECRET_WORD}(?:[_-]?key)?["']?=(?!=){_VALUE % r"[^ ]+"}""", re.IGNORECASE),
-    re.compile(rf"""{_SECRET_WORD}(?:[_-]?key)?["']?\s*:\s*{_VALUE % ".+"}""", re.IGNORECASE),
-    re.compile(rf"""{_SECRET_WORD}\w*["']?\s*,\s*["']?value["']?:\s*{_VALUE % "[^}]+"}""", re.I),
+    re.compile(rf"""{_SECRET_KEY}=(?!=){_VALUE % r"[^ ]+"}""", re.IGNORECASE),
+    re.compile(rf"""{_SECRET_KEY}\s*:\s*{_VALUE % ".+"}""", re.IGNORECASE),
+    re.compile(rf"""--[\w-]{{0,64}}{_SECRET_KEY},? +{_VALUE % r"[^ ]+"}""", re.IGNORECASE),
     re.compile(r"://(?!git@)([^/@\s]+)@"),
     re.compile(r"(ENC\[[^\]]*\]?|\$ANSIBLE_VAULT.*|\b[0-9a-f]{66,})"),
 )
+_INLINE_VALUE = re.compile(rf"""\bvalue["']?:\s*{_VALUE % "[^,}]+"}""")
 _SECRET_KIND = re.compile(r"""\bkind["']?\s*:\s*["']?(Secret|ENC\[)(?!\w)""")
 _SAFE_IN_SECRET = re.compile(r"""\W*(apiVersion|kind|type|metadata|name|namespace)["']?:[^{]*$""")
 _DATA_KEY = re.compile(r"""(?<![\w/.-])["']?(?:data|stringData)["']?\s*:""", re.IGNORECASE)
@@ -24,10 +27,19 @@ _ENTRY = re.compile(r"""\s*(?:- )?(?:["']?[\w.-]+["']?:\s)?\s*""")
 _SECRET_BLOCK = re.compile(rf"""{_SECRET_WORD}s?["']?\s*:\s*(!\S+\s*)?([|>]\S*)?\s*$""", re.I)
 
 
-def redacted_line(location: Location) -> str:
+def is_secret(location: Location) -> bool:
+    """Whether the located text itself is hidden."""
+    start = location.column - 1
+    return redacted_line(location)[start : start + 1] != location.text[:1]
+
+
+def redacted_line(location: Location, *, hide: bool = False) -> str:
+    """With `hide`, the located text is a secret whatever its own line suggests."""
     lines, index = location.source.lines, location.line - 1
     line = lines[index]
     spans = [match.span(1) for pattern in _ASSIGNMENTS for match in pattern.finditer(line)]
+    if _SECRET_NAME.search(line):
+        spans += [match.span(1) for match in _INLINE_VALUE.finditer(line)]
     in_secret = any(map(_SECRET_KIND.search, _object_around(lines, index)))
     parents = _parents(lines, index)
     hidden = [_SECRET_BLOCK.search(p) or (in_secret and _DATA_KEY.search(p)) for p in parents]
@@ -39,6 +51,8 @@ def redacted_line(location: Location) -> str:
         # A direct child shows its key. Deeper lines are the inside of a value.
         entry = _ENTRY.match(line) if not any(hidden[1:]) else re.match(r"\s*", line)
         spans.append((entry.end() if entry else 0, len(line)))
+    if hide:
+        spans.append((location.column - 1, len(line)))
     for start, end in spans:
         line = line[:start] + "*" * (end - start) + line[end:]
     return line
@@ -46,7 +60,7 @@ def redacted_line(location: Location) -> str:
 
 def _object_around(lines: list[str], index: int) -> list[str]:
     """The lines of the document, or of the item if the document is a List."""
-    start, end = _between(lines, index, re.compile("---"))
+    start, end = _between(lines, index, re.compile(r"---(\s|$)"))
     document = lines[start:end]
     if not any(re.match(r' {0,4}"?items"?:', line) for line in document):
         return document

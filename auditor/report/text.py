@@ -8,6 +8,7 @@ from auditor.findings.finding import Level
 from auditor.findings.report import Omission, Report, Result
 from auditor.model.cluster import grouped
 from auditor.report.excerpts import excerpt
+from auditor.report.redaction import is_secret
 from auditor.report.terminal import Paint, counted, printable
 
 _EXAMPLES = 3
@@ -37,7 +38,9 @@ def _result(result: Result, report: Report, paint: Paint) -> Iterator[str]:
     yield from excerpt(result.at, gutter, "^", style, paint)
     for place in result.related:
         yield f"{indent}{paint(':::', 'frame')} {position(place.location, report)}"
-        yield from excerpt(place, gutter, "-", "frame", paint)
+        # What feeds a secret is one too.
+        hide = place.feeds and is_secret(result.at.location)
+        yield from excerpt(place, gutter, "-", "frame", paint, hide=hide)
     clusters = _some(result.clusters) if len(report.clusters) > 1 else ""
     for title, note in (("assumes", result.assumption), ("in", clusters), ("help", result.help)):
         if note:

@@ -96,6 +96,9 @@ ENVIRONMENT = text(workload(container={"env": [{"name": "DB_PASSWORD", "value": 
     [
         SECRET,
         ENVIRONMENT,
+        text(resource("v1", "ConfigMap", "a", data={"API_TOKEN_PROD": 987654})),
+        json.dumps(workload(container={"env": [{"value": 987654, "name": "DB_PASSWORD"}]})),
+        text(workload(container={"args": "run --password 987654"})),
         ENVIRONMENT.replace("value:", "valeu:").replace("PASSWORD", "PWD"),
         SECRET.replace("  pin", "pin"),
         SECRET.replace("stringData:\n  pin: 987654", "stringdata: {pin: 987654}"),
