@@ -29,15 +29,24 @@ class Assembled:
     cluster: Cluster
 
 
-def assemble(group: Group, loader: Loader, options: Options) -> Iterator[Assembled]:
-    """One cluster, unless the group deploys to several."""
-    parts = by_destination(follow(loader, group.units, options))
-    for destination, units in parts.items():
-        part = group
+def assemble(
+    group: Group, loader: Loader, options: Options, taken: set[str]
+) -> Iterator[Assembled]:
+    """One cluster, unless an inferred group deploys to several. `taken` holds the names in use."""
+    units = follow(loader, group.units, options)
+    parts = {} if group.config else by_destination(units)
+    if len(parts) < 2:
+        yield _assemble(group, units, loader, options)
+        return
+    for destination, own in parts.items():
+        # One cluster can go by both a name and an address, so the parts may supply each other.
+        others = [loaded for name, some in parts.items() if name != destination for loaded in some]
+        part = replace(group, alone=True, neighbours=[*group.neighbours, *others])
         if destination != OWN_CLUSTER:
-            name = destination if group.name == DEFAULT_NAME else f"{group.name}: {destination}"
-            part = replace(group, name=name, basis="a destination of its own", units=(), alone=True)
-        yield _assemble(part, units, loader, options)
+            is_free = group.name == DEFAULT_NAME and destination not in taken
+            name = destination if is_free else f"{group.name}: {destination}"
+            part = replace(part, name=name, basis="a destination of its own", units=())
+        yield _assemble(part, own, loader, options)
 
 
 def _assemble(group: Group, units: list[Loaded], loader: Loader, options: Options) -> Assembled:
@@ -124,14 +133,13 @@ def _provided(group: Group) -> Iterator[Gap]:
 
 def _nearby(group: Group) -> Iterator[Gap]:
     own = {loaded.unit.path for loaded in group.units}
-    others = (u for u in group.neighbours if u.unit.path not in own and own.isdisjoint(u.includes))
-    names = tuple(sorted({escape(name) for loaded in others for name in loaded.service_names}))
+    others = (u for u in group.neighbours if own.isdisjoint(u.includes or {u.unit.path}))
+    names = tuple(sorted({escape(item.name) for loaded in others for item in loaded.defining}))
     if names:
         yield Gap(
             f"Cluster/{group.name}",
-            "another unit has a Service of that name, and may be installed beside this one",
+            "another unit has an object of that name, and may be installed beside this one",
             "list both under one cluster in cluster-auditor.toml",
-            kinds=frozenset({"Service"}),
             names=names,
             listed=False,
         )

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from auditor.engine.assembly import Assembled, assemble
 from auditor.engine.discovery import discover
-from auditor.engine.errors import Failures
+from auditor.engine.errors import Failures, suggestion
 from auditor.engine.loading import Loaded, Loader, Needs
 from auditor.engine.omissions import Omissions
 from auditor.engine.planning import options_for, plan
@@ -31,17 +31,22 @@ def audit(request: Request, registry: Registry) -> Report:
     results, omissions = Results(scope), Omissions(scope, project.config.accept_gaps)
     summaries = []
     asked_for: dict[Loaded, None] = {}
+    names = {group.name for group in groups} | {entry.name for entry in project.config.clusters}
     clusters = (
         assembled
         for group in groups
-        for assembled in assemble(group, loader, options_for(group.config, request.options))
+        for assembled in assemble(group, loader, options_for(group.config, request.options), names)
     )
     for assembled in clusters:
+        names.add(assembled.cluster.name)
         touched = list(filter(scope.touches, assembled.units))
-        if touched:
+        if touched and (not request.clusters or assembled.cluster.name in request.clusters):
             asked_for |= dict.fromkeys(touched)
             summaries.append(summarize(assembled))
             _check(assembled, rules, results, omissions, registry.failures)
+    for name in sorted(set(request.clusters) - names):
+        known = ", ".join(sorted(names)) or "none"
+        raise UsageError(f"no cluster `{name}` (found: {known}){suggestion(name, names)}")
     _note_missing_programs(list(asked_for), registry.failures)
     if not any(map(_is_auditable, asked_for)) and not registry.failures.sorted():
         raise _nothing_to_audit(project, omissions)

@@ -24,7 +24,7 @@ _SHARED_NAMES = frozenset({"base", "_base", "bases", "common", "shared", "compon
 class Environment:
     name: str
     basis: str
-    family: str = ""  # the folder whose subfolders are this environment and its siblings
+    family: str = ""  # the folder or chart that holds this environment and its siblings
 
 
 def canonical(name: str) -> str:

@@ -13,7 +13,6 @@ from auditor.model.gaps import Gap
 from auditor.sources.units import Role
 
 DEFAULT_NAME = "default"
-_DEFINING_KINDS = frozenset({"Deployment", "DaemonSet", "StatefulSet", "Service", "HelmRelease"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,20 +33,19 @@ class Group:
 def group_units(found: Survey) -> list[Group]:
     units = [loaded for loaded in found.entries if loaded.facts]
     alone = _standing_alone(units, found.deployers)
+    standing_alone = [loaded for loaded in units if loaded in alone]
     together = [loaded for loaded in units if loaded not in alone]
     named = environments(together, found.roots)
     named |= _values_sets(together, {environment.name for environment in named.values()})
     shared = [loaded for loaded in together if loaded not in named]
+    by_name = grouped(named, lambda loaded: named[loaded].name)
     groups = []
-    for name, members in sorted(grouped(named, lambda loaded: named[loaded].name).items()):
-        # An app with overlays `aws` and `local` says nothing of which one runs in `prod`.
-        settled = {"", *(named[member].family for member in members)}
-        unsettled = [loaded for loaded in named if named[loaded].family not in settled]
-        groups.append(
-            Group(name, named[members[0]].basis, [*members, *shared], neighbours=unsettled)
-        )
+    for name, members in sorted(by_name.items()):
+        nearby = [*standing_alone, *_not_told_apart(members, by_name, named)]
+        groups.append(Group(name, named[members[0]].basis, [*members, *shared], neighbours=nearby))
     if shared and not groups:
-        groups = [Group(DEFAULT_NAME, "nothing shows more than one cluster", shared)]
+        basis = "nothing shows more than one cluster"
+        groups = [Group(DEFAULT_NAME, basis, shared, neighbours=standing_alone)]
     everything = [*units, *found.deployed]
     return [
         *(part for group in groups for part in _split_alternatives(group)),
@@ -55,10 +53,27 @@ def group_units(found: Survey) -> list[Group]:
             Group(
                 u.unit.label, f"a {u.unit.kind} on its own", [u], alone=True, neighbours=everything
             )
-            for u in units
-            if u in alone
+            for u in standing_alone
         ),
     ]
+
+
+def _not_told_apart(
+    members: list[Loaded], by_name: dict[str, list[Loaded]], named: dict[Loaded, Environment]
+) -> Iterator[Loaded]:
+    """The units of other environments that may yet run beside these.
+
+    An app with overlays `aws` and `local` says nothing of which one runs in `prod`, and sibling
+    folders with no object in common may be parts of one cluster.
+    """
+    families = {"", *(named[member].family for member in members)}
+    own = {resource.name for member in members for resource in member.defining}
+    for others in by_name.values():
+        if others is not members:
+            unrelated = own.isdisjoint(item.name for other in others for item in other.defining)
+            yield from (
+                other for other in others if unrelated or named[other].family not in families
+            )
 
 
 def _standing_alone(units: Sequence[Loaded], deployers: set[Loaded]) -> set[Loaded]:
@@ -82,7 +97,11 @@ def _did_not_build(loaded: Loaded) -> bool:
 def _values_sets(units: Sequence[Loaded], known: set[str]) -> dict[Loaded, Environment]:
     packages = [loaded for loaded in units if loaded.unit.role is Role.PACKAGE and loaded.facts]
     return {
-        loaded: Environment(canonical(loaded.unit.variant or DEFAULT_NAME), "a chart's values sets")
+        loaded: Environment(
+            canonical(loaded.unit.variant or DEFAULT_NAME),
+            "a chart's values sets",
+            loaded.unit.path,
+        )
         for variants in grouped(packages, lambda loaded: loaded.unit.path).values()
         for loaded in variants
         if len(variants) > 1 or canonical(loaded.unit.variant) in known
@@ -92,7 +111,7 @@ def _values_sets(units: Sequence[Loaded], known: set[str]) -> dict[Loaded, Envir
 def _split_alternatives(group: Group) -> Iterator[Group]:
     """Overlays that define the same objects each get the rest of the cluster to themselves."""
     defined = {
-        loaded: {resource.id for resource in loaded.resources if resource.kind in _DEFINING_KINDS}
+        loaded: {resource.id for resource in loaded.defining}
         for loaded in group.units
         if loaded.unit.role in (Role.OVERLAY, Role.PACKAGE)
     }
@@ -108,4 +127,5 @@ def _split_alternatives(group: Group) -> Iterator[Group]:
         name = unit.label if paths[unit.label] == 1 else f"{unit.label} as {unit.kind}"
         name = name if group.name == DEFAULT_NAME else f"{group.name}: {name}"
         basis = "one of several units that define the same objects"
-        yield replace(group, name=name, basis=basis, units=[loaded, *rest])
+        nearby = [*group.neighbours, *rivals]
+        yield replace(group, name=name, basis=basis, units=[loaded, *rest], neighbours=nearby)

@@ -20,6 +20,7 @@ from auditor.sources.references import Reference, content_key
 from auditor.sources.units import Includes, Options, Role, Unit
 
 _MAX_REFERENCE_DEPTH = 32
+_DEFINING_KINDS = frozenset({"Deployment", "DaemonSet", "StatefulSet", "Service", "HelmRelease"})
 
 
 @dataclass(eq=False)
@@ -35,8 +36,9 @@ class Loaded:
         return [fact for fact in self.facts if type(fact) is Resource]
 
     @cached_property
-    def service_names(self) -> list[str]:
-        return [resource.name for resource in self.resources if resource.kind == "Service"]
+    def defining(self) -> list[Resource]:
+        """The objects by which two units are recognised as versions of one thing."""
+        return [resource for resource in self.resources if resource.kind in _DEFINING_KINDS]
 
     @cached_property
     def gaps(self) -> list[Gap]:

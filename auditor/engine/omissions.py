@@ -1,5 +1,6 @@
 """Collects what was not checked."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -9,6 +10,12 @@ from auditor.engine.scope import Scope
 from auditor.findings.finding import NotChecked
 from auditor.findings.report import Omission
 from auditor.model.gaps import Gap
+
+_SPEAKS_OF_IT = re.compile(r"\bits?\b")
+
+
+def _title(gap: Gap) -> str:
+    return gap.subject.replace("/", " ", 1)
 
 
 class Omissions:
@@ -20,7 +27,7 @@ class Omissions:
     def add_gap(self, assembled: Assembled, gap: Gap) -> None:
         """A gap in the unit that holds an asked file matters, wherever it is written."""
         holders = (loaded for loaded in assembled.group.units if gap in loaded.gaps)
-        question = NotChecked(gap.subject, gap.subject.replace("/", " ", 1), gap)
+        question = NotChecked(gap.subject, _title(gap), gap)
         self.add(
             assembled,
             question,
@@ -43,18 +50,26 @@ class Omissions:
             for subject in (question.subject, gap.subject)
             for pattern in self._accepted
         )
+        reason = gap.reason
+        if (
+            gap.at is not None
+            and question.subject != gap.subject
+            and not gap.at_run_time
+            and _SPEAKS_OF_IT.search(reason)
+        ):
+            reason = f"{_title(gap)} is not known: {reason}"
         clusters: tuple[str, ...] = (assembled.cluster.name,)
         omission = Omission(
             question.subject,
             question.what,
-            gap.reason,
+            reason,
             gap.remedy,
             location,
             accepted,
             gap.advisory,
             clusters,
         )
-        key = (location.path if location else "", question.what, gap.reason)
+        key = (location.path if location else "", question.what, reason)
         earlier = self._merged.get(key, omission)
         clusters = tuple(dict.fromkeys(earlier.clusters + clusters))
         self._merged[key] = replace(earlier, clusters=clusters)

@@ -11,7 +11,6 @@ from auditor.documents.source import InputError, SourceFile, decode
 from auditor.documents.workspace import Workspace, is_within
 from auditor.engine.config import ChartConfig, ClusterConfig
 from auditor.engine.environments import canonical
-from auditor.engine.errors import suggestion
 from auditor.engine.following import survey
 from auditor.engine.grouping import Group, group_units
 from auditor.engine.loading import Loader
@@ -40,11 +39,10 @@ def plan(project: Project, request: Request, loader: Loader, units: list[Unit]) 
         described = list(placed.keys() - set(units))
         rest = [unit for unit in _without_charts(units, described) if unit not in placed]
         groups += _inferred(loader, rest, groups, request.options)
-    names = [config.name for config in configs] + [group.name for group in groups]
-    for name in sorted(wanted - set(names)):
-        known = ", ".join(dict.fromkeys(names)) or "none"
-        raise UsageError(f"no cluster `{name}` (found: {known}){suggestion(name, names)}")
-    return [group for group in groups if not wanted or group.name in wanted]
+    # A name that no group has may be that of a destination, which shows only later.
+    if wanted <= {group.name for group in groups}:
+        return [group for group in groups if not wanted or group.name in wanted]
+    return groups
 
 
 def options_for(config: ClusterConfig | None, flags: Options) -> Options:

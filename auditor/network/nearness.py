@@ -28,17 +28,21 @@ def meant_by(cluster: Cluster, subject: Resource, matches: Sequence[T]) -> list[
 
 def stands_beside(cluster: Cluster, subject: Resource, other: Resource) -> bool:
     """Whether no other definition of `other` is nearer to `subject`."""
-    own = nearness(subject, other)
-    return not any(
-        twin is not other and twin.namespace == other.namespace and nearness(subject, twin) > own
+    twins = [
+        twin
         for twin in cluster.named(other.kind, other.name)
-        if _is_whole(twin)
-    )
+        if twin is not other and (twin.group, twin.namespace) == (other.group, other.namespace)
+    ]
+
+    def rank(resource: Resource) -> tuple[object, ...]:
+        return _is_whole(resource), nearness(subject, resource)
+
+    return not twins or rank(other) >= max(map(rank, twins))
 
 
 def _is_whole(resource: Resource) -> bool:
     """A patch names an object without defining it."""
-    return bool(resource.spec["selector"] or resource.kind in ("Service", "Pod"))
+    return any(resource.spec[key] for key in ("selector", "ports", "externalName", "containers"))
 
 
 def _applied_with(subject: Resource, matches: Sequence[T]) -> list[T]:

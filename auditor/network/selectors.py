@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from auditor.documents.fields import Field, is_unresolved
-from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.resources import may_share_namespace, nearness
 from auditor.model.services import Service
@@ -50,7 +50,9 @@ def selected_workloads(cluster: Cluster, service: Service) -> list[Workload]:
 def _select(cluster: Cluster, service: Service) -> Selection:
     index, namespace = pod_index(cluster), service.namespace
     selector = {key: value.text for key, value in service.selector.items()}
-    matches = meant_by(cluster, service.resource, index.matching(selector, namespace))
+    # A nearby Job must not displace the pods that serve.
+    alike = grouped(index.matching(selector, namespace), lambda w: w.spread is Spread.UNTIL_DONE)
+    matches = [w for some in alike.values() for w in meant_by(cluster, service.resource, some)]
     if any(workload.spread is not Spread.UNTIL_DONE for workload in matches):
         return Found(matches)
 

@@ -30,6 +30,9 @@ class OwnRepository:
     def holds(self, url: str) -> bool:
         return _name(url) in self._own
 
+    def has(self, path: str) -> bool:
+        return self._top(join(".", path.lstrip("/"))) is not None
+
     def path(self, path: str) -> str:
         """The workspace path of a path in this repository, whether or not it exists."""
         relative = join(".", path.lstrip("/"))

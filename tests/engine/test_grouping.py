@@ -167,14 +167,15 @@ def flux(name, path):
     return resource("kustomize.toolkit.fluxcd.io/v1", "Kustomization", name, spec=spec)
 
 
-def test_what_flux_does_not_deploy_stands_in_for_nothing(audit):
+def test_what_flux_does_not_deploy_is_only_a_gap(audit):
     files = {
         "sync.yaml": text(flux("apps", "live")),
         "live/x.yaml": text(workload("edge"), ingress()),
         "off/kustomization.yaml": "resources: [x.yaml]",
         "off/x.yaml": HEALTHY,
     }
-    assert audit(files).verdicts == ["warning backend-service-missing"]
+    run = audit(files)
+    assert (run.verdicts, run.gaps) == ([], ["Ingress/shop/site"])
 
 
 def test_each_flux_root_is_a_cluster(audit):
@@ -202,3 +203,48 @@ def test_each_destination_is_a_cluster(audit):
     files = {f"{name}/x.yaml": text(pool(name, "10.0.0.0/28")) for name in ("east", "west")}
     run = audit(files | {"apps.yaml": text(application("east"), application("west"))})
     assert (run.verdicts, sorted(names(run))) == ([], ["default", "east", "west"])
+    assert names(audit({}, "--cluster", "west")) == ["west"]
+
+
+def test_alternatives_of_another_app_may_run_beside_these(audit):
+    contents = {"edge": text(workload("edge"), ingress("web")), "web": HEALTHY}
+    files = {
+        f"{app}/{cloud}/{name}": content
+        for app, objects in contents.items()
+        for cloud in ("aws", "gcp")
+        for name, content in (("x.yaml", objects), ("kustomization.yaml", "resources: [x.yaml]"))
+    }
+    run = audit(files)
+    assert (run.verdicts, set(run.gaps)) == ([], {"Ingress/shop/site"})
+
+
+@pytest.mark.parametrize(
+    "nearer",
+    [
+        resource("serving.knative.dev/v1", "Service", "web", spec={"selector": {}}),
+        resource("v1", "Service", "web", annotations={"a": "b"}),
+    ],
+)
+def test_a_namesake_that_is_no_whole_service_displaces_nothing(audit, nearer):
+    assert audit({"a/x.yaml": HEALTHY, "b/x.yaml": text(nearer, ingress())}).verdicts == []
+
+
+def test_a_nearby_job_does_not_displace_the_pods_that_serve(audit):
+    job = workload("migrate", {"app": "web"}, kind="Job", namespace=None, ports=[])
+    files = {
+        "a/x.yaml": text(job, service(namespace=None)),
+        "b/x.yaml": text(workload(namespace=None)),
+    }
+    assert audit(files).verdicts == []
+
+
+def test_siblings_with_no_object_in_common_may_be_one_cluster(audit):
+    edge = text(workload("edge"), ingress("web"), service("debug", {"app": "web"}))
+    run = audit({"overlays/web/x.yaml": HEALTHY, "overlays/edge/x.yaml": edge})
+    assert (run.verdicts, sorted(run.gaps)) == ([], ["Ingress/shop/site", "Service/shop/debug"])
+
+
+def test_an_environment_that_lacks_what_its_sibling_has(audit):
+    edge = text(workload("edge"), ingress("web"))
+    run = audit({"overlays/dev/x.yaml": f"{edge}---\n{HEALTHY}", "overlays/prod/x.yaml": edge})
+    assert run.verdicts == ["warning backend-service-missing"]

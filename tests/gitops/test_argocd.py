@@ -143,3 +143,12 @@ def test_wrong_types_crash_nothing(audit, seed):
     objects = [mutated(item, rng) for item in originals * 5]
     run = audit(CHART | {"apps/one/a.yaml": UNPLACED, "argo.yaml": text(*objects)})
     assert run.report["failures"] == []
+
+
+@pytest.mark.parametrize(("revision", "count"), [("main", 1), ("v1.4.0", 0)])
+def test_the_work_tree_proves_nothing_about_a_tag(audit, revision, count):
+    apps = text(
+        application("a", "apps/store"), application("b", "apps/stor", targetRevision=revision)
+    )
+    run = audit({"a.yaml": apps, "apps/store/a.yaml": UNPLACED})
+    assert run.verdicts == ["error unreadable-input"] * count

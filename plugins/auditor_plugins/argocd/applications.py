@@ -22,6 +22,7 @@ from auditor.api import (
 from auditor_plugins.argocd.charts import load_chart
 from auditor_plugins.argocd.model import Application
 
+_TAG_OR_COMMIT = re.compile(r"[0-9a-f]{7,40}|.*\d\.[\dx*].*")
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _TOOLS = ("helm", "kustomize", "directory", "plugin")
 _SAME_AS_KUSTOMIZE = (
@@ -71,6 +72,9 @@ def _load_source(
         return
     if not own.holds(source["repoURL"].text):
         yield application.gap("its source is another repository", source["repoURL"])
+        return
+    if _TAG_OR_COMMIT.fullmatch(source["targetRevision"].text) and not own.has(written.text):
+        yield application.gap("its path is in another revision", source["targetRevision"])
         return
     path, workspace = own.path(written.text), context.workspace
     source = _overridden(source, path, application.name, workspace)

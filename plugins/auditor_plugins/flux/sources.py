@@ -39,7 +39,10 @@ class Sources:
         is_own = reference["name"].text == _BOOTSTRAPPED or self.own.holds(
             self._address(owner, reference)
         )
-        return self.own.path(path) if is_own else None
+        source = self.find(owner, reference)
+        pinned = source and any(source.spec["ref"][key] for key in ("tag", "semver", "commit"))
+        # The work tree proves nothing about a path that only another revision has.
+        return self.own.path(path) if is_own and (self.own.has(path) or not pinned) else None
 
     def _generated_path(self, artifact: str, path: str) -> str | None:
         """Where an ArtifactGenerator copied a folder of the artifact from."""
