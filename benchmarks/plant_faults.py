@@ -18,7 +18,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from auditor.api import Cluster, Field, Found, Level, Location, Report, Rule, Service, hookimpl
+from auditor.api import (
+    Cluster,
+    Field,
+    Found,
+    Level,
+    Location,
+    Report,
+    Rule,
+    Service,
+    Unknown,
+    hookimpl,
+)
 from auditor.engine.audit import audit
 from auditor.engine.registry import Registry
 from auditor.engine.request import Request
@@ -184,6 +195,16 @@ def outcome(folder: Path, plant: Plant, before: Report, known: set[tuple[str, ..
     return "elsewhere" if new else "missed"
 
 
+def visibility(clusters: list[Cluster]) -> str:
+    """A Service that several clusters share counts once."""
+    checked: dict[tuple[str, str], bool] = {}
+    for cluster in clusters:
+        for service, verdict in selections(cluster).items():
+            key = service.resource.source, service.name
+            checked[key] = checked.get(key, False) or not isinstance(verdict, Unknown)
+    return f"{sum(checked.values())} of {len(checked)} selectors checked"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folders", type=Path, nargs="+")
@@ -195,11 +216,7 @@ def main() -> None:
             folder, rng = Path(scratch, "repository"), random.Random(original.name)
             shutil.copytree(original, folder, symlinks=True, copy_function=shutil.copyfile)
             before, clusters = run(folder)
-            verdicts = [v for cluster in clusters for v in selections(cluster).values()]
-            found = sum(isinstance(verdict, Found) for verdict in verdicts)
-            print(
-                f"{original.name}: pods seen for {found} of {len(verdicts)} selectors", flush=True
-            )
+            print(f"{original.name}: {visibility(clusters)}", flush=True)
             sites = {
                 (plant.kind, plant.lines, plant.place == "patch" and plant.files): plant
                 for plant in plants(folder, clusters, rng)
@@ -208,7 +225,7 @@ def main() -> None:
             known = dangling(clusters)
             for plant in rng.sample(list(sites.values()), len(sites)):
                 taken[plant.kind, plant.place] += 1
-                if options.sample and taken[plant.kind, plant.place] > options.sample:
+                if options.sample is not None and taken[plant.kind, plant.place] > options.sample:
                     continue
                 result = outcome(folder, plant, before, known)
                 tally.setdefault(f"{plant.kind} in {plant.place}", Counter())[result] += 1
