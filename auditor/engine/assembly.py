@@ -133,7 +133,10 @@ def _provided(group: Group) -> Iterator[Gap]:
 
 def _nearby(group: Group) -> Iterator[Gap]:
     own = {loaded.unit.path for loaded in group.units}
-    others = (u for u in group.neighbours if own.isdisjoint(u.includes or {u.unit.path}))
+    others = [u for u in group.neighbours if own.isdisjoint(u.includes or {u.unit.path})]
+    for loaded in others:
+        # Such as a remote chart, which may supply its namespace for this unit too.
+        yield from (replace(gap, listed=False) for gap in loaded.gaps if gap.namespace)
     names = tuple(sorted({escape(item.name) for loaded in others for item in loaded.defining}))
     if names:
         yield Gap(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol, TypeVar
 
 from auditor.model.cluster import Cluster
-from auditor.model.resources import Resource, nearness
+from auditor.model.resources import Resource, may_share_namespace, nearness
 
 
 class _HasResource(Protocol):
@@ -31,7 +31,9 @@ def stands_beside(cluster: Cluster, subject: Resource, other: Resource) -> bool:
     twins = [
         twin
         for twin in cluster.named(other.kind, other.name)
-        if twin is not other and (twin.group, twin.namespace) == (other.group, other.namespace)
+        if twin is not other and twin.group == other.group
+        if may_share_namespace(twin.namespace, other.namespace)
+        if may_share_namespace(twin.namespace, subject.namespace)
     ]
 
     def rank(resource: Resource) -> tuple[object, ...]:
@@ -48,7 +50,8 @@ def _is_whole(resource: Resource) -> bool:
 def _applied_with(subject: Resource, matches: Sequence[T]) -> list[T]:
     """Those of its unit; for a plain file, or failing that, those of the nearest folder."""
     in_unit = [match for match in matches if match.resource.unit == subject.unit]
-    if in_unit and subject.unit != subject.source:
+    is_plain = subject.unit.lower().endswith((".yaml", ".yml", ".json"))
+    if in_unit and not is_plain:
         return in_unit
     best = max(nearness(subject, match.resource)[1:] for match in matches)
     return [match for match in matches if nearness(subject, match.resource)[1:] == best]

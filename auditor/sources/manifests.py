@@ -86,7 +86,7 @@ def _incomplete(document: Document, source: SourceFile) -> Iterator[Gap]:
     root = document.root
     if root["kind"].text == "List" and isinstance(root["items"].value, dict):
         yield Gap(f"File/{source.path}", "its `items` is not a list", at=root["items"])
-    has_version, has_kind = bool(root["apiVersion"].text), bool(root["kind"].text)
+    has_version, has_kind = bool(root["apiVersion"].text), root["kind"].text[:1].isupper()
     if has_version != has_kind and root["metadata"]["name"] and root["spec"]:
         reason = f"an object in it has no `{'kind' if has_version else 'apiVersion'}`"
         text = f"kind: {root['kind'].text}"

@@ -248,3 +248,21 @@ def test_an_environment_that_lacks_what_its_sibling_has(audit):
     edge = text(workload("edge"), ingress("web"))
     run = audit({"overlays/dev/x.yaml": f"{edge}---\n{HEALTHY}", "overlays/prod/x.yaml": edge})
     assert run.verdicts == ["warning backend-service-missing"]
+
+
+def test_a_chart_and_plain_files_that_define_one_app_are_alternatives(audit):
+    unplaced = text(workload(namespace=None), service(namespace=None, target=8080))
+    plain = text(workload(ports=[]), workload("worker", {"app": "web"}, ports=[]))
+    assert audit(chart("c", unplaced) | {"plain.yaml": plain}).verdicts == []
+
+
+def test_a_unit_on_its_own_may_rely_on_a_remote_chart_beside_it(audit):
+    remote = "helmCharts: [{name: db, repo: 'https://charts.example', namespace: shop}]"
+    files = {
+        "sync.yaml": text(flux("apps", "live")),
+        "live/kustomization.yaml": remote,
+        "off/kustomization.yaml": "resources: [x.yaml]",
+        "off/x.yaml": text(workload(), service("cache")),
+    }
+    run = audit(files)
+    assert (run.verdicts, "Service/shop/cache" in run.gaps) == ([], True)

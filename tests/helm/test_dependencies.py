@@ -125,3 +125,12 @@ def test_a_linked_subchart_is_blamed_where_it_lives(load, write, tmp_path):
     facts = load({})
     assert place(facts.only.at.locate()) == "db/templates/service.yaml:4"
     assert facts.includes == {"app", "db"}
+
+
+def test_a_helper_that_calls_into_a_missing_dependency_is_no_finding(audit):
+    files = {
+        "templates/_names.tpl": '{{ define "own" }}{{ include "db.name" . }}{{ end }}',
+        "templates/map.yaml": config_map('{{ template "own" . }}'),
+    }
+    run = audit(chart("app", files, metadata=needs("repository: 'https://charts.invalid'")))
+    assert (run.verdicts, set(run.gaps)) == ([], {"Chart/app"})

@@ -106,6 +106,8 @@ def _template_failure(release: Release, positions: list[tuple[str, str]]) -> Fai
     undefined = re.search(r'(?:no template|template) "([^"]+)" (?:associated|not defined)', error)
     if undefined and release.mentions(f'"{undefined[1]}"'.encode()):
         reason = f"the template includes `{undefined[1]}`, which is not defined"
+        if any(mount.chart.missing for mount in release.layout.mounts):
+            return _at_line(release, label, line, reason, "a missing dependency may define it")
         return _at_line(release, label, line, reason, broken=True)
     cause = match[0].strip() if (match := _SAFE_CAUSE.search(error)) else ""
     unset = re.findall(r"at <\$?\.Values\.([\w.]+)>", error)
