@@ -36,6 +36,7 @@ from auditor.model.workloads import Container, ContainerPort, Spread, Workload
 from auditor.sources.manifests import read_manifests, unreadable
 from auditor.sources.paths import misspelt_path
 from auditor.sources.references import (
+    KUSTOMIZATION_FILES,
     ChartReference,
     FolderReference,
     OverlayReference,
@@ -59,6 +60,7 @@ from auditor.sources.units import (
 __all__ = [
     "ANSIBLE",
     "KUBECTL",
+    "KUSTOMIZATION_FILES",
     "KUSTOMIZE",
     "NEWEST_KUBERNETES",
     "NEWEST_METALLB",

@@ -6,6 +6,8 @@ from dataclasses import dataclass, fields, is_dataclass
 from auditor.documents.fields import Field
 from auditor.model.resources import Resource
 
+KUSTOMIZATION_FILES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class RemoteChart:

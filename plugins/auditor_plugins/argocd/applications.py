@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from auditor.api import (
+    KUSTOMIZATION_FILES,
     Field,
     FolderReference,
     Gap,
@@ -23,7 +24,6 @@ from auditor_plugins.argocd.charts import load_chart
 from auditor_plugins.argocd.model import Application
 
 _TAG_OR_COMMIT = re.compile(r"[0-9a-f]{7,40}|.*\d\.[\dx*].*")
-_KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _TOOLS = ("helm", "kustomize", "directory", "plugin")
 _SAME_AS_KUSTOMIZE = (
     *("namespace", "namePrefix", "nameSuffix", "commonAnnotations"),
@@ -78,7 +78,7 @@ def _load_source(
         return
     path, workspace = own.path(written.text), context.workspace
     source = _overridden(source, path, application.name, workspace)
-    has_kustomization = any(workspace.is_file(join(path, name)) for name in _KUSTOMIZATIONS)
+    has_kustomization = any(workspace.is_file(join(path, name)) for name in KUSTOMIZATION_FILES)
     has_chart = workspace.is_file(join(path, "Chart.yaml"))
     if has_chart and (source["helm"] or not has_kustomization):
         yield from load_chart(application, source, path, own, context)

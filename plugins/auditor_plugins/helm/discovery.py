@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from auditor.api import (
+    KUSTOMIZATION_FILES,
     ChartReference,
     Gap,
     InputError,
@@ -24,7 +25,6 @@ from auditor.api import (
 
 _OWN_FOLDERS = ("templates/", "crds/", "charts/", "ci/")
 _OWN_FILE = re.compile(r"(Chart|requirements)\.(yaml|lock)|values([-.][^/]+)?\.(ya?ml|json)")
-_KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _VALUES_SET = re.compile(r"values[-.](?!schema\.)([^/]+)\.ya?ml|(ci/[^/]+)-values\.ya?ml")
 
 
@@ -39,7 +39,9 @@ def discover(tree: Tree) -> list[Unit]:
     units: list[Unit] = []
     for folder, names in sorted(owned.items()):
         tree.take(
-            join(folder, name) for name in names if posixpath.basename(name) not in _KUSTOMIZATIONS
+            join(folder, name)
+            for name in names
+            if posixpath.basename(name) not in KUSTOMIZATION_FILES
         )
         if not _is_library(tree.workspace, folder):
             units += _units(folder, names)

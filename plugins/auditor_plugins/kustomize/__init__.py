@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from auditor.api import (
+    KUSTOMIZATION_FILES,
     FolderReference,
     LoadContext,
     OverlayReference,
@@ -14,7 +15,7 @@ from auditor.api import (
 )
 from auditor_plugins.kustomize.discovery import discover
 from auditor_plugins.kustomize.files import Files
-from auditor_plugins.kustomize.kustomization import FILE_NAMES, find_kustomization
+from auditor_plugins.kustomize.kustomization import find_kustomization
 
 
 @hookimpl
@@ -34,6 +35,6 @@ def cluster_auditor_load(reference: Reference, context: LoadContext) -> Iterable
 
 
 def _holds_kustomization(folder: Path) -> bool:
-    if not any((folder / name).is_file() for name in FILE_NAMES):
+    if not any((folder / name).is_file() for name in KUSTOMIZATION_FILES):
         return False
     return find_kustomization(Files(Workspace(folder)), ".") is not None

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from auditor.api import (
+    KUSTOMIZATION_FILES,
     FolderReference,
     InputError,
     LoadContext,
@@ -18,7 +19,6 @@ from auditor.api import (
 )
 from auditor_plugins.kustomize.files import Files, files_of
 from auditor_plugins.kustomize.kustomization import (
-    FILE_NAMES,
     Kustomization,
     chart_folders,
     find_kustomization,
@@ -69,7 +69,9 @@ def _load_component(component: Kustomization, context: LoadContext) -> Iterable[
 
 
 def _kustomizations(files: Files, paths: list[str]) -> dict[str, Kustomization]:
-    folders = sorted({parent(path) for path in paths if path.rpartition("/")[2] in FILE_NAMES})
+    folders = sorted(
+        {parent(path) for path in paths if path.rpartition("/")[2] in KUSTOMIZATION_FILES}
+    )
     return {
         folder: kustomization
         for folder in folders

@@ -4,10 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from auditor.api import KUBECTL, Document, Field, InputError, SourceFile, join, parse
+from auditor.api import (
+    KUBECTL,
+    KUSTOMIZATION_FILES,
+    Document,
+    Field,
+    InputError,
+    SourceFile,
+    join,
+    parse,
+)
 from auditor_plugins.kustomize.files import Files, PinnedLocator
 
-FILE_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 PLUGIN_SECTIONS = ("generators", "transformers", "validators")
 
 _REMOTE = re.compile(r"(git::)?([a-z][a-z0-9+.-]*://|github\.com[:/]|[\w-]+@[^/]+[:/])", re.I)
@@ -28,7 +36,7 @@ class Kustomization:
 
 
 def find_kustomization(files: Files, folder: str) -> Kustomization | None:
-    for name in FILE_NAMES:
+    for name in KUSTOMIZATION_FILES:
         path = join(folder, name)
         if not files.is_file(path):
             continue

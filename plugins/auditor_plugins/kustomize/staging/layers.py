@@ -4,12 +4,20 @@ import posixpath
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from auditor.api import Field, Gap, LoadContext, Resource, Unreadable, is_unresolved, join
+from auditor.api import (
+    KUSTOMIZATION_FILES,
+    Field,
+    Gap,
+    LoadContext,
+    Resource,
+    Unreadable,
+    is_unresolved,
+    join,
+)
 from auditor_plugins.kustomize.blame.transformers import steps_of_section
 from auditor_plugins.kustomize.building import build_objects
 from auditor_plugins.kustomize.files import files_of
 from auditor_plugins.kustomize.kustomization import (
-    FILE_NAMES,
     Kustomization,
     charts_in,
     find_kustomization,
@@ -182,7 +190,7 @@ class Stager:
             return f"{folder} includes itself"
         if self._is_endless(outer, identity):
             return f"it includes more than {MAX_LAYERS:,} kustomizations, or {MAX_DEPTH} levels"
-        if sum(found.files.is_file(join(folder, name)) for name in FILE_NAMES) > 1:
+        if sum(found.files.is_file(join(folder, name)) for name in KUSTOMIZATION_FILES) > 1:
             return f"{folder} has more than one kustomization file"
         if own.error is None and own.is_component != (section == "components"):
             proper = "components" if own.is_component else "resources"
