@@ -16,7 +16,7 @@ def follow(loader: Loader, discovered: Sequence[Loaded], options: Options) -> li
     What an object asks for can depend on objects found later, such as a ConfigMap of variables.
     So each round asks afresh, and a unit that is no longer asked for drops out.
     """
-    current = without_included(discovered)
+    current = starting = without_included(discovered)
     seen: list[set[tuple[str, ...]]] = [set()]
     for _ in range(_MAX_ROUNDS):
         facts = [fact for loaded in current for fact in loaded.facts]
@@ -29,7 +29,7 @@ def follow(loader: Loader, discovered: Sequence[Loaded], options: Options) -> li
             return current
         seen.append(set(units))
         further = loader.load([units[key] for key in sorted(units)], options, further=True)
-        current = _replacing(without_included(discovered), further)
+        current = _replacing(starting, further)
     loader.registry.failures.add("loading", f"references nest more than {_MAX_ROUNDS} deep")
     return current
 

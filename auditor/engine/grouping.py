@@ -9,7 +9,6 @@ from auditor.engine.environments import Environment, canonical, environments
 from auditor.engine.following import Survey
 from auditor.engine.loading import Loaded
 from auditor.model.cluster import grouped
-from auditor.model.gaps import Gap
 from auditor.sources.units import Role
 
 DEFAULT_NAME = "default"
@@ -91,11 +90,11 @@ def _standing_alone(units: Sequence[Loaded], deployers: set[Loaded]) -> set[Load
 
 
 def _did_not_build(loaded: Loaded) -> bool:
-    return not loaded.resources and any(type(f) is Gap and f.kinds is None for f in loaded.facts)
+    return not loaded.resources and any(gap.kinds is None for gap in loaded.gaps)
 
 
 def _values_sets(units: Sequence[Loaded], known: set[str]) -> dict[Loaded, Environment]:
-    packages = [loaded for loaded in units if loaded.unit.role is Role.PACKAGE and loaded.facts]
+    packages = [loaded for loaded in units if loaded.unit.role is Role.PACKAGE]
     return {
         loaded: Environment(
             canonical(loaded.unit.variant or DEFAULT_NAME),
@@ -120,12 +119,13 @@ def _split_alternatives(group: Group) -> Iterator[Group]:
     if not rivals:
         yield group
         return
-    rest = [loaded for loaded in group.units if loaded not in set(rivals)]
+    is_rival = set(rivals)
+    rest = [loaded for loaded in group.units if loaded not in is_rival]
+    basis = "one of several units that define the same objects"
+    nearby = [*group.neighbours, *rivals]
     paths = Counter(loaded.unit.label for loaded in rivals)
     for loaded in rivals:
         unit = loaded.unit
         name = unit.label if paths[unit.label] == 1 else f"{unit.label} as {unit.kind}"
         name = name if group.name == DEFAULT_NAME else f"{group.name}: {name}"
-        basis = "one of several units that define the same objects"
-        nearby = [*group.neighbours, *rivals]
         yield replace(group, name=name, basis=basis, units=[loaded, *rest], neighbours=nearby)

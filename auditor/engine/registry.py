@@ -13,6 +13,7 @@ from auditor import hooks
 from auditor.engine.errors import Failures
 from auditor.findings.report import Format
 from auditor.findings.rule import Rule
+from auditor.model.operators import Operator
 from auditor.sources.units import Source
 
 
@@ -74,6 +75,10 @@ class Registry:
     def sources(self) -> list[Source]:
         offered = (source for _, source in self._offered("cluster_auditor_sources", Source))
         return sorted(offered, key=lambda source: (source.order, source.name))
+
+    @cached_property
+    def operators(self) -> list[Operator]:
+        return self.collect("cluster_auditor_operators")
 
     @cached_property
     def formats(self) -> dict[str, Format]:

@@ -12,7 +12,19 @@ close. Where a remote chart or an operator may make the pods, the Service is lis
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, NotChecked, Service, Unknown, rule
+from auditor.api import (
+    Cluster,
+    Finding,
+    Found,
+    Label,
+    Level,
+    NotChecked,
+    Route,
+    Service,
+    Unknown,
+    per_cluster,
+    rule,
+)
 from auditor.network import NoPods, backend_paths, pair_text, selections
 from auditor_rules.phrases import difference, listing, no_pods_evidence, selector_help
 
@@ -36,11 +48,7 @@ def _finding(cluster: Cluster, service: Service, verdict: NoPods) -> Finding:
     else:
         cause = f"nothing carries {listing(f'`{pair_text(e)}`' for e in service.selector.values())}"
         remedy = "select the labels of a pod template, or list the workload under `provided`"
-    routes = {
-        path.route: Label(path.backend.name, f"so {path.route} has no backend")
-        for path in backend_paths(cluster)
-        if getattr(path.verdict, "value", None) is service
-    }
+    routes = _routes_behind(cluster).get(service, {})
     proven = verdict.near_miss or cluster.complete
     return Finding(
         f"{service} selects no pods: {cause}",
@@ -50,3 +58,13 @@ def _finding(cluster: Cluster, service: Service, verdict: NoPods) -> Finding:
         level=Level.ERROR if proven else Level.WARNING,
         assumption="" if proven else "nothing outside these files makes such pods",
     )
+
+
+@per_cluster
+def _routes_behind(cluster: Cluster) -> dict[Service, dict[Route, Label]]:
+    routes: dict[Service, dict[Route, Label]] = {}
+    for path in backend_paths(cluster):
+        if isinstance(path.verdict, Found):
+            label = Label(path.backend.name, f"so {path.route} has no backend")
+            routes.setdefault(path.verdict.value, {})[path.route] = label
+    return routes
