@@ -1,31 +1,30 @@
 """The entry point."""
 
 import gc
+import importlib
+import pkgutil
 import sys
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from typing import NoReturn
 
-from auditor import report
-from auditor.cli.arguments import build_parser
-from auditor.cli.check import check
-from auditor.cli.clusters import clusters
-from auditor.cli.explain import explain
+from auditor import __version__, report
+from auditor.cli import commands
 from auditor.cli.streams import complain
 from auditor.engine.registry import Registry
 from auditor.sources.units import UsageError
 
-_COMMANDS = {"check": check, "clusters": clusters, "explain": explain}
 _INCOMPLETE = 2
 _INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str]) -> int:
     registry = Registry(report)
-    parser = build_parser(registry.formats)
+    parser = _parser(registry)
     try:
         flags, extra = parser.parse_known_args(arguments)
         # argparse takes only the first run of paths: `check a --strict b`.
-        if extra and (flags.command == "explain" or any(w[:1] == "-" != w for w in extra)):
+        if extra and ("paths" not in flags or any(w[:1] == "-" != w for w in extra)):
             parser.error(f"unrecognized arguments: {' '.join(extra)}")
     except SystemExit as stop:
         return _INCOMPLETE if stop.code else 0
@@ -34,13 +33,32 @@ def main(arguments: Sequence[str]) -> int:
     code = _INCOMPLETE
     with registry.failures.guard("internal error"):
         try:
-            code = _COMMANDS[flags.command](flags, registry)
+            code = flags.run(flags, registry)
         except UsageError as error:
             complain(str(error))
     failures = registry.failures.sorted()
     for failure in failures:
         complain(str(failure))
     return _INCOMPLETE if failures else code
+
+
+def _parser(registry: Registry) -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="cluster-auditor",
+        description="Finds the Kubernetes faults that lie between files.",
+        epilog="Exit codes: 0 nothing at or above --fail-on, 1 findings, 2 an incomplete audit.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    add_command = parser.add_subparsers(dest="command", required=True, metavar="COMMAND").add_parser
+    for found in pkgutil.iter_modules(commands.__path__):
+        module = importlib.import_module(f"{commands.__name__}.{found.name}")
+        own = add_command(
+            found.name, help=module.SUMMARY, description=module.SUMMARY, allow_abbrev=False
+        )
+        module.add_arguments(own, registry)
+        own.set_defaults(run=module.run)
+    return parser
 
 
 def run() -> NoReturn:

@@ -1,12 +1,10 @@
-"""The `check` command."""
+"""Where a report goes, and which exit code it earns."""
 
 from argparse import Namespace
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from auditor.cli.requests import build_request
 from auditor.cli.streams import emit, wants_color
-from auditor.engine.audit import audit
 from auditor.engine.errors import suggestion
 from auditor.engine.registry import Registry
 from auditor.findings.finding import Level
@@ -16,13 +14,14 @@ from auditor.sources.units import UsageError
 _SUFFIX_FORMATS = {".sarif": "sarif", ".json": "json"}
 
 
-def check(flags: Namespace, registry: Registry) -> int:
+def publish(flags: Namespace, registry: Registry, make_report: Callable[[], Report]) -> int:
+    """Checks the flags before the report is made, as that may take long."""
     formats = registry.formats
     outputs = [_output(argument, flags.format, formats) for argument in flags.output]
     # `--format` describes a file that names no format of its own; otherwise it is for stdout.
     for_file = any("=" not in argument for argument in flags.output)
     on_stdout = formats["text" if for_file else flags.format or "text"]
-    report = audit(build_request(flags), registry)
+    report = make_report()
     with registry.failures.guard(f"format {on_stdout.name}"):
         emit(on_stdout.render(report, wants_color()))
     for form, path in outputs:

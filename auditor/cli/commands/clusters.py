@@ -1,8 +1,9 @@
 """The `clusters` command."""
 
 import os
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
+from auditor.cli.arguments import add_input_flags, add_paths
 from auditor.cli.requests import build_request
 from auditor.cli.streams import complain, emit, wants_color
 from auditor.engine.audit import audit
@@ -12,8 +13,21 @@ from auditor.findings.report import Report
 from auditor.report import clusters as cluster_report
 from auditor.sources.units import UsageError
 
+SUMMARY = "show what was found, how it was grouped, what is not checked"
 
-def clusters(flags: Namespace, registry: Registry) -> int:
+
+def add_arguments(parser: ArgumentParser, _registry: Registry) -> None:
+    add_paths(parser)
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument(
+        "--write-config",
+        action="store_true",
+        help="write this grouping to a new cluster-auditor.toml in the root",
+    )
+    add_input_flags(parser)
+
+
+def run(flags: Namespace, registry: Registry) -> int:
     # The rules run too: which questions stay open is known only once they are asked.
     report = audit(build_request(flags), registry)
     render = registry.formats["json"].render if flags.format == "json" else cluster_report.render
