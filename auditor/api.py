@@ -9,7 +9,7 @@ from auditor.documents.source import InputError, LimitError, Location, Precision
 from auditor.documents.workspace import Workspace, is_within, join, parent
 from auditor.external.cache import Cache, digest
 from auditor.external.programs import MissingProgramError, Outcome, Program
-from auditor.findings.finding import Finding, Label, Level, NotChecked
+from auditor.findings.finding import Edit, Finding, Label, Level, NotChecked
 from auditor.findings.report import Format, Report
 from auditor.findings.rule import Rule, rule
 from auditor.hooks import hookimpl
@@ -78,6 +78,7 @@ __all__ = [
     "ContainerPort",
     "Dialect",
     "Document",
+    "Edit",
     "Field",
     "FieldPath",
     "Finding",

@@ -24,6 +24,14 @@ class Label:
 
 
 @dataclass(frozen=True, slots=True)
+class Edit:
+    """New text for one scalar or key. A rule offers it only where there is no other candidate."""
+
+    field: Field
+    replacement: str
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """`message` says what breaks, `at` is the line to edit, and `related` is the evidence.
 
@@ -36,6 +44,7 @@ class Finding:
     help: str = ""
     level: Level | None = None
     assumption: str = ""
+    fix: Edit | None = None
 
 
 @dataclass(frozen=True, slots=True)
