@@ -1,0 +1,129 @@
+"""The addresses that EndpointSlices and Endpoints list for each Service."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from auditor.documents.fields import Field
+from auditor.model.cluster import Cluster, grouped, per_cluster
+from auditor.model.resources import Resource, may_share_namespace, nearness
+from auditor.model.services import Service
+
+SERVICE_NAME_LABEL = "kubernetes.io/service-name"
+
+
+@dataclass(frozen=True, slots=True)
+class EndpointPort:
+    """A Service port is matched to it by `name`, which is empty for a Service's only port."""
+
+    root: Field
+    name: str
+    number: int | None
+    protocol: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Endpoint:
+    """One address, with the ports of its slice or subset. `node` may have no value.
+
+    One that is `hinted` has topology hints, so that some nodes may leave it out.
+    """
+
+    root: Field
+    address: Field
+    node: Field
+    ports: Mapping[str, EndpointPort]
+    ready: bool
+    serving: bool
+    terminating: bool = False
+    hinted: bool = False
+
+    def __str__(self) -> str:
+        return self.address.text
+
+
+@dataclass(eq=False)
+class EndpointList:
+    """What one EndpointSlice, or one Endpoints object, says."""
+
+    resource: Resource
+
+    @cached_property
+    def ports(self) -> list[EndpointPort]:
+        return [port for group in self._groups for port in _ports(group).values()]
+
+    @cached_property
+    def endpoints(self) -> list[Endpoint]:
+        read = _in_slice if self.resource.kind == "EndpointSlice" else _in_subset
+        return [endpoint for group in self._groups for endpoint in read(group)]
+
+    @property
+    def _groups(self) -> list[Field]:
+        root = self.resource.root
+        return [root] if self.resource.kind == "EndpointSlice" else list(root["subsets"])
+
+
+def endpoint_lists(cluster: Cluster, service: Service) -> Sequence[EndpointList]:
+    """The Service's EndpointSlices, which kube-proxy reads; without any, its Endpoints object.
+
+    An empty answer means that the input has neither, not that the Service has no endpoints.
+    """
+    namesakes = [
+        found
+        for found in _by_service_name(cluster).get(service.name, ())
+        if may_share_namespace(found.resource.namespace, service.namespace)
+    ]
+    slices = [found for found in namesakes if found.resource.kind == "EndpointSlice"]
+    if slices or not namesakes:
+        return slices
+    return [max(namesakes, key=lambda found: nearness(service.resource, found.resource))]
+
+
+@per_cluster
+def _by_service_name(cluster: Cluster) -> dict[str, list[EndpointList]]:
+    objects = [*cluster.of_kind("EndpointSlice", "discovery.k8s.io"), *cluster.of_kind("Endpoints")]
+    return grouped(map(EndpointList, objects), lambda found: _service_name(found.resource))
+
+
+def _service_name(resource: Resource) -> str:
+    if resource.kind == "Endpoints":
+        return resource.name
+    return resource.metadata["labels"][SERVICE_NAME_LABEL].text
+
+
+def _ports(group: Field) -> dict[str, EndpointPort]:
+    ports = (
+        EndpointPort(
+            port, port["name"].text, port["port"].integer, port["protocol"].text.upper() or "TCP"
+        )
+        for port in group["ports"]
+    )
+    return {port.name: port for port in ports}
+
+
+def _in_slice(root: Field) -> Iterator[Endpoint]:
+    ports = _ports(root)
+    for entry in root["endpoints"]:
+        conditions = entry["conditions"]
+        ready = conditions["ready"].value is not False
+        serving = conditions["serving"]
+        # Further addresses stand for the same pod, and kube-proxy ignores them.
+        if address := entry["addresses"][0]:
+            yield Endpoint(
+                entry,
+                address,
+                entry["nodeName"] or entry["topology"]["kubernetes.io/hostname"],
+                ports,
+                ready,
+                serving=serving.value is True if serving else ready,
+                terminating=conditions["terminating"].value is True,
+                hinted=bool(entry["hints"]),
+            )
+
+
+def _in_subset(subset: Field) -> Iterator[Endpoint]:
+    ports = _ports(subset)
+    for key, ready in (("addresses", True), ("notReadyAddresses", False)):
+        for entry in subset[key]:
+            if entry["ip"]:
+                yield Endpoint(entry, entry["ip"], entry["nodeName"], ports, ready, serving=ready)
