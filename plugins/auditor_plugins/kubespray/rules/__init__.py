@@ -1,0 +1,1 @@
+"""Rules about kubespray's own variables and groups, one in each module."""
