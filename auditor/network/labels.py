@@ -1,11 +1,11 @@
 """Label selectors, and how a set of labels falls short of one."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
-from auditor.documents.fields import Field
+from auditor.documents.fields import Field, is_unresolved
 from auditor.model.workloads import Workload
 from auditor.network.spelling import has_slip_for, is_typo
 
@@ -125,3 +125,98 @@ def misses_of_own_template(workload: Workload) -> Iterator[Mismatch | Field]:
     for expression in workload.resource.spec["selector"]["matchExpressions"]:
         if not satisfies(workload.labels, expression):
             yield expression
+
+
+@dataclass(frozen=True, slots=True)
+class LabelSelector:
+    """`matchLabels` and `matchExpressions`, all of which must hold. An empty one matches all.
+
+    What an omitted selector means differs from field to field, and is left to the caller.
+    A match is `None` where it depends on a variable, or on labels that are not known.
+    """
+
+    root: Field
+
+    @property
+    def entries(self) -> dict[str, Field]:
+        return dict(self.root["matchLabels"].items())
+
+    @property
+    def expressions(self) -> list[Field]:
+        return list(self.root["matchExpressions"])
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.entries or self.expressions)
+
+    @property
+    def is_malformed(self) -> bool:
+        """Such as labels written straight under the selector."""
+        written = self.root.value
+        if not isinstance(written, dict):
+            return written is not None
+        return (
+            not written.keys() <= {"matchLabels", "matchExpressions"}
+            or not isinstance(written.get("matchLabels") or {}, dict)
+            or not isinstance(written.get("matchExpressions") or [], list)
+        )
+
+    def matches(self, labels: Mapping[str, str], *, partial: bool = False) -> bool | None:
+        """With `partial`, the object may have more labels than these."""
+        partial = partial or any(map(is_unresolved, labels))
+        return self._matches(labels, lambda key, _: partial and key not in labels)
+
+    def matches_pods(self, workload: Workload) -> bool | None:
+        """Whether all of a workload's pods match; `None` also where only some of them may."""
+        partial = any(map(is_unresolved, workload.labels))
+
+        def is_open(key: str, value: str | None) -> bool:
+            if key in workload.added_labels:
+                return value is None or carries(workload, key, value)
+            return partial and key not in workload.labels
+
+        return self._matches(workload.labels, is_open)
+
+    def _matches(
+        self, labels: Mapping[str, str], is_open: Callable[[str, str | None], bool]
+    ) -> bool | None:
+        if self.is_malformed:
+            return None
+        answers: list[bool | None] = []
+        for key, wanted in self.entries.items():
+            unknown = any(map(is_unresolved, (key, wanted.value, labels.get(key))))
+            unknown = unknown or is_open(key, wanted.text)
+            answers.append(None if unknown else labels.get(key) == wanted.text)
+        for expression in self.expressions:
+            key = expression["key"].text
+            unknown = any(map(is_unresolved, (key, labels.get(key), *expression["values"].texts)))
+            answers.append(None if unknown or is_open(key, None) else satisfies(labels, expression))
+        return all_of(answers)
+
+    def __str__(self) -> str:
+        parts = [pair_text(entry) for entry in self.entries.values()]
+        for expression in self.expressions:
+            values = f" ({', '.join(expression['values'].texts)})" if expression["values"] else ""
+            parts.append(f"{expression['key'].text} {expression['operator'].text}{values}")
+        return ", ".join(parts) or "{}"
+
+
+def all_of(answers: Iterable[bool | None]) -> bool | None:
+    """`and`, where `None` is unknown."""
+    result: bool | None = True
+    for answer in answers:
+        if answer is False:
+            return False
+        result = result and answer
+    return result
+
+
+def any_of(answers: Iterable[bool | None]) -> bool | None:
+    """`or`, where `None` is unknown."""
+    result: bool | None = False
+    for answer in answers:
+        if answer:
+            return True
+        if answer is None:
+            result = None
+    return result
