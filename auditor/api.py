@@ -11,7 +11,7 @@ from auditor.external.cache import Cache, digest
 from auditor.external.programs import MissingProgramError, Outcome, Program
 from auditor.findings.finding import Edit, Finding, Label, Level, NotChecked
 from auditor.findings.report import Format, Report
-from auditor.findings.rule import Rule, rule
+from auditor.findings.rule import OldLabel, Rule, change_rule, rule
 from auditor.hooks import hookimpl
 from auditor.model import schemas, settings
 from auditor.model.addresses import (
@@ -98,6 +98,7 @@ __all__ = [
     "Network",
     "Node",
     "NotChecked",
+    "OldLabel",
     "Opaque",
     "Operator",
     "Options",
@@ -133,6 +134,7 @@ __all__ = [
     "Version",
     "Workload",
     "Workspace",
+    "change_rule",
     "combine",
     "content_key",
     "decode",

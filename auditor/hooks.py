@@ -52,7 +52,7 @@ def cluster_auditor_operators() -> Iterable[Operator]:
 
 @hookspec
 def cluster_auditor_rules() -> Iterable[Rule]:
-    """Rules to run. Those of an installed package are named `vendor/name`."""
+    """Rules and change rules. Those of an installed package are named `vendor/name`."""
     raise NotImplementedError
 
 

@@ -9,15 +9,21 @@ SAMPLES = Path(__file__).parent.parent / "samples"
 RULES = Registry().rules
 
 
+def run_sample(cli, rule, state):
+    """A change rule's sample has a third folder, `before`, from which both others are changes."""
+    command = ["diff", SAMPLES / rule / "before"] if RULES[rule].compares else ["check"]
+    return cli(*command, SAMPLES / rule / state, "--format", "json")
+
+
 @pytest.mark.parametrize("rule", RULES)
 def test_broken_sample_gives_its_rule_alone(cli, rule):
-    run = cli("check", "--format", "json", SAMPLES / rule / "broken")
+    run = run_sample(cli, rule, "broken")
     assert [found["rule"] for found in run.findings] == [rule]
 
 
 @pytest.mark.parametrize("rule", RULES)
 def test_fixed_sample_is_clean(cli, rule):
-    run = cli("check", "--format", "json", SAMPLES / rule / "fixed")
+    run = run_sample(cli, rule, "fixed")
     assert (run.code, run.summary) == (0, [])
 
 

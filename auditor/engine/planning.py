@@ -21,28 +21,33 @@ from auditor.sources.units import Options, Role, Unit, UsageError
 _CHART = "chart"
 
 
-def plan(project: Project, request: Request, loader: Loader, units: list[Unit]) -> list[Group]:
-    flagged = _flagged_chart(project, request.chart, units) if request.chart else None
-    if flagged:
-        units = [*_without_charts(units, [flagged]), flagged]
-    configs = project.config.clusters if project.searched else ()
-    members = {config: _members(config, units, project.workspace, flagged) for config in configs}
-    wanted = set(request.clusters)
-    groups = []
-    for config, own in members.items():
-        if not wanted or config.name in wanted:
-            loaded = loader.load(own, options_for(config, request.options), further=False)
-            groups.append(Group(config.name, "the config file", loaded, config))
-    if not wanted or wanted - {config.name for config in configs}:
-        placed = dict.fromkeys(unit for own in members.values() for unit in own)
+class Plan:
+    """Nothing is loaded until its group is asked for."""
+
+    def __init__(
+        self, project: Project, request: Request, loader: Loader, units: list[Unit]
+    ) -> None:
+        flagged = _flagged_chart(project, request.chart, units) if request.chart else None
+        self._units = [*_without_charts(units, [flagged]), flagged] if flagged else units
+        self._loader, self._options = loader, request.options
+        self.configs = project.config.clusters if project.searched else ()
+        self._members = {
+            config: _members(config, self._units, project.workspace, flagged)
+            for config in self.configs
+        }
+
+    def configured(self, config: ClusterConfig) -> Group:
+        options = options_for(config, self._options)
+        loaded = self._loader.load(self._members[config], options, further=False)
+        return Group(config.name, "the config file", loaded, config)
+
+    def inferred(self, configured: Sequence[Group]) -> list[Group]:
+        """The clusters of the units that the config file does not place."""
+        placed = dict.fromkeys(unit for own in self._members.values() for unit in own)
         # A chart that the config file describes replaces every discovered values set.
-        described = list(placed.keys() - set(units))
-        rest = [unit for unit in _without_charts(units, described) if unit not in placed]
-        groups += _inferred(loader, rest, groups, request.options)
-    # A name that no group has may be that of a destination, which shows only later.
-    if wanted <= {group.name for group in groups}:
-        return [group for group in groups if not wanted or group.name in wanted]
-    return groups
+        described = list(placed.keys() - set(self._units))
+        rest = [unit for unit in _without_charts(self._units, described) if unit not in placed]
+        return _inferred(self._loader, rest, configured, self._options)
 
 
 def options_for(config: ClusterConfig | None, flags: Options) -> Options:

@@ -30,13 +30,17 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Project:
-    """`searched` are the folders that give context, and `asked` the paths to report on."""
+    """`searched` are the folders that give context, and `asked` the paths to report on.
+
+    A git revision is `copied` to the first of two folders, and shown as if it lay in the second.
+    """
 
     workspace: Workspace
     config: Config
     searched: tuple[str, ...]
     asked: tuple[str, ...]
     left_out: LeftOut
+    copied: tuple[Path, Path] | None = None
 
     def was_asked_for(self, path: str) -> bool:
         return "." in self.asked or any(is_within(path, asked) for asked in self.asked)
@@ -45,7 +49,9 @@ class Project:
         """Relative to the working directory, with links resolved."""
         if path == STDIN:
             return path
-        real = self.workspace.root / self.workspace.real_path(path)
+        real = Path(os.path.normpath(self.workspace.root / self.workspace.real_path(path)))
+        if self.copied and real.is_relative_to(self.copied[0]):
+            real = self.copied[1] / real.relative_to(self.copied[0])
         return Path(os.path.relpath(real)).as_posix()
 
 

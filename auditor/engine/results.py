@@ -10,9 +10,9 @@ from auditor.engine.assembly import Assembled
 from auditor.engine.scope import Scope
 from auditor.engine.suppression import is_suppressed
 from auditor.external.cache import digest
-from auditor.findings.finding import Finding, Level, NotChecked
+from auditor.findings.finding import Finding, Label, Level, NotChecked
 from auditor.findings.report import Place, Result
-from auditor.findings.rule import Rule
+from auditor.findings.rule import OldLabel, Rule
 from auditor.sources.units import Role
 
 _MAX_RELATED = 20
@@ -49,7 +49,7 @@ class Results:
     def add(self, assembled: Assembled, rule: Rule, forced: Level | None, found: Finding) -> None:
         field = found.at.field
         location = field.locate()
-        trail = [Place(*step, feeds=True) for step in field.trail()]
+        trail = [Place(*step, feeds=True, old=_is_old(found.at)) for step in field.trail()]
         deciding = [location, *(place.location for place in trail)]
         owner = self._scope.owner(assembled, field)
         if not self._scope.includes(deciding, owner):
@@ -66,13 +66,17 @@ class Results:
         if is_suppressed(rule, field, deciding):
             self._suppressed.add(key)
             return
-        evidence = [Place(label.field.locate(), label.message) for label in found.related]
+        evidence = [
+            Place(label.field.locate(), label.message, old=_is_old(label))
+            for label in found.related
+        ]
+        at = Place(location, found.at.message, old=_is_old(found.at))
         result = Result(
             rule=rule,
             level=forced or found.level or rule.level,
             message=found.message,
-            at=Place(location, found.at.message),
-            related=_distinct([*trail, *evidence], location),
+            at=at,
+            related=_distinct([*trail, *evidence], at),
             help=found.help,
             assumption=found.assumption,
             fingerprint=fingerprint,
@@ -113,13 +117,17 @@ def _fingerprint(rule: Rule, field: Field, location: Location) -> str:
     return digest(rule.id, location.path, root["kind"].text, written, field.named_path())[:32]
 
 
-def _distinct(places: Iterable[Place], primary: Location) -> tuple[Place, ...]:
+def _distinct(places: Iterable[Place], primary: Place) -> tuple[Place, ...]:
     """Without repeats, and without claims made by a flag, which have no file."""
     first: dict[Sequence[object], Place] = {}
     for place in places:
-        first.setdefault(_position(place.location), place)
-    first.pop(_position(primary), None)
+        first.setdefault((*_position(place.location), place.old), place)
+    first.pop((*_position(primary.location), primary.old), None)
     return tuple(place for place in first.values() if place.location.path)[:_MAX_RELATED]
+
+
+def _is_old(label: Label) -> bool:
+    return isinstance(label, OldLabel)
 
 
 def _is_exact(location: Location) -> bool:

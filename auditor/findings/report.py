@@ -11,11 +11,15 @@ from auditor.findings.rule import Rule
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """One that `feeds` the blamed line gives it its value."""
+    """One that `feeds` the blamed line gives it its value.
+
+    An `old` one lies on the old side of a comparison, so the file on disk may no longer match it.
+    """
 
     location: Location
     message: str = ""
     feeds: bool = False
+    old: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,8 +104,25 @@ class ClusterSummary:
 
 
 @dataclass(frozen=True, slots=True)
+class Comparison:
+    """`old` and `new` name the two sides. `remaining` counts the findings that both have."""
+
+    old: str
+    new: str
+    gone: Sequence[Result]
+    remaining: int
+
+    @property
+    def title(self) -> str:
+        return f"Changes from {self.old} to {self.new}"
+
+
+@dataclass(frozen=True, slots=True)
 class Report:
-    """Paths in it are relative to `root`; `display_path` gives the form to print."""
+    """Paths in it are relative to `root`; `display_path` gives the form to print.
+
+    With a `comparison`, `results` are only what is new, and all else describes the new side.
+    """
 
     root: Path
     display_path: Callable[[str], str]
@@ -112,6 +133,7 @@ class Report:
     omissions: Sequence[Omission]
     failures: Sequence[Failure]
     suppressed: int
+    comparison: Comparison | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,10 +5,18 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from auditor.findings.finding import Finding, Level, NotChecked
+from auditor.findings.finding import Finding, Label, Level, NotChecked
 from auditor.model.cluster import Cluster
 
 Check = Callable[[Cluster], Iterable[Finding | NotChecked]]
+Compare = Callable[[Cluster, Cluster], Iterable[Finding | NotChecked]]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """The check of a change rule, which takes the old and the new cluster."""
+
+    compare: Compare
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +31,23 @@ class Rule:
     level: Level
     summary: str
     description: str
-    check: Check
+    check: Check | Change
     covers: tuple[str, ...] = ()
+
+    @property
+    def compares(self) -> bool:
+        return isinstance(self.check, Change)
+
+    def run(self, cluster: Cluster, old: Cluster | None) -> Iterable[Finding | NotChecked]:
+        """A change rule has nothing to say of a cluster that has no `old` state."""
+        if isinstance(self.check, Change):
+            return self.check.compare(old, cluster) if old else ()
+        return self.check(cluster)
+
+
+@dataclass(frozen=True, slots=True)
+class OldLabel(Label):
+    """A label whose field belongs to the old cluster of a comparison."""
 
 
 def rule(
@@ -35,12 +58,22 @@ def rule(
     Its docstring, else its module's, is the rule's page: one line of summary, then what breaks,
     how it shows and how to mend it. The family is by default the name of the module's package.
     """
+    return lambda check: _documented(rule_id, level, family, covers, check)
 
-    def decorate(check: Check) -> Rule:
-        text = inspect.cleandoc(check.__doc__ or sys.modules[check.__module__].__doc__ or rule_id)
-        summary, _, description = text.partition("\n\n")
-        package = check.__module__.split(".")[-2:][0].replace("_", "-")
-        summary = " ".join(summary.split())
-        return Rule(rule_id, family or package, level, summary, description, check, covers)
 
-    return decorate
+def change_rule(
+    rule_id: str, *, level: Level, family: str = "", covers: tuple[str, ...] = ()
+) -> Callable[[Compare], Rule]:
+    """Like `rule`, for a function of the old and the new cluster. `diff` and `upgrade` run it."""
+    return lambda compare: _documented(rule_id, level, family, covers, Change(compare))
+
+
+def _documented(
+    rule_id: str, level: Level, family: str, covers: tuple[str, ...], check: Check | Change
+) -> Rule:
+    function = check.compare if isinstance(check, Change) else check
+    module = function.__module__
+    text = inspect.cleandoc(function.__doc__ or sys.modules[module].__doc__ or rule_id)
+    summary, _, description = text.partition("\n\n")
+    family = family or module.split(".")[-2:][0].replace("_", "-")
+    return Rule(rule_id, family, level, " ".join(summary.split()), description, check, covers)

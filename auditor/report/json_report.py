@@ -21,6 +21,13 @@ def render(report: Report, color: bool) -> str:
         "objects": report.objects,
         "suppressed": report.suppressed,
     }
+    if comparison := report.comparison:
+        document["comparison"] = {
+            "old": comparison.old,
+            "new": comparison.new,
+            "gone": [_finding(result, report) for result in comparison.gone],
+            "remaining": comparison.remaining,
+        }
     return json.dumps(document, indent=2) + "\n"
 
 
@@ -40,7 +47,8 @@ def _finding(result: Result, report: Report) -> dict[str, Any]:
 
 
 def _place(place: Place, report: Report) -> dict[str, Any]:
-    return _location(place.location, report) | {"message": place.message}
+    side = {"old": True} if place.old else {}
+    return _location(place.location, report) | {"message": place.message} | side
 
 
 def _location(location: Location, report: Report) -> dict[str, Any]:

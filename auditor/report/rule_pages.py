@@ -8,6 +8,12 @@ from auditor.findings.rule import Rule
 from auditor.model.cluster import grouped
 
 _PACKAGE = Path(__file__).parent.parent
+_EXAMPLES = (("Example, from broken (`-`) to fixed (`+`):", "broken", "fixed"),)
+_CHANGE_EXAMPLES = (
+    ("`diff` and `upgrade` run this rule. A change that it reports:", "before", "broken"),
+    ("A change that it accepts:", "before", "fixed"),
+)
+_Files = dict[str, list[str]]
 
 
 def samples_folder() -> Path:
@@ -32,19 +38,20 @@ def rule_page(rule: Rule, heading: str = "#") -> str:
         f"{rule.summary} Family `{rule.family}`; usual level {rule.level}.",
         rule.description,
     ]
-    if example := "".join(_example(samples_folder() / rule.id)):
-        parts.append(f"Example, from broken (`-`) to fixed (`+`):\n\n```diff\n{example}```")
+    sample = samples_folder() / rule.id
+    for title, *sides in _CHANGE_EXAMPLES if rule.compares else _EXAMPLES:
+        if example := "".join(_example(*(_files(sample / side) for side in sides))):
+            parts.append(f"{title}\n\n```diff\n{example}```")
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _example(sample: Path) -> Iterator[str]:
+def _example(earlier: _Files, later: _Files) -> Iterator[str]:
     """Every file of the sample, whole, since the fault lies between them."""
-    broken, fixed = _files(sample / "broken"), _files(sample / "fixed")
     for name in sorted(
-        broken | fixed, key=lambda name: (broken.get(name) != fixed.get(name), name)
+        earlier | later, key=lambda name: (earlier.get(name) != later.get(name), name)
     ):
         yield f"@@ {name} @@\n"
-        old, new = broken.get(name, []), fixed.get(name, [])
+        old, new = earlier.get(name, []), later.get(name, [])
         matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
         for change, old_start, old_end, new_start, new_end in matcher.get_opcodes():
             same = change == "equal"
@@ -52,7 +59,7 @@ def _example(sample: Path) -> Iterator[str]:
             yield from (f"+{line}\n" for line in new[new_start:new_end] if not same)
 
 
-def _files(folder: Path) -> dict[str, list[str]]:
+def _files(folder: Path) -> _Files:
     return {
         path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8").splitlines()
         for path in folder.rglob("*")

@@ -18,6 +18,9 @@ _REASONS = 12
 def render(report: Report, color: bool) -> str:
     paint = Paint(color)
     blocks = [list(_result(result, report, paint)) for result in report.results]
+    if report.comparison:
+        blocks.insert(0, [paint(printable(report.comparison.title), "strong")])
+        blocks.append(list(_gone(report.comparison.gone, report, paint)))
     open_questions = [omission for omission in report.omissions if not omission.accepted]
     blocks.append(list(not_checked(open_questions, report, paint, brief=True)))
     blocks.append(list(_summary(report, paint)))
@@ -45,6 +48,14 @@ def _result(result: Result, report: Report, paint: Paint) -> Iterator[str]:
     for title, note in (("assumes", result.assumption), ("in", clusters), ("help", result.help)):
         if note:
             yield f"{indent} {paint('=', 'frame')} {paint(title, 'strong')}: {printable(note)}"
+
+
+def _gone(results: Sequence[Result], report: Report, paint: Paint) -> Iterator[str]:
+    if results:
+        yield paint("Gone:", "strong")
+    for result in results:
+        where = position(result.at.location, report).rpartition(":")[0]
+        yield f"  - {result.level}[{result.rule.id}]: {printable(result.message)}  {where}"
 
 
 def _some(names: Sequence[str]) -> str:
@@ -89,11 +100,15 @@ def _summary(report: Report, paint: Paint) -> Iterator[str]:
         if levels[level]
     ]
     accepted = sum(omission.accepted for omission in report.omissions)
+    comparison = report.comparison
     extras = {
+        "gone": len(comparison.gone) if comparison else 0,
+        "as before": comparison.remaining if comparison else 0,
         "suppressed": report.suppressed,
         "not checked": len(report.omissions) - accepted,
         "not checked but accepted": accepted,
         "failed to run": len(report.failures),
     }
-    verdict = f"Found {', '.join(tally)}" if tally else "No findings"
+    found, none = ("New:", "No new findings") if comparison else ("Found", "No findings")
+    verdict = f"{found} {', '.join(tally)}" if tally else none
     yield "; ".join([verdict, *(f"{n:,} {what}" for what, n in extras.items() if n)]) + "."

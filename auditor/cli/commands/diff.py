@@ -1,0 +1,28 @@
+"""The `diff` command."""
+
+from argparse import ArgumentParser, Namespace
+
+from auditor.cli.arguments import add_input_flags, add_report_flags
+from auditor.cli.reporting import publish
+from auditor.cli.requests import build_request
+from auditor.engine.diff import diff
+from auditor.engine.registry import Registry
+from auditor.sources.units import UsageError
+
+SUMMARY = "report what a change breaks: new findings, and edits that are valid but dangerous"
+
+
+def add_arguments(parser: ArgumentParser, registry: Registry) -> None:
+    add = parser.add_argument
+    add("old", metavar="OLD", help="a folder, else a git revision")
+    add("new", metavar="NEW", nargs="?", help="likewise; default: the work tree")
+    add("--path", action="append", default=[], help="compare only this path of each side")
+    add_report_flags(parser, registry.formats)
+    add_input_flags(parser)
+
+
+def run(flags: Namespace, registry: Registry) -> int:
+    if "-" in flags.path:
+        raise UsageError("--path -: standard input has no old and new state")
+    request = build_request(Namespace(**vars(flags), paths=flags.path))
+    return publish(flags, registry, lambda: diff(flags.old, flags.new, request, registry))

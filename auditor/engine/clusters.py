@@ -1,0 +1,60 @@
+"""The clusters that a request asks for, each as a finished model."""
+
+from collections.abc import Iterator, Sequence
+
+from auditor.engine.assembly import Assembled, assemble
+from auditor.engine.discovery import discover
+from auditor.engine.errors import Failures, suggestion
+from auditor.engine.grouping import Group
+from auditor.engine.loading import Loaded, Loader, Needs
+from auditor.engine.planning import Plan, options_for
+from auditor.engine.registry import Registry
+from auditor.engine.request import Project, Request
+from auditor.engine.scope import Scope
+from auditor.sources.units import UsageError
+
+
+class UnknownClusterError(UsageError):
+    """`--cluster` names no cluster."""
+
+
+def assembled_clusters(
+    project: Project, request: Request, registry: Registry
+) -> Iterator[Assembled]:
+    """Those that hold an asked path and that `--cluster` allows, one at a time.
+
+    A missing program is recorded as a failure. `UnknownClusterError` comes after the last cluster.
+    """
+    loader = Loader(project.workspace, registry, project.left_out, request.progress)
+    wanted = set(request.clusters)
+    groups = _groups(Plan(project, request, loader, discover(project, registry)), wanted)
+    names = {group.name for group in groups} | {entry.name for entry in project.config.clusters}
+    scope = Scope(project)
+    for group in groups:
+        for assembled in assemble(group, loader, options_for(group.config, request.options), names):
+            names.add(assembled.cluster.name)
+            touched = list(filter(scope.touches, assembled.units))
+            if touched and (not wanted or assembled.cluster.name in wanted):
+                _note_missing_programs(touched, registry.failures)
+                yield assembled
+    for name in sorted(wanted - names):
+        known = ", ".join(sorted(names)) or "none"
+        raise UnknownClusterError(f"no cluster `{name}` (found: {known}){suggestion(name, names)}")
+
+
+def _groups(plan: Plan, wanted: set[str]) -> list[Group]:
+    """Loads no more than is needed to find the `wanted` clusters; with none named, all."""
+    configs = [config for config in plan.configs if not wanted or config.name in wanted]
+    groups = list(map(plan.configured, configs))
+    if not wanted or len(groups) < len(wanted):
+        groups += plan.inferred(groups)
+    named = [group for group in groups if group.name in wanted]
+    # A name that no group has may be that of a destination, which shows only later.
+    return named if wanted and wanted == {group.name for group in named} else groups
+
+
+def _note_missing_programs(units: Sequence[Loaded], failures: Failures) -> None:
+    for loaded in units:
+        for fact in loaded.facts:
+            if isinstance(fact, Needs):
+                failures.add(fact.program, "it is not on PATH; install it, or exclude its units")

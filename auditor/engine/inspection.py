@@ -1,0 +1,94 @@
+"""Runs rules over clusters, and gathers the report."""
+
+from collections.abc import Mapping
+
+from auditor.engine.assembly import Assembled
+from auditor.engine.errors import Failures
+from auditor.engine.loading import Loaded
+from auditor.engine.omissions import Omissions
+from auditor.engine.request import Project
+from auditor.engine.results import Results
+from auditor.engine.scope import Scope
+from auditor.engine.summaries import summarize
+from auditor.findings.finding import Finding, Level, NotChecked
+from auditor.findings.report import ClusterSummary, Report
+from auditor.findings.rule import Rule
+from auditor.model.cluster import Cluster
+from auditor.model.gaps import Gap
+from auditor.sources.units import Role, UsageError
+
+
+class Inspection:
+    """`rules` maps each rule to the level that the config file forces on it, if any."""
+
+    def __init__(
+        self, project: Project, rules: Mapping[Rule, Level | None], failures: Failures
+    ) -> None:
+        self._project, self._rules, self._failures = project, rules, failures
+        self._scope = Scope(project)
+        self._results = Results(self._scope)
+        self._omissions = Omissions(self._scope, project.config.accept_gaps)
+        self._summaries: list[ClusterSummary] = []
+        self._asked_for: dict[Loaded, None] = {}
+
+    def add(self, assembled: Assembled, old: Cluster | None = None) -> None:
+        """Check one cluster. Change rules run only if it has an `old` state."""
+        self._asked_for |= dict.fromkeys(filter(self._scope.touches, assembled.units))
+        self._summaries.append(summarize(assembled))
+        self._results.note_cluster(assembled)
+        for gap in assembled.cluster.gaps:
+            if gap.listed:
+                with self._failures.guard(f"locating {gap.subject}"):
+                    self._omissions.add_gap(assembled, gap)
+        for rule, finding in self._findings(assembled, old):
+            with self._failures.guard(f"rule {rule.id}"):
+                if question := self._results.open_question(assembled, finding):
+                    self._omissions.add(assembled, question)
+                else:
+                    self._results.add(assembled, rule, self._rules[rule], finding)
+
+    def _findings(self, assembled: Assembled, old: Cluster | None) -> list[tuple[Rule, Finding]]:
+        findings: list[tuple[Rule, Finding]] = []
+        covered: set[tuple[str, object]] = set()
+        for rule in self._rules:
+            with self._failures.guard(f"rule {rule.id}"):
+                for item in rule.run(assembled.cluster, old):
+                    if isinstance(item, NotChecked):
+                        self._omissions.add(assembled, item)
+                    else:
+                        blamed = _blamed(item)
+                        covered.update((other, blamed) for other in rule.covers)
+                        findings.append((rule, item))
+        return [(rule, item) for rule, item in findings if (rule.id, _blamed(item)) not in covered]
+
+    def require_input(self) -> None:
+        """Raises `UsageError` if there was nothing to audit, unless a failure explains that."""
+        if any(map(_is_auditable, self._asked_for)) or self._failures.sorted():
+            return
+        where = ", ".join(map(self._project.display_path, self._project.asked))
+        reasons = [omission.message for omission in self._omissions.finished()][:5] or [
+            "found no manifest, chart, kustomization, inventory or node settings"
+            " outside what .gitignore and `exclude` name"
+        ]
+        raise UsageError(f"nothing to audit in {where}: {'; '.join(reasons)}")
+
+    def report(self) -> Report:
+        return Report(
+            root=self._project.workspace.root,
+            display_path=self._project.display_path,
+            rules=list(self._rules),
+            clusters=self._summaries,
+            objects=sum(len(loaded.resources) for loaded in self._asked_for),
+            results=self._results.finished(),
+            omissions=self._omissions.finished(),
+            failures=self._failures.sorted(),
+            suppressed=self._results.suppressed,
+        )
+
+
+def _blamed(finding: Finding) -> tuple[object, ...]:
+    return id(finding.at.field.document.data), finding.at.field.path
+
+
+def _is_auditable(loaded: Loaded) -> bool:
+    return loaded.unit.role is not Role.PLAIN or any(type(f) is not Gap for f in loaded.facts)
