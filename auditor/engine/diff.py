@@ -15,6 +15,8 @@ from auditor.engine.revisions import Repository
 from auditor.findings.report import Report
 from auditor.sources.units import UsageError
 
+_WORK_TREE = "the work tree"
+
 
 @dataclass(frozen=True, slots=True)
 class _State:
@@ -57,7 +59,7 @@ def diff(old: str, new: str | None, request: Request, registry: Registry) -> Rep
 @contextmanager
 def _opened(name: str | None) -> Iterator[_State]:
     if name is None:
-        yield _State("the work tree", Path())
+        yield _State(_WORK_TREE, Path())
         return
     if os.path.isdir(name):  # noqa: PTH112 - Path.is_dir can raise
         yield _State(name, Path(name))
@@ -99,7 +101,11 @@ def _request_in(state: _State, request: Request) -> Request:
 
 def _project(state: _State, request: Request, registry: Registry) -> Project:
     if not (state.original and state.copy):
-        return open_project(request, registry)
+        project, folder = open_project(request, registry), state.base.resolve()
+        if state.name == _WORK_TREE or project.workspace.root.is_relative_to(folder):
+            return project
+        # A config file above the folder must not bring the other side in as context.
+        return open_project(replace(request, root=folder), registry)
     try:
         project = open_project(request, registry)
     except UsageError as error:
