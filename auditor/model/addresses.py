@@ -31,20 +31,34 @@ class Balancer:
     """A load-balancer implementation that the input installs or configures.
 
     `blind_reason` says why it sends traffic to nodes without a pod; empty if it does not.
-    `service_class` is the `loadBalancerClass` it serves; empty for Services without one.
+    `service_class` is the `loadBalancerClass` it serves; empty for Services without one. One that
+    serves several has a fact for each. The class is only a guess unless the balancer is
+    `installed` by the input, rather than just configured.
     """
 
     name: str
     at: Field
     blind_reason: str = ""
     service_class: str = ""
+    installed: bool = False
+    class_at: Field | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Audience:
+    """The Services that a pool is kept for. Each part that is empty admits all."""
+
+    namespaces: tuple[Field, ...] = ()
+    namespace_selectors: tuple[Field, ...] = ()
+    service_selectors: tuple[Field, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class AddressPool:
-    """`entries` is the list of CIDRs and `A-B` ranges as written.
+    """`entries` is the list of CIDRs and `A-B` ranges as written; `notations` says which may be.
 
     `source` is as for `Resource`: pools of one name from two sources are alternatives.
+    Of the pools that admit a Service, only those of the lowest `rank` are tried.
     """
 
     balancer: str
@@ -54,6 +68,10 @@ class AddressPool:
     source: str
     auto_assign: bool = True
     avoid_buggy_ips: bool = False
+    audience: Audience | None = None
+    labels: Field | None = None
+    rank: int = 0
+    notations: tuple[str, ...] = ("CIDR", "range")
 
     def __str__(self) -> str:
         return f"pool {self.name}"

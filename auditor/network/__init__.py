@@ -1,7 +1,17 @@
 """Verdicts on how traffic moves through a cluster. Rules only put them into words."""
 
-from auditor.network.allocation import AddressRequest, Refused, address_requests, is_pinned, refusal
 from auditor.network.backends import BackendPath, NoService, NoServicePort, backend_paths
+from auditor.network.balancing import (
+    AddressRange,
+    AddressRequest,
+    InvalidEntry,
+    PoolContents,
+    address_requests,
+    is_pinned,
+    overlaps,
+    pool_contents,
+    refusal,
+)
 from auditor.network.coverage import Uncovered
 from auditor.network.dns import (
     DeadPort,
@@ -26,7 +36,6 @@ from auditor.network.labels import Mismatch, Slip, misses_of_own_template, pair_
 from auditor.network.listening import mentions
 from auditor.network.local_policy import Exposure, LocalPath, external_exposure, local_paths
 from auditor.network.placement import Barrier, barrier
-from auditor.network.pools import AddressRange, InvalidEntry, PoolContents, overlaps, pool_contents
 from auditor.network.ports import (
     Missing,
     OnInitContainer,
@@ -65,7 +74,6 @@ __all__ = [
     "PoolContents",
     "PortPath",
     "Reaches",
-    "Refused",
     "Resolver",
     "Slip",
     "Uncovered",

@@ -35,8 +35,8 @@ def coverage(workloads: Sequence[Workload], nodes: Sequence[Node]) -> Uncovered 
     """`None` if every node has a pod."""
     if not nodes:
         return _without_nodes(workloads)
-    running = {w.pod_spec["nodeName"].text for w in workloads if _is_running_pod(w)}
-    templates = [workload for workload in workloads if not _is_running_pod(workload)]
+    running = {w.pod_spec["nodeName"].text for w in workloads if is_running_pod(w)}
+    templates = [workload for workload in workloads if not is_running_pod(workload)]
     barred, open_nodes, doubts = [], [], []
     for node in nodes:
         if node.name in running:
@@ -63,7 +63,7 @@ def coverage(workloads: Sequence[Workload], nodes: Sequence[Node]) -> Uncovered 
     return None
 
 
-def _is_running_pod(workload: Workload) -> bool:
+def is_running_pod(workload: Workload) -> bool:
     is_placed = workload.spread is Spread.ONE_POD and bool(workload.pod_spec["nodeName"].text)
     return is_placed and bool(workload.resource.root["status"] or workload.resource.observed)
 

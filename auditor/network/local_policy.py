@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from auditor.documents.fields import Field
-from auditor.model.addresses import Balancer
 from auditor.model.cluster import Cluster
 from auditor.model.gaps import Unknown
 from auditor.model.services import Service, ServiceOutline
 from auditor.model.workloads import Spread
+from auditor.network.balancing.serving import serving_balancers
 from auditor.network.coverage import Uncovered, coverage
 from auditor.network.selectors import selected_workloads
 
@@ -73,11 +73,6 @@ def external_exposure(
     if pinned and not observed and not balancers:
         return Exposure("its pinned node ports time out there", pinned[0])
     return None
-
-
-def serving_balancers(cluster: Cluster, service: ServiceOutline) -> list[Balancer]:
-    wanted = service.spec["loadBalancerClass"].text
-    return [balancer for balancer in cluster.facts(Balancer) if balancer.service_class == wanted]
 
 
 def _is_observed(service: Service) -> bool:

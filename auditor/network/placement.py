@@ -44,12 +44,18 @@ def barrier(workload: Workload, node: Node) -> Barrier | None:
     return next((found for found in barriers if found.certain), next(iter(barriers), None))
 
 
+def label_in_doubt(node: Node, key: str) -> bool:
+    """Whether the running node may have another value for this label than the input shows."""
+    unseen = not node.observed and key.startswith(_AUTOMATIC_LABELS) and key not in node.labels
+    return unseen or bool(node.doubt)
+
+
 def _barriers(workload: Workload, node: Node) -> Iterator[Barrier]:
     spec = workload.pod_spec
 
     def by_labels(reason: str, at: Field, keys: list[str], values: list[Field]) -> Barrier:
-        unseen = any(key.startswith(_AUTOMATIC_LABELS) and key not in node.labels for key in keys)
-        in_doubt = node.doubt or (unseen and not node.observed) or any(v.unresolved for v in values)
+        unseen = any(label_in_doubt(node, key) for key in keys)
+        in_doubt = node.doubt or unseen or any(value.unresolved for value in values)
         return Barrier(node, workload, reason, at, node.labels_at or node.at, not in_doubt)
 
     pinned = spec["nodeName"]

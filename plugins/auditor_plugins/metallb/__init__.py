@@ -1,17 +1,21 @@
-"""MetalLB: its pools, as custom resources or in the legacy ConfigMap, and its version."""
+"""MetalLB: its installation, and its configuration as custom resources or in the old form."""
 
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Rule, hookimpl
 from auditor_plugins.metallb import config_ignored
+from auditor_plugins.metallb.custom_resources import configuration
 from auditor_plugins.metallb.installation import installation
-from auditor_plugins.metallb.pools import pools
+from auditor_plugins.metallb.legacy import legacy_configuration
+from auditor_plugins.metallb.speakers import speakers
 
 
 @hookimpl
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
     yield from installation(cluster)
-    yield from pools(cluster)
+    yield from speakers(cluster)
+    yield from configuration(cluster)
+    yield from legacy_configuration(cluster)
 
 
 @hookimpl

@@ -1,48 +1,65 @@
-"""Whether MetalLB is installed, and at which version."""
+"""Whether MetalLB is installed, where, and at which version."""
 
 import re
 from collections.abc import Iterator
 
-from auditor.api import Balancer, Claim, Cluster, Field, Release, Resource, Version, settings
+from auditor.api import (
+    Balancer,
+    Claim,
+    Cluster,
+    Container,
+    Field,
+    Release,
+    Resource,
+    Version,
+    Workload,
+    per_cluster,
+    settings,
+)
+from auditor.network.balancing import METALLB
 
-NAME = "MetalLB"
 _UPSTREAM = "/metallb/metallb"
 _IMAGE = re.compile(r"metallb[/-](controller|speaker)$")
 
 
 def installation(cluster: Cluster) -> Iterator[object]:
-    yield from _image_versions(cluster)
-    yield from _release_versions(cluster)
-    running = [
-        Balancer(NAME, container.image, service_class=flag.text if flag else "")
-        for workload in cluster.workloads
-        for container in workload.containers
-        if _IMAGE.search(container.image_name)
-        for flag in [container.flag("lb-class")]
+    yield from _versions(cluster)
+    classes = [
+        (container.image, container.flag("lb-class"))
+        for _, container in components(cluster, "controller") or components(cluster, "speaker")
     ]
-    released = [
-        Balancer(NAME, release.chart, service_class=release.value("loadBalancerClass").text)
-        for release in _releases(cluster)
+    classes = classes or [
+        *((release.chart, release.value("loadBalancerClass")) for release in releases(cluster)),
+        *((item.at, item.spec["loadBalancerClass"]) for item in operator_resources(cluster)),
+        *((at, None) for at, _ in _remote_bases(cluster)),
     ]
-    released += [Balancer(NAME, at) for at, _ in _remote_bases(cluster)]
-    configured = [
-        Balancer(NAME, item.at) for item in (*pool_resources(cluster), *legacy_config_maps(cluster))
-    ]
-    yield from (running or released or configured)[:1]
+    for at, served in classes:
+        name = served.text if served else ""
+        yield Balancer(METALLB, at, service_class=name, installed=True, class_at=served or None)
+    if not classes:
+        for item in (*pool_resources(cluster), *legacy_config_maps(cluster))[:1]:
+            yield Balancer(METALLB, item.at)
 
 
 def known_version(cluster: Cluster) -> Claim[Version] | None:
     """The version as the finished model will have it."""
-    own = [*_image_versions(cluster), *_release_versions(cluster)]
-    claims = [*cluster.claims(settings.METALLB_VERSION), *own]
+    claims = [*cluster.claims(settings.METALLB_VERSION), *_versions(cluster)]
     return max(claims, key=lambda claim: claim.strength, default=None)
 
 
+def resources(cluster: Cluster, *kinds: str) -> list[Resource]:
+    return [item for kind in kinds for item in cluster.of_kind(kind, "metallb.io")]
+
+
 def pool_resources(cluster: Cluster) -> list[Resource]:
-    kinds = ("IPAddressPool", "AddressPool")
-    return [pool for kind in kinds for pool in cluster.of_kind(kind, "metallb.io")]
+    return resources(cluster, "IPAddressPool", "AddressPool")
 
 
+def operator_resources(cluster: Cluster) -> list[Resource]:
+    return resources(cluster, "MetalLB")
+
+
+@per_cluster
 def legacy_config_maps(cluster: Cluster) -> list[Resource]:
     return [
         config_map
@@ -51,21 +68,43 @@ def legacy_config_maps(cluster: Cluster) -> list[Resource]:
     ]
 
 
-def _image_versions(cluster: Cluster) -> Iterator[Claim[Version]]:
-    for workload in cluster.workloads:
-        for container in workload.containers:
-            if _IMAGE.search(container.image_name) and (
-                found := Version.parse(container.image_tag)
-            ):
-                yield settings.METALLB_VERSION.claim(found, container.image, "its image")
+def components(cluster: Cluster, role: str) -> list[tuple[Workload, Container]]:
+    """The containers that run the `controller` or the `speaker`."""
+    return [found for found in _components(cluster) if found[1].image_name.endswith(role)]
 
 
-def _releases(cluster: Cluster) -> list[Release]:
+@per_cluster
+def _components(cluster: Cluster) -> list[tuple[Workload, Container]]:
+    return [
+        (workload, container)
+        for workload in cluster.workloads
+        for container in workload.containers
+        if "metallb" in container.image.text
+        and not container.init
+        and _IMAGE.search(container.image_name)
+    ]
+
+
+def releases(cluster: Cluster) -> list[Release]:
     return [release for release in cluster.facts(Release) if release.chart_name == "metallb"]
 
 
-def _release_versions(cluster: Cluster) -> Iterator[Claim[Version]]:
-    for release in _releases(cluster):
+def has_all_values(cluster: Cluster, release: Release) -> bool:
+    return not any(gap.hides_values and gap.subject == release.owner.id for gap in cluster.gaps)
+
+
+def homes(cluster: Cluster) -> dict[str | None, Field]:
+    """The namespaces in which MetalLB runs, each with the line that shows it."""
+    running = {w.namespace: w.resource.metadata["namespace"] for w, _ in _components(cluster)}
+    operated = {item.namespace: item.at for item in operator_resources(cluster)}
+    return running or operated | {found.namespace: found.chart for found in releases(cluster)}
+
+
+def _versions(cluster: Cluster) -> Iterator[Claim[Version]]:
+    for _, container in _components(cluster):
+        if found := Version.parse(container.image_tag):
+            yield settings.METALLB_VERSION.claim(found, container.image, "its image")
+    for release in releases(cluster):
         found = Version.parse(release.version.text)
         # The project's own chart is numbered like MetalLB; Bitnami's is not.
         if found and found.major == 0:

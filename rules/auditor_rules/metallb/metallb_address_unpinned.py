@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network import AddressRequest, address_requests, is_pinned
+from auditor.network.balancing import METALLB, AddressRequest, address_requests, is_pinned
 
 _FRONT_DOOR = re.compile("ingress|traefik|envoy|haproxy|contour|kong|gateway|ambassador|apisix")
 
@@ -19,6 +19,8 @@ _FRONT_DOOR = re.compile("ingress|traefik|envoy|haproxy|contour|kong|gateway|amb
 @rule("metallb-address-unpinned", level=Level.NOTE)
 def check(cluster: Cluster) -> Iterator[Finding]:
     for request in address_requests(cluster):
+        if request.balancer != METALLB:
+            continue
         service, reported = request.service, request.reported_pool
         mistaken = bool(reported) and not service.owner.observed
         if (mistaken or _is_front_door(request)) and not is_pinned(cluster, request):
@@ -31,7 +33,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
                     if reported
                     else Label(service.spec["type"], "gets any free address")
                 ),
-                help=f"annotate it `{request.prefix}loadBalancerIPs: {current or 'ADDRESS'}`",
+                help=f"annotate it `{request.annotation}: {current or 'ADDRESS'}`",
             )
 
 

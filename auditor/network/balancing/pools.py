@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from auditor.documents.fields import Field
 from auditor.model.addresses import Address, AddressPool, parse_address, parse_network
 from auditor.model.cluster import Cluster, per_cluster
+from auditor.network.balancing.vendors import KUBE_VIP
+
+BUGGY_ENDS = (0, 255)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +25,15 @@ class AddressRange:
     @property
     def size(self) -> int:
         return int(self.last) - int(self.first) + 1
+
+    @property
+    def usable(self) -> int:
+        """How many of its addresses the pool hands out."""
+        if not self.pool.avoid_buggy_ips or self.first.version != 4:
+            return self.size
+        first, last = int(self.first), int(self.last)
+        avoided = sum((last - end) // 256 - (first - 1 - end) // 256 for end in BUGGY_ENDS)
+        return self.size - avoided
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +52,33 @@ class PoolContents:
     invalid: list[InvalidEntry]
     undecided: list[Field]
 
+    def __contains__(self, address: Address) -> bool:
+        return any(address in found for found in self.ranges)
+
+    @property
+    def families(self) -> set[int]:
+        return {found.first.version for found in self.ranges}
+
+    @property
+    def is_known(self) -> bool:
+        return not (self.invalid or self.undecided)
+
 
 @per_cluster
 def pool_contents(cluster: Cluster) -> dict[AddressPool, PoolContents]:
     return {pool: _contents(pool) for pool in cluster.facts(AddressPool)}
+
+
+def pools_of(cluster: Cluster, balancer: str) -> dict[AddressPool, PoolContents]:
+    return _by_balancer(cluster).get(balancer, {})
+
+
+@per_cluster
+def _by_balancer(cluster: Cluster) -> dict[str, dict[AddressPool, PoolContents]]:
+    pools: dict[str, dict[AddressPool, PoolContents]] = {}
+    for pool, held in pool_contents(cluster).items():
+        pools.setdefault(pool.balancer, {})[pool] = held
+    return pools
 
 
 def _contents(pool: AddressPool) -> PoolContents:
@@ -70,13 +105,18 @@ def _parse(pool: AddressPool, entry: Field) -> AddressRange | InvalidEntry:
         return InvalidEntry(pool, entry, f"`{text}` {cause}", remedy)
 
     if network := parse_network(text):
+        if "CIDR" not in pool.notations:
+            return invalid("is a CIDR where a range belongs", "write `first-last`")
         return AddressRange(pool, entry, network.network_address, network.broadcast_address)
     start, dash, end = text.partition("-")
     first, last = parse_address(start), parse_address(end)
     if first and not dash:
-        return invalid("is a bare address", f"write `{first}/{first.max_prefixlen}`")
+        single = f"{first}/{first.max_prefixlen}" if "CIDR" in pool.notations else f"{text}-{text}"
+        return invalid("is a bare address", f"write `{single}`")
     if not first or not last:
         return invalid("is neither a CIDR nor a range", "write a CIDR, or both ends in full")
+    if "range" not in pool.notations:
+        return invalid("is a range where a CIDR belongs", "write a CIDR")
     if first.version != last.version:
         return invalid("mixes IPv4 and IPv6", "give each family an entry of its own")
     if int(first) > int(last):
@@ -86,7 +126,8 @@ def _parse(pool: AddressPool, entry: Field) -> AddressRange | InvalidEntry:
 
 def overlaps(cluster: Cluster) -> Iterator[tuple[AddressRange, AddressRange]]:
     """Pairs of ranges that share an address; the second of each pair is the one written later."""
-    ranges = [found for contents in pool_contents(cluster).values() for found in contents.ranges]
+    strict = (held for pool, held in pool_contents(cluster).items() if pool.balancer != KUBE_VIP)
+    ranges = [found for held in strict for found in held.ranges]
     order = {id(found): index for index, found in enumerate(ranges)}
     reaching: list[AddressRange] = []
     for current in sorted(ranges, key=lambda found: (found.first.version, int(found.first))):

@@ -1,0 +1,99 @@
+"""Which nodes announce a Service's address."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+from auditor.model.balancing import Advertisement, Protocol
+from auditor.model.cluster import Cluster
+from auditor.model.gaps import Gap, Unknown
+from auditor.model.nodes import Node
+from auditor.model.services import Service
+from auditor.network.absence import nothing_of_kind
+from auditor.network.balancing.advertisements import advertisements_gap, of_request
+from auditor.network.balancing.eligibility import obstacles, speakers
+from auditor.network.balancing.matching import every, some
+from auditor.network.balancing.pods import PodPlaces, pod_places
+from auditor.network.balancing.serving import AddressRequest, request_of
+from auditor.network.balancing.vendors import METALLB
+
+
+@dataclass(frozen=True, slots=True)
+class Announcers:
+    """`certain` nodes draw the address's traffic, and `possible` ones may, now or on failover.
+
+    `winner` is the node that answers on layer 2, if that is known; it is among the `certain`.
+    `silent` says, for every other node by name, why it does not announce.
+    """
+
+    advertisements: Sequence[Advertisement]
+    certain: Sequence[Node]
+    possible: Sequence[Node]
+    winner: Node | None
+    silent: Mapping[str, str]
+
+    @property
+    def protocols(self) -> set[Protocol]:
+        return {advertisement.protocol for advertisement in self.advertisements}
+
+
+def announcers(
+    cluster: Cluster, service: Service, pod_nodes: Collection[str] = ()
+) -> Announcers | Unknown:
+    """`pod_nodes` names the nodes with a ready pod, for a caller that knows them better."""
+    request = request_of(cluster, service)
+    if request is None:
+        return _missing("Balancer", f"load balancer that is known to serve {service}")
+    covering = of_request(cluster, request)
+    if not covering:
+        gap = advertisements_gap(cluster)
+        return Unknown(gap) if gap else _missing("Advertisement", f"advertisement for {service}")
+    if not cluster.nodes:
+        remedy = "add an inventory or `kubectl get nodes -o yaml`"
+        return Unknown(nothing_of_kind("Node", "nodes", remedy))
+    places = PodPlaces(pod_nodes, []) if pod_nodes else pod_places(cluster, service)
+    routed, candidates, silent = {}, {}, {}
+    for node in cluster.nodes:
+        has_pod = places.on(node) if request.is_local else True
+        verdicts = {
+            a: every([covered, _is_eligible(cluster, a, node), has_pod if a.follows_pods else True])
+            for a, covered in covering.items()
+        }
+        routed[node] = some(v for a, v in verdicts.items() if a.protocol is Protocol.BGP)
+        candidates[node] = some(v for a, v in verdicts.items() if a.protocol is Protocol.L2)
+        if some(verdicts.values()) is False:
+            obstacle = obstacles(cluster)[next(iter(covering))].get(node)
+            silent[node.name] = obstacle.reason if obstacle and obstacle.certain else "no pod"
+    winner = _winner(cluster, request, list(covering), candidates)
+    certain = {node: None for node in cluster.nodes if routed[node] or node is winner}
+    possible = [node for node in cluster.nodes if node not in certain and node.name not in silent]
+    return Announcers(list(covering), list(certain), possible, winner, silent)
+
+
+def _missing(kind: str, noun: str) -> Unknown:
+    gap: Gap = nothing_of_kind(kind, noun, "audit it together with the balancer's configuration")
+    return Unknown(gap)
+
+
+def _is_eligible(cluster: Cluster, advertisement: Advertisement, node: Node) -> bool | None:
+    obstacle = obstacles(cluster)[advertisement].get(node)
+    return True if obstacle is None else False if obstacle.certain else None
+
+
+def _winner(
+    cluster: Cluster,
+    request: AddressRequest,
+    covering: list[Advertisement],
+    candidates: dict[Node, bool | None],
+) -> Node | None:
+    standing = [node for node, verdict in candidates.items() if verdict is not False]
+    if len(standing) == 1 and candidates[standing[0]]:
+        return standing[0]
+    addresses = request.asked or request.held
+    # Only MetalLB's election can be foretold; the others race for a lease.
+    by_hash = all(a.balancer == METALLB for a in covering if a.protocol is Protocol.L2)
+    orderly = all(speaker.elect_among_themselves for speaker in speakers(cluster, METALLB))
+    if not (standing and addresses and by_hash and orderly):
+        return None
+    first = min(standing, key=lambda node: sha256(f"{node.name}#{addresses[0]}".encode()).digest())
+    return first if candidates[first] else None

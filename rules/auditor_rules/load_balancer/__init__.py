@@ -1,0 +1,1 @@
+"""Addresses and announcements, whichever balancer makes them."""
