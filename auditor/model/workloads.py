@@ -9,6 +9,8 @@ from functools import cached_property
 from auditor.documents.fields import Field
 from auditor.model.resources import Resource
 
+_PROBES = ("readinessProbe", "startupProbe", "livenessProbe")
+
 
 class Spread(Enum):
     """How a workload's pods come to be on nodes."""
@@ -49,6 +51,13 @@ class Container:
     @property
     def words(self) -> list[Field]:
         return [*self.root["command"], *self.root["args"]]
+
+    @property
+    def probe_ports(self) -> list[tuple[str, Field]]:
+        """The port that each probe connects to, with the probe's key."""
+        probes = (key for key in _PROBES if self.root[key])
+        ports = ((key, how["port"]) for key in probes for _, how in self.root[key].items())
+        return [(key, port) for key, port in ports if port]
 
     def env(self, name: str) -> Field | None:
         """The `value` of an environment variable; empty if it comes from elsewhere."""

@@ -12,7 +12,7 @@ OMITTED = [{"port": 80}]
         ([{"port": 8080}], []),
         ([{"port": 8080, "targetPort": 0}], []),
         ([{"port": 80, "targetPort": "htpp"}], ["error target-port-missing"]),
-        ([{"port": 80, "targetPort": "8080"}], ["error target-port-missing"]),
+        ([{"port": 80, "targetPort": "8080"}], ["error service-value-invalid"]),
         ([{"port": 80, "targetPort": "http", "protocol": "UDP"}], ["error target-port-protocol"]),
         ([{"port": 80, "targetPort": 8080, "protocol": "UDP"}], ["warning target-port-protocol"]),
         ([{"port": 80, "targetPort": 9000}], ["note target-port-undeclared"]),

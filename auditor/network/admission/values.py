@@ -1,0 +1,110 @@
+"""The API server's tests of single values. A value that a variable will fill in passes them all."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from auditor.documents.fields import Field
+from auditor.model.addresses import parse_address, parse_network
+from auditor.network.spelling import is_typo
+
+PROTOCOLS = ("TCP", "UDP", "SCTP")
+_MAX_PORT = 65535
+_MAX_PORT_NAME = 15
+_MAX_LABEL = 63
+_MAX_SUBDOMAIN = 253
+_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+_SUBDOMAIN = rf"{_LABEL}(\.{_LABEL})*"
+_QUALIFIED = r"[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?"
+_PLAIN_NAME = "use lower-case letters, digits and inner dashes"
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """`meant` is the one value that would do instead. `assumption` is what must hold besides."""
+
+    at: Field
+    cause: str
+    remedy: str
+    meant: str = ""
+    other: Field | None = None
+    assumption: str = ""
+
+
+def written(field: Field) -> str:
+    """The text of a string that is known; else empty."""
+    return field.value if isinstance(field.value, str) and not field.unresolved else ""
+
+
+def choice(field: Field, choices: Sequence[str], name: str = "") -> Iterator[Refusal]:
+    if field.value not in choices and (text := written(field)):
+        meant = next((one for one in choices if is_typo(text, one)), "")
+        remedy = f"write `{meant}`" if meant else f"the choices are {', '.join(choices)}"
+        cause = f"`{text}` is no value of `{name or field.key.text}`"
+        yield Refusal(field, cause, remedy, meant)
+
+
+def port_number(field: Field, *, zero_omits: bool = False) -> Iterator[Refusal]:
+    number = field.integer
+    if number is not None and not (0 if zero_omits else 1) <= number <= _MAX_PORT:
+        yield Refusal(field, f"{number} is no port number", f"use 1 to {_MAX_PORT}")
+
+
+def port_name(field: Field) -> Iterator[Refusal]:
+    """The name of a container's port, or a reference to one."""
+    name = written(field)
+    if name.isdecimal():
+        yield Refusal(field, f'the quoted "{name}" is read as a port name', "remove the quotes")
+    elif len(name) > _MAX_PORT_NAME:
+        cause = f"the port name `{name}` has more than {_MAX_PORT_NAME} characters"
+        yield Refusal(field, cause, "shorten it, here and wherever it is used")
+    elif name and not (re.fullmatch(_LABEL, name) and "--" not in name and name.islower()):
+        yield Refusal(field, f"`{name}` is no port name", _PLAIN_NAME)
+
+
+def dns_label(field: Field, noun: str) -> Iterator[Refusal]:
+    name = written(field)
+    if len(name) > _MAX_LABEL:
+        yield Refusal(field, f"{noun} has {len(name)} characters", f"use at most {_MAX_LABEL}")
+    elif name and not re.fullmatch(_LABEL, name):
+        yield Refusal(field, f"`{name}` is not valid as {noun}", _PLAIN_NAME)
+
+
+def is_subdomain(name: str) -> bool:
+    return len(name) <= _MAX_SUBDOMAIN and re.fullmatch(_SUBDOMAIN, name) is not None
+
+
+def labels(mapping: Field) -> Iterator[Refusal]:
+    for key, value in mapping.items():
+        prefix, slash, name = str(key).rpartition("/")
+        if not (_is_qualified(name) and (not slash or is_subdomain(prefix))) and written(value.key):
+            remedy = (
+                f"use [PREFIX/]NAME, with at most {_MAX_LABEL} letters, digits, `-`, `_` or `.`"
+            )
+            yield Refusal(value.key, f"`{key}` is no label key", remedy)
+        elif isinstance(value.value, str) and not _is_qualified(value.value) and written(value):
+            remedy = f"use at most {_MAX_LABEL} letters, digits and inner `-`, `_` or `.`"
+            yield Refusal(value, f"`{value.text}` is no label value", remedy)
+
+
+def address(field: Field) -> Iterator[Refusal]:
+    if (text := written(field)) and not _reads_as(text, network=False):
+        yield Refusal(field, f"`{text}` is no IP address", "write one address, with no mask")
+
+
+def network(field: Field) -> Iterator[Refusal]:
+    if (text := written(field).strip()) and not _reads_as(text, network=True):
+        single = parse_address(text)
+        meant = f"{single}/{single.max_prefixlen}" if single else ""
+        remedy = f"write `{meant}`" if meant else "write ADDRESS/LENGTH"
+        yield Refusal(field, f"`{text}` is no CIDR", remedy)
+
+
+def _reads_as(text: str, *, network: bool) -> bool:
+    # Kubernetes has long put up with leading zeros.
+    plain = re.sub(r"(?<![\da-fA-F])0+(?=\d)", "", text)
+    return (parse_network(plain) if network else parse_address(plain)) is not None
+
+
+def _is_qualified(text: str) -> bool:
+    return len(text) <= _MAX_LABEL and re.fullmatch(_QUALIFIED, text, re.ASCII) is not None

@@ -1,0 +1,154 @@
+import pytest
+
+from tests.objects import ingress, port, resource, service, workload
+
+HTTP = {"name": "http", "port": 80}
+
+
+def refusals(run):
+    assert run.report["failures"] == []
+    found = [f for f in run.findings if f["rule"].endswith("-value-invalid")]
+    return [f["message"].partition("will be refused: ")[2] for f in found]
+
+
+@pytest.mark.parametrize(
+    ("spec", "cause"),
+    [
+        ({"ports": [HTTP | {"nodePort": 30080}]}, "`nodePort` is not allowed on a ClusterIP"),
+        ({"externalTrafficPolicy": "Local"}, "`externalTrafficPolicy` is not allowed"),
+        ({"type": "NodePort", "clusterIP": "None"}, "cannot have `clusterIP: None`"),
+        ({"clusterIP": "none"}, "`none` is no value of `clusterIP`"),
+        ({"clusterIP": "10.96.0.0/12"}, "is no IP address"),
+        ({"loadBalancerClass": "a.example/b"}, "`loadBalancerClass` is not allowed"),
+        ({"type": "NodePort", "loadBalancerSourceRanges": ["10.0.0.0/8"]}, "is not allowed"),
+        ({"type": "LoadBalancer", "loadBalancerSourceRanges": ["10.0.0.1"]}, "is no CIDR"),
+        ({"type": "LoadBalancer", "healthCheckNodePort": 30001}, "needs a LoadBalancer with"),
+        ({"externalIPs": ["127.0.0.1"]}, "means something else on each machine"),
+        ({"ports": []}, "it has no ports"),
+        ({"ports": [HTTP | {"targetPort": "8080"}]}, "is read as a port name"),
+        ({"ports": [HTTP | {"targetPort": "a-very-long-name"}]}, "more than 15 characters"),
+        ({"ports": [HTTP | {"name": "HTTP_port"}]}, "not valid as a port's name"),
+        ({"ipFamilies": ["IPv4", "IPv6"]}, "single-stack with two families"),
+        ({"type": "ExternalName"}, "no `externalName`"),
+        ({"type": "ExternalName", "externalName": "https://a.example"}, "is no host name"),
+        ({"selector": {"app": "a b"}}, "is no label value"),
+    ],
+)
+def test_refused_service(check, spec, cause):
+    (found,) = refusals(check(service(**spec)))
+    assert cause in found
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        {"clusterIP": "None", "ports": []},
+        {"externalTrafficPolicy": "Local", "externalIPs": ["192.0.2.9"]},
+        {"ports": [HTTP | {"nodePort": 0}]},
+        {"ports": [HTTP | {"name": "a-name-longer-than-fifteen"}]},
+        {"type": "LoadBalancer", "loadBalancerIP": "anything"},
+        {"type": "LoadBalancer", "loadBalancerSourceRanges": [" 10.0.0.0/8 ", "${OFFICE}"]},
+        {"type": "ExternalName", "externalName": "db.example.com."},
+        {"type": "${TYPE}", "ports": [HTTP | {"nodePort": 30080}]},
+    ],
+)
+def test_accepted_service(check, spec):
+    assert refusals(check(service(**spec))) == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        (["--kubernetes-version", "1.35"], ["error service-value-invalid"]),
+        (["--kubernetes-version", "1.36"], []),
+        ([], ["warning service-value-invalid"]),
+    ],
+)
+def test_service_name_may_start_with_a_digit_from_1_36(check, flags, expected):
+    assert check(service("3scale"), flags=flags).verdicts == expected
+
+
+def test_object_without_a_name(check):
+    assert refusals(check(service("", {"app": "web"}))) == ["it has no name"]
+
+
+@pytest.mark.parametrize(
+    ("made", "cause"),
+    [
+        (workload(ports=[port("a", 1), port("a", 2)]), "two ports named `a`"),
+        (workload(ports=[port("a_b", 1)]), "`a_b` is no port name"),
+        (workload(ports=[port("a", 1) | {"hostPort": 2}], hostNetwork=True), "cannot map to 2"),
+        (workload(ports=[port(n, 1) | {"hostPort": 2} for n in "ab"]), "host port 2/TCP twice"),
+        (workload(dnsPolicy="None"), "no nameserver"),
+        (workload(dnsPolicy="ClusterFirstWithHostnet"), "no value of `dnsPolicy`"),
+        (workload(dnsConfig={"nameservers": [f"10.0.0.{n}" for n in range(4)]}), "4 nameservers"),
+        (workload(container={"livenessProbe": {"tcpSocket": {"port": "80"}}}), "as a port name"),
+    ],
+)
+def test_refused_workload(check, made, cause):
+    run = check(made)
+    assert run.verdicts == ["error workload-value-invalid"]
+    assert cause in refusals(run)[0]
+
+
+def edited_ingress(path=None, host=None, annotations=None, **spec):
+    made = ingress(annotations=annotations)
+    rule = made["spec"]["rules"][0]
+    rule["http"]["paths"][0].update(path or {})
+    rule.update({"host": host} if host else {})
+    made["spec"].update(spec)
+    return made
+
+
+BOTH = {"backend": {"service": {"name": "web", "port": {"name": "http", "number": 80}}}}
+CLASS = {"kubernetes.io/ingress.class": "nginx"}
+
+
+@pytest.mark.parametrize(
+    ("made", "causes"),
+    [
+        (edited_ingress(host="192.0.2.1"), ["its host 192.0.2.1 is an address"]),
+        (edited_ingress(host="a.example:8443"), ["`a.example:8443` is no host name"]),
+        (edited_ingress(host="*.a.example"), []),
+        (edited_ingress(host="a.${DOMAIN}"), []),
+        (edited_ingress({"path": "api"}), ["the path `api` is not absolute"]),
+        (edited_ingress({"path": "/a//b"}), ["the path `/a//b` holds `//`"]),
+        (edited_ingress(BOTH), ["a backend gives its port by both name and number"]),
+        (edited_ingress(annotations=CLASS, ingressClassName="nginx"), []),
+        (
+            edited_ingress(annotations=CLASS, ingressClassName="edge"),
+            ["its class is both `edge` and `nginx`"],
+        ),
+    ],
+)
+def test_ingress(check, made, causes):
+    assert refusals(check(made)) == causes
+
+
+BLOCK = {"cidr": "10.0.0.0/8"}
+
+
+@pytest.mark.parametrize(
+    ("entry", "causes"),
+    [
+        ({"to": [{}]}, ["a peer is empty"]),
+        ({"to": [{"podSelector": {}}]}, []),
+        ({"to": [{"podSelector": None}]}, ["a peer is empty"]),
+        (
+            {"to": [{"ipBlock": BLOCK, "podSelector": {}}]},
+            ["a peer has both an `ipBlock` and a selector"],
+        ),
+        ({"to": [{"ipBlock": BLOCK | {"except": ["10.1.0.0/16"]}}]}, []),
+        (
+            {"to": [{"ipBlock": BLOCK | {"except": ["10.0.0.0/8"]}}]},
+            ["the exception 10.0.0.0/8 is not a part of 10.0.0.0/8"],
+        ),
+        ({"ports": [{"port": 90, "endPort": 80}]}, ["the ports 90 to 80 run backwards"]),
+        ({"ports": [{"port": "dns", "endPort": 80}]}, ["`endPort` needs a numeric `port`"]),
+    ],
+)
+def test_network_policy(check, entry, causes):
+    spec = {"podSelector": {}, "egress": [entry]}
+    assert (
+        refusals(check(resource("networking.k8s.io/v1", "NetworkPolicy", "p", spec=spec))) == causes
+    )
