@@ -8,23 +8,23 @@ from auditor.model.cluster import Cluster
 from auditor.model.workloads import Workload
 
 
-def mentions(cluster: Cluster, workload: Workload, number: int) -> bool:
+def mentions(cluster: Cluster, workload: Workload, number: int, *, probes: bool = True) -> bool:
     """Whether a probe, an argument, a variable or a ConfigMap of the pod gives it this port."""
     bound = re.compile(
         rf"(^|port\W{{0,4}}|listen\w*\W{{1,4}}|(?<![\w.])(0\.0\.0\.0|\[::\]|\*|\+)?:){number}(?![\w.])",
         re.IGNORECASE,
     )
-    return any(bound.search(text) for text in _hints(cluster, workload))
+    return any(bound.search(text) for text in configured_texts(cluster, workload, probes=probes))
 
 
-def _hints(cluster: Cluster, workload: Workload) -> Iterator[str]:
+def configured_texts(cluster: Cluster, workload: Workload, *, probes: bool = True) -> Iterator[str]:
+    """The pod's command lines, variables, probe ports and ConfigMap entries."""
     names: list[Field] = [volume["configMap"]["name"] for volume in workload.pod_spec["volumes"]]
     for container in workload.containers:
         root = container.root
         yield " ".join(["", *(word.text for word in container.words)])
         yield from (f"{entry['name'].text}={entry['value'].text}" for entry in root["env"])
-        for probe in ("readinessProbe", "livenessProbe", "startupProbe"):
-            yield from (handler["port"].text for _, handler in root[probe].items())
+        yield from (port.text for _, port in container.probe_ports if probes)
         names += [source["configMapRef"]["name"] for source in root["envFrom"]]
     for name in filter(None, names):
         if config_map := cluster.referenced(workload.resource, "ConfigMap", name.text):

@@ -22,11 +22,15 @@ _DESCRIPTIVE_NAMES = frozenset({"app", "chart", "component", "heritage", "releas
 
 @dataclass(frozen=True, slots=True)
 class NoPods:
-    """`closest` misses one entry; `elsewhere` matches them all, but in another namespace."""
+    """`closest` misses one entry; `elsewhere` matches them all, but in another namespace.
+
+    It is `ambiguous` if other workloads come as close, and would need another correction.
+    """
 
     at: Field
     closest: Mismatch | None = None
     elsewhere: Workload | None = None
+    ambiguous: bool = False
 
     @property
     def near_miss(self) -> bool:
@@ -45,6 +49,19 @@ def selections(cluster: Cluster) -> dict[Service, Selection]:
 def selected_workloads(cluster: Cluster, service: Service) -> list[Workload]:
     selection = selections(cluster).get(service)
     return selection.value if isinstance(selection, Found) else []
+
+
+def selecting_services(cluster: Cluster, workload: Workload) -> list[Service]:
+    return _services_by_workload(cluster).get(workload, [])
+
+
+@per_cluster
+def _services_by_workload(cluster: Cluster) -> dict[Workload, list[Service]]:
+    selecting: dict[Workload, list[Service]] = {}
+    for service in cluster.services:
+        for workload in selected_workloads(cluster, service):
+            selecting.setdefault(workload, []).append(service)
+    return selecting
 
 
 def _select(cluster: Cluster, service: Service) -> Selection:
@@ -71,7 +88,7 @@ def _select(cluster: Cluster, service: Service) -> Selection:
         # The template is at fault, and the workload is refused for it: that is the one finding.
         return Found([closest.workload])
     if closest and _outweighs(closest, gaps, service):
-        return NoPods(closest.selector_side, closest)
+        return NoPods(closest.selector_side, closest, ambiguous=_is_ambiguous(cluster, service))
     if gaps:
         return Unknown(gaps[0])
     if stray := _in_other_namespace(cluster, service, selector):
@@ -122,6 +139,13 @@ def _closest(cluster: Cluster, service: Service, selector: Mapping[str, str]) ->
     if closest and closest.slip is Slip.LACKING and len(selector) == 1:
         return Mismatch(Slip.OTHER_VALUE, closest.workload, closest.wanted, None)
     return closest
+
+
+def _is_ambiguous(cluster: Cluster, service: Service) -> bool:
+    selector = {key: value.text for key, value in service.selector.items()}
+    candidates = pod_index(cluster).one_short(selector, service.namespace)
+    misses = (compare(workload, service.selector, key) for workload, key in candidates)
+    return len({miss.pod_side.text for miss in misses if miss.slip <= Slip.KEY_PREFIX}) > 1
 
 
 def _agrees_with_own_selector(mismatch: Mismatch) -> bool:

@@ -3,14 +3,25 @@
 The pods are listed as ready, but this port is left out of the EndpointSlice. Connections to it are
 refused while the Service's other ports keep working.
 
-Use the `name` of a container port, or its number. A quoted number is read as a name. Ports of init
-containers do not count, and those of sidecars (`restartPolicy: Always`) only from Kubernetes 1.33.
+Use the `name` of a container port, or its number. Ports of init containers do not count, and those
+of sidecars (`restartPolicy: Always`) only from Kubernetes 1.33.
 """
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, NotChecked, Unknown, rule, settings
-from auditor.network import Missing, OnInitContainer, PortPath, Reaches, port_paths
+from auditor.api import (
+    Cluster,
+    ContainerPort,
+    Edit,
+    Finding,
+    Label,
+    Level,
+    NotChecked,
+    Unknown,
+    rule,
+    settings,
+)
+from auditor.network import Missing, OnInitContainer, PortPath, Reaches, is_typo, port_paths
 from auditor_rules.phrases import declared_ports, listing, port_of
 
 
@@ -38,9 +49,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
 def _missing(path: PortPath, missing: Missing) -> Finding:
     name, similar = path.port.target.text, missing.similar
     names = [f"`{port.name}`" for port in path.declared_ports if port.name]
-    if name.isdecimal():
-        remedy = "remove the quotes: a quoted number is taken for a name"
-    elif similar:
+    if similar:
         remedy = f"did you mean `{similar.name}`?"
     elif names:
         remedy = f"target a declared port ({listing(names)}), or declare this one"
@@ -53,7 +62,15 @@ def _missing(path: PortPath, missing: Missing) -> Finding:
         if similar
         else declared_ports(path),
         help=remedy,
+        fix=Edit(path.port.target, only.name) if (only := _only_candidate(path)) else None,
     )
+
+
+def _only_candidate(path: PortPath) -> ContainerPort | None:
+    wanted, protocol = path.port.target.text, path.port.protocol
+    alike = {p.name: p for p in path.declared_ports if is_typo(wanted, p.name)}
+    only = next(iter(alike.values())) if len(alike) == 1 else None
+    return only if only and only.protocol == protocol else None
 
 
 def _on_init_container(cluster: Cluster, path: PortPath, found: OnInitContainer) -> Finding:

@@ -10,7 +10,7 @@ the process may listen on ports that it does not declare.
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.api import Cluster, Edit, Finding, Label, Level, rule
 from auditor.network import WrongProtocol, port_paths
 from auditor_rules.phrases import port_of
 
@@ -36,4 +36,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
             help=f"target `{twin.name}`" if twin else "give both sides the same `protocol`",
             level=Level.ERROR if path.named else Level.WARNING,
             assumption="" if path.named else "the container declares the protocols it serves",
+            fix=Edit(port.target, twin.name)
+            if twin and path.named and port.root["protocol"]
+            else None,
         )

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 
 from auditor.api import (
     Cluster,
+    Edit,
     Finding,
     Found,
     Label,
@@ -25,7 +26,7 @@ from auditor.api import (
     per_cluster,
     rule,
 )
-from auditor.network import NoPods, backend_paths, pair_text, selections
+from auditor.network import NoPods, Slip, backend_paths, pair_text, selections
 from auditor_rules.phrases import difference, listing, no_pods_evidence, selector_help
 
 
@@ -57,7 +58,15 @@ def _finding(cluster: Cluster, service: Service, verdict: NoPods) -> Finding:
         help=remedy,
         level=Level.ERROR if proven else Level.WARNING,
         assumption="" if proven else "nothing outside these files makes such pods",
+        fix=_fix(verdict),
     )
+
+
+def _fix(verdict: NoPods) -> Edit | None:
+    miss = verdict.closest
+    if miss and miss.carried and miss.slip <= Slip.KEY_PREFIX and not verdict.ambiguous:
+        return Edit(miss.selector_side, miss.pod_side.text)
+    return None
 
 
 @per_cluster

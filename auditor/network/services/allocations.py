@@ -1,0 +1,105 @@
+"""Node ports and cluster IPs that Services ask for. The API server hands each out once."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from auditor.documents.fields import Field
+from auditor.model import settings
+from auditor.model.addresses import Network, parse_address
+from auditor.model.addressing import DEFAULT_NODE_PORTS, NODE_PORT_RANGE
+from auditor.model.cluster import Cluster, grouped
+from auditor.model.services import Service
+from auditor.model.settings import Claim
+from auditor.network.services.coexistence import are_alternatives, surely_together
+
+_MAX_PORT = 65535
+
+Ranges = tuple[Network, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    service: Service
+    at: Field
+    protocol: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Clash:
+    """It is not `certain` if the two Services may never be applied to one cluster."""
+
+    first: Request
+    second: Request
+    certain: bool
+
+
+def node_port_clashes(cluster: Cluster) -> Iterator[Clash]:
+    return _clashes(cluster, grouped(_node_ports(cluster), lambda asked: asked.at.value).values())
+
+
+def cluster_ip_clashes(cluster: Cluster) -> Iterator[Clash]:
+    by_address = grouped(_cluster_ips(cluster), lambda asked: parse_address(asked.at.text))
+    return _clashes(cluster, by_address.values())
+
+
+def node_ports_out_of_range(cluster: Cluster) -> Iterator[Request]:
+    ranges = [claim.value for claim in cluster.claims(NODE_PORT_RANGE)] or [DEFAULT_NODE_PORTS]
+    for asked in _node_ports(cluster):
+        was_granted = asked.service.resource.observed
+        if not was_granted and not any(asked.at.value in allowed for allowed in ranges):
+            yield asked
+
+
+def reserved_cluster_ips(cluster: Cluster) -> Iterator[tuple[Request, Claim[Ranges], bool]]:
+    """Each address that no Service can have, and whether that is for being the API server's."""
+    claims = cluster.claims(settings.SERVICE_RANGES)
+    ranges = [network for claim in claims for network in claim.value]
+    for asked in _cluster_ips(cluster) if ranges else ():
+        address = parse_address(asked.at.text)
+        if address is None or asked.service.resource.observed:
+            continue
+        if not any(address in network for network in ranges):
+            yield asked, claims[0], False
+        elif int(address) == int(ranges[0][0]) + 1 and asked.service.name != "kubernetes":
+            yield asked, claims[0], True
+
+
+def _node_ports(cluster: Cluster) -> Iterator[Request]:
+    for service in cluster.services:
+        if service.type in ("NodePort", "LoadBalancer"):
+            asked = [Request(service, p.root["nodePort"], p.protocol) for p in service.ports]
+            asked.append(Request(service, service.spec["healthCheckNodePort"]))
+            yield from (one for one in asked if 0 < (one.at.integer or 0) <= _MAX_PORT)
+
+
+def _cluster_ips(cluster: Cluster) -> Iterator[Request]:
+    for service in cluster.services:
+        if service.type != "ExternalName":
+            yield from (
+                Request(service, ip) for ip in service.cluster_ips if parse_address(ip.text)
+            )
+
+
+def _clashes(cluster: Cluster, groups: Iterable[list[Request]]) -> Iterator[Clash]:
+    for group in groups:
+        # What the cluster has granted already stays; the newcomer is refused.
+        group.sort(key=lambda one: (not one.service.resource.observed, one.service.resource.source))
+        for index, second in enumerate(group):
+            # A few neighbours suffice, and keep a much-copied number from costing its square.
+            rivals = [
+                first for first in group[max(0, index - 8) : index] if _compete(first, second)
+            ]
+            own = second.service.resource
+            clashes = (
+                Clash(first, second, surely_together(cluster, first.service.resource, own))
+                for first in rivals
+            )
+            if clash := max(clashes, key=lambda found: found.certain, default=None):
+                yield clash
+
+
+def _compete(first: Request, second: Request) -> bool:
+    if first.service is not second.service:
+        return not are_alternatives(first.service.resource, second.service.resource)
+    # Within one Service, a number may serve once for each protocol.
+    return first.protocol == second.protocol or "" in (first.protocol, second.protocol)

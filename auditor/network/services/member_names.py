@@ -1,0 +1,67 @@
+"""The DNS names of a StatefulSet's pods: `POD.SERVICE`, where `serviceName` gives SERVICE."""
+
+import re
+from dataclasses import dataclass
+
+from auditor.documents.fields import Field
+from auditor.model.cluster import Cluster, grouped, per_cluster
+from auditor.model.gaps import Found, Unknown
+from auditor.model.resources import may_share_namespace
+from auditor.model.services import Service
+from auditor.model.workloads import Workload
+from auditor.network.listening import configured_texts
+from auditor.network.selectors import selected_workloads, selecting_services
+
+
+@dataclass(frozen=True, slots=True)
+class Ungoverned:
+    """The pods get no names. `named` exists but selects other pods; `fitting` would serve.
+
+    They are `relied_on` if the pods' own configuration uses such a name.
+    """
+
+    at: Field
+    named: Service | None
+    fitting: Service | None
+    relied_on: bool
+
+
+def governing_service(
+    cluster: Cluster, workload: Workload
+) -> Found[Service] | Ungoverned | Unknown | None:
+    """`None` if the workload asks for no such names."""
+    is_set = workload.resource.kind == "StatefulSet"
+    at = workload.resource.spec["serviceName"] if is_set else workload.pod_spec["subdomain"]
+    if not at.text or at.unresolved:
+        return None
+    selecting = selecting_services(cluster, workload)
+    if governing := next((service for service in selecting if service.name == at.text), None):
+        return Found(governing)
+    namesakes = [
+        service
+        for service in _by_name(cluster).get(at.text, ())
+        if may_share_namespace(service.namespace, workload.namespace)
+    ]
+    # A Service that selects no pods at all has a finding of its own.
+    if any(not selected_workloads(cluster, service) for service in namesakes):
+        return None
+    fitting = next((service for service in selecting if service.headless), None)
+    relied_on = _uses(cluster, workload, [at.text, *([fitting.name] if fitting else [])])
+    if not (fitting or namesakes):
+        if not relied_on and (workload.replicas or 0) <= 1:
+            return None
+        if gap := cluster.gap_for("Service", workload.namespace, at.text):
+            return Unknown(gap) if relied_on else None
+    return Ungoverned(at, next(iter(namesakes), None), fitting, relied_on)
+
+
+def _uses(cluster: Cluster, workload: Workload, services: list[str]) -> bool:
+    # `db-0.peers`, `$(POD_NAME).peers`, `db-$i.peers`, `$HOSTNAME.peers`
+    pod = rf"({re.escape(workload.resource.name)}-\d+|[)}}]|\$\w+)"
+    member = re.compile(rf"{pod}\.({'|'.join(map(re.escape, services))})(?![\w-])")
+    return any(member.search(text) for text in configured_texts(cluster, workload))
+
+
+@per_cluster
+def _by_name(cluster: Cluster) -> dict[str, list[Service]]:
+    return grouped(cluster.services, lambda service: service.name)

@@ -1,0 +1,39 @@
+"""Two containers of a pod give the name that a Service targets to different ports.
+
+Only the first container's port gets the traffic. The Service answers, but from the wrong process if
+the second was meant: a metrics sidecar listed first, say.
+
+Give each port of the pod its own name.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.network.services import shadowed_ports
+from auditor_rules.phrases import port_of
+
+
+@rule("target-port-shadowed", level=Level.WARNING)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for path, first, hidden in shadowed_ports(cluster):
+        # The main container usually comes first, and is the one meant.
+        points_elsewhere = hidden.number == path.port.number or any(
+            other is not path.port and other.target.value == first.name
+            for other in path.service.ports
+        )
+        is_main = first.container.name in path.service.name
+        is_suspect = points_elsewhere or (
+            hidden.container.name in path.service.name and not is_main
+        )
+        yield Finding(
+            f"{port_of(path)} goes to {first} of container `{first.container.name}`, never to "
+            f"{hidden} of `{hidden.container.name}`",
+            at=Label(hidden.root["name"], "hidden by an earlier port of this name"),
+            related=[
+                Label(first.root["name"], "gets the traffic"),
+                Label(path.port.target, "the target"),
+            ],
+            help="give each port its own name",
+            level=Level.WARNING if is_suspect else Level.NOTE,
+            assumption=f"the Service is meant for `{hidden.container.name}`",
+        )

@@ -1,0 +1,20 @@
+"""Two Services ask for the same cluster IP.
+
+The second is refused with "provided IP is already allocated", although a server-side dry run lets
+it pass. It happens when a Service with a pinned address is copied or renamed.
+
+Give each its own address, or leave `clusterIP` out. It is only a note for Services in different
+folders of which one names no namespace, as those are often unrelated examples.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Level, rule
+from auditor.network.services import cluster_ip_clashes
+from auditor_rules.service.clashes import taken_twice
+
+
+@rule("cluster-ip-conflict", level=Level.ERROR)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for clash in cluster_ip_clashes(cluster):
+        yield taken_twice(clash, "cluster IP")

@@ -1,0 +1,13 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: web
+  namespace: shop
+spec:
+  clusterIP: 10.96.0.51
+  selector:
+    app: web
+  ports:
+    - name: http
+      port: 80
+      targetPort: http

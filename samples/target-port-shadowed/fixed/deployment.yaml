@@ -1,0 +1,25 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  namespace: shop
+spec:
+  selector:
+    matchLabels:
+      app: web
+  template:
+    metadata:
+      labels:
+        app: web
+    spec:
+      containers:
+        - name: exporter
+          image: example.com/exporter:1.0
+          ports:
+            - name: metrics
+              containerPort: 9100
+        - name: web
+          image: example.com/web:1.0
+          ports:
+            - name: http
+              containerPort: 8080
