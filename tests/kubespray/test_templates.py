@@ -104,7 +104,7 @@ def test_lookups_are_not_run(evaluate):
     [
         ("{{ it }}", "`it` is defined in terms of itself"),
         ("{{ 1 + }}", "its Jinja has a syntax error"),
-        ("{{ 1 | b64encode }}", "it uses the filter `b64encode`, which is not evaluated here"),
+        ("{{ 1 | random }}", "it uses the filter `random`, which is not evaluated here"),
         ("{{ 1 / 0 }}", "its Jinja fails with ZeroDivisionError"),
         ("{{ nothing }}", "it needs `nothing`, which is not set"),
         ("a{{ [nothing] }}", "it needs `nothing`, which is not set"),

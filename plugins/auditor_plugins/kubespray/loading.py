@@ -13,12 +13,12 @@ from auditor.api import (
     unreadable,
 )
 from auditor_plugins.kubespray import layout
+from auditor_plugins.kubespray.addons.installed import install
 from auditor_plugins.kubespray.ansible.extra_vars import extra_layer
 from auditor_plugins.kubespray.ansible.hosts import Hosts
 from auditor_plugins.kubespray.ansible.precedence import Precedence
 from auditor_plugins.kubespray.ansible.secrets import redacted
-from auditor_plugins.kubespray.facts.addons import addon_gaps
-from auditor_plugins.kubespray.facts.balancers import balancer_facts
+from auditor_plugins.kubespray.facts.addons import addon_facts
 from auditor_plugins.kubespray.facts.dns import dns_claims
 from auditor_plugins.kubespray.facts.forwarding import forwarding_claims
 from auditor_plugins.kubespray.facts.network import network_claims
@@ -36,8 +36,9 @@ def load(folder: str, hosts_file: HostsFile | None, context: LoadContext) -> Ite
     if hosts_file:
         yield from _hosts_file_faults(hosts_file)
     reading = Reading(inventory)
-    for facts in (nodes, network_claims, dns_claims, forwarding_claims, balancer_facts, addon_gaps):
+    for facts in (nodes, network_claims, dns_claims, forwarding_claims):
         yield from facts(reading)
+    yield from addon_facts(reading, install(inventory, context))
     yield from reading.gaps()
 
 

@@ -1,20 +1,26 @@
-"""Gaps for the pods and Services that kubespray installs, to which manifests may refer."""
+"""The add-ons that kubespray installs: their objects if they were rendered, else gaps for them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from itertools import chain
 
-from auditor.api import PODS_AND_SERVICES, Gap
-from auditor_plugins.kubespray.ansible.variables import Variable
+from auditor.api import PODS_AND_SERVICES, Gap, Resource
+from auditor_plugins.kubespray.addons.installed import Installed
+from auditor_plugins.kubespray.facts.balancers import balancer_facts
 from auditor_plugins.kubespray.facts.reading import Reading
 
 _NAME = "app.kubernetes.io/name"
+_APPS = "kubernetes-apps/ansible"
+_WORKLOADS = ("DaemonSet", "Deployment", "Pod")
 
 
 @dataclass(frozen=True, slots=True)
 class _Addon:
     """It is installed if `switch` is true, or has one of `values`; always if there is no switch.
 
-    `namespace_variable` overrides `namespace`. `names` and `labels` are globs.
+    `namespace_variable` overrides `namespace`. `names` and `labels` are globs. `role` installs it,
+    if it is one that a checkout can render.
     """
 
     name: str
@@ -24,15 +30,25 @@ class _Addon:
     namespace: str = "kube-system"
     namespace_variable: str = ""
     values: tuple[str, ...] = ()
+    role: str = ""
 
 
 def _plugin(name: str, names: str, labels: str, *values: str) -> _Addon:
-    return _Addon(name, "kube_network_plugin", names, labels, values=(name, *values))
+    return _Addon(
+        name,
+        "kube_network_plugin",
+        names,
+        labels,
+        values=(name, *values),
+        role=f"network_plugin/{name}",
+    )
 
 
-def _app(name: str, prefix: str, names: str, labels: str, namespace: str = "") -> _Addon:
+def _app(
+    name: str, prefix: str, names: str, labels: str, namespace: str = "", role: str = ""
+) -> _Addon:
     switch, variable = f"{prefix}_enabled", f"{prefix}_namespace"
-    return _Addon(name, switch, names, labels, namespace or name, variable)
+    return _Addon(name, switch, names, labels, namespace or name, variable, role=role)
 
 
 _COREDNS = _Addon(
@@ -41,8 +57,26 @@ _COREDNS = _Addon(
     "coredns coredns-secondary",
     "k8s-app=kube-dns k8s-app=kube-dns-secondary k8s-app=dns-autoscaler*",
     values=("coredns", "coredns_dual"),
+    role=_APPS,
 )
-_INGRESS_NGINX = _app("ingress-nginx", "ingress_nginx", "ingress-nginx*", f"{_NAME}=ingress-nginx")
+_INGRESS_NGINX = _app(
+    "ingress-nginx",
+    "ingress_nginx",
+    "ingress-nginx*",
+    f"{_NAME}=ingress-nginx",
+    role="kubernetes-apps/ingress_controller/ingress_nginx",
+)
+_KUBE_VIP = _Addon(
+    "kube-vip", "kube_vip_enabled", "kube-vip", "k8s-app=kube-vip", role="kubernetes/node"
+)
+_METALLB = _app(
+    "metallb",
+    "metallb",
+    "webhook-service",
+    "app=metallb",
+    "metallb-system",
+    "kubernetes-apps/metallb",
+)
 _ADDONS = (
     _Addon("api-server", "", "kubernetes", namespace="default"),
     _Addon(
@@ -53,7 +87,13 @@ _ADDONS = (
         "component=etcd tier=control-plane k8s-app=kube-proxy k8s-app=kube-nginx",
     ),
     _COREDNS,
-    _Addon("nodelocaldns", "enable_nodelocaldns", "nodelocaldns*", "k8s-app=node*local*dns*"),
+    _Addon(
+        "nodelocaldns",
+        "enable_nodelocaldns",
+        "nodelocaldns*",
+        "k8s-app=node*local*dns*",
+        role=_APPS,
+    ),
     _plugin("calico", "calico-*", "k8s-app=calico-* k8s-app=canal*", "canal"),
     _plugin("cilium", "cilium* hubble*", "k8s-app=cilium* k8s-app=hubble* io.cilium/app=*"),
     _plugin("flannel", "kube-flannel", "app=flannel k8s-app=flannel"),
@@ -61,14 +101,14 @@ _ADDONS = (
     _plugin("kube-router", "kube-router", "k8s-app=kube-router"),
     _plugin("weave", "weave-net", "name=weave-net"),
     _Addon("multus", "kube_network_plugin_multus", "multus", "app=multus"),
-    _Addon("kube-vip", "kube_vip_enabled", "kube-vip", "k8s-app=kube-vip"),
+    _KUBE_VIP,
     _Addon("metrics-server", "metrics_server_enabled", "metrics-server", f"{_NAME}=metrics-server"),
     _INGRESS_NGINX,
-    _app("metallb", "metallb", "webhook-service", "app=metallb", "metallb-system"),
+    _METALLB,
     _app("cert-manager", "cert_manager", "cert-manager*", "app=webhook app=cainjector"),
     _app("argocd", "argocd", "argocd-*", f"{_NAME}=argocd-*"),
     _app("registry", "registry", "registry", "k8s-app=registry*", "kube-system"),
-    _app("dashboard", "dashboard", "*dashboard*", "k8s-app=kubernetes-*", "kube-system"),
+    _app("dashboard", "dashboard", "*dashboard*", "k8s-app=kubernetes-*", "kube-system", _APPS),
     _app("node-feature-discovery", "node_feature_discovery", "node-feature-discovery*", ""),
     _app(
         "local-path-provisioner",
@@ -84,15 +124,52 @@ _ADDONS = (
         "",
         "kube-system",
     ),
-    _Addon("netchecker", "deploy_netchecker", "netchecker-*", "", "default", "netcheck_namespace"),
+    _Addon(
+        "netchecker",
+        "deploy_netchecker",
+        "netchecker-*",
+        "",
+        "default",
+        "netcheck_namespace",
+        role=_APPS,
+    ),
 )
 
 
-def addon_gaps(reading: Reading) -> Iterator[Gap]:
-    for addon in _ADDONS:
+def addon_facts(reading: Reading, installed: Installed) -> Iterator[object]:
+    wanted = (addon for addon in _ADDONS if _may_be_installed(reading, addon))
+    hidden = [addon for addon in wanted if not _is_rendered(addon, installed)]
+    objects = installed.objects
+    # The variables and the objects describe the same balancers and pools, so only one may speak.
+    if _METALLB in hidden or _KUBE_VIP in hidden or not objects:
+        yield from balancer_facts(reading)
+        balancers = [addon for addon in (_METALLB, _KUBE_VIP) if _may_be_installed(reading, addon)]
+        hidden += [addon for addon in balancers if addon not in hidden]
+        objects = {
+            role: own
+            for role, own in objects.items()
+            if all(role != addon.role for addon in balancers)
+        }
+    yield from chain(*objects.values(), *installed.gaps.values())
+    yield from _gaps(reading, hidden)
+
+
+def _is_rendered(addon: _Addon, installed: Installed) -> bool:
+    objects = installed.objects.get(addon.role, ())
+    return addon.role not in installed.gaps and any(_runs(item, addon) for item in objects)
+
+
+def _runs(resource: Resource, addon: _Addon) -> bool:
+    labels = [f"{key}={value.text}" for key, value in resource.metadata["labels"].items()]
+    globs = f"{addon.names} {addon.labels}".split()
+    return resource.kind in _WORKLOADS and any(
+        fnmatchcase(text, glob) for text in (resource.name, *labels) for glob in globs
+    )
+
+
+def _gaps(reading: Reading, addons: list[_Addon]) -> Iterator[Gap]:
+    for addon in addons:
         switch = reading.peek(addon.switch or "kube_version")
-        if addon.switch and not _may_be_installed(reading, addon, switch):
-            continue
         subject, reason = f"Addon/{addon.name}", f"kubespray installs {addon.name}"
         remedy = "add the output of `kubectl get -o yaml` for it"
         names = tuple(addon.names.split())
@@ -118,7 +195,10 @@ def addon_gaps(reading: Reading) -> Iterator[Gap]:
             yield Gap(subject, reason, remedy, switch.field, kinds, names=classes, listed=False)
 
 
-def _may_be_installed(reading: Reading, addon: _Addon, switch: Variable) -> bool:
+def _may_be_installed(reading: Reading, addon: _Addon) -> bool:
+    if not addon.switch:
+        return True
+    switch = reading.peek(addon.switch)
     if not (switch.defined and reading.inventory.may_read(switch.name)):
         return False
     if addon is _COREDNS and reading.peek("deploy_coredns").value is False:

@@ -13,7 +13,7 @@ from jinja2.tests import TESTS
 
 from auditor.api import Opaque
 from auditor_plugins.kubespray.ansible.literals import to_bool
-from auditor_plugins.kubespray.jinja import address_filters, regex_filters
+from auditor_plugins.kubespray.jinja import address_filters, regex_filters, text_filters
 from auditor_plugins.kubespray.jinja.budget import Unknowable, allocate, spend
 from auditor_plugins.kubespray.jinja.metering import measure, plain
 
@@ -155,11 +155,11 @@ _ANSIBLE_FILTERS: Functions = {
     "mandatory": lambda value, msg="": _defined(value),
     "split": lambda text, *arguments: str(text).split(*arguments),
     "ternary": _ternary,
-    "to_json": lambda value: json.dumps(plain(value)),
     "union": lambda items, others: _unique([*items, *others]),
     "unique": _unique,
     "zip": lambda *lists: map(list, zip(*lists, strict=False)),
     **regex_filters.FILTERS,
+    **text_filters.FILTERS,
 }
 _ANSIBLE_TESTS: Functions = {
     "contains": lambda items, item: item in items,
@@ -180,6 +180,7 @@ def all_filters() -> Functions:
     own: Functions = {name: FILTERS[name] for name in _LINEAR}
     return own | {
         "format": lambda template, *values, **named: percent(str(template), named or values),
+        "indent": text_filters.indent,
         "join": join,
         "replace": replace,
         "string": str,

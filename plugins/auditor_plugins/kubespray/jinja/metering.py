@@ -10,18 +10,21 @@ from typing import Any
 
 from jinja2 import Undefined as JinjaUndefined
 from jinja2 import nodes
+from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import LoopContext
 from jinja2.visitor import NodeTransformer
 
 from auditor.api import Opaque
-from auditor_plugins.kubespray.jinja.budget import Unknowable, allocate, spend
+from auditor_plugins.kubespray.jinja.budget import Undefined, Unknowable, allocate, spend
 
 # What becomes of a value: only a part is taken, it is passed on whole, or its content is used.
 PART, WHOLE, CONTENT = "_part", "_whole", "_content"
-EACH, EMIT, OWN = "_each", "_emit", "_own"
+EACH, EMIT, OWN, PRESENCE = "_each", "_emit", "_own", "_presence"
+# Gives `Opaque` for an expression that cannot be evaluated, where that need not end the template.
+ATTEMPT = "_attempt"
 
 _PASSING_FILTERS = frozenset({"combine", "d", "default", "dict2items", "length", "list", "ternary"})
-_PASSING_TESTS = frozenset({"defined", "undefined", "mapping", "string", "none", "iterable"})
+_PASSING_TESTS = frozenset({"mapping", "string", "none", "iterable"})
 _PASSING_NODES = (nodes.Add, nodes.Assign, nodes.CondExpr, nodes.Pair, nodes.List, nodes.Output)
 _LAZY_SEQUENCES = (Iterator, range, tuple, KeysView, ValuesView, ItemsView)
 
@@ -47,11 +50,37 @@ class Metering(NodeTransformer):
         if not isinstance(child, nodes.Expr) or not _is_value(child, parent, role):
             return child
         if isinstance(child, nodes.List | nodes.Dict):
-            child = _through(OWN, child)
-        child = _through(_use(parent, role), child)
+            child = through(OWN, child)
+        child = through(_use(parent, role), child)
         if isinstance(parent, nodes.Output):
-            return _through(EMIT, child)
-        return _through(EACH, child) if role == "iter" else child
+            return self.output(child)
+        if isinstance(parent, nodes.For) and role == "iter":
+            return self.iterated(child, parent)
+        return through(ATTEMPT, child) if _is_fallback(parent, role) else child
+
+    def output(self, value: nodes.Filter) -> nodes.Expr:
+        return through(EMIT, value)
+
+    def iterated(self, items: nodes.Filter, loop: nodes.For) -> nodes.Expr:
+        return through(EACH, items)
+
+
+class Generator(CodeGenerator):
+    """Jinja has no `try`, so an attempted expression is compiled to a function."""
+
+    def visit_Filter(self, node: nodes.Filter, frame: Frame) -> None:
+        if node.name == ATTEMPT and node.node:
+            self.write("environment.attempt(lambda: ")
+            self.visit(node.node, frame)
+            self.write(")")
+        else:
+            super().visit_Filter(node, frame)
+
+
+def _is_fallback(parent: nodes.Node, role: str) -> bool:
+    """The first argument of `default` is evaluated even where its value is not wanted."""
+    is_default = isinstance(parent, nodes.Filter) and parent.name in ("d", "default")
+    return is_default and role == "args" and len(getattr(parent, role)) == 1
 
 
 def _is_value(child: nodes.Expr, parent: nodes.Node, role: str) -> bool:
@@ -69,13 +98,24 @@ def _use(parent: nodes.Node, role: str) -> str:
         return PART
     if isinstance(parent, nodes.Filter):
         return WHOLE if parent.name.rpartition(".")[2] in _PASSING_FILTERS else CONTENT
+    if isinstance(parent, nodes.Test) and parent.name in ("defined", "undefined"):
+        return PRESENCE
     if isinstance(parent, nodes.Test):
         return PART if parent.name in _PASSING_TESTS else CONTENT
     return WHOLE if isinstance(parent, _PASSING_NODES) or role == "iter" else CONTENT
 
 
-def _through(name: str, node: nodes.Expr) -> nodes.Expr:
-    return nodes.Filter(node, name, [], [], None, None, lineno=node.lineno)
+def through(name: str, node: nodes.Expr, *constants: object) -> nodes.Filter:
+    arguments = [nodes.Const(constant) for constant in constants]
+    return nodes.Filter(node, name, arguments, [], None, None, lineno=node.lineno)
+
+
+def presence(value: Any) -> Any:
+    """A secret is known to be set, though its value is not."""
+    if isinstance(value, Deferred):
+        value = value.force()
+    is_set = isinstance(value, Opaque) and not isinstance(value, Undefined)
+    return True if is_set else part(value)
 
 
 def part(value: Any) -> Any:

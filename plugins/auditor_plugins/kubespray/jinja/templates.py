@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Protocol, runtime_checkable
 
 import jinja2
 from jinja2.exceptions import SecurityError
@@ -35,6 +36,13 @@ _GUARDED_METHODS: dict[str, Callable[..., str]] = {
 _MISSING_FILTER = re.compile(r"No (filter|test) named '([\w.]{1,60})'")
 
 
+@runtime_checkable
+class HasTemplates(Protocol):
+    """Variables within a role, whose templates `lookup('template')` may read."""
+
+    def template(self, name: str) -> str: ...
+
+
 @dataclass(slots=True)
 class _Rendering:
     variables: Mapping[str, Any]
@@ -47,14 +55,30 @@ _RENDERING: ContextVar[_Rendering] = ContextVar("rendering")
 
 def evaluate(text: str, variables: Mapping[str, Any]) -> Any:
     """The value of a template, or `Opaque` saying why it has none that the files decide."""
-    rendering = _Rendering(variables)
-    token = _RENDERING.set(rendering)
-    try:
+
+    def value() -> Any:
         spend(10 + len(text) // 4)
         template = _compile(text)
         if isinstance(template, Opaque):
             return template
-        return _typed(template.render(), rendering.emitted)
+        return _typed(template.render(), _RENDERING.get().emitted)
+
+    with using(variables):
+        return attempt(value)
+
+
+@contextmanager
+def using(variables: Mapping[str, Any]) -> Iterator[None]:
+    token = _RENDERING.set(_Rendering(variables))
+    try:
+        yield
+    finally:
+        _RENDERING.reset(token)
+
+
+def attempt(compute: Callable[[], Any]) -> Any:
+    try:
+        return compute()
     except Unknowable as error:
         return error.value
     except jinja2.UndefinedError as error:
@@ -64,8 +88,6 @@ def evaluate(text: str, variables: Mapping[str, Any]) -> Any:
         return Opaque("its Jinja calls something that is not evaluated here")
     except Exception as error:  # a filter may raise anything, and its message may quote a value
         return _failure(error, f"its Jinja fails with {type(error).__name__}")
-    finally:
-        _RENDERING.reset(token)
 
 
 def _typed(text: str, emitted: list[tuple[Any, str]]) -> Any:
@@ -89,9 +111,14 @@ def _failure(error: Exception, otherwise: str) -> Opaque:
 def _compile(text: str) -> jinja2.Template | Opaque:
     if len(text) > MAX_TEMPLATE_LENGTH:
         return Opaque(f"its Jinja is longer than {MAX_TEMPLATE_LENGTH:,} characters")
-    sandbox = _sandbox()
+    return compiled(_EXPRESSION.sub(_raw_strings, text), _usual_sandbox(), metering.Metering())
+
+
+def compiled(
+    text: str, sandbox: jinja2.Environment, rewrite: metering.Metering
+) -> jinja2.Template | Opaque:
     try:
-        tree = metering.Metering().visit(sandbox.parse(_EXPRESSION.sub(_raw_strings, text)))
+        tree = rewrite.visit(sandbox.parse(text))
         return sandbox.from_string(tree.set_environment(sandbox))
     except jinja2.TemplateSyntaxError as error:
         return _failure(error, "its Jinja has a syntax error")
@@ -121,7 +148,11 @@ def _own(container: Any) -> Any:
 
 
 def _lookup(plugin: str, *terms: Any, **options: Any) -> Any:
-    if plugin not in ("vars", "ansible.builtin.vars") or len(terms) != 1:
+    plugin, variables = plugin.removeprefix("ansible.builtin."), _RENDERING.get().variables
+    is_simple = len(terms) == 1 and not options
+    if plugin == "template" and is_simple and isinstance(variables, HasTemplates):
+        return variables.template(str(terms[0]))
+    if plugin != "vars" or len(terms) != 1:
         raise Unknowable("it uses a lookup, and lookups are never run")
     value = _variable(terms[0])
     return options.get("default", value) if isinstance(value, jinja2.Undefined) else value
@@ -173,6 +204,8 @@ class _LazyContext(Context):
 
 class _Sandbox(SandboxedEnvironment):
     context_class = _LazyContext
+    code_generator_class = metering.Generator
+    attempt = staticmethod(attempt)
     intercepted_binops = frozenset({"*", "**", "%"})
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
@@ -215,22 +248,37 @@ class _Sandbox(SandboxedEnvironment):
 
 
 @cache
-def _sandbox() -> _Sandbox:
+def _usual_sandbox() -> jinja2.Environment:
+    return new_sandbox({})
+
+
+def new_sandbox(
+    own_checks: Mapping[str, Callable[..., Any]],
+    trim_blocks: bool = True,
+    lstrip_blocks: bool = False,
+) -> jinja2.Environment:
     sandbox = _Sandbox(
-        trim_blocks=True, keep_trailing_newline=True, optimized=False, undefined=_Undefined
+        trim_blocks=trim_blocks,
+        lstrip_blocks=lstrip_blocks,
+        keep_trailing_newline=True,
+        optimized=False,
+        undefined=_Undefined,
     )
     sandbox.filters = filters.all_filters()
     sandbox.tests.clear()
     sandbox.tests.update(filters.all_tests())
-    checks: dict[str, Callable[[Any], Any | Iterator[Any]]] = {
+    checks: dict[str, Callable[..., Any]] = {
         metering.PART: metering.part,
         metering.WHOLE: metering.whole,
         metering.CONTENT: metering.content,
         metering.EACH: metering.each,
         metering.EMIT: _emit,
         metering.OWN: _own,
+        metering.PRESENCE: metering.presence,
+        metering.ATTEMPT: attempt,
+        **own_checks,
     }
     for name, check in checks.items():
         # Asking for the context stops Jinja from folding constants while it compiles.
-        sandbox.filters[name] = jinja2.pass_context(lambda _, value, check=check: check(value))
+        sandbox.filters[name] = jinja2.pass_context(lambda _, *values, check=check: check(*values))
     return sandbox

@@ -1,0 +1,1 @@
+"""What a kubespray checkout would install, rendered without running any of it."""

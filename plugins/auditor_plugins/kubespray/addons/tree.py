@@ -1,0 +1,116 @@
+"""The playbooks, roles and templates of a checkout."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from auditor.api import (
+    ANSIBLE,
+    Field,
+    InputError,
+    LoadContext,
+    Location,
+    SourceFile,
+    Workspace,
+    is_within,
+    join,
+    parent,
+    parse_one,
+)
+from auditor_plugins.kubespray.ansible.vars_files import ROLE_EXTENSIONS, VarsFolder
+from auditor_plugins.kubespray.inventory import Inventory
+from auditor_plugins.kubespray.releases.detection import _copies, _folders_above
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Role:
+    """`name` is its path below `roles/`."""
+
+    name: str
+    folder: str
+    defaults: Mapping[str, Any]
+    variables: Mapping[str, Any]
+    dependencies: Field
+
+
+class Tree:
+    """The checkout in `folder` of `files`. Paths in what it returns are those of `audited`."""
+
+    def __init__(self, files: Workspace, folder: str, audited: Workspace) -> None:
+        self.folder = folder
+        self._files = files
+        self._audited = audited
+        self._sources: dict[str, SourceFile] = {}
+        self._documents: dict[str, Field] = {}
+        self._roles: dict[str, Role] = {}
+
+    def find(self, name: str, *folders: str) -> str | None:
+        """The first of the folders that has such a file."""
+        paths = (join(folder, name) for folder in folders)
+        inside = (path for path in paths if is_within(path, self.folder))
+        return next(filter(self._files.is_file, inside), None)
+
+    def read(self, path: str) -> SourceFile:
+        """Raises `InputError`."""
+        if path not in self._sources:
+            try:
+                self._sources[path] = self._shown(self._files.read(path))
+            except InputError as error:
+                raise self._relocated(error) from error
+        return self._sources[path]
+
+    def document(self, path: str) -> Field:
+        """Raises `InputError`."""
+        if path not in self._documents:
+            self._documents[path] = parse_one(self.read(path), ANSIBLE).root
+        return self._documents[path]
+
+    def entry(self, role: Role, part: str, name: str = "main") -> str | None:
+        """A role's file such as `tasks/main.yml`, whatever its extension."""
+        found = (self.find(name + end, join(role.folder, part)) for end in ROLE_EXTENSIONS)
+        return next(filter(None, found), None)
+
+    def role(self, name: str, used_by: Role | None = None) -> Role | None:
+        """A role may also name one from the folder that holds it. Raises `InputError`."""
+        top = join(self.folder, "roles")
+        for above in (top, parent(used_by.folder)) if used_by else (top,):
+            folder = join(above, name)
+            if is_within(folder, top) and self._files.is_folder(folder):
+                if folder not in self._roles:
+                    self._roles[folder] = self._read_role(folder[len(top) + 1 :], folder)
+                return self._roles[folder]
+        return None
+
+    def _read_role(self, name: str, folder: str) -> Role:
+        defaults, variables = (dict(self._values(folder, part)) for part in ("defaults", "vars"))
+        role = Role(name, folder, defaults, variables, Field.at(self.start(), "dependencies"))
+        meta = self.entry(role, "meta")
+        return replace(role, dependencies=self.document(meta)["dependencies"]) if meta else role
+
+    def _values(self, folder: str, part: str) -> Iterator[tuple[str, Any]]:
+        for layer in VarsFolder(self._files, join(folder, part), ROLE_EXTENSIONS).layers("main"):
+            if layer.error:
+                raise self._relocated(layer.error)
+            yield from ((name, written.value) for name, written in layer.variables.items())
+
+    def start(self) -> Location:
+        return self._shown(SourceFile(self.folder, "")).start()
+
+    def _shown(self, source: SourceFile) -> SourceFile:
+        return SourceFile(self._audited.relative(self._files.root / source.path), source.text)
+
+    def _relocated(self, error: InputError) -> InputError:
+        location = error.location
+        return InputError(error.message, replace(location, source=self._shown(location.source)))
+
+
+def find_checkout(inventory: Inventory, context: LoadContext) -> Tree | None:
+    """The one from which the inventory has its defaults."""
+    workspace = context.workspace
+    if not inventory.release.from_checkout:
+        return None
+    if context.options.kubespray:
+        return Tree(Workspace(context.options.kubespray), ".", workspace)
+    above = _folders_above(workspace, inventory.folder)
+    copies = (copy for folder in above for copy in _copies(workspace, folder))
+    return next((Tree(workspace, copy, workspace) for copy in copies), None)
