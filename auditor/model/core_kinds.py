@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from auditor.documents.fields import Field
+from auditor.model.ingresses import read_ingress
 from auditor.model.nodes import Node, Taint
 from auditor.model.resources import Resource
-from auditor.model.services import Backend, Route, Service
+from auditor.model.services import Service
 from auditor.model.settings import KUBERNETES_VERSION, Strength
 from auditor.model.versions import Version
 from auditor.model.workloads import Spread, Workload
@@ -36,7 +36,7 @@ def read_core_kinds(resources: Sequence[Resource]) -> Iterator[object]:
         elif kind == "Service" and not group:
             yield Service(resource)
         elif kind == "Ingress" and group in ("networking.k8s.io", "extensions"):
-            yield Route(resource, tuple(_ingress_backends(resource)))
+            yield read_ingress(resource)
         elif kind == "Node" and not group:
             yield _node(resource)
             written = resource.root["status"]["nodeInfo"]["kubeletVersion"]
@@ -94,20 +94,6 @@ def _added_labels(resource: Resource) -> dict[str, str]:
             prefixed = {f"batch.kubernetes.io/{key}": value for key, value in labels.items()}
             return labels | prefixed | {"batch.kubernetes.io/job-completion-index": r"\d+"}
     return {}
-
-
-def _ingress_backends(ingress: Resource) -> Iterator[Backend]:
-    spec = ingress.spec
-    paths: list[Field] = [path for rule in spec["rules"] for path in rule["http"]["paths"]]
-    for backend in (spec["defaultBackend"], spec["backend"], *(path["backend"] for path in paths)):
-        service = backend["service"]
-        name = service["name"] or backend["serviceName"]
-        port = backend["servicePort"]
-        if service:
-            port = service["port"]["number"] or service["port"]["name"] or service["port"]
-        # With this port, the AWS load balancer controller takes the name for an action.
-        if name.text and port.text != "use-annotation":
-            yield Backend(name, port, ingress.namespace)
 
 
 def _node(resource: Resource) -> Node:

@@ -1,10 +1,12 @@
 """Services, and the routes that lead to them."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 
 from auditor.documents.fields import Field
 from auditor.model.resources import Resource
+from auditor.model.routing import Parent
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,21 +105,92 @@ class Service:
         return str(self.resource)
 
 
+class PortNaming(Enum):
+    """How a backend picks a port of its Service."""
+
+    REQUIRED = auto()  # by the port's name or number
+    OPTIONAL = auto()  # likewise; it may be left out
+    BY_TARGET = auto()  # by the port's name or the pods' number; it may be left out
+
+
 @dataclass(frozen=True, slots=True)
 class Backend:
-    """A route's reference to a Service. `port` holds a Service port's name or number."""
+    """A route's reference to a Service. `port` holds a Service port's name or number.
+
+    `namespace_at` is where a namespace is or may be written; `None` where the API has no such
+    field. An `idle` backend has a weight of zero.
+    """
 
     name: Field
     port: Field
     namespace: str | None
+    namespace_at: Field | None = None
+    protocol: str = "TCP"
+    naming: PortNaming = PortNaming.REQUIRED
+    subset: Field | None = None
+    idle: bool = False
+
+
+class PathType(Enum):
+    EXACT = auto()
+    SEGMENTS = auto()  # a prefix that ends at a slash
+    PREFIX = auto()
+    REGEX = auto()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Match:
+    """The requests that go to `backends`. With no `hosts`, those for any host.
+
+    One that is `conditional` also depends on what a URL does not show, such as a header. A
+    `fallback` takes what nothing else does. Where the API has a `priority`, the highest wins.
+    """
+
+    at: Field
+    backends: tuple[Backend, ...]
+    hosts: tuple[Field, ...] = ()
+    path: str = "/"
+    path_type: PathType = PathType.PREFIX
+    conditional: bool = False
+    fallback: bool = False
+    priority: int | None = None
+
+
+class RouteApi(Enum):
+    INGRESS = auto()
+    GATEWAY = auto()
+    MESH = auto()  # names its backends by host, as Istio does
+    PROXY = auto()  # a proxy's own configuration
+    API_SERVER = auto()  # webhooks and aggregated APIs
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Route:
-    """An object that sends requests to Services, such as an Ingress."""
+    """An object that sends requests to Services, such as an Ingress or a webhook configuration.
+
+    `hosts` are those that it asks of its `parents`. `product` names the only controller that
+    reads it. `schemes` is set where the route itself decides which it serves.
+    """
 
     resource: Resource
     backends: tuple[Backend, ...]
+    api: RouteApi = RouteApi.INGRESS
+    matches: tuple[Match, ...] = ()
+    hosts: tuple[Field, ...] = ()
+    tls_hosts: tuple[Field, ...] = ()
+    parents: tuple[Parent, ...] = ()
+    class_name: Field | None = None
+    product: str = ""
+    schemes: tuple[str, ...] = ("http", "https")
 
     def __str__(self) -> str:
         return str(self.resource)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Prerequisite:
+    """A Service that a controller's `flag` names, and without which it does not start."""
+
+    owner: Resource
+    flag: str
+    backend: Backend

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from auditor.model.cluster import Cluster, grouped, per_cluster
-from auditor.model.gaps import Found, Unknown
-from auditor.model.resources import may_share_namespace, nearness
-from auditor.model.services import Backend, Route, Service, ServicePort
+from auditor.model.gaps import Found, Gap, Unknown
+from auditor.model.resources import Resource, may_share_namespace, nearness
+from auditor.model.services import Backend, PortNaming, Route, RouteApi, Service, ServicePort
 from auditor.network.absence import empty_namespace, misspelt_field, undecided
 from auditor.network.nearness import meant_by
-from auditor.network.spelling import has_slip_for, is_typo
+from auditor.network.siblings import is_slip
+from auditor.network.spelling import has_slip_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,10 +22,14 @@ class NoService:
 
 @dataclass(frozen=True, slots=True)
 class NoServicePort:
-    """`by_target` is the port whose `targetPort` the backend gives by mistake."""
+    """`by_target` is the port whose `targetPort` the backend gives by mistake.
+
+    `other_protocol` is the port that it does name, but cannot use.
+    """
 
     service: Service
     by_target: ServicePort | None
+    other_protocol: ServicePort | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +38,29 @@ class BackendPath:
     backend: Backend
     verdict: Found[Service] | NoService | NoServicePort | Unknown
 
+    @property
+    def ports(self) -> list[ServicePort]:
+        """The ports that it leads to; all of them, where it may name none and does not."""
+        found = self.verdict
+        return _named_ports(found.value, self.backend) if isinstance(found, Found) else []
+
 
 @per_cluster
 def _services_by_name(cluster: Cluster) -> dict[str, list[Service]]:
     return grouped(cluster.services, lambda service: service.name)
+
+
+@per_cluster
+def _services_by_namespace(cluster: Cluster) -> dict[str | None, list[Service]]:
+    return grouped(cluster.services, lambda service: service.namespace)
+
+
+def services_in(cluster: Cluster, namespace: str | None) -> list[Service]:
+    """The Services that are, or may be, in a namespace."""
+    if namespace is None:
+        return list(cluster.services)
+    index = _services_by_namespace(cluster)
+    return [*index.get(namespace, ()), *index.get(None, ())]
 
 
 @per_cluster
@@ -48,51 +72,107 @@ def backend_paths(cluster: Cluster) -> list[BackendPath]:
     ]
 
 
+def find_service(
+    cluster: Cluster, by: Resource, backend: Backend
+) -> Found[list[Service]] | NoService | Unknown:
+    """The nearest definitions of the Service that a backend names."""
+    namesakes = _services_by_name(cluster).get(backend.name.text, [])
+    reachable = [s for s in namesakes if may_share_namespace(s.namespace, backend.namespace)]
+    if reachable:
+        return Found(meant_by(cluster, by.in_namespace(backend.namespace), reachable) or reachable)
+    return _why_absent(cluster, by, backend, namesakes)
+
+
 def _follow(
     cluster: Cluster, route: Route, backend: Backend
 ) -> Found[Service] | NoService | NoServicePort | Unknown:
-    namesakes = _services_by_name(cluster).get(backend.name.text, [])
-    reachable = [s for s in namesakes if may_share_namespace(s.namespace, backend.namespace)]
-    if not reachable:
-        return _why_absent(cluster, route, backend, namesakes)
-    verdicts = [_port_of(s, route, backend) for s in meant_by(cluster, route.resource, reachable)]
+    if route.api is RouteApi.MESH and "." in backend.name.text and not backend.name.unresolved:
+        return _foreign_host(cluster, backend.name.text)
+    services = find_service(cluster, route.resource, backend)
+    if not isinstance(services, Found):
+        return services
+    verdicts = [_port_of(service, route, backend) for service in services.value]
     # Of equally near definitions, any one may be the one that is applied.
     return next((found for found in verdicts if isinstance(found, Found)), verdicts[0])
+
+
+def _foreign_host(cluster: Cluster, host: str) -> NoService | Unknown:
+    """A mesh takes a host with a dot as it stands, so `web.shop` is not the Service `web`."""
+    name, namespace, *rest = host.split(".")
+    for service in _services_by_name(cluster).get(name, ()):
+        if service.namespace == namespace or rest == ["svc"]:
+            return NoService(service, near_miss=True)
+    if cluster.complete:
+        return NoService(None, near_miss=False)
+    reason = "the host is no Service's, and no ServiceEntry in the input has it"
+    return Unknown(Gap("Missing/ServiceEntry", reason, "audit it together with its ServiceEntry"))
+
+
+def _is_named(port: ServicePort, backend: Backend) -> bool:
+    wanted = backend.port.text
+    if not wanted:
+        return backend.naming is not PortNaming.REQUIRED
+    if backend.naming is PortNaming.BY_TARGET:
+        # A named target may stand for any number.
+        by_name = wanted.isdecimal() and not port.target.text.isdecimal()
+        return by_name or wanted in (port.name, port.target.text)
+    return wanted in (port.name, port.root["port"].text)
+
+
+def _named_ports(service: Service, backend: Backend) -> list[ServicePort]:
+    return [p for p in service.ports if _is_named(p, backend) and p.protocol == backend.protocol]
 
 
 def _port_of(
     service: Service, route: Route, backend: Backend
 ) -> Found[Service] | NoServicePort | Unknown:
     wanted = backend.port.text
-    # An ExternalName is a DNS alias; controllers take a port number from the backend.
-    if service.type == "ExternalName" and wanted.isdecimal():
+    if not wanted and backend.naming is not PortNaming.REQUIRED:
         return Found(service)
-    if wanted and any(wanted in (port.name, port.root["port"].text) for port in service.ports):
+    # An ExternalName is a DNS alias; controllers take a port number from the backend.
+    if (service.type == "ExternalName" and wanted.isdecimal()) or _named_ports(service, backend):
         return Found(service)
     if has_slip_for(service.spec, "ports"):
         return Unknown(misspelt_field(service.resource.id))
-    written = (port.root[key] for port in service.ports for key in ("name", "port"))
+    if route.api is RouteApi.INGRESS and _breaks_schema(backend):
+        return Unknown(misspelt_field(route.resource.id))
+    written = (port.root[key] for port in service.ports for key in ("name", "port", "protocol"))
     if any(field.unresolved for field in (backend.port, *written)):
         return Unknown(undecided(route.resource.id, "a port"))
+    if named := next((port for port in service.ports if _is_named(port, backend)), None):
+        return NoServicePort(service, None, named)
     return NoServicePort(service, next((p for p in service.ports if p.target.text == wanted), None))
 
 
+def _breaks_schema(backend: Backend) -> bool:
+    """An Ingress with `port: 80` or `port: {numbr: 80}`."""
+    port = backend.port
+    return port.path[-1] == "port" and bool(port.text or any(value for _, value in port.items()))
+
+
 def _why_absent(
-    cluster: Cluster, route: Route, backend: Backend, elsewhere: list[Service]
+    cluster: Cluster, by: Resource, backend: Backend, elsewhere: list[Service]
 ) -> NoService | Unknown:
     name, namespace = backend.name.text, backend.namespace
-    neighbours = [s for s in cluster.services if may_share_namespace(s.namespace, namespace)]
+    neighbours = services_in(cluster, namespace)
     if backend.name.unresolved or any(s.resource.at.unresolved for s in neighbours):
-        return Unknown(undecided(route.resource.id, "a Service's name"))
-    neighbours.sort(key=lambda s: (nearness(route.resource, s.resource), s.name), reverse=True)
+        return Unknown(undecided(by.id, "a Service's name"))
     gap = cluster.gap_for("Service", namespace, name)
     # Operators name siblings alike (`db-rw`, `db-ro`), so a gap for this very name comes first.
     if gap and gap.names:
         return Unknown(gap)
-    if misspelt := next((s for s in neighbours if is_typo(name, s.name)), None):
+
+    def nearest(services: list[Service]) -> Service | None:
+        return max(services, key=lambda s: (nearness(by, s.resource), s.name), default=None)
+
+    if misspelt := nearest([s for s in neighbours if is_slip(name, s.name)]):
         return NoService(misspelt, near_miss=True)
-    in_own_unit = any(s.resource.unit == route.resource.unit for s in (*neighbours, *elsewhere))
+    if astray := nearest([s for s in elsewhere if is_slip(namespace or "", s.namespace or "")]):
+        return NoService(astray, near_miss=empty_namespace(cluster, namespace) is not None)
+    # A route that reaches into another namespace is not expected to bring that one's Services.
+    beside = neighbours if namespace in (by.namespace, None) or not by.namespace else []
+    in_own_unit = any(s.resource.unit == by.unit for s in (*beside, *elsewhere))
     if gap := gap or (None if in_own_unit else empty_namespace(cluster, namespace)):
         return Unknown(gap)
-    longer_or_shorter = (s for s in neighbours if name in s.name or s.name in name)
-    return NoService(next(iter(elsewhere), None) or next(longer_or_shorter, None), near_miss=False)
+    longer_or_shorter = [s for s in neighbours if name in s.name or s.name in name]
+    return NoService(nearest(elsewhere) or nearest(longer_or_shorter), near_miss=False)

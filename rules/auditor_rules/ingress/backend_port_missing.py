@@ -1,49 +1,67 @@
-"""An Ingress backend names a port that its Service does not have.
+"""A route, webhook or APIService names a port that its Service does not have.
 
-The Ingress is accepted, and requests for that path get 503 or 404.
+The object is accepted. Requests through a route then get 503, 500 or 404, and the API server cannot
+call the webhook or the aggregated API.
 
 Use the Service's `port` or that port's `name`, not its `targetPort` or the container's port name.
+The port must have the route's protocol. A webhook or APIService that names no port calls 443. An
+OpenShift Route takes the port's name or its target's number.
+
 ingress-nginx alone also accepts the `targetPort`; behind it, that is a note.
 """
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, Route, rule
-from auditor.network import NoServicePort, backend_paths
+from auditor.api import Cluster, Finding, Found, Label, Level, Service, rule
+from auditor.network import BackendPath, NoServicePort, backend_paths
+from auditor.network.routing import PortNaming, accepts_target_port, needs_port
 from auditor_rules.phrases import listing
+from auditor_rules.route_phrases import is_written, replacing
 
 
 @rule("backend-port-missing", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding]:
     for path in backend_paths(cluster):
-        if not isinstance(path.verdict, NoServicePort):
-            continue
-        service, by_target, port = path.verdict.service, path.verdict.by_target, path.backend.port
-        # `port: 80` or `port: {numbr: 80}` is the schema's finding.
-        if port.path[-1] == "port" and (port.text or any(v for _, v in port.items())):
-            continue
-        offered = [f"{p.number} (`{p.name}`)" if p.name else p.number for p in service.ports]
-        related = [Label(service.spec["ports"], f"it has {listing(offered) or 'no ports'}")]
-        remedy = "name one of the Service's ports"
-        if by_target:
-            related = [Label(by_target.target, f"this is the target of port {by_target.number}")]
-            remedy = f"use the Service's port, {by_target.number}"
-        tolerated = by_target is not None and _is_served_by_ingress_nginx(cluster, path.route)
-        fault = f"port `{port.text}`, which {service} does not have"
-        yield Finding(
-            f"{path.route} sends requests to {fault if port.text else f'no port of {service}'}",
-            at=Label(port, "only ingress-nginx accepts this" if tolerated else "no such port"),
-            related=related,
-            help=remedy,
-            level=Level.NOTE if tolerated else Level.ERROR,
-        )
+        if isinstance(path.verdict, NoServicePort):
+            yield _finding(cluster, path, path.verdict)
+        elif isinstance(path.verdict, Found) and needs_port(cluster, path):
+            yield Finding(
+                f"{path.route} does not say which port of {path.verdict.value} to use",
+                at=Label(path.backend.port, "the gateway's own port number is tried"),
+                related=[_offer(path.verdict.value)],
+                help="add `port.number` to the destination",
+            )
 
 
-def _is_served_by_ingress_nginx(cluster: Cluster, route: Route) -> bool:
-    resource = route.resource
-    annotations = (name for name, _ in resource.metadata["annotations"].items())
-    return any(name.startswith("nginx.ingress.kubernetes.io/") for name in annotations) or any(
-        found.name == resource.spec["ingressClassName"].text
-        and found.spec["controller"].text == "k8s.io/ingress-nginx"
-        for found in cluster.of_kind("IngressClass", "networking.k8s.io")
+def _offer(service: Service) -> Label:
+    offered = [f"{p.number} (`{p.name}`)" if p.name else p.number for p in service.ports]
+    return Label(service.spec["ports"], f"it has {listing(offered) or 'no ports'}")
+
+
+def _finding(cluster: Cluster, path: BackendPath, verdict: NoServicePort) -> Finding:
+    service, by_target, port = verdict.service, verdict.by_target, path.backend.port
+    named = (
+        f"port `{port.text}`" if is_written(port) or port.value != 443 else "port 443 by default"
+    )
+    fault = f"{named}, which {service} does not have" if port.text else f"no port of {service}"
+    related, remedy, fix = _offer(service), "name one of the Service's ports", None
+    if other := verdict.other_protocol:
+        fault = f"{named} over {path.backend.protocol}, but {service} has only {other}"
+        related = Label(other.root["protocol"] or other.root["port"], f"this is {other.protocol}")
+        remedy = f"name a {path.backend.protocol} port, or add one to the Service"
+    elif path.backend.naming is PortNaming.BY_TARGET:
+        remedy = "use the name of a Service port, or the number of its `targetPort`"
+    elif by_target:
+        related = Label(by_target.target, f"this is the target of port {by_target.number}")
+        remedy = f"use the Service's port, {by_target.number}"
+        meant = by_target.root["port"].text if port.integer else by_target.name
+        fix = replacing(port, meant) if meant else None
+    tolerated = by_target is not None and accepts_target_port(cluster, path.route)
+    return Finding(
+        f"{path.route} sends requests to {fault}",
+        at=Label(port, "only ingress-nginx accepts this" if tolerated else "no such port"),
+        related=[related],
+        help=remedy,
+        level=Level.NOTE if tolerated else Level.ERROR,
+        fix=fix,
     )

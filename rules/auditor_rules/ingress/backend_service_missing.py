@@ -1,42 +1,37 @@
-"""An Ingress backend names a Service that does not exist.
+"""A route, webhook or APIService names a Service that does not exist.
 
-The Ingress is accepted, and requests for that path get 503 or 404. A backend can only name a
-Service in the Ingress's own namespace.
+The object is accepted. Requests through a route then get 503, 500 or 404; a webhook fails or skips
+every request that it should judge; an aggregated API is unavailable. ingress-nginx exits at start
+if `--publish-service` or `--default-backend-service` names no Service.
 
-Correct the name, or create the Service. It is an error when a Service is named almost so. Where a
-remote chart or an operator may make the Service, the backend is listed as not checked.
+Correct the name, or create the Service. An Ingress can only name one in its own namespace. Istio
+takes a short name or `name.namespace.svc.cluster.local`, and nothing in between.
+
+It is an error when a Service is named almost so. Where a remote chart or an operator may make the
+Service, the backend is listed as not checked.
 """
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, NotChecked, Unknown, rule
-from auditor.network import BackendPath, NoService, backend_paths
+from auditor.api import Cluster, Finding, Level, NotChecked, Unknown, rule
+from auditor.network import NoService, backend_paths
+from auditor.network.routing import unmet_prerequisites
+from auditor_rules.route_phrases import missing_service
 
 
 @rule("backend-service-missing", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
-    for path in backend_paths(cluster):
-        name = path.backend.name
-        if isinstance(path.verdict, Unknown):
-            what = f"backend `{name.text}` of {path.route}"
-            yield NotChecked(path.route.resource.id, what, path.verdict.gap, name)
-        elif isinstance(path.verdict, NoService):
-            yield _finding(path, path.verdict, path.verdict.near_miss or cluster.complete)
-
-
-def _finding(path: BackendPath, verdict: NoService, proven: bool) -> Finding:
-    name, similar = path.backend.name, verdict.similar
-    if similar is None:
-        remedy = "create the Service, or list it under `provided`"
-    elif similar.name == name.text:
-        remedy = f"move the {path.route.resource.kind} to namespace {similar.namespace}"
-    else:
-        remedy = f"did you mean `{similar.name}`?"
-    return Finding(
-        f"{path.route} sends requests to Service `{name.text}`, which does not exist",
-        at=Label(name, "no such Service in this namespace"),
-        related=[Label(similar.resource.at, f"there is {similar}")] if similar else [],
-        help=remedy,
-        level=Level.ERROR if proven else Level.WARNING,
-        assumption="" if proven else "nothing outside these files creates the Service",
-    )
+    references = [
+        (f"{path.route} sends requests to", path.route.resource, path.backend, path.verdict)
+        for path in backend_paths(cluster)
+    ]
+    references += [
+        (f"{need.owner} does not start: `{need.flag}` names", need.owner, need.backend, verdict)
+        for need, verdict in unmet_prerequisites(cluster).items()
+    ]
+    for claim, owner, backend, verdict in references:
+        if isinstance(verdict, Unknown):
+            what = f"backend `{backend.name.text}` of {owner}"
+            yield NotChecked(owner.id, what, verdict.gap, backend.name)
+        elif isinstance(verdict, NoService):
+            yield missing_service(claim, owner, backend, verdict, complete=cluster.complete)

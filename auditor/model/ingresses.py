@@ -1,0 +1,66 @@
+"""Reads an Ingress, at any API version."""
+
+from auditor.documents.fields import Field
+from auditor.model.resources import Resource
+from auditor.model.services import Backend, Match, PathType, Route
+
+CLASS_ANNOTATION = "kubernetes.io/ingress.class"
+_PATH_TYPES = {"Exact": PathType.EXACT, "Prefix": PathType.SEGMENTS}
+# Controllers' annotations that narrow which requests an Ingress takes.
+_CONDITIONS = ("/canary", "/conditions.", "/router.priority", "konghq.com/headers", "/methods")
+
+
+def read_ingress(ingress: Resource) -> Route:
+    spec = ingress.spec
+    annotations = {
+        str(name): value.text
+        for name, value in ingress.metadata["annotations"].items()
+        if value.text != "false"
+    }
+    conditional = any(mark in name for name in annotations for mark in _CONDITIONS)
+    regex = any(name.endswith(("/use-regex", "/rewrite-target")) for name in annotations)
+    matches = [
+        Match(
+            path["path"] or path,
+            _backends(path["backend"], ingress),
+            (rule["host"],) if rule["host"].text else (),
+            *_path(path, regex),
+            conditional=conditional,
+        )
+        for rule in spec["rules"]
+        for path in rule["http"]["paths"]
+    ]
+    hosts = tuple(rule["host"] for rule in spec["rules"] if rule["host"].text)
+    if default := spec["defaultBackend"] or spec["backend"]:
+        matches.insert(0, Match(default.key, _backends(default, ingress), hosts, fallback=True))
+    named = (spec["ingressClassName"], ingress.annotation(CLASS_ANNOTATION))
+    return Route(
+        ingress,
+        tuple(backend for match in matches for backend in match.backends),
+        matches=tuple(matches),
+        hosts=hosts,
+        tls_hosts=tuple(host for entry in spec["tls"] for host in entry["hosts"] if host.text),
+        class_name=next((name for name in named if name.text or name.unresolved), None),
+    )
+
+
+def _path(entry: Field, regex: bool) -> tuple[str, PathType]:
+    path = entry["path"].text or "/"
+    if regex and entry["pathType"].text != "Exact":
+        return f"(?i){path}.*", PathType.REGEX
+    if path_type := _PATH_TYPES.get(entry["pathType"].text):
+        return path, path_type
+    # Cloud balancers write a prefix as `/*`.
+    return path.removesuffix("*"), PathType.PREFIX
+
+
+def _backends(backend: Field, ingress: Resource) -> tuple[Backend, ...]:
+    service = backend["service"]
+    name = service["name"] or backend["serviceName"]
+    port = backend["servicePort"]
+    if service:
+        port = service["port"]["number"] or service["port"]["name"] or service["port"]
+    # With this port, the AWS load balancer controller takes the name for an action.
+    if not name.text or port.text == "use-annotation":
+        return ()
+    return (Backend(name, port, ingress.namespace),)

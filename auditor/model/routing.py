@@ -1,0 +1,160 @@
+"""What routes attach to and depend on: classes, controllers, gateways, grants and subsets."""
+
+from dataclasses import dataclass
+
+from auditor.documents.fields import Field
+from auditor.model.resources import Resource
+from auditor.model.workloads import Workload
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Reference:
+    """One object's mention of another. `namespace_at` is where the namespace is, or would go.
+
+    A `joined` name is the namespace, a hyphen and the name.
+    """
+
+    kind: str
+    name: Field
+    namespace: str | None
+    namespace_at: Field | None = None
+    joined: bool = False
+
+    @staticmethod
+    def written(kind: str, entry: Field, by: Resource) -> "Reference":
+        """From a mapping with a `name` and an optional `namespace`."""
+        return Reference(kind, entry["name"], namespace_in(entry, by), entry["namespace"])
+
+
+def namespace_in(entry: Field, by: Resource) -> str | None:
+    """The `namespace` of a reference, which defaults to that of the object that holds it."""
+    written = entry["namespace"]
+    return None if written.unresolved else written.text or by.namespace
+
+
+def part_of(field: Field, value: object) -> Field:
+    """A value that is cut out of, or implied by, what is written at `field`."""
+    return Field(value, field.document, field.path)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Parent:
+    """The gateway that a route asks for, and perhaps one listener of it by name or port."""
+
+    reference: Reference
+    section: Field | None = None
+    port: Field | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Dependency:
+    """An object without which a route is not served. It is in one of the API `groups`."""
+
+    owner: Resource
+    reference: Reference
+    groups: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class RouteClass:
+    """An IngressClass or GatewayClass. `default` is the line that makes it the default.
+
+    `needs_naming` is set where its controller is known to ignore an Ingress without a class.
+    """
+
+    resource: Resource
+    controller: Field
+    default: Field | None = None
+    needs_naming: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Controller:
+    """A workload that serves routes, and which of them it takes.
+
+    It takes the classes whose controller is among `ids`, the class called `class_name`, and
+    Ingresses whose legacy annotation is `annotation`. Empty `namespaces` means all of them.
+    Unless it is `understood`, it has settings that the input does not show.
+    """
+
+    product: str
+    workload: Workload
+    at: Field
+    ids: tuple[Field, ...]
+    class_name: str = ""
+    annotation: Field | None = None
+    takes_unclassed: bool = False
+    namespaces: tuple[Field, ...] = ()
+    crosses_namespaces: bool = True
+    understood: bool = True
+
+    @property
+    def resource(self) -> Resource:
+        return self.workload.resource
+
+    def watches(self, namespace: str | None) -> bool:
+        return not (namespace and self.namespaces) or any(
+            watched.unresolved or watched.text == namespace for watched in self.namespaces
+        )
+
+    def __str__(self) -> str:
+        return str(self.workload)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Listener:
+    """One port and hostname of a gateway. Without `kinds`, it takes routes of any kind.
+
+    `admits` is `All`, `Same`, `Selector` or the name of one namespace; `admits_at` is where that
+    is written, or would be.
+    """
+
+    root: Field
+    name: str
+    port: Field
+    protocol: str
+    hostname: Field
+    admits: str
+    admits_at: Field
+    selector: Field | None = None
+    kinds: frozenset[str] | None = None
+    kinds_at: Field | None = None
+    certificates: tuple[Reference, ...] = ()
+
+    def __str__(self) -> str:
+        return f"listener `{self.name}`" if self.name else f"the listener on port {self.port.text}"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Gateway:
+    """Its proxy is made for its class, or is the pods that `selector` picks in any namespace."""
+
+    resource: Resource
+    listeners: tuple[Listener, ...]
+    class_name: Field | None = None
+    selector: Field | None = None
+
+    def __str__(self) -> str:
+        return str(self.resource)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Grant:
+    """Lets `sources` (kind, namespace) refer to `targets` (kind, name) in its own namespace."""
+
+    resource: Resource
+    sources: tuple[tuple[str, Field], ...]
+    targets: tuple[tuple[str, Field], ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Subsets:
+    """Named groups of the pods of a Service: entries with a `name` and `labels`.
+
+    A `service` of `None` stands for a host that may be any Service's.
+    """
+
+    resource: Resource
+    service: str | None
+    namespace: str | None
+    entries: Field

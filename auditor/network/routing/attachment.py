@@ -1,0 +1,170 @@
+"""Which listeners of its gateways a route attaches to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from auditor.documents.fields import Field
+from auditor.model.cluster import Cluster, grouped, per_cluster
+from auditor.model.gaps import Found, Gap, Unknown
+from auditor.model.resources import Resource, may_share_namespace
+from auditor.model.routing import Gateway, Listener, Parent
+from auditor.model.services import Route
+from auditor.network.routing.hostnames import intersect
+from auditor.network.routing.lookup import NotFound, look_up
+from auditor.network.routing.selection import selects_namespace
+
+
+class Obstacle(Enum):
+    """In the order in which they rule listeners out."""
+
+    SECTION = auto()
+    PORT = auto()
+    KIND = auto()
+    NAMESPACE = auto()
+    HOSTNAME = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Attached:
+    gateway: Gateway
+    listeners: Sequence[Listener]
+
+
+@dataclass(frozen=True, slots=True)
+class Detached:
+    """`listeners` were still in question until `obstacle`; `at` is the route's side of it."""
+
+    gateway: Gateway
+    obstacle: Obstacle
+    listeners: Sequence[Listener]
+    at: Field
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    route: Route
+    parent: Parent
+    verdict: Attached | Detached | NotFound | Unknown
+
+
+@per_cluster
+def attachments(cluster: Cluster) -> list[Attachment]:
+    return [
+        Attachment(route, parent, _attach(cluster, route, parent))
+        for route in cluster.routes
+        for parent in route.parents
+    ]
+
+
+@per_cluster
+def attachments_by_route(cluster: Cluster) -> dict[Route, list[Attachment]]:
+    return grouped(attachments(cluster), lambda attachment: attachment.route)
+
+
+def attached(cluster: Cluster, route: Route) -> list[Attached]:
+    verdicts = (each.verdict for each in attachments_by_route(cluster).get(route, ()))
+    return [verdict for verdict in verdicts if isinstance(verdict, Attached)]
+
+
+@per_cluster
+def _gateways(cluster: Cluster) -> dict[Resource, Gateway]:
+    return {gateway.resource: gateway for gateway in cluster.facts(Gateway)}
+
+
+def _attach(
+    cluster: Cluster, route: Route, parent: Parent
+) -> Attached | Detached | NotFound | Unknown:
+    found = look_up(cluster, route.resource, parent.reference, route.resource.group)
+    if not isinstance(found, Found):
+        return found
+    gateways = [_gateways(cluster)[resource] for resource in found.value]
+    verdicts = [_narrow(cluster, route, parent, gateway) for gateway in gateways]
+    # Of equally near definitions, any one may be the one that is applied.
+    return next((each for each in verdicts if not isinstance(each, Detached)), verdicts[0])
+
+
+def _narrow(
+    cluster: Cluster, route: Route, parent: Parent, gateway: Gateway
+) -> Attached | Detached | Unknown:
+    if not gateway.listeners:
+        return Unknown(Gap(gateway.resource.id, "it shows no listeners"))
+    listeners: Sequence[Listener] = gateway.listeners
+    for obstacle in Obstacle:
+        passing = [
+            listener
+            for listener in listeners
+            if _passes(cluster, route, parent, gateway, listener, obstacle)
+        ]
+        if not passing:
+            return Detached(gateway, obstacle, listeners, _blamed(route, parent, obstacle))
+        listeners = passing
+    if all(_admits(cluster, gateway, each, route) is None for each in listeners):
+        namespace = route.resource.namespace or "-"
+        reason = "the input does not show the labels of its namespace"
+        return Unknown(Gap(f"Namespace/{namespace}", reason, "add the Namespace"))
+    return Attached(gateway, listeners)
+
+
+def _passes(
+    cluster: Cluster,
+    route: Route,
+    parent: Parent,
+    gateway: Gateway,
+    listener: Listener,
+    obstacle: Obstacle,
+) -> bool:
+    match obstacle:
+        case Obstacle.SECTION:
+            return _may_equal(parent.section, listener.root["name"])
+        case Obstacle.PORT:
+            return _may_equal(parent.port, listener.port)
+        case Obstacle.KIND:
+            return listener.kinds is None or route.resource.kind in listener.kinds
+        case Obstacle.NAMESPACE:
+            return _admits(cluster, gateway, listener, route) is not False
+        case Obstacle.HOSTNAME:
+            own = listener.hostname
+            return not route.hosts or any(
+                own.unresolved or host.unresolved or intersect(own.text, host.text)
+                for host in route.hosts
+            )
+
+
+def _may_equal(wanted: Field | None, given: Field) -> bool:
+    if wanted is None or not wanted.text:
+        return True
+    return wanted.text == given.text or wanted.unresolved or given.unresolved
+
+
+def _admits(cluster: Cluster, gateway: Gateway, listener: Listener, route: Route) -> bool | None:
+    namespace = route.resource.namespace
+    if listener.admits == "All" or listener.admits_at.unresolved:
+        return True
+    if listener.selector is not None:
+        return selects_namespace(cluster, listener.selector, namespace)
+    only = gateway.resource.namespace if listener.admits == "Same" else listener.admits
+    return may_share_namespace(only, namespace)
+
+
+def _blamed(route: Route, parent: Parent, obstacle: Obstacle) -> Field:
+    if obstacle is Obstacle.HOSTNAME:
+        return route.hosts[0]
+    written = parent.port if obstacle is Obstacle.PORT else parent.section
+    return written if written and obstacle is not Obstacle.NAMESPACE else parent.reference.name
+
+
+def obstacle_text(route: Route, verdict: Detached) -> str:
+    listeners = verdict.listeners
+    none = f"{listeners[0]} does not" if len(listeners) == 1 else "its listeners do not"
+    match verdict.obstacle:
+        case Obstacle.SECTION:
+            return f"it has no listener `{verdict.at.text}`"
+        case Obstacle.PORT:
+            return f"{none} have port {verdict.at.text}"
+        case Obstacle.KIND:
+            return f"{none} take the kind {route.resource.kind}"
+        case Obstacle.NAMESPACE:
+            return f"{none} admit routes of namespace {route.resource.namespace}"
+        case Obstacle.HOSTNAME:
+            return f"{none} cover " + " or ".join(f"`{host.text}`" for host in route.hosts[:4])

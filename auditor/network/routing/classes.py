@@ -1,0 +1,187 @@
+"""Which class an Ingress or Gateway has, and which controller takes it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from auditor.documents.fields import Field
+from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.gaps import Found, Gap, Unknown
+from auditor.model.ingresses import CLASS_ANNOTATION
+from auditor.model.resources import Resource, nearness
+from auditor.model.routing import Controller, Gateway, Reference, RouteClass
+from auditor.model.services import Route, RouteApi
+from auditor.network.routing.lookup import NotFound, look_up, none_of_kind, unseen_installation
+from auditor.network.siblings import is_slip
+
+_INGRESS_GROUPS = ("networking.k8s.io",)
+_GATEWAY_GROUPS = ("gateway.networking.k8s.io",)
+
+
+@dataclass(frozen=True, slots=True)
+class Served:
+    """The class, the controller or both, as far as the input shows them."""
+
+    route_class: RouteClass | None
+    controller: Controller | None
+
+
+@dataclass(frozen=True, slots=True)
+class NoClass:
+    """The Ingress names none, and none of these is the default."""
+
+    classes: Sequence[RouteClass]
+
+
+@dataclass(frozen=True, slots=True)
+class SeveralDefaults:
+    classes: Sequence[RouteClass]
+
+
+@dataclass(frozen=True, slots=True)
+class Unwatched:
+    """The controller's `setting` leaves the route out, for the `aspect` written at `at`."""
+
+    controller: Controller
+    aspect: str
+    at: Field
+    setting: Field
+    value: str
+
+
+ClassVerdict = Served | NoClass | SeveralDefaults | Unwatched | NotFound | Unknown
+
+
+@per_cluster
+def route_classes(cluster: Cluster) -> dict[Route, ClassVerdict]:
+    """The verdict for each Ingress, and for each route that only one product reads."""
+    verdicts: dict[Route, ClassVerdict] = {}
+    for route in cluster.routes:
+        if route.api is RouteApi.INGRESS:
+            verdicts[route] = _of_ingress(cluster, route)
+        elif route.product:
+            own = [c for c in cluster.facts(Controller) if c.product == route.product]
+            verdicts[route] = _watching(cluster, route.resource, None, own)
+    return verdicts
+
+
+@per_cluster
+def gateway_classes(cluster: Cluster) -> dict[Gateway, Served | NotFound | Unknown]:
+    verdicts: dict[Gateway, Served | NotFound | Unknown] = {}
+    for gateway in cluster.facts(Gateway):
+        if gateway.class_name:
+            reference = Reference("GatewayClass", gateway.class_name, None)
+            found = look_up(cluster, gateway.resource, reference, *_GATEWAY_GROUPS)
+            if isinstance(found, Found):
+                own = _classes(cluster)[found.value[0]]
+                verdicts[gateway] = Served(own, _nearest(gateway.resource, _takers(cluster, own)))
+            else:
+                verdicts[gateway] = found
+    return verdicts
+
+
+@per_cluster
+def _classes(cluster: Cluster) -> dict[Resource, RouteClass]:
+    return {found.resource: found for found in cluster.facts(RouteClass)}
+
+
+def _ingress_classes(cluster: Cluster) -> list[RouteClass]:
+    return [found for found in cluster.facts(RouteClass) if found.resource.kind == "IngressClass"]
+
+
+def _takers(cluster: Cluster, route_class: RouteClass) -> list[Controller]:
+    return [
+        controller
+        for controller in cluster.facts(Controller)
+        if controller.class_name == route_class.resource.name
+        or any(own.text == route_class.controller.text for own in controller.ids)
+    ]
+
+
+def _nearest(subject: Resource, controllers: Sequence[Controller]) -> Controller | None:
+    return max(controllers, key=lambda found: nearness(subject, found.resource), default=None)
+
+
+def _of_ingress(cluster: Cluster, route: Route) -> ClassVerdict:
+    name, ingress = route.class_name, route.resource
+    if name is None:
+        return _of_unclassed(cluster, ingress)
+    legacy = name.path[-1] == CLASS_ANNOTATION
+    controllers = cluster.facts(Controller)
+    if legacy and (
+        own := [c for c in controllers if c.annotation and c.annotation.text == name.text]
+    ):
+        return _watching(cluster, ingress, None, own)
+    found = look_up(cluster, ingress, Reference("IngressClass", name, None), *_INGRESS_GROUPS)
+    if isinstance(found, Found):
+        classes = [_classes(cluster)[resource] for resource in found.value]
+        if legacy:
+            return _by_annotation(cluster, name, classes[0])
+        verdicts = [_of_class(cluster, ingress, each) for each in classes]
+        return next((served for served in verdicts if isinstance(served, Served)), verdicts[0])
+    # The annotation needs no IngressClass, only a controller that answers to it.
+    unproven = isinstance(found, NotFound) and not found.proven
+    if legacy and unproven and not (controllers and all(c.understood for c in controllers)):
+        return Unknown(none_of_kind("IngressClass", "controller for that class"))
+    return found
+
+
+def _by_annotation(cluster: Cluster, name: Field, namesake: RouteClass) -> ClassVerdict:
+    """A controller compares the annotation with a setting of its own, not with its class's name."""
+    takers = _takers(cluster, namesake)
+    certain = all(c.understood and c.annotation and not c.annotation.unresolved for c in takers)
+    if takers and certain and (setting := takers[0].annotation):
+        gap = unseen_installation(cluster)
+        return Unknown(gap) if gap else Unwatched(takers[0], "annotation", name, setting, name.text)
+    return Served(namesake, next(iter(takers), None))
+
+
+def _of_class(cluster: Cluster, ingress: Resource, route_class: RouteClass) -> ClassVerdict:
+    if takers := _takers(cluster, route_class):
+        return _watching(cluster, ingress, route_class, takers)
+    wanted = route_class.controller
+    for controller in cluster.facts(Controller):
+        own = controller.ids[0]
+        if own.unresolved or wanted.unresolved or not controller.understood:
+            continue
+        # A class and a controller that ship together are meant for each other.
+        together = controller.resource.source == route_class.resource.source
+        same_maker = own.text.partition("/")[0] == wanted.text.partition("/")[0]
+        if is_slip(wanted.text, own.text) or (same_maker and together):
+            gap = unseen_installation(cluster)
+            return Unknown(gap) if gap else Unwatched(controller, "class", wanted, own, wanted.text)
+    return Served(route_class, None)
+
+
+def _watching(
+    cluster: Cluster, route: Resource, route_class: RouteClass | None, takers: Sequence[Controller]
+) -> Served | Unwatched | Unknown:
+    watching = [controller for controller in takers if controller.watches(route.namespace)]
+    if watching or not takers:
+        return Served(route_class, _nearest(route, watching))
+    if gap := unseen_installation(cluster):
+        return Unknown(gap)
+    at = route.metadata["namespace"] or route.at
+    return Unwatched(takers[0], "namespace", at, takers[0].namespaces[0], route.namespace or "")
+
+
+def _of_unclassed(cluster: Cluster, ingress: Resource) -> ClassVerdict:
+    classes = _ingress_classes(cluster)
+    # The API server fills in the default only when the Ingress is created.
+    defaults = list({c.resource.name: c for c in classes if c.default}.values())
+    if len(defaults) > 1:
+        return SeveralDefaults(defaults)
+    if defaults:
+        return _of_class(cluster, ingress, defaults[0])
+    controllers = cluster.facts(Controller)
+    if takers := [controller for controller in controllers if controller.takes_unclassed]:
+        return _watching(cluster, ingress, None, takers)
+    if not classes:
+        return Unknown(none_of_kind("IngressClass"))
+    if gap := cluster.gap_for("IngressClass", name="") or unseen_installation(cluster):
+        return Unknown(gap)
+    doubtful = [c.resource for c in controllers if not c.understood]
+    doubtful += [c.resource for c in classes if not (c.needs_naming or _takers(cluster, c))]
+    if doubtful:
+        reason = f"{doubtful[0]} may take Ingresses that name no class"
+        return Unknown(Gap(doubtful[0].id, reason, "set `ingressClassName`", advisory=True))
+    return NoClass(classes)

@@ -1,0 +1,110 @@
+"""What a mesh adds to a backend: a subset of its pods, and a port that may be left out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from auditor.documents.fields import Field
+from auditor.model.cluster import Cluster, grouped, per_cluster
+from auditor.model.gaps import Found, Unknown
+from auditor.model.resources import may_share_namespace
+from auditor.model.routing import Subsets
+from auditor.model.services import RouteApi, Service
+from auditor.network.absence import undecided
+from auditor.network.backends import BackendPath, backend_paths
+from auditor.network.labels import Mismatch, Slip, carries, compare
+from auditor.network.routing.attachment import attached
+from auditor.network.routing.lookup import mentioning, none_of_kind
+from auditor.network.selectors import selected_workloads
+
+
+@dataclass(frozen=True, slots=True)
+class NoSubset:
+    """`defined` are the names of the subsets that the Service does have."""
+
+    defined: Sequence[Field]
+
+
+@dataclass(frozen=True, slots=True)
+class EmptySubset:
+    closest: Mismatch
+
+    @property
+    def near_miss(self) -> bool:
+        return self.closest.slip <= Slip.KEY_PREFIX
+
+
+@dataclass(frozen=True, slots=True)
+class SubsetPath:
+    path: BackendPath
+    service: Service
+    name: Field
+    verdict: Found[Field] | NoSubset | EmptySubset | Unknown
+
+
+@per_cluster
+def subset_paths(cluster: Cluster) -> list[SubsetPath]:
+    return [
+        SubsetPath(path, service, name, _follow(cluster, path, service, name))
+        for path in backend_paths(cluster)
+        if (name := path.backend.subset) and isinstance(path.verdict, Found)
+        for service in [path.verdict.value]
+    ]
+
+
+@per_cluster
+def _definitions(cluster: Cluster) -> dict[str | None, list[Subsets]]:
+    return grouped(cluster.facts(Subsets), lambda subsets: subsets.service)
+
+
+def _follow(
+    cluster: Cluster, path: BackendPath, service: Service, name: Field
+) -> Found[Field] | NoSubset | EmptySubset | Unknown:
+    index = _definitions(cluster)
+    own = [*index.get(service.name, ()), *index.get(None, ())]
+    own = [each for each in own if may_share_namespace(each.namespace, service.namespace)]
+    entries = [entry for each in own for entry in each.entries]
+    if named := [entry for entry in entries if entry["name"].text == name.text]:
+        verdicts = [_pods_of(cluster, path, service, entry) for entry in named]
+        return next((each for each in verdicts if isinstance(each, Found)), verdicts[0])
+    if name.unresolved or any(entry["name"].unresolved for entry in entries):
+        return Unknown(undecided(path.route.resource.id, "a subset's name"))
+    kind = "DestinationRule"
+    gap = cluster.gap_for(kind, service.namespace) or mentioning(cluster, kind, service.namespace)
+    if gap or not (index or cluster.complete):
+        return Unknown(gap or none_of_kind(kind))
+    return NoSubset([entry["name"] for entry in entries])
+
+
+def _pods_of(
+    cluster: Cluster, path: BackendPath, service: Service, entry: Field
+) -> Found[Field] | EmptySubset | Unknown:
+    selector, workloads = dict(entry["labels"].items()), selected_workloads(cluster, service)
+    missed = [
+        (
+            workload,
+            [key for key, value in selector.items() if not carries(workload, key, value.text)],
+        )
+        for workload in workloads
+    ]
+    if path.backend.idle or not missed or not all(keys for _, keys in missed):
+        return Found(entry["name"])
+    labels = (label for workload in workloads for _, label in workload.labels_at.items())
+    if any(field.unresolved for field in (*selector.values(), *labels)):
+        return Unknown(undecided(path.route.resource.id, "a label"))
+    mismatches = (compare(workload, selector, keys[0]) for workload, keys in missed)
+    verdict = EmptySubset(min(mismatches, key=lambda mismatch: mismatch.slip))
+    wanted = {key: value.text for key, value in selector.items()}
+    gaps = (g for g in cluster.gaps_in(service.namespace) if g.may_supply_pods(g.namespace, wanted))
+    gap = None if verdict.near_miss else next(gaps, None)
+    return Unknown(gap) if gap else verdict
+
+
+def needs_port(cluster: Cluster, path: BackendPath) -> bool:
+    """Of several ports, a gateway tries the one with its own number, and the Service has none."""
+    if path.route.api is not RouteApi.MESH or path.backend.port.text or len(path.ports) < 2:
+        return False
+    listening = [each.port for found in attached(cluster, path.route) for each in found.listeners]
+    offered = [port.root["port"] for port in path.ports]
+    if not listening or any(field.unresolved for field in (*listening, *offered)):
+        return False
+    return {port.text for port in listening}.isdisjoint(port.text for port in offered)

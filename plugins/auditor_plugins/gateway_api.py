@@ -1,0 +1,115 @@
+"""The Gateway API: Gateways, ListenerSets, routes and ReferenceGrants."""
+
+from collections.abc import Iterator
+
+from auditor.api import Backend, Cluster, Field, Resource, Route, hookimpl
+from auditor.network.routing import (
+    Gateway,
+    Grant,
+    Listener,
+    Match,
+    Parent,
+    PathType,
+    Reference,
+    RouteApi,
+    namespace_in,
+)
+
+_GROUP = "gateway.networking.k8s.io"
+_PARENT_KINDS = ("Gateway", "ListenerSet")
+_ROUTE_KINDS = ("HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute")
+_KINDS_BY_PROTOCOL = {
+    "HTTP": frozenset({"HTTPRoute", "GRPCRoute"}),
+    "HTTPS": frozenset({"HTTPRoute", "GRPCRoute"}),
+    "TLS": frozenset({"TLSRoute", "TCPRoute"}),
+    "TCP": frozenset({"TCPRoute"}),
+    "UDP": frozenset({"UDPRoute"}),
+}
+_PATH_TYPES = {"Exact": PathType.EXACT, "RegularExpression": PathType.REGEX}
+
+
+@hookimpl
+def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
+    for kind in _PARENT_KINDS:
+        for found in cluster.of_kind(kind, _GROUP):
+            listeners = tuple(_listener(entry, found) for entry in found.spec["listeners"])
+            yield Gateway(found, listeners, found.spec["gatewayClassName"] or None)
+    for kind in _ROUTE_KINDS:
+        yield from map(_route, cluster.of_kind(kind, _GROUP))
+    for found in cluster.of_kind("ReferenceGrant", _GROUP):
+        yield Grant(
+            found,
+            tuple((entry["kind"].text, entry["namespace"]) for entry in found.spec["from"]),
+            tuple((entry["kind"].text, entry["name"]) for entry in found.spec["to"]),
+        )
+
+
+def _listener(entry: Field, gateway: Resource) -> Listener:
+    protocol, allowed = entry["protocol"].text, entry["allowedRoutes"]
+    namespaces = allowed["namespaces"]
+    listed = frozenset(item["kind"].text for item in allowed["kinds"])
+    kinds = _KINDS_BY_PROTOCOL.get(protocol)
+    return Listener(
+        entry,
+        entry["name"].text,
+        entry["port"],
+        protocol,
+        entry["hostname"],
+        admits=namespaces["from"].text or "Same",
+        admits_at=namespaces["from"] or entry["name"],
+        selector=namespaces["selector"] if namespaces["from"].text == "Selector" else None,
+        kinds=listed or kinds,
+        kinds_at=allowed["kinds"] if listed else entry["protocol"],
+        certificates=tuple(
+            Reference.written(item["kind"].text or "Secret", item, gateway)
+            for item in entry["tls"]["certificateRefs"]
+        ),
+    )
+
+
+def _route(route: Resource) -> Route:
+    hosts = tuple(host for host in route.spec["hostnames"] if host.text)
+    backends: list[Backend] = []
+    matches: list[Match] = []
+    for rule in route.spec["rules"]:
+        own = _backends(list(rule["backendRefs"]), route)
+        mirrors = [item["requestMirror"]["backendRef"] for item in rule["filters"]]
+        backends += [*own, *_backends(mirrors, route)]
+        if route.kind in ("HTTPRoute", "GRPCRoute", "TLSRoute"):
+            matches += [_match(entry, own, hosts) for entry in rule["matches"]]
+            matches += [] if rule["matches"].value else [Match(rule, own, hosts)]
+    parents = tuple(
+        Parent(Reference.written(kind, entry, route), entry["sectionName"], entry["port"])
+        for entry in route.spec["parentRefs"]
+        if (kind := entry["kind"].text or "Gateway") in _PARENT_KINDS
+        if entry["name"].text and entry["group"].value in (None, _GROUP)
+    )
+    return Route(route, tuple(backends), RouteApi.GATEWAY, tuple(matches), hosts, parents=parents)
+
+
+def _match(entry: Field, backends: tuple[Backend, ...], hosts: tuple[Field, ...]) -> Match:
+    path = entry["path"]
+    return Match(
+        path["value"] or entry,
+        backends,
+        hosts,
+        path["value"].text or "/",
+        _PATH_TYPES.get(path["type"].text, PathType.SEGMENTS),
+        conditional=any(entry[key].value for key in ("headers", "queryParams", "method")),
+    )
+
+
+def _backends(entries: list[Field], route: Resource) -> tuple[Backend, ...]:
+    return tuple(
+        Backend(
+            entry["name"],
+            entry["port"],
+            namespace_in(entry, route),
+            entry["namespace"],
+            "UDP" if route.kind == "UDPRoute" else "TCP",
+            idle=entry["weight"].value == 0,
+        )
+        for entry in entries
+        if entry["name"].text and entry["kind"].text in ("", "Service")
+        if entry["group"].text in ("", "core")
+    )

@@ -1,0 +1,91 @@
+"""ingress-nginx: which Ingresses it takes, and the Services that its flags name."""
+
+from collections.abc import Iterator
+
+from auditor.api import Backend, Cluster, Container, Field, Route, Workload, hookimpl
+from auditor.network.routing import Controller, Prerequisite, RouteApi, part_of
+
+_PRODUCT = "ingress-nginx"
+_IMAGES = ("ingress-nginx/controller", "ingress-nginx/controller-chroot")
+
+
+@hookimpl
+def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
+    for workload in cluster.workloads:
+        for container in workload.containers:
+            if container.image_name.endswith(_IMAGES) or any(
+                word.text == "/nginx-ingress-controller" for word in container.words
+            ):
+                yield _controller(workload, container)
+                yield from _prerequisites(workload, container)
+                yield from _streams(cluster, workload, container)
+
+
+def _controller(workload: Workload, container: Container) -> Controller:
+    at = container.root["args"].key if container.root["args"] else container.image
+
+    def is_on(name: str) -> bool:
+        switch = container.flag(name, switch=True)
+        return switch is not None and switch.text != "false"
+
+    annotation = container.flag("ingress-class") or part_of(at, "nginx")
+    namespace = _with_own_namespace(container.flag("watch-namespace"), workload)
+    # Before 1.0 it knew no `--controller-class`, and by default took Ingresses without a class.
+    old = container.image_tag.lstrip("v").startswith("0.")
+    return Controller(
+        _PRODUCT,
+        workload,
+        at,
+        ids=(container.flag("controller-class") or part_of(at, "k8s.io/ingress-nginx"),),
+        class_name=annotation.text if old or is_on("ingress-class-by-name") else "",
+        annotation=annotation,
+        takes_unclassed=is_on("watch-ingress-without-class")
+        or (old and annotation.text == "nginx"),
+        namespaces=(namespace,) if namespace and namespace.text else (),
+    )
+
+
+def _with_own_namespace(value: Field | None, workload: Workload) -> Field | None:
+    if value is None or workload.namespace is None:
+        return value
+    return part_of(value, value.text.replace("$(POD_NAMESPACE)", workload.namespace))
+
+
+def _named_by(
+    workload: Workload, container: Container, flag: str
+) -> tuple[str | None, Field] | None:
+    """The namespace and name in a flag's `namespace/name`."""
+    value = _with_own_namespace(container.flag(flag), workload)
+    return _split(value) if value and "/" in value.text else None
+
+
+def _split(value: Field) -> tuple[str | None, Field]:
+    namespace, _, name = value.text.partition("/")
+    return None if part_of(value, namespace).unresolved else namespace, part_of(value, name)
+
+
+def _prerequisites(workload: Workload, container: Container) -> Iterator[Prerequisite]:
+    for flag in ("publish-service", "default-backend-service"):
+        if named := _named_by(workload, container, flag):
+            namespace, name = named
+            backend = Backend(name, part_of(name, None), namespace, name)
+            yield Prerequisite(workload.resource, f"--{flag}", backend)
+
+
+def _streams(cluster: Cluster, workload: Workload, container: Container) -> Iterator[Route]:
+    """Each entry of these ConfigMaps is `port: namespace/service:port[:PROXY[:PROXY]]`."""
+    for protocol in ("TCP", "UDP"):
+        named = _named_by(workload, container, f"{protocol.lower()}-services-configmap")
+        found = named and cluster.referenced(
+            workload.resource, "ConfigMap", named[1].text, named[0]
+        )
+        if not found:
+            continue
+        backends = []
+        for _, entry in found.root["data"].items():
+            target, _, rest = entry.text.partition(":")
+            if "/" in target:
+                namespace, name = _split(part_of(entry, target))
+                port = part_of(entry, rest.partition(":")[0])
+                backends.append(Backend(name, port, namespace, entry, protocol))
+        yield Route(found, tuple(backends), RouteApi.PROXY, product=_PRODUCT)

@@ -1,0 +1,131 @@
+"""Istio: VirtualServices, their Gateways, and the subsets of DestinationRules."""
+
+from collections.abc import Iterator, Sequence
+
+from auditor.api import Backend, Cluster, Field, Resource, Route, hookimpl
+from auditor.network.routing import (
+    Gateway,
+    Listener,
+    Match,
+    Parent,
+    PathType,
+    PortNaming,
+    Reference,
+    RouteApi,
+    Subsets,
+    covers,
+    part_of,
+)
+
+_GROUP = "networking.istio.io"
+_MESH = "mesh"
+_PATH_TYPES = {"exact": PathType.EXACT, "prefix": PathType.PREFIX, "regex": PathType.REGEX}
+
+
+@hookimpl
+def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
+    entered = [h.text for e in cluster.of_kind("ServiceEntry", _GROUP) for h in e.spec["hosts"]]
+    for found in cluster.of_kind("VirtualService", _GROUP):
+        yield _route(found, entered)
+    for found in cluster.of_kind("Gateway", _GROUP):
+        listeners = tuple(_listeners(found))
+        selector = found.spec["selector"] or part_of(found.spec["selector"], {})
+        yield Gateway(found, listeners, selector=selector)
+    for found in cluster.of_kind("DestinationRule", _GROUP):
+        host = found.spec["host"]
+        if host.unresolved or host.text.startswith("*"):
+            yield Subsets(found, None, None, found.spec["subsets"])
+        else:
+            yield Subsets(found, *_service_of(host.text, found), found.spec["subsets"])
+
+
+def _service_of(host: str, by: Resource) -> tuple[str, str | None]:
+    """A short name is in the namespace of the object that has it. Other hosts stay whole."""
+    labels = host.split(".")
+    if len(labels) > 3 and labels[2] == "svc":
+        return labels[0], None if part_of(by.at, labels[1]).unresolved else labels[1]
+    return host, by.namespace
+
+
+def _listeners(gateway: Resource) -> Iterator[Listener]:
+    for server in gateway.spec["servers"]:
+        for host in server["hosts"]:
+            namespace, _, name = host.text.rpartition("/")
+            yield Listener(
+                server,
+                server["port"]["name"].text,
+                server["port"]["number"],
+                server["port"]["protocol"].text.upper(),
+                part_of(host, name),
+                admits={"": "All", "*": "All", ".": "Same"}.get(namespace, namespace),
+                admits_at=host,
+            )
+
+
+def _route(route: Resource, entered: Sequence[str]) -> Route:
+    spec = route.spec
+    hosts = tuple(host for host in spec["hosts"] if host.text)
+    backends: list[Backend] = []
+    matches: list[Match] = []
+    for section in ("http", "tls", "tcp"):
+        for position, rule in enumerate(spec[section]):
+            own = tuple(
+                backend
+                for entry in rule["route"]
+                for backend in _backend(entry["destination"], route, entered, _is_idle(entry, rule))
+            )
+            mirrors = [rule["mirror"], *(entry["destination"] for entry in rule["mirrors"])]
+            backends += [*own, *(b for m in mirrors for b in _backend(m, route, entered, False))]
+            if section == "http" and hosts:
+                entries = list(rule["match"]) or [rule]
+                matches += [_match(e, e is rule, own, hosts, -position) for e in entries]
+    parents = tuple(_parent(name, route) for name in spec["gateways"] if name.text != _MESH)
+    return Route(route, tuple(backends), RouteApi.MESH, tuple(matches), hosts, parents=parents)
+
+
+def _is_idle(entry: Field, rule: Field) -> bool:
+    return len(rule["route"].value) > 1 and not entry["weight"].value
+
+
+def _backend(
+    destination: Field, route: Resource, entered: Sequence[str], idle: bool
+) -> Iterator[Backend]:
+    host = destination["host"]
+    if not host.text or any(covers(entry, host.text) for entry in entered):
+        return
+    name, namespace = _service_of(host.text, route)
+    yield Backend(
+        part_of(host, name),
+        destination["port"]["number"],
+        namespace,
+        host,
+        naming=PortNaming.OPTIONAL,
+        subset=destination["subset"] if destination["subset"].text else None,
+        idle=idle,
+    )
+
+
+def _match(
+    entry: Field,
+    whole: bool,
+    backends: tuple[Backend, ...],
+    hosts: tuple[Field, ...],
+    priority: int,
+) -> Match:
+    """The first rule that matches wins."""
+    conditional = not whole and any(key not in ("uri", "name") for key, _ in entry.items())
+    for key, path in entry["uri"].items():
+        if key in _PATH_TYPES:
+            found = path.text, _PATH_TYPES[key]
+            return Match(path, backends, hosts, *found, conditional, priority=priority)
+    return Match(entry, backends, hosts, conditional=conditional, priority=priority)
+
+
+def _parent(written: Field, route: Resource) -> Parent:
+    """`name`, `namespace/name`, or the older `name.namespace.svc.cluster.local`."""
+    namespace, slash, name = written.text.rpartition("/")
+    if not slash and "." in name:
+        name, namespace, *_ = name.split(".")
+    own = route.namespace if namespace in ("", ".") else namespace
+    known = None if part_of(written, namespace).unresolved else own
+    return Parent(Reference("Gateway", part_of(written, name), known, written))

@@ -1,0 +1,14 @@
+"""Traefik: the controller, and its own kinds of route."""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, hookimpl
+from auditor_plugins.traefik.controller import controllers
+from auditor_plugins.traefik.routes import annotated_middlewares, routes
+
+
+@hookimpl
+def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
+    yield from controllers(cluster)
+    yield from routes(cluster)
+    yield from annotated_middlewares(cluster)

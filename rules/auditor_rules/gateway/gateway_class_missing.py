@@ -1,0 +1,26 @@
+"""A Gateway names a GatewayClass that does not exist.
+
+The Gateway is accepted and waits for a controller for ever. It gets no address, and none of its
+routes is served.
+
+Correct `gatewayClassName`, or create the class: some controllers, such as Envoy Gateway, do not
+bring one. It is an error when a class is named almost so. Where the input has no GatewayClass, or a
+remote chart may bring one, the class is listed as not checked.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Level, NotChecked, Unknown, rule
+from auditor.network.routing import NotFound, Reference, gateway_classes
+from auditor_rules.route_phrases import missing_object
+
+
+@rule("gateway-class-missing", level=Level.WARNING)
+def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
+    for gateway, verdict in gateway_classes(cluster).items():
+        name = gateway.class_name
+        if isinstance(verdict, Unknown):
+            yield NotChecked(gateway.resource.id, f"the class of {gateway}", verdict.gap, name)
+        elif isinstance(verdict, NotFound) and name is not None:
+            reference = Reference("GatewayClass", name, None)
+            yield missing_object(f"no controller takes {gateway}: it names", reference, verdict)

@@ -1,0 +1,32 @@
+"""A route names a Gateway that does not exist.
+
+The route is accepted and attaches to nothing, so its hosts answer 404. No controller writes a
+status for it, since none takes it for its own.
+
+Correct the name. A Gateway is looked for in the route's own namespace: add `namespace` to the entry
+of `parentRefs`, or write `namespace/name` in an Istio VirtualService.
+
+It is an error when a Gateway is named almost so. Where the input has no Gateway, or a remote chart
+may bring one, the parent is listed as not checked.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Level, NotChecked, Unknown, rule
+from auditor.network.routing import NotFound, attachments
+from auditor_rules.route_phrases import missing_object
+
+
+@rule("gateway-missing", level=Level.WARNING)
+def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
+    for attachment in attachments(cluster):
+        route, reference, verdict = (
+            attachment.route,
+            attachment.parent.reference,
+            attachment.verdict,
+        )
+        if isinstance(verdict, Unknown):
+            what = f"{reference.kind} `{reference.name.text}` of {route}"
+            yield NotChecked(route.resource.id, what, verdict.gap, reference.name)
+        elif isinstance(verdict, NotFound):
+            yield missing_object(f"{route} attaches to", reference, verdict)

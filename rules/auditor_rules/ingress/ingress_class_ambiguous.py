@@ -1,0 +1,28 @@
+"""An Ingress names no class, and several IngressClasses are marked as the default.
+
+The API server gives the Ingress whichever of them was created last; older versions refuse it. So an
+Ingress that was meant to be internal can come up on the public controller, and a rebuilt cluster
+may choose differently.
+
+Keep `ingressclass.kubernetes.io/is-default-class` on one class, or set `spec.ingressClassName`.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.network.routing import SeveralDefaults, route_classes
+from auditor_rules.phrases import listing
+
+
+@rule("ingress-class-ambiguous", level=Level.WARNING)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for route, verdict in route_classes(cluster).items():
+        if isinstance(verdict, SeveralDefaults):
+            names = listing(f"`{each.resource.name}`" for each in verdict.classes)
+            yield Finding(
+                f"{route} names no class, and {names} are each marked as the default",
+                at=Label(route.resource.at, "has no `ingressClassName`"),
+                related=[Label(c.default, "a default") for c in verdict.classes if c.default],
+                help="keep one default, or set `spec.ingressClassName`",
+                assumption="these classes are installed side by side",
+            )

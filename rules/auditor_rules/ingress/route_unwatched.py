@@ -1,0 +1,36 @@
+"""The controller that should serve a route is set to ignore its class or its namespace.
+
+The route is accepted and never served. Its hosts get the controller's 404 page, and at most the
+controller's log says that it was ignored.
+
+A controller takes the IngressClasses whose `spec.controller` equals its own name (for
+ingress-nginx, `--controller-class`). It compares the `kubernetes.io/ingress.class` annotation with
+another setting (`--ingress-class`), not with the name of a class. And it sees only the namespaces
+that it is told to watch. Make the two sides agree.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.network.routing import Unwatched, route_classes
+
+_WORDS = {
+    "class": ("its class is for controller", "make the class and the controller agree"),
+    "annotation": ("its class annotation is", "use `spec.ingressClassName` instead"),
+    "namespace": ("it is in namespace", "have the controller watch this namespace"),
+}
+
+
+@rule("route-unwatched", level=Level.WARNING)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for route, verdict in route_classes(cluster).items():
+        if isinstance(verdict, Unwatched):
+            cause, remedy = _WORDS[verdict.aspect]
+            yield Finding(
+                f"{verdict.controller} ignores {route}: {cause} `{verdict.value}`",
+                at=Label(verdict.at, "no controller takes this"),
+                related=[Label(verdict.setting, f"it takes `{verdict.setting.text}`")],
+                help=remedy,
+                level=Level.ERROR if cluster.complete else Level.WARNING,
+                assumption="" if cluster.complete else "no other controller takes it",
+            )

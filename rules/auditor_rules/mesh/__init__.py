@@ -1,0 +1,1 @@
+"""From a service mesh to some of the pods of a Service."""

@@ -1,0 +1,1 @@
+"""From Prometheus to what it scrapes."""

@@ -1,0 +1,12 @@
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  name: shop
+  namespace: shop
+  labels: {release: monitoring}
+spec:
+  selector:
+    matchLabels:
+      app: shop
+  endpoints:
+    - port: web
