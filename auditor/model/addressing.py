@@ -51,6 +51,15 @@ class InvalidRange:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class UndecidedRange:
+    """A range that is encrypted or holds a variable."""
+
+    use: Use
+    at: Field
+    by: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class HostAddress:
     """An address on the nodes' network: a node's own, or without `node`, the API server's.
 
@@ -98,9 +107,12 @@ DEFAULT_NODE_PORTS = PortRange(30000, 32767)
 NODE_PORT_RANGE = Setting[PortRange]("node port range")
 # Lower case: ipip, vxlan, geneve, wireguard and so on, or none.
 ENCAPSULATION = Setting[str]("encapsulation")
+# The UDP port on which all pod traffic between nodes arrives.
+TUNNEL_PORT = Setting[int]("tunnel port")
 # The prefix length of each Node's podCIDR.
 NODE_PREFIX = Setting[int]("node prefix")
 NODE_PREFIX_IPV6 = Setting[int]("IPv6 node prefix")
+NODE_PREFIXES = {4: NODE_PREFIX, 6: NODE_PREFIX_IPV6}
 MAX_PODS = Setting[int]("pods per node")
 ALLOCATES_POD_CIDRS = Setting[bool]("allocation of podCIDRs")
 USES_POD_CIDRS = Setting[bool]("the network plugin's use of podCIDRs")

@@ -86,6 +86,8 @@ DNS_CACHE_ADDRESSES = Setting[tuple[str, ...]]("node-local DNS cache")
 IP_FORWARD = Setting[bool]("net.ipv4.ip_forward")
 IPV6_FORWARD = Setting[bool]("net.ipv6.conf.all.forwarding")
 BRIDGE_NETFILTER = Setting[bool]("net.bridge.bridge-nf-call-iptables")
+# Whether br_netfilter, without which the setting above does not exist, is loaded at boot.
+BRIDGE_MODULE = Setting[bool]("br_netfilter")
 # Whether Docker sets the FORWARD policy to DROP, should it be the one to turn forwarding on.
 DOCKER_DROPS_FORWARD = Setting[bool]("Docker's FORWARD policy")
 FIREWALL_DROPS_FORWARD = Setting[bool]("the host firewall's FORWARD policy")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from auditor.documents.fields import Field
 from auditor.model import settings
 from auditor.model.cluster import Cluster
 from auditor.model.gaps import Unknown
@@ -19,6 +20,11 @@ class Dropped:
     policy: Claim[bool]
     accepts: Claim[Accepts]
     proxy: Claim[str] | None = None
+
+    @property
+    def at(self) -> Field:
+        """The line to edit."""
+        return self.policy.at if self.proxy else self.accepts.at
 
     @property
     def by_docker(self) -> bool:

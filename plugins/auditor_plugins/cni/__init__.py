@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Source, hookimpl
-from auditor_plugins.cni import calico, cilium, conflists, flannel
+from auditor.api import Cluster, Source, Strength, hookimpl
+from auditor_plugins.cni import calico, chains, cilium, cilium_balancer, conflists, flannel
 
 
 @hookimpl
@@ -16,3 +16,6 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
     yield from flannel.claims(cluster)
     yield from calico.claims(cluster)
     yield from cilium.claims(cluster)
+    yield from cilium_balancer.balancers(cluster)
+    for name, config in chains.stored_chains(cluster):
+        yield from chains.host_port_claims(config, name, Strength.EXPLICIT)

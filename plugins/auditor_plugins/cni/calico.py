@@ -2,7 +2,33 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Field, Workload, parse_network, settings
+from auditor.api import (
+    Cluster,
+    Container,
+    Field,
+    Release,
+    Resource,
+    Strength,
+    Workload,
+    merge,
+    settings,
+)
+from auditor.network.addressing import (
+    TUNNEL_PORT,
+    USES_POD_CIDRS,
+    Use,
+    number_in,
+    range_facts,
+    with_value,
+)
+from auditor.network.cni import HOST_PORTS, PodNetwork
+from auditor.network.proxy import REPLACES_PROXY
+from auditor_plugins.cni import calico_pools
+from auditor_plugins.cni.environment import variable
+
+_STOCK_POOL = "192.168.0.0/16"
+_VXLAN_PORT = 4789
+_GROUPS = ("projectcalico.org", "crd.projectcalico.org")
 
 
 def runs_calico(workload: Workload) -> bool:
@@ -10,19 +36,53 @@ def runs_calico(workload: Workload) -> bool:
 
 
 def claims(cluster: Cluster) -> Iterator[object]:
+    objects = cluster.of_kind("IPPool", *_GROUPS)
+    pools = [pool for found in objects for pool in calico_pools.from_object(found)]
+    bgp_off = None
+    for owner, spec, at in _installations(cluster):
+        yield from _installation(cluster, owner, spec, at)
+        pools += calico_pools.from_installation(spec, owner.source)
+        if spec["calicoNetwork"]["bgp"].text == "Disabled":
+            bgp_off = spec["calicoNetwork"]["bgp"]
     for workload in filter(runs_calico, cluster.workloads):
         node = next(c for c in workload.containers if c.name == "calico-node")
         is_canal = any("flannel" in container.image.text for container in workload.containers)
         yield from _installed(node.image, "canal" if is_canal else "calico")
-        pools = (node.env(f"CALICO_IPV{family}POOL_CIDR") for family in (4, 6))
-        yield from _pod_ranges([pool for pool in pools if pool], "CALICO_IPV4POOL_CIDR")
+        backend = variable(cluster, workload, node, "CALICO_NETWORKING_BACKEND")
+        if is_canal or (backend and backend.text == "none"):
+            continue
+        yield from _manifest(cluster, workload, node)
+        if backend and backend.text == "vxlan":
+            bgp_off = backend
+        # The environment is read only while no pool exists.
+        no_default = node.env("NO_DEFAULT_POOLS")
+        if not (objects or (no_default and no_default.text == "true")):
+            pools += calico_pools.from_environment(node, workload.resource.source)
+            yield from _stock_pool(cluster, workload, node)
+    yield from calico_pools.pool_facts(pools, bgp_off)
+    yield from _vxlan_port(cluster, pools)
+
+
+def _vxlan_port(cluster: Cluster, pools: list[calico_pools.Pool]) -> Iterator[object]:
+    always = [p.vxlan for p in pools if p.vxlan and not p.vxlan.text.endswith("CrossSubnet")]
+    if not always:
+        return
+    stated = [found.spec["vxlanPort"] for found in cluster.of_kind("FelixConfiguration", *_GROUPS)]
+    nodes = (c for workload in filter(runs_calico, cluster.workloads) for c in workload.containers)
+    stated += filter(None, (node.env("FELIX_VXLANPORT") for node in nodes))
+    port = next(filter(None, stated), with_value(always[0], _VXLAN_PORT))
+    if number := number_in(port):
+        yield TUNNEL_PORT.claim(number, port, "Calico's VXLAN")
+
+
+def _installations(cluster: Cluster) -> Iterator[tuple[Resource, Field, Field]]:
     for installation in cluster.of_kind("Installation", "operator.tigera.io"):
-        yield from _installed(installation.at, "calico")
-        cidrs = [pool["cidr"] for pool in installation.spec["calicoNetwork"]["ipPools"]]
-        yield from _pod_ranges(cidrs, "Calico's ipPools")
-    pool_objects = cluster.of_kind("IPPool", "projectcalico.org", "crd.projectcalico.org")
-    in_use = [pool.spec["cidr"] for pool in pool_objects if pool.spec["disabled"].value is not True]
-    yield from _pod_ranges(in_use, "Calico's IPPool")
+        yield installation, installation.spec, installation.at
+    for release in cluster.facts(Release):
+        if release.chart_name == "tigera-operator" and not release.rendered and release.values:
+            spec = merge(release.values)["installation"]
+            if spec["enabled"].value is not False:
+                yield release.owner, spec, release.chart
 
 
 def _installed(at: Field, name: str) -> Iterator[object]:
@@ -30,6 +90,39 @@ def _installed(at: Field, name: str) -> Iterator[object]:
     yield settings.FORWARD_ACCEPTS.claim(settings.Accepts.POD_INTERFACES, at, "Calico")
 
 
-def _pod_ranges(cidrs: list[Field], by: str) -> Iterator[object]:
-    if ranges := tuple(filter(None, (parse_network(cidr.text) for cidr in cidrs))):
-        yield settings.POD_RANGES.claim(ranges, cidrs[0], by)
+def _installation(cluster: Cluster, owner: Resource, spec: Field, at: Field) -> Iterator[object]:
+    yield from _installed(at, "calico")
+    network, cni = spec["calicoNetwork"], spec["cni"]
+    # On a managed cluster, the cloud's own plugin is the default.
+    if cni["type"].text != "Calico" and (cni["type"] or spec["kubernetesProvider"].text):
+        return
+    yield PodNetwork("calico", at, owner)
+    yield USES_POD_CIDRS.claim(cni["ipam"]["type"].text == "HostLocal", at, "Calico")
+    if network["hostPorts"].text == "Disabled" and network["linuxDataplane"].text != "BPF":
+        yield HOST_PORTS.claim(False, network["hostPorts"], "Calico has `hostPorts: Disabled`")
+    if not (dataplane := network["linuxDataplane"]).unresolved:
+        replaces = dataplane.text in ("BPF", "VPP") or _felix_uses_bpf(cluster)
+        yield REPLACES_PROXY.claim(replaces, dataplane or at, "Calico without its eBPF data plane")
+
+
+def _felix_uses_bpf(cluster: Cluster) -> bool:
+    configurations = cluster.of_kind("FelixConfiguration", *_GROUPS)
+    return any(found.spec["bpfEnabled"].value is True for found in configurations)
+
+
+def _manifest(cluster: Cluster, workload: Workload, node: Container) -> Iterator[object]:
+    yield PodNetwork("calico", node.image, workload.resource)
+    host_local = node.env("USE_POD_CIDR")
+    yield USES_POD_CIDRS.claim(bool(host_local and host_local.text == "true"), node.image, "Calico")
+    bpf = variable(cluster, workload, node, "FELIX_BPFENABLED")
+    replaces = (bpf is not None and bpf.text != "false") or _felix_uses_bpf(cluster)
+    yield REPLACES_PROXY.claim(replaces, node.image, "Calico without its eBPF data plane")
+
+
+def _stock_pool(cluster: Cluster, workload: Workload, node: Container) -> Iterator[object]:
+    """Calico falls back on it only where kubeadm has no pod range to offer."""
+    kubeadm = cluster.of_kind("ClusterConfiguration", "kubeadm.k8s.io")
+    offered = any(found.root["networking"]["podSubnet"].text for found in kubeadm)
+    if kubeadm and not offered and node.env("CALICO_IPV4POOL_CIDR") is None:
+        at, source = with_value(node.image, _STOCK_POOL), workload.resource.source
+        yield from range_facts(Use.POD_POOL, at, "CALICO_IPV4POOL_CIDR", source, Strength.DEFAULT)

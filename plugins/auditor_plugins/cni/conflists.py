@@ -1,22 +1,28 @@
 """The files of a node's `net.d` folder. The runtime loads only the first by name."""
 
+import json
 import posixpath
 from collections.abc import Iterator
 from functools import partial
 
 from auditor.api import (
+    Field,
+    Gap,
     Includes,
+    InputError,
     LoadContext,
+    SourceFile,
     Strength,
     Tree,
     Unit,
     grouped,
+    is_unresolved,
     parent,
     parse_one,
     settings,
 )
-
-_PLUGIN_NAMES = {"calico": "calico", "flannel": "flannel", "cilium-cni": "cilium"}
+from auditor.network.cni import CniFile, CniFolder
+from auditor_plugins.cni import chains
 
 
 def discover(tree: Tree) -> Iterator[Unit]:
@@ -25,22 +31,63 @@ def discover(tree: Tree) -> Iterator[Unit]:
         yield Unit("CNI configuration", paths[0], partial(_load, paths))
 
 
+def _in_net_d(path: str) -> bool:
+    return posixpath.basename(parent(path)) == "net.d"
+
+
 def _is_cni_file(path: str) -> bool:
-    in_net_d = posixpath.basename(parent(path)) == "net.d"
-    return path.lower().endswith((".conflist", ".conf", ".json") if in_net_d else ".conflist")
+    return path.endswith((".conflist", ".conf", ".json") if _in_net_d(path) else ".conflist")
 
 
 def _load(paths: list[str], context: LoadContext) -> Iterator[object]:
     yield Includes(frozenset(paths))
-    root = parse_one(context.workspace.read(paths[0])).root
-    types = [plugin["type"] for plugin in list(root["plugins"]) or [root]]
-    main = types[0]
-    if not main.text:
+    sources = [context.workspace.read(path) for path in paths]
+    (first, config), *others = map(_read, sources)
+    if first.fault and is_unresolved(sources[0].text):
+        yield Gap(f"File/{paths[0]}", "it is a template", at=first.at, kinds=frozenset())
         return
-    name = _PLUGIN_NAMES.get(main.text, main.text)
-    yield settings.NETWORK_PLUGIN.claim(name, main, posixpath.basename(paths[0]))
-    if main.text in ("bridge", "ptp"):
-        chained = any(plugin.text == "firewall" for plugin in types)
+    # Elsewhere, files whose names give no order are a choice rather than a node's folder.
+    ordered = _in_net_d(paths[0]) or first.name[:1].isdecimal()
+    yield CniFolder((first, *(file for file, _ in others if ordered)))
+    if config is None or first.fault:
+        return
+    yield settings.NETWORK_PLUGIN.claim(first.plugin, first.at, first.name)
+    strength = Strength.OBSERVED if _in_net_d(paths[0]) else Strength.EXPLICIT
+    yield from chains.host_port_claims(config, first.name, strength)
+    if first.plugin in ("bridge", "ptp"):
+        chained = any(plugin["type"].text == "firewall" for plugin in chains.plugins(config))
         accepts = settings.Accepts.POD_RANGE if chained else settings.Accepts.NOTHING
-        by = f"the {main.text} plugin and no `firewall` plugin after it"
-        yield settings.FORWARD_ACCEPTS.claim(accepts, main, by, Strength.DEFAULT)
+        by = f"the {first.plugin} plugin and no `firewall` plugin after it"
+        yield settings.FORWARD_ACCEPTS.claim(accepts, first.at, by, Strength.DEFAULT)
+
+
+def _read(source: SourceFile) -> tuple[CniFile, Field | None]:
+    name = posixpath.basename(source.path)
+    try:
+        config = parse_one(source).root
+    except InputError as error:
+        return CniFile(name, "", Field.at(error.location, "syntax"), "it is not JSON"), None
+    try:
+        # YAML's reader gives positions, but forgives a trailing comma and comments.
+        json.loads(source.text)
+    except json.JSONDecodeError as error:
+        at = Field.at(source.span(error.pos, error.pos + 1), "syntax")
+        return CniFile(name, "", at, "it is not JSON"), None
+    at, fault = _fault(name, config) or (chains.plugins(config)[0]["type"], "")
+    return CniFile(name, chains.main_plugin(config), at, fault), config
+
+
+def _fault(name: str, config: Field) -> tuple[Field, str] | None:
+    """The runtime goes by the file's suffix, not by its content."""
+    if not name.endswith(".conflist"):
+        if config["type"].text:
+            return None
+        if config["plugins"]:
+            return config["plugins"].key, "only a file named `.conflist` may list `plugins`"
+        return config["type"], "it has no `type`"
+    if not list(config["plugins"]):
+        return config["plugins"] or config["type"], "a `.conflist` needs a list of `plugins`"
+    if not config["name"].text:
+        return config["name"], "it has no `name`"
+    untyped = (plugin for plugin in config["plugins"] if not plugin["type"].text)
+    return next(((plugin, "a plugin in it has no `type`") for plugin in untyped), None)

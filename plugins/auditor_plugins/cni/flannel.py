@@ -7,15 +7,30 @@ from auditor.api import (
     Container,
     Field,
     InputError,
+    Release,
+    Strength,
     Unreadable,
     Version,
+    Workload,
     parse_embedded,
-    parse_network,
     settings,
 )
+from auditor.network.addressing import (
+    ENCAPSULATION,
+    TUNNEL_PORT,
+    USES_POD_CIDRS,
+    Use,
+    number_in,
+    range_facts,
+    with_value,
+)
+from auditor.network.cni import PodNetwork
+from auditor.network.proxy import REPLACES_PROXY
 from auditor_plugins.cni.calico import runs_calico
 
 _FALSE = ("false", "f", "0")
+_VXLAN_PORT = 8472
+_STOCK_NETWORK = "10.244.0.0/16"
 
 
 def claims(cluster: Cluster) -> Iterator[object]:
@@ -30,17 +45,62 @@ def claims(cluster: Cluster) -> Iterator[object]:
             if not entry.unresolved:
                 yield Unreadable(error.message, Field.at(error.location, "net-conf.json"))
             continue
-        networks = (parse_network(config[key].text) for key in ("Network", "IPv6Network"))
-        if ranges := tuple(filter(None, networks)):
-            at = config["Network"] or config["IPv6Network"]
-            yield settings.POD_RANGES.claim(ranges, at, "flannel's Network")
+        yield from _network(config, config_map.source)
         if config["EnableNFTables"].value is True:
             in_nftables = config["EnableNFTables"]
     for workload in cluster.workloads:
         for container in filter(_is_flanneld, workload.containers):
-            name = "canal" if runs_calico(workload) else "flannel"
-            yield settings.NETWORK_PLUGIN.claim(name, container.image, "its image")
+            yield from _installed(workload, container)
             yield _accepts(container, in_nftables)
+    for release in cluster.facts(Release):
+        if release.chart_name == "flannel" and not release.rendered:
+            yield from _release(release)
+
+
+def _network(config: Field, source: str) -> Iterator[object]:
+    if config["EnableIPv4"].value is not False:
+        yield from range_facts(Use.OVERLAY, config["Network"], "flannel's Network", source)
+    if config["EnableIPv6"].value is True:
+        yield from range_facts(Use.OVERLAY, config["IPv6Network"], "flannel's IPv6Network", source)
+    backend = config["Backend"]
+    yield from _backend(backend["Type"])
+    if backend["Type"].text == "vxlan" and backend["DirectRouting"].value is not True:
+        port = backend["Port"] or with_value(backend["Type"], _VXLAN_PORT)
+        if number := number_in(port):
+            yield TUNNEL_PORT.claim(number, port, "flannel's VXLAN")
+
+
+def _backend(backend: Field) -> Iterator[object]:
+    if backend.text and not backend.unresolved:
+        name = "none" if backend.text == "host-gw" else backend.text.lower()
+        yield ENCAPSULATION.claim(name, backend, "flannel's backend")
+
+
+def _installed(workload: Workload, container: Container) -> Iterator[object]:
+    name = "canal" if runs_calico(workload) else "flannel"
+    yield settings.NETWORK_PLUGIN.claim(name, container.image, "its image")
+    yield PodNetwork(name, container.image, workload.resource)
+    if name == "flannel":
+        yield REPLACES_PROXY.claim(False, container.image, name)
+    # Without this, flannel leases subnets from etcd.
+    switch = container.flag("kube-subnet-mgr", switch=True)
+    switch = switch or container.env("FLANNELD_KUBE_SUBNET_MGR")
+    if switch and switch.text.lower() not in _FALSE:
+        yield USES_POD_CIDRS.claim(True, switch, "flannel")
+
+
+def _release(release: Release) -> Iterator[object]:
+    yield settings.NETWORK_PLUGIN.claim("flannel", release.chart, "its chart")
+    yield PodNetwork("flannel", release.chart, release.owner)
+    yield REPLACES_PROXY.claim(False, release.chart, "flannel")
+    yield USES_POD_CIDRS.claim(True, release.chart, "flannel")
+    network, strength = release.value("podCidr"), Strength.EXPLICIT
+    if not network and not release.owner.spec["valuesFrom"]:
+        network, strength = with_value(release.chart, _STOCK_NETWORK), Strength.DEFAULT
+    source = release.owner.source
+    yield from range_facts(Use.OVERLAY, network, "flannel's podCidr", source, strength)
+    yield from range_facts(Use.OVERLAY, release.value("podCidrv6"), "flannel's podCidrv6", source)
+    yield from _backend(release.value("flannel", "backend"))
 
 
 def _is_flanneld(container: Container) -> bool:

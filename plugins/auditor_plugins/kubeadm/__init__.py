@@ -1,10 +1,12 @@
-"""kubeadm, kubelet and kube-proxy configuration, as files or inside ConfigMaps."""
+"""kubeadm, kubelet and kube-proxy configuration: files, ConfigMaps and static pods."""
 
 import re
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, InputError, Strength, Unreadable, hookimpl, parse_embedded
-from auditor_plugins.kubeadm.claims import ConfigFile, claims
+from auditor_plugins.kubeadm.claims import claims
+from auditor_plugins.kubeadm.components import running_components
+from auditor_plugins.kubeadm.files import ConfigFile
 
 _GROUPS = {
     "ClusterConfiguration": "kubeadm.k8s.io",
@@ -19,7 +21,7 @@ _EMBEDDED = re.compile(rf"""^\s*["']?kind["']?: *["']?({"|".join(_GROUPS)})\b"""
 @hookimpl
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
     files = [
-        ConfigFile(resource.root, Strength.EXPLICIT, stored=False)
+        ConfigFile(resource.root, resource.source, Strength.EXPLICIT, stored=False)
         for kind, group in _GROUPS.items()
         for resource in cluster.of_kind(kind, group)
     ]
@@ -36,5 +38,6 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
                     yield Unreadable(error.message, Field.at(error.location, name))
                 continue
             if root["apiVersion"].text.partition("/")[0] == _GROUPS.get(root["kind"].text):
-                files.append(ConfigFile(root, strength, stored=True))
+                files.append(ConfigFile(root, config_map.source, strength, stored=True))
     yield from claims(files, cluster)
+    yield from running_components(cluster)

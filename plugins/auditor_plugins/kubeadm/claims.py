@@ -1,7 +1,6 @@
 """The settings that these files state, and those that kubeadm fills in."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from auditor.api import (
     Cluster,
@@ -15,18 +14,20 @@ from auditor.api import (
     settings,
 )
 from auditor.network import dns_services
+from auditor.network.addressing import (
+    MAX_PODS,
+    Use,
+    flag_values,
+    number_in,
+    range_facts,
+    with_value,
+)
+from auditor_plugins.kubeadm.components import control_plane_facts, registration_facts
+from auditor_plugins.kubeadm.files import ConfigFile
+from auditor_plugins.kubeadm.kube_proxy import default_metrics, proxy_claims
 
 _DEFAULT_SERVICE_RANGE = "10.96.0.0/12"
 _DNS_OFFSET = 10
-
-
-@dataclass(frozen=True, slots=True)
-class ConfigFile:
-    """A `stored` one comes from a ConfigMap, so kubeadm has run already."""
-
-    root: Field
-    strength: Strength
-    stored: bool
 
 
 def claims(files: Sequence[ConfigFile], cluster: Cluster) -> Iterator[object]:
@@ -36,12 +37,15 @@ def claims(files: Sequence[ConfigFile], cluster: Cluster) -> Iterator[object]:
             case "ClusterConfiguration":
                 yield from _cluster_claims(file)
                 yield from _service_claims(file, cluster, skipped)
+                yield from control_plane_facts(file)
+                yield from default_metrics(file)
             case "KubeletConfiguration":
                 yield from _kubelet_claims(file)
             case "KubeProxyConfiguration":
-                yield from _proxy_claims(file)
+                yield from proxy_claims(file)
             case _:
                 yield from _registration_claims(file)
+                yield from registration_facts(file)
 
 
 def _networks(text: str) -> tuple[Network, ...]:
@@ -54,9 +58,7 @@ def _cluster_claims(file: ConfigFile) -> Iterator[object]:
         yield settings.KUBERNETES_VERSION.claim(
             version, written, "kubernetesVersion", file.strength
         )
-    pods, domain = networking["podSubnet"], networking["dnsDomain"]
-    if ranges := _networks(pods.text):
-        yield settings.POD_RANGES.claim(ranges, pods, "podSubnet", file.strength)
+    domain = networking["dnsDomain"]
     if domain.text and not domain.unresolved:
         yield settings.CLUSTER_DOMAIN.claim(domain.text, domain, "dnsDomain", file.strength)
     proxy_off = file.root["proxy"]["disabled"]
@@ -67,12 +69,16 @@ def _cluster_claims(file: ConfigFile) -> Iterator[object]:
 def _service_claims(file: ConfigFile, cluster: Cluster, skipped: set[str]) -> Iterator[object]:
     written = file.root["networking"]["serviceSubnet"]
     ranges = _networks(written.text or _DEFAULT_SERVICE_RANGE)
+    if "service-cluster-ip-range" not in flag_values(file.root["apiServer"]["extraArgs"]):
+        at = written if written.text else with_value(written, _DEFAULT_SERVICE_RANGE)
+        strength = file.strength if written.text else Strength.DEFAULT
+        yield from range_facts(
+            Use.SERVICES, at, "serviceSubnet", file.source, strength, checked_by="kubeadm"
+        )
     if not ranges:
         reason = "`serviceSubnet` holds a variable or is not a CIDR"
         yield Gap("Setting/serviceSubnet", reason, at=written, namespace="kube-system")
         return
-    strength = file.strength if written else Strength.DEFAULT
-    yield settings.SERVICE_RANGES.claim(ranges, written, "serviceSubnet", strength)
     if ranges[0].num_addresses <= _DNS_OFFSET:
         return
     address = str(ranges[0][_DNS_OFFSET])
@@ -89,6 +95,8 @@ def _service_claims(file: ConfigFile, cluster: Cluster, skipped: set[str]) -> It
 
 def _kubelet_claims(file: ConfigFile) -> Iterator[object]:
     servers, domain = file.root["clusterDNS"], file.root["clusterDomain"]
+    if limit := number_in(file.root["maxPods"]):
+        yield MAX_PODS.claim(limit, file.root["maxPods"], "maxPods", file.strength)
     if servers.text and not servers.unresolved:
         yield Unreadable("the kubelet will not start: `clusterDNS` must be a list", servers)
     if entries := tuple(servers):
@@ -98,23 +106,7 @@ def _kubelet_claims(file: ConfigFile) -> Iterator[object]:
 
 
 def _registration_claims(file: ConfigFile) -> Iterator[object]:
-    """Extra arguments are a mapping up to v1beta3, then a list."""
-    arguments = file.root["nodeRegistration"]["kubeletExtraArgs"]
-    listed = (entry["value"] for entry in arguments if entry["name"].text == "cluster-dns")
-    flag = next(listed, arguments["cluster-dns"])
-    if flag.text:
+    flag = flag_values(file.root["nodeRegistration"]["kubeletExtraArgs"]).get("cluster-dns")
+    if flag and flag.text:
         entries = tuple(Field(text, flag.document, flag.path) for text in flag.text.split(","))
         yield settings.CLUSTER_DNS.claim(entries, flag, "--cluster-dns", file.strength)
-
-
-def _proxy_claims(file: ConfigFile) -> Iterator[object]:
-    mode, strict_arp = file.root["mode"], file.root["ipvs"]["strictARP"]
-    if not mode.unresolved:
-        strength = file.strength if mode.text else Strength.DEFAULT
-        yield settings.PROXY_MODE.claim(mode.text or "iptables", mode, "mode", strength)
-    if not strict_arp.unresolved:
-        strength = file.strength if strict_arp else Strength.DEFAULT
-        yield settings.STRICT_ARP.claim(strict_arp.value is True, strict_arp, "strictARP", strength)
-    pods = file.root["clusterCIDR"]
-    if ranges := _networks(pods.text):
-        yield settings.POD_RANGES.claim(ranges, pods, "clusterCIDR", file.strength)

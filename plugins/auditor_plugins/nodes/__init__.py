@@ -1,14 +1,16 @@
-"""Files of a node's operating system: sysctl settings, Docker's and ufw's configuration."""
+"""Files of a node's operating system: sysctl, kernel modules, Docker and host firewalls."""
 
 from collections.abc import Iterator
 
 from auditor.api import Source, hookimpl
-from auditor_plugins.nodes import docker, dumps, sysctl, ufw
+from auditor_plugins.nodes import docker, dumps, firewalld, modules, sysctl, ufw
 
 
 @hookimpl
 def cluster_auditor_sources() -> Iterator[Source]:
     yield Source("sysctl", sysctl.discover, order=60)
+    yield Source("kernel modules", modules.discover, order=59)
+    yield Source("firewalld", firewalld.discover, order=59)
     yield Source("Docker", docker.discover, order=60)
     yield Source("ufw", ufw.discover, order=60)
     yield Source("node dumps", dumps.discover, order=61)

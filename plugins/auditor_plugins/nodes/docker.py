@@ -4,7 +4,8 @@ import posixpath
 from collections.abc import Iterator
 from functools import partial
 
-from auditor.api import LoadContext, Strength, Tree, Unit, parse_one, settings
+from auditor.api import Field, LoadContext, Strength, Tree, Unit, parse_one, settings
+from auditor.network.addressing import Use, range_facts, with_value
 from auditor_plugins.nodes.paths import node_name
 
 # Any one of these keeps Docker from touching the FORWARD policy.
@@ -14,6 +15,7 @@ _HANDS_OFF = {
     "ip-forward-no-drop": True,
     "firewall-backend": "nftables",
 }
+_STOCK_BRIDGE = "172.17.0.0/16"
 
 
 def discover(tree: Tree) -> Iterator[Unit]:
@@ -29,3 +31,12 @@ def _load(path: str, context: LoadContext) -> Iterator[object]:
     at = off[0] if off else root["iptables"]
     strength = Strength.EXPLICIT if at else Strength.DEFAULT
     yield settings.DOCKER_DROPS_FORWARD.claim(not off, at, "Docker", strength, node_name(path))
+    yield from _bridge(root, path)
+
+
+def _bridge(root: Field, path: str) -> Iterator[object]:
+    if root["bip"].text:
+        yield from range_facts(Use.BRIDGE, root["bip"], "Docker's bip", path)
+    elif not (root["bridge"].text or root["default-address-pools"].value):
+        stock = with_value(root["bip"], _STOCK_BRIDGE)
+        yield from range_facts(Use.BRIDGE, stock, "Docker's bip", path, Strength.DEFAULT)

@@ -30,6 +30,7 @@ _SETTINGS = {
     "net.ipv6.conf.all.forwarding": settings.IPV6_FORWARD,
     "net.bridge.bridge-nf-call-iptables": settings.BRIDGE_NETFILTER,
 }
+_FORWARDING_KEY = re.compile(rb"^\W*net[./](ipv[46]\S*forward|bridge\S*)\w*\s*=", re.MULTILINE)
 _SNIFFED_BYTES = 1 << 16
 
 
@@ -48,7 +49,7 @@ def _is_loose_file(tree: Tree, path: str) -> bool:
         head = tree.workspace.read_bytes(path, first=_SNIFFED_BYTES).replace(b"\0", b"")
     except InputError:
         return False
-    return re.search(rb"^\W*net[./]ipv[46]\S*forward\w*\s*=", head, re.MULTILINE) is not None
+    return _FORWARDING_KEY.search(head) is not None
 
 
 def _machine(path: str) -> str:

@@ -1,16 +1,21 @@
-"""ufw's default policy for forwarded packets."""
+"""ufw's policy for forwarded packets, and the UDP ports that it opens."""
 
 import re
 from collections.abc import Iterator
 from functools import partial
 
-from auditor.api import Field, Gap, Includes, LoadContext, Tree, Unit, settings
+from auditor.api import Field, Gap, Includes, LoadContext, SourceFile, Tree, Unit, settings
+from auditor.network.addressing import OpenUdpPorts, PortRange
 from auditor_plugins.nodes.paths import node_name
 
 _DEFAULTS = "default/ufw"
 _POLICY = re.compile(r"""^DEFAULT_FORWARD_POLICY=["']?(\w+)""", re.MULTILINE)
 _ENABLED = re.compile(r"""^ENABLED=["']?yes""", re.MULTILINE | re.IGNORECASE)
 _OWN_ACCEPT = re.compile(r"^-A ufw-\w+-forward\b.* -[sdio] .*-j ACCEPT", re.MULTILINE)
+_INPUT_DROPPED = re.compile(r"""^DEFAULT_INPUT_POLICY=["']?(DROP|REJECT)""", re.MULTILINE)
+_INPUT_RULE = re.compile(
+    r"^-A ufw-user-input\b.*-j (?:ACCEPT|ufw-user-limit-accept).*", re.MULTILINE
+)
 
 
 def discover(tree: Tree) -> Iterator[Unit]:
@@ -25,15 +30,32 @@ def discover(tree: Tree) -> Iterator[Unit]:
 def _load(path: str, others: list[str], context: LoadContext) -> Iterator[object]:
     yield Includes(frozenset(others))
     source = context.workspace.read(path)
+    sources = list(map(context.workspace.read, others))
+    enabled = any(_ENABLED.search(other.text) for other in sources)
+    if enabled and _INPUT_DROPPED.search(source.text):
+        for rules in (other for other in sources if other.path.endswith("/user.rules")):
+            yield from _open_udp_ports(rules)
     policy = _POLICY.search(source.text)
     if policy is None:
         return
     at = Field.at(source.span(*policy.span(1)), "DEFAULT_FORWARD_POLICY")
-    texts = [context.workspace.read(other).text for other in others]
-    drops = policy[1] != "ACCEPT" and any(map(_ENABLED.search, texts))
-    if drops and any(map(_OWN_ACCEPT.search, texts)):
+    drops = policy[1] != "ACCEPT" and enabled
+    if drops and any(_OWN_ACCEPT.search(other.text) for other in sources):
         yield Gap(
             f"File/{path}", "ufw's own forward rules are not evaluated", at=at, kinds=frozenset()
         )
     else:
         yield settings.FIREWALL_DROPS_FORWARD.claim(drops, at, "ufw", node=node_name(path))
+
+
+def _open_udp_ports(rules: SourceFile) -> Iterator[OpenUdpPorts]:
+    """Nothing if a rule opens every port, since it may be the one that admits the other nodes."""
+    ports: list[PortRange] = []
+    for rule in _INPUT_RULE.findall(rules.text):
+        if " -p tcp" in rule:
+            continue
+        listed = re.search(r"--dports? (\S+)", rule)
+        if listed is None:
+            return
+        ports += filter(None, map(PortRange.parse, listed[1].replace(":", "-").split(",")))
+    yield OpenUdpPorts("ufw", Field.at(rules.start(), "rules"), tuple(ports))

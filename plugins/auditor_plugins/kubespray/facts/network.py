@@ -6,6 +6,8 @@ from typing import Any
 from auditor.api import Claim, Network, Setting, Version, parse_network, settings
 from auditor_plugins.kubespray.ansible.literals import to_bool
 from auditor_plugins.kubespray.ansible.variables import Variable
+from auditor_plugins.kubespray.facts.dataplane import dataplane_facts
+from auditor_plugins.kubespray.facts.ranges import range_facts
 from auditor_plugins.kubespray.facts.reading import Reading, attempt, claim
 
 _RANGES = {
@@ -21,12 +23,14 @@ _PROXY_REPLACEMENTS = {
 }
 
 
-def network_claims(reading: Reading) -> Iterator[Claim[Any]]:
+def network_claims(reading: Reading) -> Iterator[object]:
     yield from attempt(version_claim, reading, "kube_version", settings.KUBERNETES_VERSION)
     for name in _RANGES:
         yield from attempt(_ranges, reading, name)
     for derive in (_plugin, _proxy_mode, _strict_arp):
         yield from attempt(derive, reading)
+    yield from attempt(_addressing, reading)
+    yield from dataplane_facts(reading)
 
 
 def version_claim(reading: Reading, name: str, setting: Setting[Version]) -> Iterator[Claim[Any]]:
@@ -43,6 +47,11 @@ def address_families(reading: Reading) -> tuple[bool, Variable]:
     if "ipv4_stack" in reading.inventory.release.declared:
         return bool(reading["ipv4_stack"].value), reading["ipv6_stack"]
     return True, reading["enable_dual_stack_networks"]
+
+
+def _addressing(reading: Reading) -> Iterator[object]:
+    ipv4, ipv6 = address_families(reading)
+    yield from range_facts(reading, [4] * ipv4 + [6] * bool(ipv6.value or not ipv4))
 
 
 def _ranges(reading: Reading, name: str) -> Iterator[Claim[Any]]:

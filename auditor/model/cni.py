@@ -1,0 +1,54 @@
+"""Network plugins: which are installed, and how nodes are told to use them."""
+
+from dataclasses import dataclass
+
+from auditor.documents.fields import Field
+from auditor.model.resources import Resource
+from auditor.model.settings import Setting
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class PodNetwork:
+    """A network plugin that gives pods their interface and address, not one chained to another.
+
+    `owner` is the object that installs it; `None` where an installer does.
+    """
+
+    name: str
+    at: Field
+    owner: Resource | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class CniFile:
+    """`plugin` names the first of its chain. `fault` says why the runtime cannot load it."""
+
+    name: str
+    plugin: str
+    at: Field
+    fault: str = ""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class CniFolder:
+    """A node's CNI configuration, in the order in which the runtime considers it."""
+
+    files: tuple[CniFile, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class PluginConflict:
+    """Settings with which a network plugin does not start, or does not route.
+
+    `cause` completes "NAME does not work:". `other` is the setting that `at` conflicts with.
+    """
+
+    plugin: str
+    cause: str
+    remedy: str
+    at: Field
+    other: Field | None = None
+
+
+# Whether the network plugin carries out a pod's hostPort. `by` says why not.
+HOST_PORTS = Setting[bool]("hostPort support")

@@ -1,0 +1,85 @@
+"""What a node's kernel and firewall do to pod traffic, besides the FORWARD chain's policy."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from auditor.model import settings
+from auditor.model.addresses import Network
+from auditor.model.addressing import TUNNEL_PORT, StatedRange, Use
+from auditor.model.cluster import Cluster
+from auditor.model.host_firewalls import OpenUdpPorts, ZoneFirewall
+from auditor.model.settings import Claim, Strength
+from auditor.network.addressing.ranges import is_settled, stated_ranges, within
+
+# Plugins whose pods share a bridge. The others route each pod, and need no bridge netfilter.
+_BRIDGED = ("bridge", "flannel", "kube-router", "weave")
+
+
+@dataclass(frozen=True, slots=True)
+class UnfilteredBridge:
+    """`cause` is a claim of `BRIDGE_NETFILTER` or of `BRIDGE_MODULE`."""
+
+    cause: Claim[bool]
+    plugin: Claim[str]
+    sysctl: Claim[bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Rejected:
+    firewall: ZoneFirewall
+    pods: StatedRange
+
+
+@dataclass(frozen=True, slots=True)
+class ClosedTunnel:
+    firewall: OpenUdpPorts
+    port: Claim[int]
+
+
+def unfiltered_bridges(cluster: Cluster) -> Iterator[UnfilteredBridge]:
+    plugins = cluster.claims(settings.NETWORK_PLUGIN)
+    if not plugins or any(plugin.value not in _BRIDGED for plugin in plugins):
+        return
+    sysctls = cluster.claims(settings.BRIDGE_NETFILTER)
+    yield from (UnfilteredBridge(off, plugins[0], off) for off in sysctls if not off.value)
+    # An installer that sets the sysctl by default also loads the module.
+    if sysctls and all(claim.value and claim.strength is Strength.EXPLICIT for claim in sysctls):
+        modules = cluster.claims(settings.BRIDGE_MODULE)
+        loaded_on = {claim.node for claim in modules if claim.value}
+        for claim in modules:
+            if not (loaded_on & {claim.node, None} or (claim.node is None and loaded_on)):
+                yield UnfilteredBridge(claim, plugins[0], sysctls[0])
+
+
+def _ranges_of_pods(cluster: Cluster) -> list[StatedRange]:
+    for use in (Use.NODE_POOL, Use.POD_POOL, Use.PODS, Use.OVERLAY):
+        if ranges := stated_ranges(cluster, use):
+            return ranges if is_settled(cluster, use) else []
+    return []
+
+
+def rejecting_zones(cluster: Cluster) -> Iterator[Rejected | ZoneFirewall]:
+    """The firewall alone where the pod range is not known."""
+    ranges = _ranges_of_pods(cluster)
+    for firewall in cluster.facts(ZoneFirewall):
+        if not ranges:
+            yield firewall
+        for pods in ranges:
+            if not any(within(pods.network, trusted) for trusted in firewall.trusted):
+                yield Rejected(firewall, pods)
+                break
+
+
+def closed_tunnel(cluster: Cluster) -> Iterator[ClosedTunnel]:
+    ports = cluster.claims(TUNNEL_PORT)
+    if len({port.value for port in ports}) != 1 or len(cluster.nodes) == 1:
+        return
+    inner = [found.network for found in stated_ranges(cluster, *Use)]
+
+    def may_hold_nodes(source: Network) -> bool:
+        return not any(within(source, network) for network in inner)
+
+    for firewall in cluster.facts(OpenUdpPorts):
+        is_open = any(ports[0].value in opened for opened in firewall.ports)
+        if not is_open and not any(map(may_hold_nodes, firewall.trusted)):
+            yield ClosedTunnel(firewall, ports[0])

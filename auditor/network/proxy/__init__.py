@@ -1,0 +1,36 @@
+"""What kube-proxy does and does not do in each mode, and who can reach its metrics."""
+
+from auditor.model.proxy import (
+    KNOWS_API_SERVER,
+    LOCALHOST_NODE_PORTS,
+    NODE_PORT_ADDRESSES,
+    REPLACES_PROXY,
+    MetricsAddress,
+    RequestedMode,
+    Scrape,
+)
+from auditor.network.proxy.metrics import loopback_metrics
+from auditor.network.proxy.modes import (
+    MODES,
+    stranded_replacement,
+    unreplaced_proxy,
+    unsupported_modes,
+)
+from auditor.network.proxy.node_ports import loopback_clients, unserved_nodes
+
+__all__ = [
+    "KNOWS_API_SERVER",
+    "LOCALHOST_NODE_PORTS",
+    "MODES",
+    "NODE_PORT_ADDRESSES",
+    "REPLACES_PROXY",
+    "MetricsAddress",
+    "RequestedMode",
+    "Scrape",
+    "loopback_clients",
+    "loopback_metrics",
+    "stranded_replacement",
+    "unreplaced_proxy",
+    "unserved_nodes",
+    "unsupported_modes",
+]

@@ -1,0 +1,111 @@
+"""Calico's address pools, in each of the three ways to write one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from auditor.api import Container, Field, Resource, parse_network
+from auditor.network.addressing import ENCAPSULATION, Use, number_in, range_facts
+from auditor.network.cni import PluginConflict
+
+_BLOCK_SIZES = {4: (20, 26, 32), 6: (116, 122, 128)}  # least, default, greatest
+_OFF = ("", "never", "off", "none")
+
+
+@dataclass(frozen=True, slots=True)
+class Pool:
+    """`ipip` and `vxlan` are the lines that switch each on; a `plain` pool has neither."""
+
+    cidr: Field
+    block: Field | None
+    ipip: Field | None
+    vxlan: Field | None
+    by: str
+    source: str
+    plain: bool = False
+
+
+def _if_on(mode: Field | None) -> Field | None:
+    return mode if mode and mode.text.lower() not in _OFF and not mode.unresolved else None
+
+
+def _serves_pods(pool: Field) -> bool:
+    uses = pool["allowedUses"].texts or ["Workload"]
+    unused = pool["disabled"].value is True or pool["nodeSelector"].text == "!all()"
+    return "Workload" in uses and not unused
+
+
+def from_object(pool: Resource) -> Iterator[Pool]:
+    spec = pool.spec
+    if _serves_pods(spec):
+        modes = _if_on(spec["ipipMode"]), _if_on(spec["vxlanMode"])
+        plain = not (spec["ipipMode"].unresolved or spec["vxlanMode"].unresolved or any(modes))
+        yield Pool(spec["cidr"], spec["blockSize"], *modes, "Calico's IPPool", pool.source, plain)
+
+
+def from_installation(spec: Field, source: str) -> Iterator[Pool]:
+    for pool in filter(_serves_pods, spec["calicoNetwork"]["ipPools"]):
+        mode = pool["encapsulation"]
+        ipip, vxlan = (mode if mode.text.startswith(name) else None for name in ("IPIP", "VXLAN"))
+        by, plain = "Calico's ipPools", mode.text == "None"
+        yield Pool(pool["cidr"], pool["blockSize"], ipip, vxlan, by, source, plain)
+
+
+def from_environment(node: Container, source: str) -> Iterator[Pool]:
+    for family in (4, 6):
+        name = f"CALICO_IPV{family}POOL"
+        cidr = node.env(f"{name}_CIDR")
+        if cidr or family == 4:
+            modes = _if_on(node.env(f"{name}_IPIP")), _if_on(node.env(f"{name}_VXLAN"))
+            block = node.env(f"{name}_BLOCK_SIZE")
+            yield Pool(cidr or node.image["cidr"], block, *modes, f"{name}_CIDR", source)
+
+
+def pool_facts(pools: list[Pool], bgp_off: Field | None) -> Iterator[object]:
+    for pool in pools:
+        yield from range_facts(Use.POD_POOL, pool.cidr, pool.by, pool.source)
+        if mode := pool.ipip or pool.vxlan:
+            yield ENCAPSULATION.claim("ipip" if pool.ipip else "vxlan", mode, "Calico's pool")
+        elif pool.plain:
+            yield ENCAPSULATION.claim("none", pool.cidr, "Calico's pool")
+        yield from _tunnel_conflicts(pool, bgp_off)
+        yield from _block_conflicts(pool)
+    yield from _overlaps(pools)
+
+
+def _tunnel_conflicts(pool: Pool, bgp_off: Field | None) -> Iterator[PluginConflict]:
+    network = parse_network(pool.cidr.text)
+    if pool.ipip and pool.vxlan:
+        cause = "a pool cannot have both IPIP and VXLAN"
+        yield PluginConflict("Calico", cause, "set one of them to Never", pool.ipip, pool.vxlan)
+    elif pool.ipip and network and network.version == 6:
+        cause = f"IPIP cannot carry the IPv6 pool {network}"
+        yield PluginConflict("Calico", cause, "use VXLAN or no tunnel", pool.ipip, pool.cidr)
+    elif pool.ipip and bgp_off:
+        cause = "an IPIP pool gets its routes from BGP, which is off"
+        yield PluginConflict("Calico", cause, "use VXLAN, or turn BGP on", pool.ipip, bgp_off)
+
+
+def _block_conflicts(pool: Pool) -> Iterator[PluginConflict]:
+    network = parse_network(pool.cidr.text)
+    if network is None or (pool.block and pool.block.unresolved):
+        return
+    least, usual, greatest = _BLOCK_SIZES[network.version]
+    size = (number_in(pool.block) if pool.block else None) or usual
+    if pool.block and not least <= size <= greatest:
+        cause = f"an IPv{network.version} pool cannot have a block size of {size}"
+        yield PluginConflict("Calico", cause, f"choose one from {least} to {greatest}", pool.block)
+    elif size < network.prefixlen:
+        cause = f"the pool {network} is smaller than one of its /{size} blocks"
+        remedy = "widen the pool, or raise its block size"
+        yield PluginConflict("Calico", cause, remedy, pool.cidr, pool.block or None)
+
+
+def _overlaps(pools: list[Pool]) -> Iterator[PluginConflict]:
+    """Pools in two files may be two versions of one."""
+    parsed = [(pool, network) for pool in pools if (network := parse_network(pool.cidr.text))]
+    parsed.sort(key=lambda pair: (pair[0].source, pair[1].version, pair[1]))
+    for (one, wide), (other, narrow) in pairwise(parsed):
+        if one.source == other.source and one.by == other.by and narrow[0] in wide:
+            cause = f"its pools {wide} and {narrow} overlap"
+            yield PluginConflict("Calico", cause, "keep the pools apart", other.cidr, one.cidr)

@@ -1,0 +1,46 @@
+"""A CNI configuration: one plugin, or a chain of them."""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Field, InputError, Strength, parse_embedded
+from auditor.network.cni import HOST_PORTS
+
+_NAMES = {"cilium-cni": "cilium", "weave-net": "weave"}
+# These leave hostPort to `portmap`. Others may carry it out themselves, or delegate.
+_NEED_PORTMAP = ("antrea", "aws-cni", "bridge", "calico", "flannel", "kube-ovn", "ptp", "weave")
+_CONFIG_MAP_KEYS = ("cni-conf.json", "cni_network_config")
+
+
+def plugins(config: Field) -> list[Field]:
+    return list(config["plugins"]) or [config]
+
+
+def main_plugin(config: Field) -> str:
+    written = plugins(config)[0]["type"].text
+    return _NAMES.get(written, written)
+
+
+def host_port_claims(config: Field, name: str, strength: Strength) -> Iterator[object]:
+    chain = plugins(config)
+    able = [entry for entry in chain if entry["capabilities"]["portMappings"].value is True]
+    portmap = next((entry for entry in chain if entry["type"].text == "portmap"), None)
+    if able:
+        yield HOST_PORTS.claim(True, able[0]["type"], name, strength)
+    elif portmap:
+        why = f"`portmap` in {name} lacks `capabilities.portMappings: true`"
+        yield HOST_PORTS.claim(False, portmap["type"], why, strength)
+    elif main_plugin(config) in _NEED_PORTMAP:
+        why = f"the chain in {name} has no `portmap` plugin"
+        yield HOST_PORTS.claim(False, chain[0]["type"], why, strength)
+
+
+def stored_chains(cluster: Cluster) -> Iterator[tuple[str, Field]]:
+    """Those that a plugin's installer copies to each node from a ConfigMap."""
+    for config_map in cluster.of_kind("ConfigMap"):
+        for key in _CONFIG_MAP_KEYS:
+            entry = config_map.root["data"][key]
+            try:
+                if entry.text:
+                    yield str(config_map), parse_embedded(entry)
+            except InputError:
+                continue  # The installer fills in its variables first.

@@ -1,0 +1,86 @@
+"""Cilium's options, from its ConfigMap or from the values of a chart that is not rendered."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from auditor.api import Cluster, Field, Release, Resource
+from auditor.network.addressing import with_value
+
+# Each key of the ConfigMap, and the value that the chart fills it from.
+_VALUES = {
+    "auto-direct-node-routes": "autoDirectNodeRoutes",
+    "cluster-pool-ipv4-cidr": "ipam.operator.clusterPoolIPv4PodCIDRList",
+    "cluster-pool-ipv4-mask-size": "ipam.operator.clusterPoolIPv4MaskSize",
+    "cluster-pool-ipv6-cidr": "ipam.operator.clusterPoolIPv6PodCIDRList",
+    "cluster-pool-ipv6-mask-size": "ipam.operator.clusterPoolIPv6MaskSize",
+    "cni-chaining-mode": "cni.chainingMode",
+    "custom-cni-conf": "cni.customConf",
+    "enable-host-port": "hostPort.enabled",
+    "enable-ip-masq-agent": "ipMasqAgent.enabled",
+    "enable-ipv4": "ipv4.enabled",
+    "enable-ipv4-masquerade": "enableIPv4Masquerade",
+    "enable-ipv6": "ipv6.enabled",
+    "enable-node-port": "nodePort.enabled",
+    "ipam": "ipam.mode",
+    "ipv4-native-routing-cidr": "ipv4NativeRoutingCIDR",
+    "k8s-api-server-urls": "k8s.apiServerURLs",
+    "kube-proxy-replacement": "kubeProxyReplacement",
+    "native-routing-cidr": "nativeRoutingCIDR",
+    "read-cni-conf": "cni.configMap",
+    "routing-mode": "routingMode",
+    "tunnel": "tunnel",
+    "tunnel-port": "tunnelPort",
+    "tunnel-protocol": "tunnelProtocol",
+}
+# With these the chart has other defaults.
+_PRESETS = ("eni", "azure", "gke", "aksbyocni", "alibabacloud")
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """`at` stands for them all. If they are `whole`, what they leave out has its default."""
+
+    owner: Resource
+    at: Field
+    whole: bool
+    release: Release | None = None
+
+    def __getitem__(self, key: str) -> Field:
+        if self.release is None:
+            return self.owner.root["data"][key]
+        return self.release.value("extraConfig", key) or self.release.value(
+            *_VALUES[key].split(".")
+        )
+
+    def name(self, key: str) -> str:
+        """What the user calls an option."""
+        return _VALUES[key].rpartition("operator.")[2] if self.release else key
+
+    def get(self, key: str, default: str) -> Field:
+        """Empty if it is not known."""
+        written = self[key]
+        if written.text or list(written):
+            return with_value(written, None) if written.unresolved else written
+        return with_value(self.at, default if self.whole else None)
+
+    def is_on(self, key: str) -> bool:
+        """Whether it is on, or may be."""
+        return self[key].text.lower() not in ("", "false")
+
+
+def options_in(cluster: Cluster) -> Iterator[Options]:
+    for config_map in cluster.named("ConfigMap", "cilium-config"):
+        # The chart always writes this key, so a ConfigMap without it may be an excerpt.
+        whole = bool(config_map.root["data"]["identity-allocation-mode"])
+        yield Options(config_map, config_map.at, whole)
+    for release in cluster.facts(Release):
+        if release.chart_name == "cilium" and not release.rendered:
+            yield Options(release.owner, release.chart, _shows_all(release), release)
+
+
+def _shows_all(release: Release) -> bool:
+    spec = release.owner.spec
+    expected = len(list(spec["valuesFrom"])) + bool(spec["values"])
+    layers = [layer for layer in release.values if isinstance(layer.value, dict)]
+    preset = any(release.value(name, "enabled").value for name in _PRESETS)
+    return len(layers) >= max(expected, 1) and not preset

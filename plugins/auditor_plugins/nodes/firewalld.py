@@ -1,0 +1,126 @@
+"""firewalld's permanent configuration: `firewalld.conf`, zones and policies."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from auditor.api import (
+    Field,
+    Gap,
+    Includes,
+    InputError,
+    LoadContext,
+    Network,
+    SourceFile,
+    Tree,
+    Unit,
+    grouped,
+    parse_network,
+)
+from auditor.network.addressing import OpenUdpPorts, PortRange, ZoneFirewall
+
+_PATH = re.compile(
+    r"((?:.*/)?firewalld)/(?:firewalld\.conf|direct\.xml|(?:zones|policies)/[^/]+\.xml)"
+)
+# Stock services that are known to open no tunnel's port.
+_PLAIN_SERVICES = ("cockpit", "dhcpv6-client", "dns", "etcd-", "http", "kube", "mdns", "ntp", "ssh")
+
+
+@dataclass(frozen=True, slots=True)
+class Zone:
+    """`elements` holds the attributes of each element, by its name."""
+
+    name: str
+    at: Field
+    elements: dict[str, list[dict[str, str]]]
+
+    def values(self, element: str, attribute: str) -> list[str]:
+        return [found.get(attribute, "") for found in self.elements.get(element, ())]
+
+    @property
+    def accepts(self) -> bool:
+        return "ACCEPT" in self.values("zone", "target")
+
+
+def discover(tree: Tree) -> Iterator[Unit]:
+    matches = (_PATH.fullmatch(path) for path in tree.files if "firewalld/" in path)
+    for same_node in grouped(filter(None, matches), lambda match: match[1]).values():
+        paths = [match[0] for match in same_node]
+        tree.take(paths)
+        yield Unit("firewalld", paths[0], partial(_load, paths))
+
+
+def _load(paths: list[str], context: LoadContext) -> Iterator[object]:
+    yield Includes(frozenset(paths))
+    sources = list(map(context.workspace.read, paths))
+    conf = "".join(source.text for source in sources if source.path.endswith(".conf"))
+    options = dict(re.findall(r"^(\w+)=(\S+)", conf, re.MULTILINE))
+    zones = [_zone(source) for source in sources if "/zones/" in source.path]
+    default_name = options.get("DefaultZone", "public")
+    default = next((zone for zone in zones if zone.name == default_name), None)
+    if default_name == "trusted" or (default and default.accepts):
+        return
+    at = default.at if default else Field.at(sources[0].start(), "DefaultZone")
+    if reason := _doubt(paths, options, zones):
+        yield Gap(
+            f"File/{paths[0]}", f"firewalld's {reason} not evaluated", at=at, kinds=frozenset()
+        )
+        return
+    trusted = tuple(_trusted_sources(zones))
+    yield ZoneFirewall("firewalld", at, trusted)
+    services = [name for zone in zones for name in zone.values("service", "name")]
+    if default and all(name.startswith(_PLAIN_SERVICES) for name in services):
+        yield OpenUdpPorts("firewalld", at, tuple(_udp_ports(zones)), trusted)
+
+
+def _doubt(paths: list[str], options: dict[str, str], zones: list[Zone]) -> str:
+    if options.get("FirewallBackend") == "iptables":
+        return "iptables backend is"
+    if any("/policies/" in path or path.endswith("direct.xml") for path in paths):
+        return "policies and direct rules are"
+    if any("rule" in zone.elements or "protocol" in zone.elements for zone in zones):
+        return "rich rules and protocols are"
+    accepting = [zone for zone in zones if zone.accepts]
+    if any("interface" in z.elements or "" in z.values("source", "address") for z in accepting):
+        return "trusted interfaces and sets are"
+    return ""
+
+
+def _trusted_sources(zones: list[Zone]) -> Iterator[Network]:
+    for zone in zones:
+        for text in zone.values("source", "address") if zone.accepts else ():
+            whole = "/128" if ":" in text else "/32"
+            if network := parse_network(text if "/" in text else text + whole):
+                yield network
+
+
+def _udp_ports(zones: list[Zone]) -> Iterator[PortRange]:
+    for port in (found for zone in zones for found in zone.elements.get("port", ())):
+        if port.get("protocol") == "udp" and (ports := PortRange.parse(port.get("port", ""))):
+            yield ports
+
+
+def _zone(source: SourceFile) -> Zone:
+    from xml.parsers import expat
+
+    parser = expat.ParserCreate()
+    elements: dict[str, list[dict[str, str]]] = {}
+    lines: list[int] = []
+
+    def start(name: str, attributes: dict[str, str]) -> None:
+        elements.setdefault(name, []).append(attributes)
+        lines.append(parser.CurrentLineNumber)
+
+    def refuse(*_: object) -> None:
+        raise InputError("a zone cannot declare entities", source.start())
+
+    parser.StartElementHandler, parser.EntityDeclHandler = start, refuse
+    try:
+        parser.Parse(source.text, True)
+    except expat.ExpatError as error:
+        line = source.whole_line(min(error.lineno, len(source.lines)))
+        raise InputError(f"invalid XML: {expat.ErrorString(error.code)}", line) from error
+    name = posixpath.basename(source.path).removesuffix(".xml")
+    return Zone(name, Field.at(source.whole_line(lines[0]), "zone"), elements)

@@ -1,0 +1,1 @@
+"""Pod, service and node addresses, against each other."""

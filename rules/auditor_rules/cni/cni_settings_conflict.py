@@ -1,0 +1,31 @@
+"""A network plugin has settings that it refuses, or that cannot work together.
+
+Calico refuses a pool with both IPIP and VXLAN, pools that overlap, and a block size out of bounds;
+an IPIP pool gets no routes without BGP. Cilium's agent exits if native routing lacks
+`ipv4NativeRoutingCIDR`, or if `autoDirectNodeRoutes` is combined with a tunnel. Nodes stay NotReady,
+or pods reach only their own node.
+
+Change one of the settings that the finding names.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import (
+    Cluster,
+    Finding,
+    Label,
+    Level,
+    rule,
+)
+from auditor.network.cni import PluginConflict
+
+
+@rule("cni-settings-conflict", level=Level.ERROR)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for found in cluster.facts(PluginConflict):
+        yield Finding(
+            f"{found.plugin} does not work: {found.cause}",
+            at=Label(found.at, "cannot work as it is"),
+            related=[Label(found.other, "together with this")] if found.other else [],
+            help=found.remedy,
+        )

@@ -1,0 +1,1 @@
+"""kube-proxy, its modes and its replacements."""
