@@ -72,7 +72,7 @@ def _proxy_faults(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
         closed = NodeState(State.BROKEN, "no address that serves node ports")
         nodes = {node.name: NodeState(State.OK, "serves node ports") for node in cluster.nodes}
         nodes |= {node.name: closed for node in unserved.nodes}
-        summary = f"{unserved.addresses.by} leaves out the address of {len(unserved.nodes)} of {len(nodes)} nodes"
+        summary = f"{unserved.addresses.by} leaves out the address of some nodes"
         at, rule = unserved.addresses.at, "node-port-address-excluded"
         yield Hop(Stage.NODE, State.BROKEN, summary, at, rule, nodes)
 

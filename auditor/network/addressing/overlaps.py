@@ -16,7 +16,7 @@ from auditor.network.addressing.ranges import (
     stated_ranges,
     within,
 )
-from auditor.network.pools import AddressRange, pool_contents
+from auditor.network.balancing.pools import AddressRange, pool_contents
 
 # A per-node pool this wide is a catch-all, of which only the first blocks are ever handed out.
 _CATCH_ALL_PREFIX = 8

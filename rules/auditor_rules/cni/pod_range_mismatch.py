@@ -5,7 +5,8 @@ Packets from other addresses to a Service are masqueraded, so NetworkPolicies an
 node's address, and under `externalTrafficPolicy: Local` such pods count as outsiders. Calico's
 operator refuses a pool outside kubeadm's range altogether.
 
-Keep Calico's pool inside the pod range, and `clusterCIDR` equal to it. Cilium's own pool may differ.
+Keep Calico's pool inside the pod range, and `clusterCIDR` equal to it. Cilium's own pool may
+differ.
 """
 
 from collections.abc import Iterator

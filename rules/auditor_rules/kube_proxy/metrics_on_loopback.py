@@ -1,10 +1,11 @@
 """A cluster component is scraped on the nodes' addresses, but listens only on loopback.
 
 Prometheus shows every target as down with "connection refused", and alerts such as KubeProxyDown
-fire on a healthy cluster. kube-proxy listens on 127.0.0.1:10249 by default, and kubeadm does the same
-with the controller manager, the scheduler and etcd's metrics.
+fire on a healthy cluster. kube-proxy listens on 127.0.0.1:10249 by default, and kubeadm does the
+same with the controller manager, the scheduler and etcd's metrics.
 
-Bind it to `0.0.0.0` or the node's address, and keep the port closed to outsiders. Or stop scraping it.
+Bind it to `0.0.0.0` or the node's address, and keep the port closed to outsiders. Or stop scraping
+it.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 """kube-proxy is left out, and the network plugin does not replace it.
 
-No cluster IP or node port works. Pods time out on the `kubernetes` Service, so CoreDNS never becomes
-ready, and often the network plugin itself does not.
+No cluster IP or node port works. Pods time out on the `kubernetes` Service, so CoreDNS never
+becomes ready, and often the network plugin itself does not.
 
 Install kube-proxy, or switch on Cilium's `kubeProxyReplacement` or Calico's eBPF data plane.
 """

@@ -1,0 +1,1 @@
+kube_pods_subnet: 10.233.64.0/18
