@@ -16,16 +16,18 @@ import sys
 import tarfile
 import tempfile
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from auditor.api import Field, SourceFile, Version, Workspace
 from auditor_plugins.kubespray.ansible.secrets import is_secret
+from auditor_plugins.kubespray.ansible.usage import words_used
 from auditor_plugins.kubespray.ansible.variables import Variables
-from auditor_plugins.kubespray.ansible.vars_files import Layer
+from auditor_plugins.kubespray.ansible.vars_files import Layer, layer_of
 from auditor_plugins.kubespray.jinja.budget import Budget
-from auditor_plugins.kubespray.releases import checkout, formulas, table
+from auditor_plugins.kubespray.releases import checkout, formulas, history, table
+from auditor_plugins.kubespray.releases.assertions import Assertions
 from auditor_plugins.kubespray.releases.release import Release
 
 OLDEST = (2, 16)
@@ -34,6 +36,7 @@ STORED = re.compile(
     r"|ingress_nginx|coredns|nodelocaldns|dns|kube_network|kube_pods|kube_service_addresses|typha"
     r"|ipv[46]|ipip|enable|deploy|loadbalancer_apiserver|kube_apiserver_(node_)?port)(_.*)?"
     r"|.*_(enabled|version|namespace|min_required)|cluster_name|cloud_provider|container_manager"
+    r"|ignore_assert_errors|etcd_deployment_type|custom_cni_.*|cilium_min_version_required"
     r"|resolvconf_mode|kubelet_max_pods|kubelet_config_extra_args|additional_sysctl|ndots"
     r"|upstream_dns_servers|kubeadm_init_phases_skip_default|nat_outgoing.*|peer_with_router"
     r"|node_(labels|taints)|nvidia_gpu_nodes|manual_dns_server|kube_override_hostname"
@@ -54,7 +57,23 @@ _CONDITION = re.compile(
 _STRING = re.compile(r"""'[\w ./:,=-]*'|"[\w ./:,=-]*\"""")
 _NAME = re.compile(r"(?<![\w.])(?<!\| )(?<!\|)([a-z][a-zA-Z0-9]*(?:_[a-zA-Z0-9]+)+|ip6?)\b(?![(:])")
 _HOST_VARIABLE = re.compile(r"""hostvars\[[^ ]*?\](?:\.|\[['"])([a-z]\w+)""")
+_IF = re.compile(r"\{%[-+]? *(?:el)?if (.*?)[-+]?%\}", re.DOTALL)
+_OPERATOR = re.compile(r"\b(?:and|or)\b")
+_BARE_TERM = re.compile(
+    r"""(?:[\s(">|-]|not\b)*([a-z]\w*_\w+)(?: *\| *d(?:efault)? *\(\w*\))?[\s)"]*"""
+)
+_SWITCH_FORMULA = re.compile(r"^\{\{ *\w*(enable|_stack)\w*( \|.*)? *\}\}$")
+_COMMENTED_VARIABLE = re.compile(r"^# ?([a-z]\w*_\w+):", re.MULTILINE)
 _NOWHERE = SourceFile("", "").start()
+
+
+@dataclass
+class Tree:
+    """One tag. `words` are all that its roles and playbooks mention."""
+
+    release: Release
+    words: set[str]
+    sample: dict[str, list[Any]]
 
 
 def main() -> None:
@@ -62,22 +81,62 @@ def main() -> None:
     parser.add_argument("clone", type=Path, help="a kubespray clone with its tags; may be bare")
     parser.add_argument("--output", type=Path, default=table.TABLE)
     arguments = parser.parse_args()
+    trees = [read_tree(arguments.clone, *tagged) for tagged in release_tags(arguments.clone)]
+    if not trees:
+        sys.exit(f"{arguments.clone} has no release tags; fetch them with `git fetch --tags`")
+    settable = {name for tree in trees for name in (*tree.release.declared, *tree.sample)}
     entries: dict[str, Any] = {}
     previous = Release(Version(0, 0), {}, frozenset(), frozenset(), ())
     written_before: Mapping[str, Any] = {}
-    for version, tag in release_tags(arguments.clone):
-        with tempfile.TemporaryDirectory() as folder:
-            export(arguments.clone, tag, Path(folder))
-            real = read_release(Path(folder), version)
-        commit = git(arguments.clone, "rev-parse", f"{tag}^{{commit}}").decode().strip()
-        facts = replace(as_facts(real), commit=commit)
-        facts = replace(facts, renamed=dict(renames(written_before, real)))
+    for tree in trees:
+        # A variable that is merely mentioned counts as read, lest it be reported as ignored.
+        mentioned = (tree.words & settable) - tree.release.declared
+        tree.release = real = replace(tree.release, read=tree.release.read | mentioned)
+        facts = replace(as_facts(real), renamed=dict(renames(written_before, real)))
         check_formulas(real, facts)
-        entries[str(version)] = changes(previous, facts)
+        entries[str(real.version)] = changes(previous, facts)
         previous, written_before = facts, real.defaults
-    if not entries:
-        sys.exit(f"{arguments.clone} has no release tags; fetch them with `git fetch --tags`")
     arguments.output.write_text(as_text(entries), encoding="utf-8")
+    usual = as_text(usual_values(trees, settable))
+    arguments.output.with_name(history.HISTORY.name).write_text(usual, encoding="utf-8")
+
+
+def read_tree(clone: Path, version: Version, tag: str) -> Tree:
+    commit = git(clone, "rev-parse", f"{tag}^{{commit}}").decode().strip()
+    with tempfile.TemporaryDirectory() as name:
+        export(clone, tag, folder := Path(name))
+        words = {word for text in role_files(folder) for word in words_used(text)}
+        release = replace(read_release(folder, version), commit=commit)
+        return Tree(release, words, read_sample(folder))
+
+
+def role_files(folder: Path) -> Iterator[str]:
+    for path in sorted(folder.rglob("*")):
+        is_example = {"molecule", "inventory"}.intersection(path.relative_to(folder).parts)
+        if path.suffix in (".yml", ".yaml", ".j2") and not is_example:
+            yield path.read_text(errors="replace")
+
+
+def read_sample(folder: Path) -> dict[str, list[Any]]:
+    """The sample inventory's variables with their values; none if it is commented out."""
+    sample: dict[str, list[Any]] = {}
+    for path in sorted(folder.glob("inventory/sample/group_vars/**/*.yml")):
+        text = path.read_text(errors="replace")
+        for name in _COMMENTED_VARIABLE.findall(text):
+            sample.setdefault(name, [])
+        for name, written in layer_of(SourceFile(path.name, text)).variables.items():
+            sample.setdefault(name, []).append(written.value)
+    return sample
+
+
+def usual_values(trees: list[Tree], settable: set[str]) -> dict[str, list[str]]:
+    usual = {}
+    for name in sorted(settable):
+        if not all(tree.release.knows(name) for tree in trees):
+            values = [value for tree in trees for value in tree.sample.get(name, ())]
+            values += [t.release.defaults[name] for t in trees if name in t.release.declared]
+            usual[name] = sorted(set(map(history.checksum, values)))
+    return usual
 
 
 def git(clone: Path, *arguments: str) -> bytes:
@@ -96,7 +155,7 @@ def release_tags(clone: Path) -> list[tuple[Version, str]]:
 
 def export(clone: Path, tag: str, folder: Path) -> None:
     with tarfile.open(fileobj=io.BytesIO(git(clone, "archive", tag))) as archive:
-        wanted = re.compile(r"roles/|playbooks/|[^/]*\.yml$")
+        wanted = re.compile(r"roles/|playbooks/|inventory/sample/|[^/]*\.yml$")
         members = [item for item in archive if item.isfile() and wanted.match(item.name)]
         archive.extractall(folder, members, filter="data")
 
@@ -105,17 +164,23 @@ def read_release(folder: Path, version: Version) -> Release:
     workspace = Workspace(folder)
     defaults = checkout.read_defaults(workspace, ".")
     read: set[str] = set()
-    for path in folder.rglob("*"):
-        if path.suffix in (".yml", ".yaml", ".j2") and "molecule" not in path.parts:
-            read |= names_read(path.read_text(errors="replace"))
+    tested: set[str] = set()
+    for text in role_files(folder):
+        read |= names_read(text)
+        tested |= names_tested(text)
+    assertions = Assertions(workspace, ".")
     return Release(
         version,
         defaults,
         frozenset(defaults),
         frozenset(name for name in read.difference(defaults) if not name.startswith("ansible_")),
         checkout.control_plane_taints(workspace, "."),
-        tuple(name.lstrip("v") for name in defaults.get("kubelet_checksums", {}).get("amd64", ())),
+        checkout.kubernetes_versions(defaults),
         from_checkout=True,
+        choices=assertions.choices,
+        refused=frozenset(assertions.refused),
+        booleans=frozenset(assertions.booleans),
+        truth_tested=frozenset(name for name in tested if is_switch(defaults.get(name, False))),
     )
 
 
@@ -124,6 +189,19 @@ def names_read(text: str) -> set[str]:
     conditions = (re.sub(r"#.*", "", match[2]) for match in _CONDITION.finditer(text))
     expressions = "\n".join([*_JINJA.findall(text), *conditions])
     return {*_NAME.findall(_STRING.sub("", expressions)), *_HOST_VARIABLE.findall(expressions)}
+
+
+def names_tested(text: str) -> set[str]:
+    """The variables that a condition takes as they are, so that any text is true."""
+    blocks = (re.sub(r"#.*", "", match[2]) for match in _CONDITION.finditer(text))
+    items = (item for block in blocks for item in re.split(r"\n *- ", block))
+    conditions = [*items, *_IF.findall(text)]
+    terms = (term for condition in conditions for term in _OPERATOR.split(condition))
+    return {match[1] for term in terms if (match := _BARE_TERM.fullmatch(term))}
+
+
+def is_switch(default: Any) -> bool:
+    return isinstance(default, bool) or bool(_SWITCH_FORMULA.search(str(default)))
 
 
 def variables_of(release: Release, stated: Mapping[str, Any]) -> Variables:
@@ -208,7 +286,7 @@ def changes(old: Release, new: Release) -> dict[str, Any]:
 
 
 def as_text(entries: Mapping[str, Any]) -> str:
-    """JSON with one release a line, so that a new release adds a line."""
+    """JSON with one entry a line, so that a new release adds few lines."""
     lines = (
         f'"{number}": {json.dumps(entry, separators=(",", ":"))}'
         for number, entry in entries.items()

@@ -4,6 +4,7 @@ import re
 
 CONTROL_PLANE, WORKERS, REFLECTORS = "kube_control_plane", "kube_node", "calico_rr"
 CLUSTER, OLD_CLUSTER = "k8s_cluster", "k8s-cluster"
+ETCD = "etcd"
 NODE_GROUPS = (CONTROL_PLANE, WORKERS, REFLECTORS)
 RENAMED_GROUPS = {
     "kube-master": CONTROL_PLANE,
@@ -37,3 +38,6 @@ LIKELY_VARIABLE = re.compile(
     r"""|(metallb|kube_vip|ingress_nginx|metrics_server)_enabled)"?[ \t]*:""",
     re.MULTILINE,
 )
+
+# What the sample inventory calls its files of variables.
+SAMPLE_FILE = re.compile(r"all|k8s-cluster|addons|k8s-net-[a-z-]+")

@@ -22,6 +22,7 @@ class Group:
     variables: dict[str, Field] = field(default_factory=dict)
     priority: int = 1
     depth: int = 0
+    at: Field | None = None  # where it is declared
 
 
 @dataclass(eq=False)
@@ -44,6 +45,10 @@ class Hosts:
         if name not in self.groups:
             self.groups[name] = Group(name, depth=1)
         return self.groups[name]
+
+    def declare(self, name: str, at: Field) -> None:
+        group = self.group(name)
+        group.at = group.at or at
 
     def add_hosts(self, pattern: Field, group: str, variables: dict[str, Field]) -> None:
         names, port = expand(pattern)

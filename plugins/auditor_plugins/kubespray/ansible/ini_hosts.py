@@ -51,6 +51,7 @@ class _Reader:
             self._mentioned.setdefault(group, at)
         else:
             self._declared.add(group)
+            self._hosts.declare(group, Field.at(at, group, group))
 
     def _host(self, text: str, at: Location) -> None:
         try:

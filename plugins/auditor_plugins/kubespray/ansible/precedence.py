@@ -11,16 +11,17 @@ class Precedence:
     def __init__(
         self, workspace: Workspace, folder: str, hosts: Hosts, extra: Sequence[Layer] = ()
     ) -> None:
+        self.workspace = workspace
         self.group_vars = VarsFolder(workspace, join(folder, "group_vars"))
         self.host_vars = VarsFolder(workspace, join(folder, "host_vars"))
         self._hosts = hosts
-        self._extra = extra
+        self.extra = extra
         self._of_groups: dict[frozenset[str], list[Layer]] = {}
 
     def layers(self, host: Host | None, groups: Iterable[str]) -> list[Layer]:
         """What applies to a host in these groups, weakest first."""
         own = [Layer(host.variables), *self.host_vars.layers(host.name)] if host else []
-        return [*self._group_layers(frozenset(groups)), *own, *self._extra]
+        return [*self._group_layers(frozenset(groups)), *own, *self.extra]
 
     def _group_layers(self, names: frozenset[str]) -> list[Layer]:
         if names not in self._of_groups:

@@ -98,16 +98,34 @@ class VarsFolder:
             self._layers[name] = [self._read(path) for path in self.paths(name)]
         return self._out_of_reach or self._layers[name]
 
+    @property
+    def owners(self) -> list[str]:
+        """The groups or hosts after which its entries are named."""
+        visible = (name for name in self._names if name[0] != "." and not name.endswith("~"))
+        return sorted({_without_extension(name) for name in visible})
+
+    def has_folder(self, name: str) -> bool:
+        return self._workspace.is_folder(join(self._folder, name))
+
+    def hidden(self, name: str) -> list[Layer]:
+        """The files of a group or host that Ansible passes over, because it found others first."""
+        entries = [name + extension for extension in self._order if name + extension in self._names]
+        return [self._read(path) for entry in entries[1:] for path in self._files_of(entry)]
+
     def paths(self, name: str) -> list[str]:
         for entry in (name + extension for extension in self._order):
             if entry not in self._names:
                 continue
-            path = join(self._folder, entry)
-            if self._workspace.is_folder(path):
-                return list(self._files_below(path, set()))
-            if self._workspace.is_file(path) or self._leads_out(path):
-                return [path]
+            files = self._files_of(entry)
+            if files or self._workspace.is_folder(join(self._folder, entry)):
+                return files
         return []
+
+    def _files_of(self, entry: str) -> list[str]:
+        path = join(self._folder, entry)
+        if self._workspace.is_folder(path):
+            return list(self._files_below(path, set()))
+        return [path] if self._workspace.is_file(path) or self._leads_out(path) else []
 
     def _files_below(self, folder: str, seen: set[str]) -> Iterator[str]:
         real = self._workspace.real_path(folder)
@@ -135,6 +153,11 @@ class VarsFolder:
             return layer_of(self._workspace.read(path))
         except InputError as error:
             return broken_layer(error)
+
+
+def _without_extension(name: str) -> str:
+    stem, extension = posixpath.splitext(name)
+    return stem if extension in EXTENSIONS else name
 
 
 def _is_within_boundary(workspace: Workspace, path: str) -> bool:

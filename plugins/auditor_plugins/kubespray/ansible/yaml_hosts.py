@@ -18,7 +18,7 @@ def read_yaml_hosts(source: SourceFile) -> Hosts:
 
 
 def _read_group(hosts: Hosts, group: str, body: Field) -> None:
-    hosts.group(group)
+    hosts.declare(group, body.key)
     # Ansible warns of any other key, or of a body that is no mapping, and goes on.
     for section, content in body.items():
         if section not in SECTIONS:

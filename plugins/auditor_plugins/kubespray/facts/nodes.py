@@ -11,7 +11,8 @@ from auditor_plugins.kubespray.facts.reading import Hidden, Reading
 
 _ROLE = "node-role.kubernetes.io"
 _GPU = "nvidia.com/gpu"
-_TAINT = re.compile(r"([^=:\s]+)(?:=([^:\s]*))?:(NoSchedule|PreferNoSchedule|NoExecute)")
+EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
+TAINT = re.compile(rf"([^=:\s]+)(?:=([^:\s]*))?:({'|'.join(EFFECTS)})")
 _ADDRESS_VARIABLES = ("ip", "ip6", "access_ip", "access_ip6", "ansible_host")
 
 
@@ -96,7 +97,7 @@ def _with_stated_taints(reading: Reading, taints: list[Taint]) -> list[Taint]:
             key, _, effect = text[:-1].partition(":")
             key = key.partition("=")[0]
             taints = [old for old in taints if old.key != key or effect not in ("", old.effect)]
-        elif match := _TAINT.fullmatch(text):
+        elif match := TAINT.fullmatch(text):
             new = Taint(match[1], match[2] or "", match[3], entry)
             kept = [old for old in taints if (old.key, old.effect) != (new.key, new.effect)]
             taints = [*kept, new]

@@ -9,6 +9,7 @@ from auditor.api import InputError, Version, Workspace, join
 from auditor_plugins.kubespray.ansible.vars_files import ROLE_EXTENSIONS, VarsFolder
 from auditor_plugins.kubespray.layout import DEFAULTS_ROLES
 from auditor_plugins.kubespray.releases import table
+from auditor_plugins.kubespray.releases.assertions import Assertions
 from auditor_plugins.kubespray.releases.release import Release
 
 _MAX_ROLE_DEPTH = 5
@@ -30,14 +31,19 @@ def read_checkout(workspace: Workspace, folder: str) -> Release:
     alike = _most_alike(defaults, stated := _galaxy_version(workspace, folder))
     # galaxy.yml is missing or wrong in many releases, so it decides only beyond the table.
     newer = stated and table.order(stated) > table.order(table.releases()[-1].version)
+    assertions = Assertions(workspace, folder)
     return Release(
         stated if stated and newer else alike.version,
         defaults,
         frozenset(defaults),
         alike.read,
         control_plane_taints(workspace, folder) or alike.control_plane_taints,
-        alike.kubernetes,
+        kubernetes_versions(defaults) or alike.kubernetes,
         from_checkout=True,
+        choices=assertions.choices,
+        refused=frozenset(assertions.refused),
+        booleans=frozenset(assertions.booleans),
+        truth_tested=alike.truth_tested,
     )
 
 
@@ -63,6 +69,12 @@ def control_plane_taints(workspace: Workspace, folder: str) -> tuple[str, ...]:
     return tuple(sorted(set(_TAINT_KEY.findall(text))))
 
 
+def kubernetes_versions(defaults: dict[str, Any]) -> tuple[str, ...]:
+    checksums = defaults.get("kubelet_checksums")
+    listed = checksums.get("amd64") if isinstance(checksums, dict) else None
+    return tuple(str(name).lstrip("v") for name in listed) if isinstance(listed, dict) else ()
+
+
 def _roles(workspace: Workspace, folder: str, depth: int) -> Iterator[str]:
     names = workspace.names(folder)
     if "defaults" in names:
@@ -81,9 +93,7 @@ def _galaxy_version(workspace: Workspace, folder: str) -> Version | None:
 
 
 def _most_alike(defaults: dict[str, Any], stated: Version | None) -> Release:
-    checksums = defaults.get("kubelet_checksums")
-    listed = checksums.get("amd64") if isinstance(checksums, dict) else None
-    kubernetes = {str(name).lstrip("v") for name in listed} if isinstance(listed, dict) else set()
+    kubernetes = set(kubernetes_versions(defaults))
 
     def distance(release: Release) -> tuple[int, bool]:
         changed = sum(

@@ -51,6 +51,8 @@ def choose_release(
             return Choice(release, release.version, at, by, Strength.EXPLICIT)
         for pin in pins(workspace, above):
             release = table.nearest(pin.version)
+            if pin.may_be_stale and not _can_install(release, kube_version()):
+                continue
             return Choice(release, pin.version, pin.at, pin.by, Strength.EXPLICIT)
     written = kube_version()
     if written.stated and (likely := table.for_kubernetes(written.field.text)):
@@ -61,6 +63,12 @@ def choose_release(
 def newest(anchor: Location) -> Choice:
     release, at = table.releases()[-1], Field.at(anchor, "kubespray")
     return Choice(release, release.version, at, "the newest release known", Strength.DEFAULT)
+
+
+def _can_install(release: Release, kube_version: Variable) -> bool:
+    wanted = Version.parse(kube_version.field.text) if kube_version.stated else None
+    able = table.installing(wanted) if wanted else []
+    return not able or release in able
 
 
 def _read_given_checkout(checkout: Workspace, anchor: Location) -> Release:

@@ -39,6 +39,7 @@ class Pin:
     version: Version
     at: Field
     by: str
+    may_be_stale: bool = False  # nothing keeps it in step with what is checked out
 
 
 def pins(workspace: Workspace, folder: str) -> Iterator[Pin]:
@@ -99,7 +100,7 @@ def _submodules(workspace: Workspace, folder: str) -> Iterator[Pin]:
         if version := _revision(commit):
             yield Pin(version, at, "the submodule's commit")
         elif version := _revision(settings.get("branch", "")):
-            yield Pin(version, at, "the submodule's branch")
+            yield Pin(version, at, "the submodule's branch", may_be_stale=True)
 
 
 def _commit(workspace: Workspace, folder: str, path: str) -> str:

@@ -27,6 +27,10 @@ class Release:
     renamed: Mapping[str, str] = field(default_factory=dict)  # likely, since the release before
     commit: str = ""
     from_checkout: bool = False
+    choices: Mapping[str, list[str]] = field(default_factory=dict)  # what its assertions accept
+    refused: frozenset[str] = frozenset()  # variables that its assertions forbid
+    booleans: frozenset[str] = frozenset()  # variables that its assertions forbid to be text
+    truth_tested: frozenset[str] = frozenset()  # switches that it tests without `| bool`
 
     def knows(self, name: str) -> bool:
         return name in self.declared or name in self.read

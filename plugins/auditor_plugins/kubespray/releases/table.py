@@ -13,8 +13,8 @@ from auditor.api import Version
 from auditor_plugins.kubespray.releases.release import Release
 
 TABLE = Path(__file__).with_name("releases.json")
-MAPPINGS = ("defaults", "inputs")
-NAME_SETS = ("declared", "read", "kubernetes")
+MAPPINGS = ("defaults", "inputs", "choices")
+NAME_SETS = ("declared", "read", "kubernetes", "refused", "booleans", "truth_tested")
 
 
 def order(version: Version) -> tuple[int, int, int]:
@@ -46,6 +46,10 @@ def releases() -> tuple[Release, ...]:
             mappings["inputs"],
             entry["renamed"],
             entry["commit"],
+            choices=mappings["choices"],
+            refused=names["refused"],
+            booleans=names["booleans"],
+            truth_tested=names["truth_tested"],
         )
         found.append(release)
     return tuple(found)
@@ -55,6 +59,12 @@ def nearest(version: Version) -> Release:
     """The release itself, else the last one before it, else the oldest."""
     earlier = [release for release in releases() if order(release.version) <= order(version)]
     return earlier[-1] if earlier else releases()[0]
+
+
+def installing(kubernetes: Version) -> list[Release]:
+    """The releases that can install some version of this minor series, oldest first."""
+    series = f"{kubernetes.series}."
+    return [each for each in releases() if any(n.startswith(series) for n in each.kubernetes)]
 
 
 def for_kubernetes(written: str) -> Release | None:
@@ -76,14 +86,8 @@ def for_kubernetes(written: str) -> Release | None:
             default.removeprefix("v").startswith(f"{wanted.series}."),
         )
 
-    series = f"{wanted.series}."
-    able = [
-        release
-        for release in reversed(releases())
-        if any(number.startswith(series) for number in release.kubernetes)
-    ]
-    if able:
-        return max(able, key=likelihood)
+    if able := installing(wanted):
+        return max(reversed(able), key=likelihood)
     oldest = releases()[0]
     first = Version.parse(oldest.kubernetes[0])
     return oldest if first and order(wanted) < order(first) else None

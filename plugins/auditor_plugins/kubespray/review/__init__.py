@@ -1,0 +1,1 @@
+"""What the rules about an inventory's own variables share."""

@@ -1,0 +1,1 @@
+kube_pods_subnet: 10.240.1.0/16

@@ -1,0 +1,2 @@
+calico_network_backend: bird
+calico_ipip_mode: Always

@@ -1,0 +1,2 @@
+node_taints:
+  - dedicated=edge:noschedule

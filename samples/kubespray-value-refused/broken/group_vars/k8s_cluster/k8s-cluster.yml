@@ -1,0 +1,2 @@
+kube_network_plugin: cilium
+cilium_kube_proxy_replacement: strict

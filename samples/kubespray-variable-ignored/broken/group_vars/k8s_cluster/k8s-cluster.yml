@@ -1,0 +1,2 @@
+enable_nodelocaldns: true
+ingress_nginx_enabled: true

@@ -1,0 +1,1 @@
+ipip: false

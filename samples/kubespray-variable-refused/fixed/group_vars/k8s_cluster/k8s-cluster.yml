@@ -1,0 +1,1 @@
+calico_ipip_mode: Never

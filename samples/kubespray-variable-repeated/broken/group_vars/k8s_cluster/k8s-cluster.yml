@@ -1,0 +1,3 @@
+kube_proxy_mode: iptables
+dns_mode: coredns
+kube_proxy_mode: ipvs

@@ -1,0 +1,2 @@
+kube_proxy_mode: iptables
+dns_mode: coredns

@@ -1,0 +1,1 @@
+kube_version: v1.31.4
