@@ -18,7 +18,7 @@ from auditor_plugins.kubespray.review.review import Review
 _USUAL_GROUPS = (*layout.NODE_GROUPS, layout.CLUSTER, layout.ETCD, "bastion", "no_floating")
 _RENAMED = layout.RENAMED_GROUPS | {layout.OLD_CLUSTER: layout.CLUSTER}
 _BACKUP = re.compile(
-    r"(?i)[-_.](bak|backup|old|orig|sample|example|dist|tm?pl|template|j2|disabled)"
+    r"(?i)[-_.](bak|backup|old|orig|sample|example|dist|tm?pl|template|j2|disabled)$"
 )
 _MAX_STRANGERS = 100  # each is compared with every group or host
 

@@ -26,7 +26,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
             continue
         needed = [layout.CONTROL_PLANE, layout.WORKERS]
         kind, switch = inventory["etcd_deployment_type"], inventory["etcd_kubeadm_enabled"]
-        if (kind.known or not kind.stated) and kind.value != "kubeadm" and not switch.value:
+        if kind.value in ("host", "docker") and not (switch.defined and switch.value):
             needed.append(layout.ETCD)
         for group in needed:
             if not inventory.members(group):
