@@ -1,0 +1,53 @@
+"""Which files are dumps, and of which node."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from auditor.api import InputError, Tree, Unit, decode, grouped
+from auditor_plugins.dumps.loading import load
+from auditor_plugins.dumps.paths import NODE_FOLDER, TOOL_NAMES
+
+_SNIFFED_BYTES = 1 << 14
+_SUFFIXES = ("", ".txt", ".rules", ".save", ".out", ".log", ".dump", ".nft", ".v4", ".v6")
+_OTHER_FORMATS = (".yaml", ".yml", ".json", ".md", ".j2", ".sh", ".py")
+_SIGNS = (
+    r"^[ \t]*(?:\*(?:filter|nat|mangle|raw)$|-P [A-Z]+ (?:ACCEPT|DROP)|(?:\[\d+:\d+\] )?-A KUBE-"
+    r"|table (?:ip6?|inet|bridge|arp|netdev) \S+ \{|Chain \S+ \((?:policy|\d+ references)"
+    r"|IP Virtual Server version|-A (?:-[tuf]|--sctp-service) |(?:TCP|UDP) +\S+:\w+ [a-z]+"
+    r'|\{"nftables":)'
+)
+_SYSCTL = r"^(?:abi|debug|dev|fs|kernel|net)\.[\w.-]+ ?= ?"
+
+
+def discover(tree: Tree) -> Iterator[Unit]:
+    """One unit for each `nodes` folder, so that a node's name is never taken for an environment."""
+    found = [path for path in tree.files if _is_dump(tree, path)]
+    tree.take(found)
+    for home, paths in grouped(found, _home).items():
+        yield Unit("node dumps", home, partial(load, paths))
+
+
+def _home(path: str) -> str:
+    match = re.search(NODE_FOLDER, path)
+    return path[: match.start(1) - 1] if match else path
+
+
+def _is_dump(tree: Tree, path: str) -> bool:
+    name = posixpath.basename(path).lower()
+    suffix = posixpath.splitext(name)[1]
+    placed = path in tree.named or re.search(NODE_FOLDER, path)
+    telling = re.search(TOOL_NAMES, name)
+    if suffix in _OTHER_FORMATS and not (suffix == ".json" and telling):
+        return False
+    if not (placed or name == "nftables.conf" or (suffix in _SUFFIXES and (telling or suffix))):
+        return False
+    try:
+        head = decode(tree.workspace.read_bytes(path, first=_SNIFFED_BYTES))
+    except InputError:
+        return bool(placed and telling)
+    if placed and (telling or re.search(_SYSCTL, head, re.MULTILINE)) and suffix != ".conf":
+        return True
+    is_sysctl = "sysctl" in name and suffix != ".conf" and re.search(_SYSCTL, head, re.MULTILINE)
+    return bool(is_sysctl or re.search(_SIGNS, head, re.MULTILINE))

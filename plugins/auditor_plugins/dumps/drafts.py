@@ -1,0 +1,63 @@
+"""Tables while they are being read, and what the readers of one cluster share."""
+
+from array import array
+from dataclasses import dataclass, field
+
+from auditor.network.packets import (
+    Chain,
+    DumpFile,
+    Elements,
+    FilterRule,
+    Hook,
+    Pattern,
+    Table,
+    VirtualServer,
+)
+
+
+@dataclass(slots=True)
+class Shared:
+    """Nodes hold nearly the same rules, so each is parsed and kept only once."""
+
+    iptables_rules: dict[str, tuple[str, FilterRule]] = field(default_factory=dict)
+    nft_rules: dict[str, FilterRule] = field(default_factory=dict)
+    nft_rows: dict[str, tuple[Pattern, ...]] = field(default_factory=dict)
+    chains: dict[tuple[object, ...], Chain] = field(default_factory=dict)
+    sockets: dict[str, tuple[int, int | None] | None] = field(default_factory=dict)
+    virtual_servers: dict[VirtualServer, VirtualServer] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class ChainDraft:
+    """`lines` starts with that of the chain itself."""
+
+    lines: list[int]
+    rules: list[FilterRule]
+    hook: Hook | None = None
+    complete: bool = True
+
+
+@dataclass(slots=True)
+class TableDraft:
+    """`cut_at` is the line at which it breaks off, and `garbled_at` one that is no rule."""
+
+    family: str
+    name: str
+    tool: str
+    backend: str
+    chains: dict[str, ChainDraft] = field(default_factory=dict)
+    sets: dict[str, Elements] = field(default_factory=dict)
+    cut_at: int = 0
+    garbled_at: int = 0
+
+    def finish(self, file: DumpFile, shared: Shared) -> Table:
+        chains, lines = {}, array("I")
+        for name, draft in self.chains.items():
+            key = (name, tuple(draft.rules), draft.hook, draft.complete)
+            chain = shared.chains.get(key)
+            if chain is None:
+                chain = shared.chains[key] = Chain(*key)
+            chains[chain.name] = chain
+            lines.extend(draft.lines)
+        kind = (self.family, self.name, self.tool, self.backend)
+        return Table(*kind, chains, file, lines, self.sets, garbled=bool(self.garbled_at))

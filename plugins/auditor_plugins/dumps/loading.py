@@ -1,0 +1,101 @@
+"""Reads dumps into facts, and says what could not be read."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from auditor.api import (
+    Gap,
+    Includes,
+    InputError,
+    LoadContext,
+    SourceFile,
+    Workspace,
+    decode,
+)
+from auditor.network.packets import DumpFile, Ruleset
+from auditor_plugins.dumps import iptables, ipvs, nft, sysctl
+from auditor_plugins.dumps.drafts import Shared, TableDraft
+from auditor_plugins.dumps.paths import is_boot_file, is_in_node_folder, node_name
+
+_AGAIN = "save the whole output again"
+_OTHER_FORMS = (
+    (
+        r"^Chain \S+ \(",
+        "`iptables -L` leaves out parts of each rule",
+        "save the output of `iptables-save`",
+    ),
+    (r'"nftables":', "nft's JSON is not read", "save the output of `nft list ruleset`"),
+    (r"-A [A-Za-z]", "it holds rules without their table", "save all of `iptables-save`"),
+)
+
+
+def load(paths: list[str], context: LoadContext) -> Iterator[object]:
+    yield Includes(frozenset(paths))
+    shared = Shared()
+    for path in paths:
+        file = DumpFile(path, partial(_read_again, context.workspace, path))
+        try:
+            # Not `Workspace.read`, which would keep the text.
+            text = decode(context.workspace.read_bytes(path))
+        except InputError as error:
+            yield _gap(file, 1, error.message, "mend it, or exclude it")
+        else:
+            yield from _read(text, file, shared)
+
+
+def _read_again(workspace: Workspace, path: str) -> SourceFile:
+    try:
+        return workspace.read(path)
+    except InputError:
+        return SourceFile(path, "")
+
+
+def _read(text: str, file: DumpFile, shared: Shared) -> Iterator[object]:
+    """A pasted session may hold the output of several commands."""
+    node, lines = node_name(file.path), text.split("\n")
+    drafts: list[TableDraft] = []
+    if "*" in text or "-P " in text:
+        drafts += iptables.read_tables(lines, file.path, shared)
+    if "table " in text and " {" in text:
+        drafts += nft.read_tables(lines, shared)
+    try:
+        may_be_ipvs = not drafts or "Virtual Server" in text or "-A -" in text
+        servers = ipvs.read_servers(lines, file, shared) if may_be_ipvs else None
+    except ipvs.NotNumericError:
+        yield _gap(file, 1, "it lacks numeric addresses or weights", "save `ipvsadm -Ln`")
+        return
+    claims = list(sysctl.read_claims(SourceFile(file.path, text), node))
+    if is_in_node_folder(file.path) or re.search(r"^kernel\.osrelease", text, re.MULTILINE):
+        yield from claims
+    if drafts or servers:
+        seen_live = servers or "KUBE-" in text or "kube-proxy" in text
+        at_boot = not seen_live and (is_boot_file(file.path) or not is_in_node_folder(file.path))
+        tables = tuple(draft.finish(file, shared) for draft in drafts)
+        yield Ruleset(node, file, tables, servers, at_boot)
+        yield from _damage(drafts, file)
+        if servers and not servers.complete:
+            yield _gap(file, len(lines), "it is cut off", _AGAIN)
+    elif text.strip() and not (claims and is_in_node_folder(file.path)):
+        yield _unread(text, file)
+
+
+def _damage(drafts: list[TableDraft], file: DumpFile) -> Iterator[Gap]:
+    for draft in drafts:
+        if draft.garbled_at:
+            reason = f"table {draft.name} has a line that is no rule"
+            yield _gap(file, draft.garbled_at, reason, _AGAIN)
+        elif draft.cut_at:
+            yield _gap(file, draft.cut_at, f"table {draft.name} is cut off", _AGAIN)
+
+
+def _unread(text: str, file: DumpFile) -> Gap:
+    for sign, reason, remedy in _OTHER_FORMS:
+        if re.search(sign, text, re.MULTILINE):
+            return _gap(file, 1, reason, remedy)
+    reason = "it shows no node's rules or forwarding settings"
+    return _gap(file, 1, reason, "save the command's output, as root, in nodes/NAME/")
+
+
+def _gap(file: DumpFile, line: int, reason: str, remedy: str) -> Gap:
+    return Gap(f"File/{file.path}", reason, remedy, file.at(line, "file"), kinds=frozenset())

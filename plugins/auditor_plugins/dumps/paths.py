@@ -1,0 +1,26 @@
+"""What a dump's path says of it."""
+
+import posixpath
+import re
+
+NODE_FOLDER = r"(?:^|/)nodes/(?!etc/)([^/]+)/"
+TOOL_NAMES = r"ip6?tables|(?<![a-z])nft|ipvs|sysctl|rules\.v[46]"
+_NOT_A_NODE = r"(ip6?tables|nft(ables)?|ipvs(adm)?|sysctl|save|legacy|list|ruleset|rules|l?n|[as])"
+
+
+def node_name(path: str) -> str:
+    """The folder below `nodes`; else the node in the file's name; else the file's folder."""
+    if match := re.search(NODE_FOLDER, path):
+        return match[1]
+    folder, name = posixpath.split(posixpath.splitext(path)[0])
+    rest = re.sub(rf"(?i)(?<![^-_.]){_NOT_A_NODE}(?![^-_.])", "", name).strip("-_.")
+    return rest or posixpath.basename(folder) or "the node"
+
+
+def is_in_node_folder(path: str) -> bool:
+    return re.search(NODE_FOLDER, path) is not None
+
+
+def is_boot_file(path: str) -> bool:
+    """Whether it is named like the rules that a host loads when it starts."""
+    return re.search(r"(^|/)(etc|sysconfig)/|rules\.v[46]$|\.(conf|nft|rules)$", path) is not None
