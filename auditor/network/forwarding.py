@@ -8,6 +8,7 @@ from auditor.model.cluster import Cluster
 from auditor.model.gaps import Unknown
 from auditor.model.settings import Accepts, Claim, Strength
 from auditor.network.absence import nothing_of_kind
+from auditor.network.packets import shows_forwarding
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +44,12 @@ def forwarding_switched_off(cluster: Cluster) -> list[Claim[bool]]:
 def drop_policy(cluster: Cluster) -> Claim[bool] | None:
     firewalls = cluster.claims(settings.FIREWALL_DROPS_FORWARD)
     # Docker leaves the policy alone if forwarding is on when it starts.
-    on_at_boot = any(claim.value for claim in cluster.claims(settings.IP_FORWARD))
+    switches = cluster.claims(settings.IP_FORWARD)
+    on_at_boot = any(claim.value and claim.strength is not Strength.OBSERVED for claim in switches)
     dockers = [] if on_at_boot else cluster.claims(settings.DOCKER_DROPS_FORWARD)
-    return next((claim for claim in (*firewalls, *dockers) if claim.value), None)
+    # What a dump shows outweighs what the configuration suggests.
+    dropping = (claim for claim in (*firewalls, *dockers) if claim.value)
+    return next((claim for claim in dropping if not shows_forwarding(cluster, claim.node)), None)
 
 
 def forward_verdict(cluster: Cluster, policy: Claim[bool]) -> Dropped | Unknown | None:

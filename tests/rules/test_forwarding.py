@@ -66,6 +66,7 @@ def test_without_a_network_plugin_the_policy_is_not_checked(audit):
     assert (run.verdicts, run.gaps) == ([], ["Setting/FORWARD"])
 
 
-def test_a_node_dump_is_named_as_not_checked(audit):
-    run = audit({"nodes/a/iptables-save.txt": "*filter\nCOMMIT\n", "cni.yaml": text(flannel())})
-    assert run.gaps == ["File/nodes/a/iptables-save.txt"]
+def test_a_dump_outweighs_the_configuration(audit):
+    dump = {"nodes/a/iptables-save.txt": "*filter\n:FORWARD ACCEPT [0:0]\nCOMMIT\n"}
+    run = audit(DOCKER | dump | {"cni.yaml": text(BARE)})
+    assert (run.verdicts, run.gaps) == ([], [])

@@ -74,7 +74,9 @@ class _Reader:
             self._declare(table, match[1], match[2], number)
         elif line.startswith("-N ") and self.table:
             self._declare(self.table, line[3:], "-", number)
-        elif command := re.search(r"\bip(6?)tables(?:-(legacy|nft))?(?:-save| .*-S| --list-)", line):
+        elif command := re.search(
+            r"\bip(6?)tables(?:-(legacy|nft))?(?:-save| .*-S| --list-)", line
+        ):
             if "Warning" not in line:
                 self.close(number)
                 self._note_command(command, line)

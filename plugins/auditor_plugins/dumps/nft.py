@@ -98,7 +98,9 @@ def _read_set(lines: _Lines, shared: Shared) -> Elements | None:
         for item in split_elements(line.removeprefix("elements = ")) if listing else ():
             key, action = read_element(item)
             if not dynamic:
-                rows.append(shared.nft_rows.get(key) or shared.nft_rows.setdefault(key, read_row(key)))
+                rows.append(
+                    shared.nft_rows.get(key) or shared.nft_rows.setdefault(key, read_row(key))
+                )
                 actions += [action] if action else []
                 numbers.append(number)
         listing &= not line.endswith("}")

@@ -68,7 +68,9 @@ def read_rule(text: str) -> FilterRule:
 
 def read_element(text: str) -> tuple[str, Verdict | Jump | None]:
     """The key of a set's element, without its options, and its verdict in a map."""
-    text = re.sub(r' (?:comment "[^"]*"|(?:timeout|expires) \S+|counter packets \d+ bytes \d+)', "", text)
+    text = re.sub(
+        r' (?:comment "[^"]*"|(?:timeout|expires) \S+|counter packets \d+ bytes \d+)', "", text
+    )
     key, colon, value = text.strip().partition(" : ")
     if not colon:
         return key, None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Source, hookimpl
-from auditor_plugins.nodes import docker, dumps, firewalld, modules, sysctl, ufw
+from auditor_plugins.nodes import docker, firewalld, modules, sysctl, ufw
 
 
 @hookimpl
@@ -13,4 +13,3 @@ def cluster_auditor_sources() -> Iterator[Source]:
     yield Source("firewalld", firewalld.discover, order=59)
     yield Source("Docker", docker.discover, order=60)
     yield Source("ufw", ufw.discover, order=60)
-    yield Source("node dumps", dumps.discover, order=61)

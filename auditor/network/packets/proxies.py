@@ -1,0 +1,82 @@
+"""What a node's dumps show of kube-proxy: its modes, and the settings that shape its rules."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+from auditor.documents.fields import Field
+from auditor.model.addresses import Network, parse_address
+from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.filter_rules import Key, SetMark, address_number, numbered_network
+from auditor.network.packets.machines import NodeDump, node_dumps
+from auditor.network.packets.walker import Place
+
+BALANCING_CHAINS = ("KUBE-SVC-", "KUBE-SVL-", "KUBE-XLB-", "service-", "local-")
+_MASQUERADE_CHAINS = ("KUBE-MARK-MASQ", "mark-for-masquerade")
+_DEFAULT_MASQUERADE_MARK = 0x4000
+
+
+@dataclass(frozen=True, slots=True)
+class Proxy:
+    """Rules of one of kube-proxy's modes that packets still reach."""
+
+    mode: str
+    at: Field
+    backend: str = ""
+
+    def __str__(self) -> str:
+        return self.mode
+
+
+@per_cluster
+def proxies(cluster: Cluster) -> Mapping[NodeDump, list[Proxy]]:
+    addresses = (parse_address(ip.text) for s in cluster.services for ip in s.cluster_ips)
+    dumps = node_dumps(cluster).values()
+    cluster_ips = {address_number(address) for address in addresses if address} if dumps else set()
+    return {
+        dump: list({(p.mode, p.backend): p for p in _proxies(dump, cluster_ips)[::-1]}.values())
+        for dump in dumps
+    }
+
+
+def _proxies(dump: NodeDump, cluster_ips: set[int]) -> list[Proxy]:
+    found = []
+    for place in dump.chains("KUBE-SERVICES", "services"):
+        table, rules = place.table, place.chain.rules
+        if table.name == "kube-proxy":
+            found.append(Proxy("nftables", place.at))
+        elif table.name == "nat":
+            if any(rule.target.startswith(("KUBE-NODEPORTS", "KUBE-SVC-")) for rule in rules):
+                found.append(Proxy("iptables", place.at, table.backend))
+            if any("KUBE-CLUSTER-IP" in rule.text for rule in rules):
+                found.append(Proxy("ipvs", place.at))
+    if dump.ipvs:
+        # keepalived and kube-vip use IPVS too, but not for cluster IPs.
+        lines = (line for server, line in dump.ipvs.lines.items() if server.address in cluster_ips)
+        found += (Proxy("ipvs", dump.ipvs.file.at(line, "ipvs")) for line in islice(lines, 1))
+    return found
+
+
+def local_range(dump: NodeDump, version: int) -> tuple[Network, Place] | None:
+    """kube-proxy's `clusterCIDR`: the sources that it does not masquerade."""
+    for place in _service_rules(dump, version):
+        if place.rule and place.rule.target in _MASQUERADE_CHAINS:
+            for numbers in place.rule.patterns(Key.SOURCE, negated=True):
+                if isinstance(numbers, range) and numbers:
+                    return numbered_network(numbers), place
+    return None
+
+
+def _service_rules(dump: NodeDump, version: int) -> Iterator[Place]:
+    """Every Service has the same masquerading rule, so the first few rules show it."""
+    for table in dump.tables_for(version):
+        names = (name for name in table.chains if name.startswith(("KUBE-SVC-", "service-")))
+        for name in ("KUBE-SERVICES", *islice(names, 4)):
+            if chain := table.chains.get(name):
+                yield from (Place(table, chain, n) for n in range(min(4, len(chain.rules))))
+
+
+def masquerade_mark(dump: NodeDump) -> int:
+    rules = (rule for place in dump.chains(*_MASQUERADE_CHAINS) for rule in place.chain.rules)
+    marks = (action for rule in rules for action in rule.actions if isinstance(action, SetMark))
+    return next((mark.flip for mark in marks), _DEFAULT_MASQUERADE_MARK)

@@ -1,0 +1,238 @@
+"""Takes a packet through chains as the kernel does, along every way that it may go."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from auditor.documents.fields import Field
+from auditor.model.filter_rules import (
+    Action,
+    Elements,
+    FilterRule,
+    Jump,
+    Lookup,
+    SetMark,
+    Spread,
+    Translate,
+    Verdict,
+)
+from auditor.model.rulesets import Chain, Table
+from auditor.network.packets.packet import ABSENT, Packet, find_row
+
+# The kernel refuses loops, but a file can hold anything.
+_MAX_DEPTH = 40
+_MAX_STEPS = 100_000
+
+
+class Place(NamedTuple):
+    """A rule, or without `position` the chain itself. `line` is that of a map's element."""
+
+    table: Table
+    chain: Chain
+    position: int | None = None
+    line: int = 0
+
+    @property
+    def rule(self) -> FilterRule | None:
+        return None if self.position is None else self.chain.rules[self.position]
+
+    @property
+    def at(self) -> Field:
+        line = self.line or self.table.line_of(self.chain.name, self.position)
+        return self.table.file.at(line, f"{self.table.name}/{self.chain.name}")
+
+
+class Branch(NamedTuple):
+    """One way that a packet may go, with the share of connections that take it.
+
+    `verdict` is `None` while it goes on. `trail` holds the rules that changed the packet or led to
+    its end, which is the last. Past `doubt`, a rule that is not understood, shares mean nothing.
+    """
+
+    verdict: Verdict | None
+    packet: Packet
+    share: float = 1.0
+    trail: tuple[Place, ...] = ()
+    doubt: Place | None = None
+
+    @property
+    def dropped(self) -> bool:
+        return self.verdict in (Verdict.DROP, Verdict.REJECT)
+
+
+def walk_hook(tables: Iterable[Table], hook: str, packet: Packet, *, nat: bool) -> list[Branch]:
+    """Through the filtering, or else the translating, base chains of a hook.
+
+    An accept ends only its own chain, so a drop in any table wins. The first translation holds.
+    """
+    chains = [
+        (entry.priority, table, chain)
+        for table in tables
+        for entry, chain in table.base_chains
+        if entry.name == hook and entry.translates is nat
+    ]
+    branches = [Branch(Verdict.ACCEPT, packet)]
+    for _, table, chain in sorted(chains, key=lambda found: found[0]):
+        earlier, branches = branches, []
+        for branch in earlier:
+            if branch.verdict is Verdict.ACCEPT and not (nat and "dnat" in branch.packet.state):
+                branches += walk_chain(table, chain, branch)
+            else:
+                branches.append(branch)
+        branches = _merged(branches) if len(earlier) > 1 else branches
+    return branches
+
+
+def walk_chain(table: Table, chain: Chain, start: Branch) -> list[Branch]:
+    """What leaves the chain meets its policy; without one, it is accepted."""
+    place = Place(table, chain)
+    if table.garbled:
+        return [_unknown(start, place)]
+    drops = chain.hook is not None and chain.hook.drops
+    policy = Verdict.DROP if drops else Verdict.ACCEPT
+    return [
+        branch if branch.verdict else branch._replace(verdict=policy, trail=(*branch.trail, place))
+        for branch in _Walk(table).chain(chain, start._replace(verdict=None), 0)
+    ]
+
+
+def _unknown(branch: Branch, place: Place) -> Branch:
+    return Branch(Verdict.UNKNOWN, branch.packet, branch.share, (*branch.trail, place), place)
+
+
+def _merged(branches: list[Branch]) -> list[Branch]:
+    merged: dict[tuple[object, ...], Branch] = {}
+    for branch in branches:
+        ended = branch.verdict not in (None, Verdict.ACCEPT)
+        key = (branch.verdict, branch.packet, branch.trail[-1] if ended else None)
+        if same := merged.get(key):
+            branch = same._replace(
+                share=same.share + branch.share, doubt=same.doubt or branch.doubt
+            )
+        merged[key] = branch
+    return list(merged.values())
+
+
+class _Walk:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._steps = 0
+
+    def chain(self, chain: Chain, start: Branch, depth: int) -> list[Branch]:
+        going, done = [start], []
+        for position in chain.candidates(start.packet.destination, start.packet.destination_port):
+            rule = chain.rules[position]
+            if not rule.actions:
+                continue
+            self._steps += len(going)
+            if depth > _MAX_DEPTH or self._steps > _MAX_STEPS:
+                return done + [_unknown(branch, Place(self._table, chain)) for branch in going]
+            earlier, going = going, []
+            for branch in earlier:
+                share = self._share_matching(rule, branch.packet)
+                if share == 0:
+                    going.append(branch)
+                    continue
+                for result in self._rule(Place(self._table, chain, position), branch, share, depth):
+                    if result.verdict is Verdict.RETURN:
+                        done.append(result._replace(verdict=None))
+                    else:
+                        (done if result.verdict else going).append(result)
+            if not going:
+                return done
+            going = _merged(going) if len(going) > 1 else going
+        if not chain.complete:
+            going = [_unknown(branch, Place(self._table, chain)) for branch in going]
+        return done + going
+
+    def _share_matching(self, rule: FilterRule, packet: Packet) -> float | None:
+        share, known = 1.0, True
+        for match in rule.matches:
+            if isinstance(match, Lookup):
+                row = self._look_up(match, packet)[1]
+                if row is not None and (row == ABSENT) is not match.negated:
+                    return 0
+                known &= row is not None
+            elif match is None:
+                known = False
+            else:
+                share *= match
+        return share if known or not share else None
+
+    def _look_up(self, lookup: Lookup, packet: Packet) -> tuple[Elements | None, int | None]:
+        among = lookup.among
+        elements = self._table.sets.get(among) if isinstance(among, str) else among
+        return elements, elements and find_row(packet, lookup.keys, elements)
+
+    def _rule(self, place: Place, branch: Branch, share: float | None, depth: int) -> list[Branch]:
+        _, packet, whole, trail, doubt = branch
+        if share is None:
+            share, doubt = 0.5, doubt or place
+        results = [Branch(None, packet, whole * share, (*trail, place), doubt)]
+        for action in place.chain.rules[place.position or 0].actions:
+            earlier, results = results, []
+            for result in earlier:
+                results += [result] if result.verdict else self._act(action, place, result, depth)
+        if len(results) == 1 and results[0].verdict is None and results[0].packet == packet:
+            # Whether the rule matched makes no difference.
+            return [branch]
+        if share < 1:
+            results.append(Branch(None, packet, whole * (1 - share), trail, doubt))
+        return results
+
+    def _act(self, action: Action, place: Place, branch: Branch, depth: int) -> list[Branch]:
+        packet = branch.packet
+        match action:
+            case Jump(name, goto):
+                if name not in self._table.chains:
+                    return [_unknown(branch, place)]
+                results = self.chain(self._table.chains[name], branch, depth + 1)
+                if goto:
+                    return [r if r.verdict else r._replace(verdict=Verdict.RETURN) for r in results]
+                return results
+            case Translate(address, port):
+                packet = packet._replace(
+                    destination=address,
+                    destination_port=port or packet.destination_port,
+                    state=packet.state | {"dnat"},
+                )
+                return [Branch(Verdict.ACCEPT, packet, *branch[2:])]
+            case SetMark(keep, flip):
+                return [branch._replace(packet=packet._replace(mark=packet.mark & keep ^ flip))]
+            case Lookup():
+                return self._follow_map(action, place, branch, depth)
+            case Spread():
+                return self._spread(action, place, branch, depth)
+            case Verdict.UNKNOWN:
+                return [_unknown(branch, place)]
+            case _:
+                return [branch._replace(verdict=action)]
+
+    def _follow_map(self, lookup: Lookup, place: Place, branch: Branch, depth: int) -> list[Branch]:
+        elements, row = self._look_up(lookup, branch.packet)
+        if elements is None or len(elements.actions) != len(elements.rows):
+            return [_unknown(branch, place)]
+        if row is None:
+            branch = branch._replace(doubt=branch.doubt or place)
+            actions = dict.fromkeys(elements.actions)
+            return [branch, *(r for a in actions for r in self._act(a, place, branch, depth))]
+        if row == ABSENT:
+            return [branch]
+        if elements.lines:
+            element = place._replace(line=elements.lines[row])
+            branch = branch._replace(trail=(*branch.trail[:-1], element))
+        return self._act(elements.actions[row], place, branch, depth)
+
+    def _spread(self, spread: Spread, place: Place, branch: Branch, depth: int) -> list[Branch]:
+        results, left = [], spread.modulus
+        for (numbers, *_), action in zip(spread.choices.rows, spread.choices.actions, strict=False):
+            if isinstance(numbers, int):
+                numbers = range(numbers, numbers + 1)
+            if not isinstance(numbers, range):
+                return [_unknown(branch, place)]
+            if (count := min(numbers.stop, spread.modulus) - numbers.start) > 0:
+                part = branch._replace(share=branch.share * count / spread.modulus)
+                results += self._act(action, place, part, depth)
+                left -= count
+        if left > 0:
+            results.append(branch._replace(share=branch.share * left / spread.modulus))
+        return results
