@@ -1,5 +1,8 @@
 """Builders for small Kubernetes objects."""
 
+from ipaddress import IPv4Address
+from zlib import crc32
+
 import yaml
 
 
@@ -65,7 +68,9 @@ def ingress(backend="web", port=80, *, namespace="shop", annotations=None):
     )
 
 
-def node(name, labels=None, taints=(), address="192.0.2.1"):
+def node(name, labels=None, taints=(), address=None):
+    """By default its address follows from its name."""
+    address = address or str(IPv4Address("198.18.0.0") + crc32(name.encode()) % (1 << 17))
     made = resource("v1", "Node", name, None, spec={"taints": list(taints)})
     made["metadata"]["labels"] = {"kubernetes.io/hostname": name, **(labels or {})}
     return made | {"status": {"addresses": [{"type": "InternalIP", "address": address}]}}

@@ -53,7 +53,11 @@ NFTABLES = {
         (DOCKER, [CALICO, NFTABLES], True),
         (UFW, [BARE], True),
         (UFW | {"etc/ufw/ufw.conf": "ENABLED=no"}, [BARE], False),
-        (DOCKER | {"net.d/10-a.conflist": '{"plugins": [{"type": "bridge"}]}'}, [], True),
+        (
+            DOCKER | {"net.d/10-a.conflist": '{"name": "a", "plugins": [{"type": "bridge"}]}'},
+            [],
+            True,
+        ),
     ],
 )
 def test_drop_policy(audit, host, objects, drops):
