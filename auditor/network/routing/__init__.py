@@ -37,6 +37,7 @@ from auditor.network.routing.dependencies import (
     unmet_dependencies,
     unmet_prerequisites,
 )
+from auditor.network.routing.hops import Followed, follow_url, route_hops
 from auditor.network.routing.hostnames import covers
 from auditor.network.routing.lookup import NotFound
 from auditor.network.routing.monitors import NoTargets, labels_at, monitor_targets
@@ -54,6 +55,7 @@ __all__ = [
     "Dependency",
     "Detached",
     "EmptySubset",
+    "Followed",
     "Gateway",
     "Grant",
     "Listener",
@@ -84,6 +86,7 @@ __all__ = [
     "covers",
     "dead_endpoints",
     "double_claims",
+    "follow_url",
     "gateway_classes",
     "joined_name",
     "labels_at",
@@ -95,6 +98,7 @@ __all__ = [
     "part_of",
     "refused_crossings",
     "route_classes",
+    "route_hops",
     "skipped_monitors",
     "stray_tls_hosts",
     "subset_paths",

@@ -89,7 +89,7 @@ def unseen_installation(cluster: Cluster, namespace: str | None = None) -> Gap |
     installations = _installations(cluster)
     if namespace is None:
         return next((gaps[0] for gaps in installations.values()), None)
-    return next(iter(installations.get(namespace) or installations.get(None, ())), None)
+    return next(iter(installations.get(namespace) or installations.get(None, [])), None)
 
 
 @per_cluster

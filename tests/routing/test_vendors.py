@@ -1,0 +1,140 @@
+import pytest
+
+from tests.objects import resource, service, workload
+from tests.routing.objects import APP, ingress_route, istio, site, traefik, virtual_service
+
+NO_PORT = ["error backend-port-missing"]
+MISSPELT = ["error backend-service-missing"]
+MIDDLEWARE = resource("traefik.io/v1alpha1", "Middleware", "auth", spec={"compress": {}})
+CROSSING = ingress_route({"namespace": "shop"}, namespace="edge")
+CRD = "--providers.kubernetescrd"
+
+
+def annotated(value):
+    return site(annotations={"traefik.ingress.kubernetes.io/router.middlewares": value})
+
+
+@pytest.mark.parametrize(
+    ("objects", "verdicts"),
+    [
+        ([ingress_route({"port": "http"})], []),
+        ([ingress_route({"port": 8080})], NO_PORT),
+        ([ingress_route({"name": "wbe"})], MISSPELT),
+        ([ingress_route({"name": "api@internal", "kind": "TraefikService"})], []),
+        ([ingress_route(middlewares=[{"name": "auth"}, {"name": "other@file"}])], []),
+        ([ingress_route(middlewares=[{"name": "atuh"}])], ["error route-reference-missing"]),
+        ([annotated("shop-auth@kubernetescrd, other@file")], []),
+        ([annotated("auth@kubernetescrd")], ["error route-reference-missing"]),
+        ([annotated("default-auth@kubernetescrd")], ["warning route-reference-missing"]),
+        ([CROSSING], []),
+        ([CROSSING, traefik(CRD)], ["error reference-not-permitted"]),
+        ([CROSSING, traefik(f"{CRD}.allowCrossNamespace=true")], []),
+        ([CROSSING, traefik("--configFile=/etc/traefik.yaml")], []),
+        ([ingress_route(), traefik(f"{CRD}.namespaces=edge,blog")], ["warning route-unwatched"]),
+        ([ingress_route(), traefik(f"{CRD}.namespaces=edge,shop")], []),
+    ],
+)
+def test_traefik(check, objects, verdicts):
+    assert check(*APP, MIDDLEWARE, *objects).verdicts == verdicts
+
+
+def mesh_gateway(host="*", port=80, namespace="shop"):
+    servers = [{"port": {"number": port, "name": "http", "protocol": "HTTP"}, "hosts": [host]}]
+    return istio("Gateway", "public", namespace, selector={"istio": "edge"}, servers=servers)
+
+
+def subsets(host="web", **labels):
+    return istio("DestinationRule", host=host, subsets=[{"name": "stable", "labels": labels}])
+
+
+STABLE = virtual_service(subset="stable")
+
+
+@pytest.mark.parametrize(
+    ("objects", "verdicts"),
+    [
+        ([virtual_service("web.shop.svc.cluster.local", port={"number": 80})], []),
+        ([virtual_service("web.shop")], MISSPELT),
+        ([virtual_service("wbe")], MISSPELT),
+        ([virtual_service("api.example.com")], []),
+        ([virtual_service("ledger"), istio("ServiceEntry", hosts=["ledger"])], []),
+        ([virtual_service(port={"number": 8080})], NO_PORT),
+        ([virtual_service(gateways=["public", "mesh"]), mesh_gateway()], []),
+        ([virtual_service(gateways=["edge/public"]), mesh_gateway(namespace="edge")], []),
+        (
+            [virtual_service(gateways=["public"]), mesh_gateway(namespace="edge")],
+            ["warning gateway-missing"],
+        ),
+        (
+            [virtual_service(gateways=["edge/public"]), mesh_gateway("./*", namespace="edge")],
+            ["error route-not-attached"],
+        ),
+        (
+            [virtual_service(gateways=["public"]), mesh_gateway("blog.example.com")],
+            ["error route-not-attached"],
+        ),
+        ([STABLE], []),
+        ([STABLE, subsets("web.shop.svc.cluster.local", app="web")], []),
+        ([STABLE, subsets("other", app="web")], ["warning subset-missing"]),
+        ([STABLE, subsets(version="v2")], ["warning subset-selects-no-pods"]),
+        ([virtual_service(), subsets(version="v2")], []),
+    ],
+)
+def test_istio(check, objects, verdicts):
+    assert check(*APP, *objects).verdicts == verdicts
+
+
+@pytest.mark.parametrize(("listening", "verdicts"), [(80, []), (443, NO_PORT)])
+def test_istio_tries_the_gateways_port_number(check, listening, verdicts):
+    ports = [{"name": f"p{number}", "port": number, "targetPort": "http"} for number in (80, 81)]
+    objects = virtual_service(gateways=["public"]), mesh_gateway(port=listening)
+    assert check(workload(), service(ports=ports), *objects).verdicts == verdicts
+
+
+@pytest.mark.parametrize(
+    ("port", "verdicts"), [(None, []), ("http", []), (8080, []), (80, NO_PORT)]
+)
+def test_openshift_names_the_target(check, port, verdicts):
+    spec = {"to": {"kind": "Service", "name": "web"}, "port": {"targetPort": port}}
+    route = resource("route.openshift.io/v1", "Route", "site", spec=spec)
+    assert check(workload(), service(target=8080), route).verdicts == verdicts
+
+
+@pytest.mark.parametrize(("port", "verdicts"), [(80, []), (8080, NO_PORT)])
+def test_contour(check, port, verdicts):
+    spec = {"routes": [{"services": [{"name": "web", "port": port}]}]}
+    proxy = resource("projectcontour.io/v1", "HTTPProxy", "site", spec=spec)
+    assert check(*APP, proxy).verdicts == verdicts
+
+
+def webhook(target):
+    hooks = [{"name": name, "clientConfig": {"service": target}} for name in ("a.b.c", "d.e.f")]
+    kind = "ValidatingWebhookConfiguration"
+    return resource("admissionregistration.k8s.io/v1", kind, "hooks", None, webhooks=hooks)
+
+
+def api_service(target):
+    spec = {"service": target, "groupPriorityMinimum": 1, "versionPriority": 1}
+    return resource("apiregistration.k8s.io/v1", "APIService", "v1.a.b", None, spec=spec)
+
+
+def conversion(target):
+    config = {"strategy": "Webhook", "webhook": {"clientConfig": {"service": target}}}
+    spec = {"conversion": config, "versions": [{"name": "v1"}, {"name": "v2"}]}
+    return resource("apiextensions.k8s.io/v1", "CustomResourceDefinition", "a.b", None, spec=spec)
+
+
+@pytest.mark.parametrize("caller", [webhook, api_service, conversion])
+@pytest.mark.parametrize(
+    ("target", "verdicts"),
+    [
+        ({"port": 80}, []),
+        ({}, NO_PORT),
+        ({"name": "wbe"}, MISSPELT),
+        ({"namespace": "default"}, ["warning backend-service-missing"]),
+        ({"name": "far", "namespace": "unseen"}, []),
+    ],
+)
+def test_what_the_api_server_calls(check, caller, target, verdicts):
+    made = caller({"name": "web", "namespace": "shop"} | target)
+    assert check(*APP, made, flags=["--select", "ingress"]).verdicts == verdicts
