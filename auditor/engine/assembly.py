@@ -11,12 +11,13 @@ from auditor.engine.following import follow
 from auditor.engine.grouping import DEFAULT_NAME, Group
 from auditor.engine.loading import Loaded, Loader
 from auditor.model import settings
+from auditor.model.appliers import Delivery
 from auditor.model.cluster import Cluster
 from auditor.model.core_kinds import WORKLOAD_KINDS, read_core_kinds
 from auditor.model.gaps import Gap
 from auditor.model.resources import Resource
-from auditor.model.settings import Strength
-from auditor.sources.units import Options, ReadsCapabilities
+from auditor.model.settings import Claim, Strength
+from auditor.sources.units import Options, ReadsCapabilities, Role
 
 PROVIDED = "Provided/"
 _NOWHERE = Field.at(SourceFile("", "").start(), "flag")
@@ -50,7 +51,8 @@ def assemble(
 
 
 def _assemble(group: Group, units: list[Loaded], loader: Loader, options: Options) -> Assembled:
-    given = [*_forced_versions(options), *_provided(group), *_nearby(group)]
+    given = [*_installed_versions(options, units), *_forced_versions(options)]
+    given += [*_provided(group), *_nearby(group)]
     given += loader.registry.operators
     cluster = _build(group, units, given, loader)
     curious = {u for u in units if any(type(fact) is ReadsCapabilities for fact in u.facts)}
@@ -70,6 +72,11 @@ def _build(group: Group, units: Sequence[Loaded], given: list[object], loader: L
     resources = [resource for loaded in units for resource in loaded.resources]
     facts = [*given, *(fact for loaded in units for fact in loaded.facts)]
     facts += read_core_kinds(resources)
+    facts += [
+        Delivery(loaded.unit.label, loaded.unit.kind, loaded.unit.path, loaded.unit.variant)
+        for loaded in units
+        if loaded.further or loaded.unit.role is not Role.PLAIN
+    ]
     complete = bool(group.config and group.config.complete)
     plain = Cluster(group.name, facts, complete=complete)
     facts += loader.registry.collect("cluster_auditor_interpret", cluster=plain)
@@ -103,6 +110,22 @@ def _custom_apis(resource: Resource) -> Iterator[str]:
         return
     for version in versions:
         yield from (version, f"{version}/{kind}")
+
+
+def _installed_versions(options: Options, units: Sequence[Loaded]) -> Iterator[object]:
+    """After a kubespray upgrade, what it installs counts for more than what ran before."""
+    target = options.target
+    if target is None or not target.moves_kubespray:
+        return
+    named = {
+        settings.KUBERNETES_VERSION: target.kubernetes_version,
+        settings.METALLB_VERSION: target.metallb_version,
+    }
+    following = [setting for setting, version in named.items() if version is None]
+    for loaded in units:
+        for fact in loaded.facts if loaded.unit.role is Role.INSTALLER else ():
+            if isinstance(fact, Claim) and fact.setting in following:
+                yield replace(fact, strength=Strength.FORCED)
 
 
 def _forced_versions(options: Options) -> Iterator[object]:

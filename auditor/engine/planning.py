@@ -47,16 +47,30 @@ class Plan:
         # A chart that the config file describes replaces every discovered values set.
         described = list(placed.keys() - set(self._units))
         rest = [unit for unit in _without_charts(self._units, described) if unit not in placed]
-        return _inferred(self._loader, rest, configured, self._options)
+        return _inferred(self._loader, rest, configured, options_for(None, self._options))
 
 
 def options_for(config: ClusterConfig | None, flags: Options) -> Options:
     """Flags win over the config file; extra variables add up, as in Ansible."""
     if config is None:
-        return flags
+        return _at_target(flags)
     given = {field.name: getattr(flags, field.name) for field in fields(flags)}
     merged = replace(config.options, **{name: value for name, value in given.items() if value})
-    return replace(merged, extra_vars=config.options.extra_vars + flags.extra_vars)
+    return _at_target(replace(merged, extra_vars=config.options.extra_vars + flags.extra_vars))
+
+
+def _at_target(options: Options) -> Options:
+    target = options.target
+    if target is None:
+        return options
+    installer = target if target.moves_kubespray else options
+    return replace(
+        options,
+        kubernetes_version=target.kubernetes_version or options.kubernetes_version,
+        metallb_version=target.metallb_version or options.metallb_version,
+        kubespray_version=installer.kubespray_version,
+        kubespray=installer.kubespray,
+    )
 
 
 def _inferred(

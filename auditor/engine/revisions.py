@@ -47,9 +47,9 @@ class Repository:
             ("info/attributes", _AS_STORED),
             ("HEAD", f"{commit}\n"),
         ):
-            path = target / ".git" / name
-            path.parent.mkdir(exist_ok=True)
-            path.write_bytes(os.fsencode(text))
+            file = target / ".git" / name
+            file.parent.mkdir(exist_ok=True)
+            file.write_bytes(os.fsencode(text))
         for number, url in enumerate(Workspace(self.top).remotes):
             _run_in_copy(target, "config", "--", f"remote.remote{number}.url", url)
         _run_in_copy(target, "read-tree", "-u", "--reset", commit)

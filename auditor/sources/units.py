@@ -17,11 +17,26 @@ class UsageError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
+class Target:
+    """The versions that an upgrade goes to. What it does not name stays, or follows kubespray."""
+
+    kubernetes_version: Version | None = None
+    kubespray_version: Version | None = None
+    metallb_version: Version | None = None
+    kubespray: Path | None = None
+
+    @property
+    def moves_kubespray(self) -> bool:
+        return bool(self.kubespray or self.kubespray_version)
+
+
+@dataclass(frozen=True, slots=True)
 class Options:
     """What the flags and the config file say about the cluster being loaded.
 
     For a unit that yields `ReadsCapabilities`, `kubernetes_version` and `api_versions` (such as
     `example.com/v1` and `example.com/v1/Widget`) are completed from the rest of its cluster.
+    On the new side of an upgrade, the versions are already those of the `target`.
     """
 
     kubernetes_version: Version | None = None
@@ -31,6 +46,7 @@ class Options:
     extra_vars: tuple[str, ...] = ()  # as for Ansible; `@FILE` holds an absolute path
     api_versions: tuple[str, ...] = ()
     fetch: bool = False
+    target: Target | None = None
 
 
 class LoadContext(Protocol):

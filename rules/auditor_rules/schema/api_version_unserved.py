@@ -21,6 +21,7 @@ from auditor.api import (
     settings,
 )
 from auditor.network import is_typo
+from auditor.network.changes import known_kubernetes
 
 # The first minor release of Kubernetes 1 without each, for those gone before the oldest schema.
 _REMOVED = {
@@ -47,7 +48,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     claim = cluster.setting(settings.KUBERNETES_VERSION)
     version = claim.value if claim else NEWEST_KUBERNETES
     own = schemas.for_series(version.series) if cluster.resources else None
-    stated = cluster.stated(settings.KUBERNETES_VERSION)
+    stated = known_kubernetes(cluster)
     for resource in cluster.resources:
         key = resource.api_version, resource.kind
         if (own and key in own.kinds) or not _looks_built_in(resource):

@@ -1,0 +1,36 @@
+"""The programs that bring a unit's objects into the cluster."""
+
+from dataclasses import dataclass
+
+from auditor.documents.fields import Field
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    """A unit of the cluster that is not a plain file. `label` is its objects' `Resource.unit`."""
+
+    label: str
+    kind: str
+    path: str
+    variant: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Applier:
+    """What applies the unit labelled `unit`. `at` is the line that decides whether it prunes.
+
+    It `prunes` objects that leave the unit (`None`: a person decides each time), and `cascades`
+    if it also deletes them when the whole unit goes. One that applies `client_side` works out a
+    patch itself. One that `forces` deletes and recreates an object that it cannot update.
+    """
+
+    unit: str
+    name: str
+    at: Field | None = None
+    prunes: bool | None = None
+    cascades: bool | None = None
+    client_side: bool = True
+    forces: bool = False
+
+    def __str__(self) -> str:
+        return self.name

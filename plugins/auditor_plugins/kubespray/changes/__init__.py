@@ -1,0 +1,1 @@
+"""What another kubespray release does with the same inventory."""

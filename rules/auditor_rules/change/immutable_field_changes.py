@@ -1,0 +1,50 @@
+"""A change edits a field that cannot be updated.
+
+The API server answers "field is immutable", and the apply, sync or Helm upgrade stops there. A
+fresh install works, so a test cluster does not show it. An applier that forces, as kubespray does,
+deletes the object and makes it anew, and its pods all stop at once.
+
+Keep the old value, give the object a new name, or plan to delete it first. A Job is only a note
+unless the input shows what applies it, since finished Jobs are often deleted by hand.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Label, Level, OldLabel, Resource, change_rule
+from auditor.network.changes import (
+    Applier,
+    FrozenEdit,
+    applier_of,
+    frozen_edits,
+    is_assumed,
+    object_changes,
+)
+
+# Those whose recreation interrupts traffic.
+_SERVING = ("Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "Service")
+
+
+@change_rule("immutable-field-changes", level=Level.ERROR)
+def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
+    for after, before in object_changes(old, new).kept.items():
+        for edit in frozen_edits(before, after)[:1]:
+            applier = applier_of(new, after)
+            if after.kind in _SERVING or not applier.forces:
+                yield _finding(after, edit, applier)
+
+
+def _finding(resource: Resource, edit: FrozenEdit, applier: Applier) -> Finding:
+    if applier.forces:
+        outcome, level = f"{applier} will delete and recreate {resource}", Level.WARNING
+    else:
+        outcome, level = f"the update of {resource} will be refused", Level.ERROR
+    if resource.kind == "Job":
+        level = Level.NOTE if is_assumed(applier) else Level.WARNING
+    return Finding(
+        f"{outcome}: `{edit.name}` is immutable",
+        at=Label(edit.after, "changed here"),
+        related=[OldLabel(edit.before, "as it runs")],
+        help="keep the old value, rename the object, or delete it first",
+        level=level,
+        assumption="the object exists in its old state",
+    )
