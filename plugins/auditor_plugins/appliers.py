@@ -50,6 +50,7 @@ def _argo(cluster: Cluster, delivery: Delivery) -> Applier | None:
     if len(owners) != 1:
         return None
     (owner,) = owners
+    cascades: bool | None
     if owner.kind == "Application":
         policy = owner.spec["syncPolicy"]
         finalizers = owner.metadata["finalizers"].texts

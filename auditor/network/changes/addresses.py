@@ -8,15 +8,13 @@ from auditor.documents.fields import Field
 from auditor.model.addresses import Address, parse_address
 from auditor.model.cluster import Cluster, grouped
 from auditor.model.services import Service, ServiceOutline
+from auditor.network.balancing import VENDORS
 from auditor.network.changes.appliers import applier_of
 from auditor.network.changes.immutable import frozen_edits
 from auditor.network.changes.objects import kept_services, object_changes, renamed_services
 
-_ADDRESS_ANNOTATIONS = (
-    *("metallb.io/loadBalancerIPs", "metallb.universe.tf/loadBalancerIPs"),
-    *("lbipam.cilium.io/ips", "io.cilium/lb-ipam-ips", "kube-vip.io/loadbalancerIPs"),
-)
-_POOL_ANNOTATIONS = ("metallb.io/address-pool", "metallb.universe.tf/address-pool")
+_ADDRESS_ANNOTATIONS = tuple(name for vendor in VENDORS.values() for name in vendor.addresses)
+_POOL_ANNOTATIONS = tuple(name for vendor in VENDORS.values() for name in vendor.pool)
 _WITH_NODE_PORTS = ("NodePort", "LoadBalancer")
 
 
@@ -93,13 +91,9 @@ def _edited_address(before: ServiceOutline, after: ServiceOutline) -> Iterator[W
             yield Withdrawn(
                 name, f"address {was.text}", f"it asks for {now.text}", now, was, remedy
             )
-        elif not now and old_pool and pool and pool.text != old_pool.text:
-            if not (pool.unresolved or old_pool.unresolved):
-                what, cause = (
-                    f"its address in pool {old_pool.text}",
-                    f"it asks for pool {pool.text}",
-                )
-                yield Withdrawn(name, what, cause, pool, old_pool, remedy)
+        elif not now and old_pool and pool and _differ(old_pool, pool):
+            what, cause = f"its address in pool {old_pool.text}", f"it asks for pool {pool.text}"
+            yield Withdrawn(name, what, cause, pool, old_pool, remedy)
     external = after.spec["externalIPs"]
     if not (external.unresolved or any(entry.unresolved for entry in external)):
         held = {*map(parse_address, external.texts), *(_addresses(now) if now else ()), None}
@@ -151,3 +145,7 @@ def _requested(service: ServiceOutline) -> Field | None:
 
 def _addresses(request: Field) -> set[Address]:
     return set(filter(None, map(parse_address, re.split(r"[,\s]+", request.text))))
+
+
+def _differ(one: Field, other: Field) -> bool:
+    return one.text != other.text and not (one.unresolved or other.unresolved)

@@ -6,7 +6,8 @@ from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster
 from auditor.model.resources import Resource
 from auditor.model.services import ServiceOutline
-from auditor.network.allocation import address_requests
+from auditor.network.balancing import address_requests
+from auditor.network.balancing.vendors import NEW_PREFIX, OLD_PREFIX
 from auditor.network.changes.versions import Step
 
 
@@ -19,8 +20,8 @@ def awakened_requests(
     for request in address_requests(cluster):
         annotations = request.service.annotations
         for name in ("loadBalancerIPs", "address-pool"):
-            ignored = annotations[f"metallb.io/{name}"]
-            obeyed = annotations[f"metallb.universe.tf/{name}"]
+            ignored = annotations[NEW_PREFIX + name]
+            obeyed = annotations[OLD_PREFIX + name]
             if ignored.text and ignored.text != obeyed.text:
                 yield request.service, ignored, obeyed
                 break

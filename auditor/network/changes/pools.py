@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from auditor.model.addresses import Address, parse_address
+from auditor.model.addresses import Address
 from auditor.model.cluster import Cluster
-from auditor.network.allocation import AddressRequest, address_requests, is_pinned, metallb_pools
+from auditor.network.balancing import METALLB, AddressRequest, address_requests, is_pinned
+from auditor.network.balancing.pools import AddressRange, pools_of
 from auditor.network.changes.objects import object_changes, renamed_services, services_by_resource
-from auditor.network.pools import AddressRange
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,12 +39,12 @@ def unpinned_newcomers(old: Cluster, new: Cluster) -> Iterator[Newcomer]:
         for after, before in changes.kept.items()
         if before in earlier and earlier[before].type in ("ClusterIP", "NodePort")
     }
-    requests = list(address_requests(new))
+    requests = _requests(new)
     settled = [each for each in requests if each.service.owner not in fresh]
     rivals: dict[str, list[AddressRequest]] = {}
     for request in requests:
         service, pool = request.service, request.pool.text
-        is_new = service.owner in fresh and service.spec["type"].text == "LoadBalancer"
+        is_new = service.owner in fresh and request.is_certain
         if is_new and not request.pool.unresolved and not is_pinned(new, request):
             if pool not in rivals:
                 ranges = _usable(new, request)
@@ -55,14 +55,14 @@ def unpinned_newcomers(old: Cluster, new: Cluster) -> Iterator[Newcomer]:
 
 def shrunk_pools(old: Cluster, new: Cluster) -> Iterator[Shrunk]:
     """A Service that asks for a lost address is refused, which the new cluster alone shows."""
-    pools = metallb_pools(new).values()
+    pools = pools_of(new, METALLB).values()
     if not pools or any(held.undecided or held.invalid for held in pools):
         return
     remaining = [found for held in pools for found in held.ranges]
     remaining.sort(key=lambda found: int(found.first))
     staying = set(object_changes(old, new).kept.values())
-    requests = list(address_requests(old))
-    for held in metallb_pools(old).values():
+    requests = _requests(old)
+    for held in pools_of(old, METALLB).values():
         for found in held.ranges:
             first = _first_lost(found, remaining)
             holders = [
@@ -76,6 +76,10 @@ def shrunk_pools(old: Cluster, new: Cluster) -> Iterator[Shrunk]:
                 below = sum(other.size for other in held.ranges[: held.ranges.index(found)])
                 below += int(first) - int(found.first)
                 yield Shrunk(found, first, holders, likely=below < len(requests))
+
+
+def _requests(cluster: Cluster) -> list[AddressRequest]:
+    return [request for request in address_requests(cluster) if request.balancer == METALLB]
 
 
 def _first_lost(old: AddressRange, ascending: Sequence[AddressRange]) -> Address | None:
@@ -93,7 +97,7 @@ def _draws_on(request: AddressRequest, found: AddressRange) -> bool:
 
 
 def _usable(cluster: Cluster, request: AddressRequest) -> list[AddressRange]:
-    ranges = (found for held in metallb_pools(cluster).values() for found in held.ranges)
+    ranges = (found for held in pools_of(cluster, METALLB).values() for found in held.ranges)
     return [found for found in ranges if _draws_on(request, found)]
 
 
@@ -101,8 +105,7 @@ def _competes(
     cluster: Cluster, other: AddressRequest, pool: str, ranges: Sequence[AddressRange]
 ) -> bool:
     if other.addresses.text:
-        asked = filter(None, map(parse_address, other.addresses.text.split(",")))
-        return any(address in found for address in asked for found in ranges)
-    if not metallb_pools(cluster):
+        return any(address in found for address in other.asked for found in ranges)
+    if not pools_of(cluster, METALLB):
         return other.pool.text == pool
     return any(_draws_on(other, found) for found in ranges)

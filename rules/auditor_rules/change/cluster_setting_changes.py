@@ -34,7 +34,7 @@ _EFFECTS: dict[Setting[Any], tuple[str, str]] = {
     ),
     ENCAPSULATION: (
         "traffic between nodes is cut until all agree",
-        "let the new protocol through every firewall first, and follow the plugin's migration guide",
+        "let the new protocol through every firewall first, and migrate as the plugin advises",
     ),
     settings.PROXY_MODE: (
         "the old mode's rules stay on the nodes",

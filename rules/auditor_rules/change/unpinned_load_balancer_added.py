@@ -32,6 +32,6 @@ def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
                 Label(rival.addresses or rival.service.spec["type"], "draws on the same pool")
                 for rival in rivals[:_SHOWN]
             ],
-            help=f"annotate it `{newcomer.request.prefix}loadBalancerIPs: ADDRESS`",
+            help=f"annotate it `{newcomer.request.annotation}: ADDRESS`",
             assumption="another Service is recreated, or not yet applied, when this one is",
         )

@@ -5,7 +5,8 @@ inventory doesn't match the current cluster configuration". Where that check doe
 switches the nodes' encapsulation and cuts traffic between them. The usual cause is a default that
 changed: VXLAN replaced IP-in-IP in 2.19, and blocks became /26 in 2.20.
 
-Set the variables to what the pool has. It is a note if a default decides and the release is a guess.
+Set the variables to what the pool has. It is a note if a default decides and the release is only
+a guess.
 """
 
 from collections.abc import Iterator
@@ -21,7 +22,12 @@ _VARIABLES = {
 }
 
 
-@rule("kubespray-calico-pool-differs", level=Level.ERROR, covers=("kubespray-default-changes",))
+@rule(
+    "kubespray-calico-pool-differs",
+    level=Level.ERROR,
+    family="kubespray",
+    covers=("kubespray-default-changes",),
+)
 def check(cluster: Cluster) -> Iterator[Finding]:
     pools = cluster.of_kind("IPPool", "projectcalico.org", "crd.projectcalico.org")
     by_name = grouped(pools, lambda pool: pool.name)

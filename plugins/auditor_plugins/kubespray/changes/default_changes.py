@@ -44,7 +44,7 @@ _DISRUPTIONS = {
 }
 
 
-@change_rule("kubespray-default-changes", level=Level.WARNING)
+@change_rule("kubespray-default-changes", level=Level.WARNING, family="upgrade")
 def check(old: Cluster, new: Cluster) -> Iterator[Finding | NotChecked]:
     for before, after in upgraded_inventories(old, new):
         moved = moved_settings(before, after)

@@ -1,0 +1,2 @@
+kube_network_plugin: calico
+calico_pool_blocksize: 24
