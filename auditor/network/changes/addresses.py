@@ -8,13 +8,14 @@ from auditor.documents.fields import Field
 from auditor.model.addresses import Address, parse_address
 from auditor.model.cluster import Cluster, grouped
 from auditor.model.services import Service, ServiceOutline
-from auditor.network.balancing import VENDORS
+from auditor.network.balancing.vendors import VENDORS, is_read
 from auditor.network.changes.appliers import applier_of
 from auditor.network.changes.immutable import frozen_edits
 from auditor.network.changes.objects import kept_services, object_changes, renamed_services
 
 _ADDRESS_ANNOTATIONS = tuple(name for vendor in VENDORS.values() for name in vendor.addresses)
 _POOL_ANNOTATIONS = tuple(name for vendor in VENDORS.values() for name in vendor.pool)
+_MOVE_CLIENTS = "move DNS records and firewall rules with it, or keep the old one for a while"
 _WITH_NODE_PORTS = ("NodePort", "LoadBalancer")
 
 
@@ -32,10 +33,11 @@ class Withdrawn:
 
 def withdrawn_addresses(old: Cluster, new: Cluster) -> Iterator[Withdrawn]:
     for earlier, later in _kept_outlines(old, new):
-        yield from _edited_address(earlier, later)
+        yield from _edited_address(old, new, earlier, later)
+        yield from _dropped_external(new, earlier, later)
     for before, after, cause, at in _recreated(old, new):
         if before.type == after.type == "LoadBalancer":
-            was, now = _requested(before.outline), _requested(after.outline)
+            was, now = _requested(old, before.outline), _requested(new, after.outline)
             if not (now and (now.unresolved or not was or _addresses(was) <= _addresses(now))):
                 what = f"address {was.text}" if was else "its load balancer's address"
                 remedy = "ask for the present address in the new Service"
@@ -76,32 +78,44 @@ def _recreated(old: Cluster, new: Cluster) -> Iterator[tuple[Service, Service, s
                 yield before, after, f"{applier} recreates it to change `{edit.name}`", edit.after
 
 
-def _edited_address(before: ServiceOutline, after: ServiceOutline) -> Iterator[Withdrawn]:
+def _edited_address(
+    old: Cluster, new: Cluster, before: ServiceOutline, after: ServiceOutline
+) -> Iterator[Withdrawn]:
     name, kind = str(after), after.spec["type"]
-    was, now = _requested(before), _requested(after)
-    remedy = "move DNS records and firewall rules with it, or keep the old one for a while"
+    was, now = _requested(old, before), _requested(new, after)
     if before.spec["type"].text == "LoadBalancer" and not after.may_be_load_balancer:
         if not kind.unresolved:
             what = f"address {was.text}" if was else "its load balancer's address"
             cause = f"its type becomes {kind.text or 'ClusterIP'}"
-            yield Withdrawn(name, what, cause, kind, before.spec["type"], remedy)
+            yield Withdrawn(name, what, cause, kind, before.spec["type"], _MOVE_CLIENTS)
     elif before.may_be_load_balancer and after.may_be_load_balancer:
-        old_pool, pool = (_annotation(side, _POOL_ANNOTATIONS) for side in (before, after))
+        old_pool = _annotation(old, before, _POOL_ANNOTATIONS)
+        pool = _annotation(new, after, _POOL_ANNOTATIONS)
         if was and now and _addresses(now) and not _addresses(was) <= _addresses(now):
             yield Withdrawn(
-                name, f"address {was.text}", f"it asks for {now.text}", now, was, remedy
+                name, f"address {was.text}", f"it asks for {now.text}", now, was, _MOVE_CLIENTS
             )
         elif not now and old_pool and pool and _differ(old_pool, pool):
             what, cause = f"its address in pool {old_pool.text}", f"it asks for pool {pool.text}"
-            yield Withdrawn(name, what, cause, pool, old_pool, remedy)
-    external = after.spec["externalIPs"]
+            yield Withdrawn(name, what, cause, pool, old_pool, _MOVE_CLIENTS)
+
+
+def _dropped_external(
+    new: Cluster, before: ServiceOutline, after: ServiceOutline
+) -> Iterator[Withdrawn]:
+    external, now = after.spec["externalIPs"], _requested(new, after)
     if not (external.unresolved or any(entry.unresolved for entry in external)):
         held = {*map(parse_address, external.texts), *(_addresses(now) if now else ()), None}
         lost = [at for at in before.spec["externalIPs"] if parse_address(at.text) not in held]
         if lost:
             what = f"address {', '.join(at.text for at in lost)}"
             yield Withdrawn(
-                name, what, "`externalIPs` no longer lists it", external, lost[0], remedy
+                str(after),
+                what,
+                "`externalIPs` no longer lists it",
+                external,
+                lost[0],
+                _MOVE_CLIENTS,
             )
 
 
@@ -134,13 +148,14 @@ def _node_ports(service: Service) -> dict[int, Field]:
     return {at.integer: at for at in (port.root["nodePort"] for port in ports) if at.integer}
 
 
-def _annotation(service: ServiceOutline, names: tuple[str, ...]) -> Field | None:
-    return next((at for name in names if (at := service.annotations[name]).text), None)
+def _annotation(cluster: Cluster, service: ServiceOutline, names: tuple[str, ...]) -> Field | None:
+    written = (service.annotations[name] for name in names if is_read(cluster, name))
+    return next((at for at in written if at.text), None)
 
 
-def _requested(service: ServiceOutline) -> Field | None:
+def _requested(cluster: Cluster, service: ServiceOutline) -> Field | None:
     field = service.spec["loadBalancerIP"]
-    return _annotation(service, _ADDRESS_ANNOTATIONS) or (field if field.text else None)
+    return _annotation(cluster, service, _ADDRESS_ANNOTATIONS) or (field if field.text else None)
 
 
 def _addresses(request: Field) -> set[Address]:

@@ -14,7 +14,7 @@ from auditor.api import Cluster, Finding, Label, Level, change_rule, settings
 from auditor.network.changes import awakened_pools, awakened_requests, version_step
 
 
-@change_rule("metallb-behaviour-changes", level=Level.WARNING)
+@change_rule("metallb-behaviour-changes", level=Level.WARNING, covers=("service-address-changes",))
 def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
     step = version_step(old, new, settings.METALLB_VERSION)
     if step is None:

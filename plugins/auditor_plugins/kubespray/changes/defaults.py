@@ -55,9 +55,12 @@ def upgraded_inventories(old: Cluster, new: Cluster) -> Iterator[tuple[Inventory
 
 def moved_settings(before: Inventory, after: Inventory) -> Iterator[MovedDefault]:
     """Of the variables that bear on the network, without versions and image tags."""
-    known = (table.nearest(side.release.version).defaults for side in (before, after))
-    for name in sorted({name for defaults in known for name in defaults}):
-        if "version" not in name and not name.endswith("_tag"):
+    old, new = (table.nearest(side.release.version).defaults for side in (before, after))
+    # A checkout computes some defaults from the hosts, which the table cannot.
+    comparable = before.release.from_checkout == after.release.from_checkout
+    for name in sorted({*old, *new}):
+        is_setting = "version" not in name and not name.endswith("_tag")
+        if is_setting and (comparable or old.get(name) != new.get(name)):
             yield from _moved(before, after, name)
 
 
