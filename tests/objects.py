@@ -81,6 +81,10 @@ def pool(name, *addresses, **spec):
     return resource("metallb.io/v1beta1", "IPAddressPool", name, "metallb-system", spec=spec)
 
 
+def advertisement(name="lan", kind="L2Advertisement", **spec):
+    return resource("metallb.io/v1beta1", kind, name, "metallb-system", spec=spec)
+
+
 def config_map(name, data, namespace="shop"):
     return resource("v1", "ConfigMap", name, namespace, data=data)
 

@@ -1,14 +1,12 @@
 """How load-balancer addresses are made known to the network, whoever does it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from auditor.documents.derived import combine
 from auditor.documents.fields import Field
-from auditor.model.resources import Resource
 from auditor.model.settings import Setting
-from auditor.model.workloads import Spread, Workload
+from auditor.model.workloads import Workload
 
 CILIUM_L2 = Setting[bool]("Cilium's L2 announcements")
 CILIUM_BGP = Setting[bool]("Cilium's BGP control plane")
@@ -17,7 +15,7 @@ CILIUM_BGP = Setting[bool]("Cilium's BGP control plane")
 class Grade(Enum):
     PROVEN = auto()
     LIKELY = auto()
-    HARMLESS = auto()  # nothing in the input depends on it
+    HARMLESS = auto()  # nothing in the input is known to suffer from it
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -119,22 +117,3 @@ class ConfigError:
     fault: Fault
     pools: tuple[str, ...] = ()
     bgp_only: bool = False
-
-
-def legacy_selectors(selectors: Field) -> tuple[Field, ...]:
-    """Node selectors as MetalLB spelt them up to 0.12."""
-    keys = {"matchLabels": "match-labels", "matchExpressions": "match-expressions"}
-    return tuple(combine({new: s[old] for new, old in keys.items()}, s) for s in selectors)
-
-
-def stock_daemon(
-    name: str, at: Field, placement: Mapping[str, Field], tolerations: Sequence[object]
-) -> Workload:
-    """A DaemonSet known only by the settings that place it, and the tolerations it always has."""
-    own = placement.get("tolerations") or at
-    added = own.value if isinstance(own.value, list) else []
-    spec = {**placement, "tolerations": Field([*tolerations, *added], own.document, own.path)}
-    template = combine({"spec": combine(spec, at)}, at)
-    return Workload(
-        Resource(at, "apps/v1", "DaemonSet", name, None, ""), template, Spread.EVERY_NODE
-    )

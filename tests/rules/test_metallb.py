@@ -1,8 +1,9 @@
 import pytest
 
-from tests.objects import config_map, pool, service, text, workload
+from tests.objects import advertisement, config_map, pool, service, text, workload
 
 OFFICE = pool("office", "192.0.2.0/25")
+L2 = advertisement()
 REFUSED = ["error metallb-request-refused"]
 
 
@@ -60,13 +61,16 @@ def test_overlaps(check, pools, count):
 def test_requests(check, annotations, spec, verdicts):
     lab = pool("lab", "198.51.100.0/28", avoidBuggyIPs=True)
     named = {f"metallb.universe.tf/{key}": value for key, value in annotations.items()}
-    assert check(OFFICE, lab, balanced(annotations=named, **spec)).verdicts == verdicts
+    assert check(OFFICE, L2, lab, balanced(annotations=named, **spec)).verdicts == verdicts
 
 
-@pytest.mark.parametrize(("version", "verdicts"), [("0.14.8", []), ("0.14.9", REFUSED)])
+@pytest.mark.parametrize(
+    ("version", "verdicts"),
+    [("0.14.8", ["error load-balancer-annotation-ignored"]), ("0.14.9", REFUSED)],
+)
 def test_the_new_prefix_is_read_from_its_version(check, version, verdicts):
     asking = balanced(annotations={"metallb.io/loadBalancerIPs": "203.0.113.1"})
-    assert check(OFFICE, asking, flags=["--metallb-version", version]).verdicts == verdicts
+    assert check(OFFICE, L2, asking, flags=["--metallb-version", version]).verdicts == verdicts
 
 
 def test_without_pools_a_request_is_not_checked(check):
@@ -85,11 +89,12 @@ def test_without_pools_a_request_is_not_checked(check):
     ],
 )
 def test_unpinned_ingress(check, objects, count):
-    assert check(*objects).verdicts == ["note metallb-address-unpinned"] * count
+    assert check(L2, *objects).verdicts == ["note metallb-address-unpinned"] * count
 
 
 def test_legacy_pools_are_read_up_to_0_12(audit):
-    config = "|\n    address-pools:\n    - name: a\n      addresses:\n      - 192.0.2.9\n"
+    config = "|\n    address-pools:\n    - name: a\n      protocol: layer2\n"
+    config += "      addresses:\n      - 192.0.2.9\n"
     files = {"a.yaml": text(config_map("config", {"config": "X"})).replace("X\n", config)}
     old = audit(files, "--metallb-version", "0.12.1")
     assert (old.verdicts, old.blamed) == (["error metallb-pool-invalid"], ["- 192.0.2.9"])

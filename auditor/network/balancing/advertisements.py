@@ -2,13 +2,14 @@
 
 from auditor.documents.fields import is_unresolved
 from auditor.model.addresses import AddressPool
-from auditor.model.balancing import Advertisement, Fault, Grade, Peer, Protocol
+from auditor.model.balancing import Advertisement, Fault, Peer, Protocol
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Gap
-from auditor.network.balancing.allocation import possible_pools
-from auditor.network.balancing.matching import every, labels_in, selects, selects_service, some
+from auditor.network.balancing.allocation import by_absence, possible_pools
+from auditor.network.balancing.matching import labels_in, selects, selects_service
 from auditor.network.balancing.serving import AddressRequest
 from auditor.network.balancing.vendors import METALLB
+from auditor.network.labels import all_of, any_of
 
 # `None` where a variable or an unknown label decides.
 Covering = dict[Advertisement, bool | None]
@@ -34,7 +35,7 @@ def covers(advertisement: Advertisement, pool: AddressPool) -> bool | None:
         return True
     hidden = is_unresolved(pool.name)
     by_name = (n.text == pool.name or (None if hidden or n.unresolved else False) for n in names)
-    return some([*by_name, selects(selectors, labels_in(pool.labels)) if selectors else False])
+    return any_of([*by_name, selects(selectors, labels_in(pool.labels)) if selectors else False])
 
 
 @per_cluster
@@ -59,7 +60,7 @@ def of_request(cluster: Cluster, request: AddressRequest) -> Covering:
     """Those that can announce the Service."""
     wanted = request.service.spec["loadBalancerClass"].text
     verdicts = {
-        a: every([verdict, selects_service(a.service_selectors, request.service)])
+        a: all_of([verdict, selects_service(a.service_selectors, request.service)])
         for a, verdict in of_address(cluster, request).items()
         if not flaws(cluster)[a] and (not a.service_classes or wanted in a.service_classes)
     }
@@ -91,11 +92,7 @@ def _flaw(cluster: Cluster, advertisement: Advertisement) -> Fault | None:
             evidence = [(advertisement.at, f"needs {off.setting.name}")]
             return Fault(cause, off.at, f"set `{off.by}` to true", evidence)
     if peers_of(cluster, advertisement) == [] and not advertisement.peers:
-        return Fault(
-            f"{advertisement} has no BGP peer to announce to",
-            advertisement.at,
-            "add a BGP peer, or announce the pool on layer 2",
-            grade=Grade.PROVEN if cluster.complete else Grade.LIKELY,
-            assumption="" if cluster.complete else "no peer is applied from elsewhere",
-        )
+        cause = f"{advertisement} has no BGP peer to announce to"
+        fault = Fault(cause, advertisement.at, "add a BGP peer, or announce the pool on layer 2")
+        return by_absence(cluster, fault, "no peer is applied from elsewhere")
     return None

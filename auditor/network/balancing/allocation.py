@@ -43,6 +43,11 @@ def _offered(cluster: Cluster, request: AddressRequest) -> list[AddressPool]:
     return [pool for pool in pools if (pool.name == name if name else pool.auto_assign)]
 
 
+def by_absence(cluster: Cluster, fault: Fault, assumption: str) -> Fault:
+    """A fault that rests on something not being in the input."""
+    return fault if cluster.complete else replace(fault, grade=Grade.LIKELY, assumption=assumption)
+
+
 def pools_gap(cluster: Cluster, balancer: str) -> Gap | None:
     return cluster.gap_for(VENDORS[balancer].pool_kind)
 
@@ -95,14 +100,13 @@ def without_pools(cluster: Cluster) -> tuple[list[AddressRequest], Fault] | None
     if not waiting or pools_gap(cluster, METALLB):
         return None
     installed = installation(cluster, METALLB)
-    return waiting, Fault(
+    fault = Fault(
         "MetalLB has no address pool",
         waiting[0].service.spec["type"],
         "add an IPAddressPool, and an L2Advertisement or BGPAdvertisement",
         [(installed.at, "MetalLB is installed here")] if installed else [],
-        Grade.PROVEN if cluster.complete else Grade.LIKELY,
-        "" if cluster.complete else "no pool is applied from elsewhere",
     )
+    return waiting, by_absence(cluster, fault, "no pool is applied from elsewhere")
 
 
 def _malformed(request: AddressRequest) -> Fault | None:

@@ -6,16 +6,16 @@ from hashlib import sha256
 
 from auditor.model.balancing import Advertisement, Protocol
 from auditor.model.cluster import Cluster
-from auditor.model.gaps import Gap, Unknown
+from auditor.model.gaps import Unknown
 from auditor.model.nodes import Node
 from auditor.model.services import Service
 from auditor.network.absence import nothing_of_kind
 from auditor.network.balancing.advertisements import advertisements_gap, of_request
 from auditor.network.balancing.eligibility import obstacles, speakers
-from auditor.network.balancing.matching import every, some
 from auditor.network.balancing.pods import PodPlaces, pod_places
 from auditor.network.balancing.serving import AddressRequest, request_of
 from auditor.network.balancing.vendors import METALLB
+from auditor.network.labels import all_of, any_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +24,7 @@ class Announcers:
 
     `winner` is the node that answers on layer 2, if that is known; it is among the `certain`.
     `silent` says, for every other node by name, why it does not announce.
+    It is `assured` that some node announces, wherever the scheduler puts the pods.
     """
 
     advertisements: Sequence[Advertisement]
@@ -31,6 +32,7 @@ class Announcers:
     possible: Sequence[Node]
     winner: Node | None
     silent: Mapping[str, str]
+    assured: bool
 
     @property
     def protocols(self) -> set[Protocol]:
@@ -53,26 +55,31 @@ def announcers(
         return Unknown(nothing_of_kind("Node", "nodes", remedy))
     places = PodPlaces(pod_nodes, []) if pod_nodes else pod_places(cluster, service)
     routed, candidates, silent = {}, {}, {}
+    hosts: list[bool] = []  # whether each node that may have a pod would announce
     for node in cluster.nodes:
         has_pod = places.on(node) if request.is_local else True
         verdicts = {
-            a: every([covered, _is_eligible(cluster, a, node), has_pod if a.follows_pods else True])
+            a: all_of(
+                [covered, _is_eligible(cluster, a, node), has_pod if a.follows_pods else True]
+            )
             for a, covered in covering.items()
         }
-        routed[node] = some(v for a, v in verdicts.items() if a.protocol is Protocol.BGP)
-        candidates[node] = some(v for a, v in verdicts.items() if a.protocol is Protocol.L2)
-        if some(verdicts.values()) is False:
+        if has_pod is not False:
+            hosts.append(any(v and _is_eligible(cluster, a, node) for a, v in covering.items()))
+        routed[node] = any_of(v for a, v in verdicts.items() if a.protocol is Protocol.BGP)
+        candidates[node] = any_of(v for a, v in verdicts.items() if a.protocol is Protocol.L2)
+        if any_of(verdicts.values()) is False:
             obstacle = obstacles(cluster)[next(iter(covering))].get(node)
             silent[node.name] = obstacle.reason if obstacle and obstacle.certain else "no pod"
     winner = _winner(cluster, request, list(covering), candidates)
     certain = {node: None for node in cluster.nodes if routed[node] or node is winner}
     possible = [node for node in cluster.nodes if node not in certain and node.name not in silent]
-    return Announcers(list(covering), list(certain), possible, winner, silent)
+    assured = bool(certain) or any(candidates.values()) or (bool(hosts) and all(hosts))
+    return Announcers(list(covering), list(certain), possible, winner, silent, assured)
 
 
 def _missing(kind: str, noun: str) -> Unknown:
-    gap: Gap = nothing_of_kind(kind, noun, "audit it together with the balancer's configuration")
-    return Unknown(gap)
+    return Unknown(nothing_of_kind(kind, noun, "audit it with the balancer's configuration"))
 
 
 def _is_eligible(cluster: Cluster, advertisement: Advertisement, node: Node) -> bool | None:

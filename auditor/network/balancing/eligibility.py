@@ -9,8 +9,9 @@ from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.nodes import Node
 from auditor.model.settings import METALLB_VERSION
 from auditor.network.balancing.advertisements import peers_of
-from auditor.network.balancing.matching import selects_node, some
+from auditor.network.balancing.matching import selects_node
 from auditor.network.balancing.vendors import METALLB, metallb_at_least
+from auditor.network.labels import any_of
 from auditor.network.placement import barrier
 
 EXCLUDED = "node.kubernetes.io/exclude-from-external-load-balancers"
@@ -52,7 +53,7 @@ def _obstacles(cluster: Cluster, advertisement: Advertisement, node: Node) -> It
         reason, at = f"not selected by {advertisement}", _telling_part(selectors[0])
         yield Obstacle(reason, at, "widen its node selector", selected is False, also=labels)
     if peers := peers_of(cluster, advertisement):
-        selected = some(selects_node(peer.node_selectors, node) for peer in peers)
+        selected = any_of(selects_node(peer.node_selectors, node) for peer in peers)
         if selected is not True:
             at, remedy = _telling_part(peers[0].node_selectors[0]), "widen the peer's node selector"
             yield Obstacle("not selected by a BGP peer", at, remedy, selected is False, also=labels)

@@ -1,5 +1,6 @@
 """The IP families in which a Service needs an address."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 
 from auditor.documents.fields import Field
@@ -18,7 +19,7 @@ class Families:
     versions: frozenset[int]
     at: Field
 
-    def fits(self, offered: set[int]) -> bool:
+    def fits(self, offered: Set[int]) -> bool:
         return offered == self.versions if self.versions else len(offered) == 1
 
     def __str__(self) -> str:

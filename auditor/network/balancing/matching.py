@@ -1,30 +1,18 @@
 """Lists of label selectors, held against labels that may be only partly known."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from auditor.documents.fields import Field, is_unresolved
+from auditor.documents.fields import Field
 from auditor.model.addresses import AddressPool, Audience
 from auditor.model.cluster import Cluster
 from auditor.model.nodes import Node
 from auditor.model.services import ServiceOutline
-from auditor.network.labels import satisfies
+from auditor.network.labels import LabelSelector, all_of, any_of
 from auditor.network.placement import label_in_doubt
 
 _NAMESPACE_NAME = "kubernetes.io/metadata.name"
 # Cilium lets selectors treat these as labels.
 _SERVICE_NAME, _SERVICE_NAMESPACE = "io.kubernetes.service.name", "io.kubernetes.service.namespace"
-
-
-def some(verdicts: Iterable[bool | None]) -> bool | None:
-    """`any`, where `None` is unknown."""
-    seen = set(verdicts)
-    return True if True in seen else None if None in seen else False
-
-
-def every(verdicts: Iterable[bool | None]) -> bool | None:
-    """`all`, where `None` is unknown."""
-    seen = set(verdicts)
-    return False if False in seen else None if None in seen else True
 
 
 def labels_in(field: Field | None) -> dict[str, str]:
@@ -38,19 +26,11 @@ def selects(
 ) -> bool | None:
     """Whether any of the selectors matches; with none, everything does."""
 
-    def known(key: str, values: Iterable[Field], verdict: bool) -> bool | None:
-        hidden = is_unresolved(key) or is_unresolved(labels.get(key))
-        return None if hidden or in_doubt(key) or any(v.unresolved for v in values) else verdict
+    def matches(selector: LabelSelector) -> bool | None:
+        keys = (*selector.entries, *(entry["key"].text for entry in selector.expressions))
+        return selector.matches(labels, partial=any(map(in_doubt, keys)))
 
-    def matches(selector: Field) -> bool | None:
-        pairs, expressions = selector["matchLabels"], selector["matchExpressions"]
-        if selector.unresolved or pairs.unresolved or expressions.unresolved:
-            return None
-        verdicts = [known(key, [v], labels.get(key) == v.text) for key, v in pairs.items()]
-        verdicts += [known(e["key"].text, e["values"], satisfies(labels, e)) for e in expressions]
-        return every(verdicts)
-
-    return some(map(matches, selectors)) if selectors else True
+    return any_of(matches(LabelSelector(root)) for root in selectors) if selectors else True
 
 
 def selects_node(selectors: Sequence[Field], node: Node) -> bool | None:
@@ -64,7 +44,9 @@ def selects_service(selectors: Sequence[Field], service: ServiceOutline) -> bool
     if owner.kind != "Service":
         return selects(selectors, {}, lambda key: True)
     labels = labels_in(owner.metadata["labels"])
-    labels |= {_SERVICE_NAME: owner.name, _SERVICE_NAMESPACE: owner.namespace or ""}
+    labels[_SERVICE_NAME] = owner.name
+    if owner.namespace:
+        labels[_SERVICE_NAMESPACE] = owner.namespace
     return selects(selectors, labels, lambda key: key == _SERVICE_NAMESPACE and not owner.namespace)
 
 
@@ -74,7 +56,7 @@ def admits(cluster: Cluster, pool: AddressPool, service: ServiceOutline) -> bool
         return True
     namespace = service.owner.namespace if service.owner.kind == "Service" else None
     by_namespace = _admits_namespace(cluster, audience, namespace)
-    return every([by_namespace, selects_service(audience.service_selectors, service)])
+    return all_of([by_namespace, selects_service(audience.service_selectors, service)])
 
 
 def _admits_namespace(cluster: Cluster, audience: Audience, namespace: str | None) -> bool | None:
@@ -86,7 +68,7 @@ def _admits_namespace(cluster: Cluster, audience: Audience, namespace: str | Non
     verdicts = [None if entry.unresolved else entry.text == namespace for entry in listed]
     if selectors:
         verdicts.append(_selects_namespace(cluster, selectors, namespace))
-    verdict = some(verdicts)
+    verdict = any_of(verdicts)
     if verdict is False and not listed:
         # Selectors that match no namespace at all keep nobody out.
         names = (item.name for item in cluster.of_kind("Namespace"))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.addresses import Address, AddressPool, parse_address, parse_network
+from auditor.model.balancing import Fault
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.network.balancing.vendors import KUBE_VIP
 
@@ -62,6 +63,13 @@ class PoolContents:
     @property
     def is_known(self) -> bool:
         return not (self.invalid or self.undecided)
+
+
+@dataclass(frozen=True, slots=True)
+class PoolFault:
+    pool: AddressPool
+    fault: Fault
+    overlaps: bool = False
 
 
 @per_cluster
@@ -136,6 +144,23 @@ def overlaps(cluster: Cluster) -> Iterator[tuple[AddressRange, AddressRange]]:
         if rival:
             yield (rival, current) if order[id(rival)] < order[id(current)] else (current, rival)
         reaching.append(current)
+
+
+@per_cluster
+def pool_faults(cluster: Cluster) -> list[PoolFault]:
+    """Why a balancer will not take a pool."""
+    found = [
+        PoolFault(pool, Fault(entry.cause, entry.at, entry.remedy))
+        for pool, contents in pool_contents(cluster).items()
+        for entry in contents.invalid
+    ]
+    for earlier, later in overlaps(cluster):
+        owner = "the same pool" if earlier.pool is later.pool else earlier.pool
+        cause = f"{later.at.text} overlaps {earlier.at.text} of {owner}"
+        evidence = [(earlier.at, f"in {earlier.pool}")]
+        fault = Fault(cause, later.at, "let each address be in one range only", evidence)
+        found.append(PoolFault(later.pool, fault, overlaps=True))
+    return found
 
 
 def _coexist(one: AddressPool, other: AddressPool) -> bool:

@@ -7,7 +7,10 @@ from auditor_plugins.metallb import config_ignored
 from auditor_plugins.metallb.custom_resources import configuration
 from auditor_plugins.metallb.installation import installation
 from auditor_plugins.metallb.legacy import legacy_configuration
+from auditor_plugins.metallb.namespaces import misplaced
 from auditor_plugins.metallb.speakers import speakers
+from auditor_plugins.metallb.stale import stale_references
+from auditor_plugins.metallb.webhook import refusals
 
 
 @hookimpl
@@ -16,6 +19,9 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
     yield from speakers(cluster)
     yield from configuration(cluster)
     yield from legacy_configuration(cluster)
+    yield from misplaced(cluster)
+    yield from refusals(cluster)
+    yield from stale_references(cluster)
 
 
 @hookimpl

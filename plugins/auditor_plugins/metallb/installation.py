@@ -31,7 +31,7 @@ def installation(cluster: Cluster) -> Iterator[object]:
     classes = classes or [
         *((release.chart, release.value("loadBalancerClass")) for release in releases(cluster)),
         *((item.at, item.spec["loadBalancerClass"]) for item in operator_resources(cluster)),
-        *((at, None) for at, _ in _remote_bases(cluster)),
+        *((at, None) for at, _ in remote_bases(cluster)),
     ]
     for at, served in classes:
         name = served.text if served else ""
@@ -89,10 +89,6 @@ def releases(cluster: Cluster) -> list[Release]:
     return [release for release in cluster.facts(Release) if release.chart_name == "metallb"]
 
 
-def has_all_values(cluster: Cluster, release: Release) -> bool:
-    return not any(gap.hides_values and gap.subject == release.owner.id for gap in cluster.gaps)
-
-
 def homes(cluster: Cluster) -> dict[str | None, Field]:
     """The namespaces in which MetalLB runs, each with the line that shows it."""
     running = {w.namespace: w.resource.metadata["namespace"] for w, _ in _components(cluster)}
@@ -109,12 +105,12 @@ def _versions(cluster: Cluster) -> Iterator[Claim[Version]]:
         # The project's own chart is numbered like MetalLB; Bitnami's is not.
         if found and found.major == 0:
             yield settings.METALLB_VERSION.claim(found, release.version, "its chart")
-    for at, version in _remote_bases(cluster):
+    for at, version in remote_bases(cluster):
         if version:
             yield settings.METALLB_VERSION.claim(version, at, "its remote base")
 
 
-def _remote_bases(cluster: Cluster) -> Iterator[tuple[Field, Version | None]]:
+def remote_bases(cluster: Cluster) -> Iterator[tuple[Field, Version | None]]:
     for gap in cluster.gaps:
         if gap.at is not None and gap.subject.startswith("Remote/") and _UPSTREAM in gap.subject:
             tag = re.search(r"[/=](v0\.\d+\.\d+)", gap.subject)

@@ -12,15 +12,22 @@ from auditor.api import (
     Unreadable,
     parse_embedded,
 )
-from auditor.network.balancing import METALLB, Advertisement, Peer, Protocol, legacy_selectors
+from auditor.network.balancing import (
+    METALLB,
+    Advertisement,
+    ConfigError,
+    Outcome,
+    Peer,
+    Protocol,
+    legacy_selectors,
+)
 from auditor_plugins.metallb.installation import (
     known_version,
     legacy_config_maps,
     pool_resources,
     releases,
 )
-
-PROTOCOLS = {"layer2": Protocol.L2, "bgp": Protocol.BGP}
+from auditor_plugins.metallb.legacy_errors import legacy_faults
 
 
 def written_configs(cluster: Cluster) -> list[tuple[Resource, Field]]:
@@ -51,6 +58,7 @@ def _read(owner: Resource, written: Field) -> Iterator[object]:
         yield Unreadable(message, Field.at(error.location, "config"))
         yield _pools_unknown(owner, "MetalLB's configuration does not parse")
         return
+    yield from (ConfigError(Outcome.STALE, str(owner), fault) for fault in legacy_faults(config))
     if not isinstance(config["address-pools"].value, list):
         yield _pools_unknown(owner, "MetalLB's configuration has no list of pools")
     for pool in config["address-pools"]:
@@ -64,7 +72,7 @@ def _read(owner: Resource, written: Field) -> Iterator[object]:
             auto_assign=pool["auto-assign"].value is not False,
             avoid_buggy_ips=pool["avoid-buggy-ips"].value is True,
         )
-        protocol = PROTOCOLS.get(pool["protocol"].text, Protocol.L2)
+        protocol = Protocol.BGP if pool["protocol"].text == "bgp" else Protocol.L2
         title = f"`protocol: {pool['protocol'].text}`"
         yield Advertisement(METALLB, title, pool["protocol"], protocol, True, (name,))
     for peer in config["peers"]:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Container, Field, Release, Resource, Workload
-from auditor.network.balancing import METALLB, Speaker, stock_daemon
+from auditor.network.balancing import METALLB, Speaker, has_all_values, stock_daemon
 from auditor_plugins.metallb.installation import (
     components,
-    has_all_values,
     operator_resources,
     releases,
 )

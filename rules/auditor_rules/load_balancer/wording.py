@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from auditor.api import Cluster, Edit, Finding, Label, Level, NotChecked, Unknown
-from auditor.network.balancing import AddressRequest, Fault, Grade, refusal
+from auditor.network.balancing import AddressRequest, Fault, Grade, PoolFault, refusal
 
 _LEVELS = {Grade.PROVEN: Level.ERROR, Grade.LIKELY: Level.WARNING, Grade.HARMLESS: Level.NOTE}
 
@@ -30,3 +30,9 @@ def refusals(
         elif verdict:
             label = f"{request.balancer} cannot grant this"
             yield finding(f"{service} will stay pending", verdict, label)
+
+
+def pool_findings(faults: Iterable[PoolFault]) -> Iterator[Finding]:
+    for found in faults:
+        label = "overlaps another range" if found.overlaps else "invalid"
+        yield finding(f"{found.pool.balancer} will refuse {found.pool}", found.fault, label)

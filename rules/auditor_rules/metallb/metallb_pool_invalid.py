@@ -9,19 +9,16 @@ needs `/32`.
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Gap, Label, Level, NotChecked, rule
-from auditor.network import pool_contents
+from auditor.api import Cluster, Finding, Gap, Level, NotChecked, rule
+from auditor.network.balancing import METALLB, pool_contents, pool_faults
+from auditor_rules.load_balancer.wording import pool_findings
 
 
 @rule("metallb-pool-invalid", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
+    faults = (found for found in pool_faults(cluster) if found.pool.balancer == METALLB)
+    yield from pool_findings(found for found in faults if not found.overlaps)
     for pool, contents in pool_contents(cluster).items():
-        for entry in contents.invalid:
-            yield Finding(
-                f"{pool.balancer} will refuse {pool}: {entry.cause}",
-                at=Label(entry.at, "invalid"),
-                help=entry.remedy,
-            )
-        for at in contents.undecided[:1]:
+        for at in contents.undecided[:1] if pool.balancer == METALLB else ():
             gap = Gap(f"IPAddressPool/{pool.name}", "a range is encrypted or holds a variable")
             yield NotChecked(gap.subject, f"the addresses of {pool}", gap, at)

@@ -10,18 +10,12 @@ around it.
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network import overlaps
+from auditor.api import Cluster, Finding, Level, rule
+from auditor.network.balancing import METALLB, pool_faults
+from auditor_rules.load_balancer.wording import pool_findings
 
 
 @rule("metallb-pool-overlap", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding]:
-    for earlier, later in overlaps(cluster):
-        owner = "the same pool" if earlier.pool is later.pool else earlier.pool
-        yield Finding(
-            f"{later.pool.balancer} will refuse {later.pool}: "
-            f"{later.at.text} overlaps {earlier.at.text} of {owner}",
-            at=Label(later.at, "overlaps another range"),
-            related=[Label(earlier.at, f"in {earlier.pool}")],
-            help="let each address be in one range only",
-        )
+    faults = (found for found in pool_faults(cluster) if found.pool.balancer == METALLB)
+    return pool_findings(found for found in faults if found.overlaps)

@@ -1,13 +1,14 @@
-"""MetalLB and kube-vip, as kubespray's variables configure them."""
+"""MetalLB, kube-vip and Cilium's pools, as kubespray's variables configure them."""
 
 from collections.abc import Iterator
 
 from auditor.api import AddressPool, Balancer, Field, Gap, settings
+from auditor.network.balancing import CILIUM, METALLB, block_entries, restated
 from auditor_plugins.kubespray.ansible.literals import to_bool
+from auditor_plugins.kubespray.facts import announcements
 from auditor_plugins.kubespray.facts.network import version_claim
 from auditor_plugins.kubespray.facts.reading import Hidden, Reading, attempt
 
-_METALLB = "MetalLB"
 _ANNOUNCING_KINDS = frozenset({"L2Advertisement", "BGPAdvertisement", "BGPPeer", "Community"})
 
 
@@ -17,7 +18,9 @@ def balancer_facts(reading: Reading) -> Iterator[object]:
     except Hidden:
         reason = "the inventory's MetalLB variables cannot be read"
         yield _gap(reading, reason, _ANNOUNCING_KINDS | {"IPAddressPool"})
-    yield from attempt(_kube_vip, reading)
+    yield from attempt(announcements.kube_vip, reading)
+    yield from attempt(_cilium_pools, reading)
+    yield from announcements.by_network_plugin(reading)
 
 
 def _metallb(reading: Reading) -> Iterator[object]:
@@ -25,17 +28,20 @@ def _metallb(reading: Reading) -> Iterator[object]:
     if not enabled.value:
         return
     name = "metallb_loadbalancer_class"
-    service_class = reading[name].field.text if reading.inventory.may_read(name) else ""
-    yield Balancer(_METALLB, enabled.field, service_class=service_class)
+    served = reading[name].field if reading.inventory.may_read(name) else None
+    class_at = served if served and served.text else None
+    yield Balancer(METALLB, enabled.field, "", served.text if served else "", True, class_at)
+    yield from attempt(announcements.strict_arp_check, reading, METALLB, enabled.field)
     yield from attempt(version_claim, reading, "metallb_version", settings.METALLB_VERSION)
     if _uses_config(reading):
         config = reading["metallb_config"].field
         yield from _configured_pools(reading, config)
-        if not (config["layer2"] or config["layer3"]):
-            return
+        yield from announcements.configured_advertisements(reading, config)
+        yield from attempt(announcements.metallb_speaker, reading, config)
     else:
         yield from _legacy_pools(reading)
-    yield _gap(reading, "kubespray makes MetalLB's advertisements and peers", _ANNOUNCING_KINDS)
+        yield from announcements.legacy_peers(reading)
+        yield from attempt(announcements.metallb_speaker, reading, None)
 
 
 def _uses_config(reading: Reading) -> bool:
@@ -53,15 +59,18 @@ def _configured_pools(reading: Reading, config: Field) -> Iterator[AddressPool]:
         yield _pool(reading, name, pool, always_avoids or None)
 
 
-def _legacy_pools(reading: Reading) -> Iterator[AddressPool]:
+def _legacy_pools(reading: Reading) -> Iterator[object]:
     def option(name: str) -> Field:
         return reading[name].field if reading.inventory.may_read(name) else ranges.field[name]
 
     ranges = reading["metallb_ip_range"]
     if ranges.field:
+        name = option("metallb_pool_name").text or "loadbalanced"
+        protocol = option("metallb_protocol")
+        yield announcements.legacy_advertisement(restated(ranges.field, name), protocol)
         yield AddressPool(
-            _METALLB,
-            option("metallb_pool_name").text or "loadbalanced",
+            METALLB,
+            name,
             ranges.field.key,
             _entries(reading, ranges.name, ranges.field),
             reading.inventory.folder,
@@ -72,6 +81,7 @@ def _legacy_pools(reading: Reading) -> Iterator[AddressPool]:
     reads_avoid = reading.inventory.may_read("metallb_avoid_buggy_ips")
     for _, pool in more.field.items():
         yield _pool(reading, more.name, pool, None if reads_avoid else False)
+        yield announcements.legacy_advertisement(pool.key, pool["protocol"])
 
 
 def _pool(reading: Reading, variable: str, pool: Field, avoids: bool | None) -> AddressPool:
@@ -81,7 +91,7 @@ def _pool(reading: Reading, variable: str, pool: Field, avoids: bool | None) -> 
     if avoids is None:
         avoids = to_bool(reading.known(pool["avoid_buggy_ips"], variable).value)
     return AddressPool(
-        _METALLB,
+        METALLB,
         pool.key.text,
         pool.key,
         _entries(reading, variable, pool["ip_range"]),
@@ -102,12 +112,14 @@ def _gap(reading: Reading, reason: str, kinds: frozenset[str]) -> Gap:
     return Gap("Addon/metallb", reason, at=at, kinds=kinds, listed=False)
 
 
-def _kube_vip(reading: Reading) -> Iterator[Balancer]:
-    if not reading["kube_vip_enabled"].value:
+def _cilium_pools(reading: Reading) -> Iterator[object]:
+    name, plugin = "cilium_loadbalancer_ip_pools", reading.peek("kube_network_plugin").field
+    if plugin.text != "cilium" or not (
+        reading.peek(name).stated and reading.inventory.may_read(name)
+    ):
         return
-    services = reading["kube_vip_services_enabled"]
-    if services.value:
-        one_leader = reading["kube_vip_arp_enabled"].value
-        one_leader = one_leader and not reading["kube_vip_enableServicesElection"].value
-        blind = "in ARP mode one leader announces every address, wherever the pods run"
-        yield Balancer("kube-vip", services.field, blind if one_leader else "")
+    for pool in reading[name].field:
+        entries = [*_entries(reading, name, pool["cidrs"]), *block_entries(pool["ranges"])]
+        listed = restated(pool["cidrs"] or pool["ranges"], [entry.value for entry in entries])
+        yield Balancer(CILIUM, plugin)
+        yield AddressPool(CILIUM, pool["name"].text, pool["name"], listed, reading.inventory.folder)

@@ -1,0 +1,92 @@
+"""Annotations that ask a balancer for something under a name which it does not read."""
+
+from collections.abc import Iterator
+
+from auditor.documents.fields import Field
+from auditor.model.balancing import Fault, Grade
+from auditor.model.cluster import Cluster
+from auditor.model.settings import METALLB_VERSION
+from auditor.network.balancing.serving import AddressRequest, installation
+from auditor.network.balancing.vendors import (
+    METALLB,
+    NEW_PREFIX,
+    OLD_PREFIX,
+    VENDORS,
+    Vendor,
+    is_read,
+)
+from auditor.network.spelling import is_typo
+
+
+def ignored_annotations(cluster: Cluster, request: AddressRequest) -> Iterator[Fault]:
+    """Those that would change the Service's address if they were read."""
+    vendor = VENDORS[request.balancer]
+    purposes = (
+        (vendor.addresses, request.addresses),
+        (vendor.pool, request.pool),
+        (vendor.sharing_key, request.sharing_key),
+    )
+    for name, value in request.service.annotations.items():
+        if not value.text or value.key.unresolved:
+            continue
+        if name in vendor.annotations and is_read(cluster, name):
+            continue
+        for names, effective in purposes:
+            if effective.text != value.text and (fault := _misnamed(cluster, value, names, vendor)):
+                yield fault
+        if not request.addresses.text and (fault := _foreign(cluster, request, value)):
+            yield fault
+
+
+def _misnamed(
+    cluster: Cluster, value: Field, names: tuple[str, ...], vendor: Vendor
+) -> Fault | None:
+    key = value.key
+    read = [name for name in names if is_read(cluster, name)]
+    version = cluster.setting(METALLB_VERSION)
+    if key.text in names and version:
+        since = "0.14.9" if key.text.startswith(NEW_PREFIX) else "0.12"
+        return Fault(
+            f"MetalLB {version.value} does not know `{key.text}`, which came in {since}",
+            key,
+            f"write `{read[0]}`" if read else "set `spec.loadBalancerIP`",
+            [(version.at, f"MetalLB {version.value}")],
+            replacement=read[0] if read else "",
+        )
+    meant = [name for name in names if _is_slip_for(key.text, name, vendor)]
+    if not meant or not read:
+        return None
+    kept_prefix = [name for name in read if name.partition("/")[0] == key.text.partition("/")[0]]
+    right = (kept_prefix or [name for name in meant if name in read] or read)[0]
+    cause = f"{vendor.name} does not know `{key.text}`"
+    return Fault(cause, key, f"write `{right}`", replacement=right)
+
+
+def _is_slip_for(written: str, name: str, vendor: Vendor) -> bool:
+    (prefix, _, word), (own_prefix, _, own_word) = written.rpartition("/"), name.rpartition("/")
+    is_near = prefix == own_prefix or is_typo(prefix, own_prefix)
+    if vendor.name == METALLB:
+        is_near = is_near or prefix.startswith("metallb")
+    plain, own_plain = (text.lower().replace("-", "").replace("_", "") for text in (word, own_word))
+    if is_near and (plain == own_plain or is_typo(plain, own_plain)):
+        return True
+    # The pool's kind is IPAddressPool, which tempts people to name the annotation after it.
+    return f"{prefix}/" in (OLD_PREFIX, NEW_PREFIX) and plain.rstrip("s") == f"ip{own_plain}"
+
+
+def _foreign(cluster: Cluster, request: AddressRequest, value: Field) -> Fault | None:
+    """An address request that is left over from another balancer."""
+    name = value.key.text
+    other = next((vendor for vendor in VENDORS.values() if name in vendor.addresses), None)
+    if not other or other.name == request.balancer or installation(cluster, other.name):
+        return None
+    if not (installed := installation(cluster, request.balancer)):
+        return None
+    return Fault(
+        f"`{name}` is for {other.name}, but {request.balancer} serves it",
+        value.key,
+        f"write `{request.annotation}`",
+        [(installed.at, f"{request.balancer} is installed here")],
+        Grade.LIKELY,
+        f"{other.name} is not installed from elsewhere",
+    )

@@ -1,0 +1,30 @@
+"""Cilium as a load balancer: its pools, its L2 announcements and its BGP advertisements."""
+
+from collections.abc import Iterator
+
+from auditor.api import AddressPool, Cluster, Resource, hookimpl
+from auditor.network.balancing import CILIUM, Audience, block_entries
+from auditor_plugins.cilium_balancer.advertisements import advertisements
+from auditor_plugins.cilium_balancer.installation import installation
+
+
+@hookimpl
+def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
+    pools = cluster.of_kind("CiliumLoadBalancerIPPool", "cilium.io")
+    announcing = list(advertisements(cluster))
+    yield from map(_pool, pools)
+    yield from announcing
+    yield from installation(cluster, pools, announcing)
+
+
+def _pool(pool: Resource) -> AddressPool:
+    spec, selector = pool.spec, pool.spec["serviceSelector"]
+    return AddressPool(
+        CILIUM,
+        pool.name,
+        pool.at,
+        block_entries(spec["blocks"] or spec["cidrs"]),
+        pool.source,
+        auto_assign=spec["disabled"].value is not True,
+        audience=Audience(service_selectors=(selector,)) if selector.value else None,
+    )

@@ -1,0 +1,21 @@
+"""Two Services want one address, and may not share it.
+
+Whichever comes second stays `<pending>`, so the two can swap fates when they are recreated.
+
+Give each its own address. To share one, both need the same sharing key and no port in common.
+Either both use `externalTrafficPolicy: Cluster`, or both use `Local` and have the same selector.
+With Cilium, Services in different namespaces must also name each other's.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Level, rule
+from auditor.network.balancing import conflicts
+from auditor_rules.load_balancer.wording import finding
+
+
+@rule("load-balancer-address-conflict", level=Level.ERROR)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for request, (rival, fault) in conflicts(cluster).items():
+        outcome = f"{request.service} or {rival.service} will get no address"
+        yield finding(outcome, fault, "prevents sharing")

@@ -1,0 +1,19 @@
+"""An advertisement names or selects a pool or a peer that does not exist.
+
+MetalLB accepts it without a word. Services get their addresses, but the pool that was meant is not
+announced, or the router never learns the route, so clients time out.
+
+Correct the name or the selector. It is a note if every pool is announced all the same.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Level, rule
+from auditor.network.balancing import dangling_references
+from auditor_rules.load_balancer.wording import finding
+
+
+@rule("load-balancer-advertisement-dangling", level=Level.ERROR)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for found in dangling_references(cluster):
+        yield finding(f"{found.advertisement} refers to nothing", found.fault, "matches nothing")

@@ -1,0 +1,20 @@
+"""A Service asks for an address, a pool or sharing under a name that its balancer does not read.
+
+The Service gets some other address, without an event. The annotation is misspelt, belongs to
+another balancer, or is too new: MetalLB reads `metallb.io/` only from 0.14.9.
+
+Write the name that the finding gives. `metallb.universe.tf/` works in every version of MetalLB.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Level, rule
+from auditor.network.balancing import address_requests, ignored_annotations
+from auditor_rules.load_balancer.wording import finding
+
+
+@rule("load-balancer-annotation-ignored", level=Level.ERROR)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for request in address_requests(cluster):
+        for fault in ignored_annotations(cluster, request):
+            yield finding(f"a request of {request.service} is ignored", fault, "not read")

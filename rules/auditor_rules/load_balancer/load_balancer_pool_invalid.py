@@ -1,0 +1,24 @@
+"""A pool of Cilium or kube-vip has an entry that it cannot use.
+
+No address comes from the pool, and Services stay `<pending>`. Cilium also stops using the later of
+two pools that overlap, and marks it as conflicting.
+
+For Cilium, write each block as a `cidr`, or as `start` and `stop` in one list item. For kube-vip,
+write CIDRs under a `cidr-` key and `first-last` under a `range-` key.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Gap, Level, NotChecked, rule
+from auditor.network.balancing import METALLB, pool_contents, pool_faults
+from auditor_rules.load_balancer.wording import pool_findings
+
+
+@rule("load-balancer-pool-invalid", level=Level.ERROR)
+def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
+    yield from pool_findings(f for f in pool_faults(cluster) if f.pool.balancer != METALLB)
+    for pool, contents in pool_contents(cluster).items():
+        for at in contents.undecided[:1] if pool.balancer != METALLB else ():
+            subject = f"AddressPool/{pool.name}"
+            gap = Gap(subject, "a range is encrypted or holds a variable")
+            yield NotChecked(subject, f"the addresses of {pool}", gap, at)

@@ -1,0 +1,34 @@
+"""Nothing announces the addresses of a pool.
+
+Services get an address and look healthy. They even answer from the nodes, but clients elsewhere
+time out, since no node answers ARP for the address or tells a router about it.
+
+Cover the pool with an advertisement, give a BGP advertisement a peer, or turn on the Cilium feature
+that it needs. At least one node must match the node selectors and run a speaker. From 0.14 MetalLB
+also passes over nodes labelled `node.kubernetes.io/exclude-from-external-load-balancers`, as
+kubeadm labels the control plane.
+
+It is an error where the input shows the cause, and a note for a pool that no Service can get.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Level, NotChecked, Unknown, grouped, rule
+from auditor.network.balancing import silent_pools
+from auditor_rules.load_balancer.wording import finding
+from auditor_rules.phrases import listing
+
+
+@rule("load-balancer-pool-unannounced", level=Level.WARNING)
+def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
+    faults = {}
+    for pool, verdict in silent_pools(cluster).items():
+        if isinstance(verdict, Unknown):
+            what = f"whether {pool} is announced"
+            yield NotChecked(f"AddressPool/{pool.name}", what, verdict.gap, pool.at)
+        else:
+            faults[pool] = verdict
+    # One line can silence several pools.
+    for pools in grouped(faults, lambda p: (faults[p].at.document, faults[p].at.path)).values():
+        fault = min((faults[pool] for pool in pools), key=lambda found: found.grade.value)
+        yield finding(f"{listing(pools)} cannot be reached from outside", fault, "not announced")

@@ -1,0 +1,22 @@
+"""A pool, advertisement or peer is outside MetalLB's namespace.
+
+MetalLB reads its configuration only from the namespace in which it runs. The webhook refuses the
+object, or MetalLB ignores it. Services stay `<pending>`, or get an address that nobody announces.
+
+Move the object to MetalLB's namespace. A pool there serves Services in every namespace.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Level, rule
+from auditor.network.balancing import ConfigError, Outcome
+from auditor_rules.load_balancer.wording import finding
+
+
+@rule("metallb-config-misplaced", level=Level.ERROR)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for error in cluster.facts(ConfigError):
+        if error.outcome is Outcome.MISPLACED:
+            yield finding(
+                f"MetalLB will not use {error.subject}", error.fault, "not MetalLB's namespace"
+            )

@@ -1,0 +1,29 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: web
+  namespace: shop
+  annotations:
+    metallb.io/loadBalancerIPs: 192.0.2.130
+spec:
+  selector:
+    app: web
+  ports:
+    - port: 80
+      targetPort: http
+  type: LoadBalancer
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: git
+  namespace: shop
+  annotations:
+    metallb.io/loadBalancerIPs: 192.0.2.130
+spec:
+  selector:
+    app: git
+  ports:
+    - port: 22
+      targetPort: http
+  type: LoadBalancer

@@ -1,0 +1,14 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: web
+  namespace: shop
+spec:
+  selector:
+    app: web
+  ports:
+    - port: 80
+      targetPort: http
+  type: LoadBalancer
+  loadBalancerIP: 192.0.2.130
+  loadBalancerClass: example.com/lan

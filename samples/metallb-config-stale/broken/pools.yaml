@@ -1,0 +1,14 @@
+apiVersion: metallb.io/v1beta1
+kind: IPAddressPool
+metadata:
+  name: office
+  namespace: metallb-system
+spec:
+  addresses:
+    - 192.0.2.128/28
+---
+apiVersion: metallb.io/v1beta1
+kind: BGPAdvertisement
+metadata:
+  name: uplink
+  namespace: metallb-system

@@ -1,0 +1,223 @@
+import pytest
+
+from tests.balancing.objects import (
+    NEW,
+    OFFICE,
+    OLD,
+    balanced,
+    cilium,
+    kube_vip,
+    labelled,
+    matching,
+    release,
+    speaker,
+)
+from tests.objects import advertisement, config_map, pool, resource
+
+L2 = advertisement()
+ASKED = "192.0.2.130"
+REFUSED, CONFLICT = ["error request-refused"], ["error address-conflict"]
+CILIUM_POOL = cilium("LoadBalancerIPPool", blocks=[{"cidr": "192.0.2.128/28"}])
+CILIUM_L2 = cilium("L2AnnouncementPolicy", loadBalancerIPs=True)
+
+
+def namespace(name, **labels):
+    return labelled(resource("v1", "Namespace", name, None), labels)
+
+
+@pytest.mark.parametrize(
+    ("whom", "others", "expected"),
+    [
+        ({"namespaces": ["shop"]}, [], []),
+        ({"namespaces": ["lab"]}, [], REFUSED),
+        ({"namespaces": ["${TEAM}"]}, [], []),
+        ({"priority": 5}, [], []),
+        ({"serviceSelectors": [matching(tier="edge")]}, [], []),
+        ({"namespaces": ["shop"], "serviceSelectors": [matching(tier="db")]}, [], REFUSED),
+        ({"namespaceSelectors": [matching(a="b")]}, [namespace("lab", a="b")], []),
+        ({"namespaceSelectors": [matching(a="b")]}, [namespace("shop")], []),
+        (
+            {"namespaceSelectors": [matching(a="b")]},
+            [namespace("shop"), namespace("lab", a="b")],
+            REFUSED,
+        ),
+    ],
+)
+def test_service_allocation_binds_explicit_requests(faults, whom, others, expected):
+    kept = pool("office", "192.0.2.128/28", serviceAllocation=whom)
+    asking = balanced(labels={"tier": "edge"}, loadBalancerIP=ASKED)
+    assert faults(kept, L2, asking, *others) == expected
+
+
+def test_a_pool_without_auto_assign_must_be_asked_for(faults):
+    manual = pool("office", "192.0.2.128/28", autoAssign=False)
+    assert faults(manual, L2, balanced()) == REFUSED
+    assert faults(manual, L2, balanced(annotations={OLD + "address-pool": "office"})) == []
+
+
+@pytest.mark.parametrize(
+    ("pools", "asked", "policy", "expected"),
+    [
+        ([OFFICE], "", "RequireDualStack", REFUSED),
+        ([OFFICE], "", "PreferDualStack", []),
+        ([OFFICE, pool("six", "2001:db8::/120")], "", "RequireDualStack", REFUSED),
+        ([pool("both", "192.0.2.128/28", "2001:db8::/120")], "", "RequireDualStack", []),
+        ([pool("both", "192.0.2.128/28", "2001:db8::/120")], ASKED, "RequireDualStack", REFUSED),
+        (
+            [pool("both", "192.0.2.128/28", "2001:db8::/120")],
+            f"{ASKED},2001:db8::1",
+            "SingleStack",
+            REFUSED,
+        ),
+    ],
+)
+def test_families(faults, pools, asked, policy, expected):
+    asking = balanced(annotations={OLD + "loadBalancerIPs": asked}, ipFamilyPolicy=policy)
+    assert faults(*pools, L2, asking) == expected
+
+
+@pytest.mark.parametrize(("version", "expected"), [("0.13.9", []), ("0.13.10", REFUSED)])
+def test_address_and_pool_must_agree_from_a_version(faults, version, expected):
+    asking = balanced(annotations={OLD + "address-pool": "lab"}, loadBalancerIP=ASKED)
+    assert faults(speaker(version), OFFICE, pool("lab", "10.0.0.0/28"), L2, asking) == expected
+
+
+def sharing(name, key="k", **spec):
+    annotations = {OLD + "allow-shared-ip": key} if key else {}
+    return balanced(name, annotations, loadBalancerIP=ASKED, **spec)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "cause"),
+    [
+        ({}, {"port": 22}, ""),
+        ({}, {}, "both use port 80/TCP"),
+        ({"key": ""}, {"key": "", "port": 22}, "neither has a sharing key"),
+        ({"key": ""}, {"port": 22}, "Service shop/a has no sharing key"),
+        ({}, {"key": "other", "port": 22}, "sharing keys differ"),
+        ({}, {"key": "${KEY}", "port": 22}, ""),
+        ({"local": True}, {"port": 22, "selector": {"app": "a"}}, "only one of them"),
+        ({"local": True}, {"local": True, "port": 22}, "select different pods"),
+        ({"local": True}, {"local": True, "port": 22, "selector": {"app": "a"}}, ""),
+    ],
+)
+def test_sharing(run, first, second, cause):
+    found = run(OFFICE, L2, sharing("a", **first), sharing("b", **second)).findings
+    assert [cause in item["message"] for item in found] == ([True] if cause else [])
+
+
+def test_two_definitions_of_a_service_do_not_conflict(faults):
+    assert faults(OFFICE, L2, sharing("a", ""), sharing("a", "")) == []
+
+
+def test_values_of_remote_charts_conflict(faults):
+    values = {"service": {"type": "LoadBalancer", "loadBalancerIP": ASKED}}
+    charts = (release(name, values, namespace="shop") for name in ("a", "b"))
+    assert faults(OFFICE, L2, *charts) == ["warning address-conflict"]
+
+
+@pytest.mark.parametrize(("allowed", "expected"), [("*", []), ("shop,lab", []), ("x", CONFLICT)])
+def test_cilium_shares_across_namespaces_by_consent(faults, allowed, expected):
+    asks = {"ips": ASKED, "sharing-key": "k", "sharing-cross-namespace": allowed}
+    asks = {f"lbipam.cilium.io/{key}": value for key, value in asks.items()}
+    services = balanced("a", asks), balanced("b", asks, port=22, namespace="lab")
+    assert faults(CILIUM_POOL, CILIUM_L2, *services) == expected
+
+
+@pytest.mark.parametrize(
+    ("entry", "spec", "annotations", "short"),
+    [
+        ("192.0.2.0/31", {}, {}, False),
+        ("192.0.2.0/32", {}, {}, True),
+        ("192.0.2.0/31", {"avoidBuggyIPs": True}, {}, True),
+        ("192.0.2.0/32", {}, {OLD + "allow-shared-ip": "k"}, False),
+        ("${RANGE}", {}, {}, False),
+    ],
+)
+def test_exhaustion(faults, entry, spec, annotations, short):
+    services = balanced("a", annotations), balanced("b", annotations, port=22)
+    assert faults(pool("p", entry, **spec), L2, *services) == ["error pool-exhausted"] * short
+
+
+def test_no_pool_is_one_finding_and_needs_an_installation(faults):
+    assert faults(speaker(), balanced("a"), balanced("b", loadBalancerIP=ASKED)) == [
+        "warning pool-missing"
+    ]
+    assert faults(balanced()) == []
+    assert faults(release("metallb", {"ipAddressPools": [{"name": "a"}]}), balanced()) == []
+
+
+@pytest.mark.parametrize(
+    ("served", "spec", "expected"),
+    [
+        ("a.io/lan", {"loadBalancerClass": "a.io/lan"}, []),
+        ("a.io/lan", {"loadBalancerClass": "a.io/lam"}, ["error class-unserved"]),
+        ("a.io/lan", {"loadBalancerClass": "tailscale"}, []),
+        ("a.io/lan", {"loadBalancerIP": ASKED}, ["error class-unserved"]),
+        ("a.io/lan", {}, ["warning class-unserved"]),
+        ("${CLASS}", {}, []),
+        ("", {"loadBalancerClass": "metallb.io/metallb"}, ["error class-unserved"]),
+    ],
+)
+def test_class(faults, served, spec, expected):
+    installed = release("metallb", {"loadBalancerClass": served})
+    assert faults(installed, OFFICE, L2, balanced(**spec)) == expected
+
+
+@pytest.mark.parametrize(("values", "count"), [({}, 1), ({"defaultLBServiceIPAM": "none"}, 0)])
+def test_two_balancers(faults, values, count):
+    other = release("cilium", values | {"l2announcements": {"enabled": True}}, "1.17.0")
+    objects = speaker(), OFFICE, L2, other, CILIUM_POOL, CILIUM_L2, balanced()
+    assert faults(*objects) == ["warning contested"] * count
+
+
+@pytest.mark.parametrize(
+    ("version", "name", "right"),
+    [
+        ("0.14.8", NEW + "loadBalancerIPs", OLD + "loadBalancerIPs"),
+        ("0.14.9", NEW + "loadBalancerIPs", ""),
+        ("0.14.9", NEW + "loadBalancerIP", NEW + "loadBalancerIPs"),
+        ("0.14.9", OLD + "loadbalancerips", OLD + "loadBalancerIPs"),
+        ("0.14.9", "metallb.universe.io/load-balancer-ips", NEW + "loadBalancerIPs"),
+        ("0.14.9", "lbipam.cilium.io/ips", NEW + "loadBalancerIPs"),
+        ("0.14.9", "example.com/loadBalancerIPs", ""),
+    ],
+)
+def test_ignored_annotations(run, version, name, right):
+    found = run(speaker(version), OFFICE, L2, balanced(annotations={name: ASKED})).findings
+    assert [item["help"] for item in found] == ([f"write `{right}`"] if right else [])
+
+
+def test_both_prefixes_side_by_side_are_fine(faults):
+    both = {prefix + "loadBalancerIPs": ASKED for prefix in (OLD, NEW)}
+    assert faults(speaker("0.14.8"), OFFICE, L2, balanced(annotations=both)) == []
+
+
+@pytest.mark.parametrize(
+    ("blocks", "expected"),
+    [
+        ([{"start": "192.0.2.128", "stop": "192.0.2.140"}], []),
+        ([{"start": ASKED}], []),
+        ([{"cidr": "${RANGE}"}], []),
+        ([{"cidr": "192.0.2.0/28"}], REFUSED),
+        ([{"start": "192.0.2.128"}, {"stop": "192.0.2.140"}], ["error pool-invalid"]),
+    ],
+)
+def test_cilium_pools(faults, blocks, expected):
+    asking = balanced(annotations={"lbipam.cilium.io/ips": ASKED})
+    assert faults(cilium("LoadBalancerIPPool", blocks=blocks), CILIUM_L2, asking) == expected
+
+
+@pytest.mark.parametrize(
+    ("data", "spec", "expected"),
+    [
+        ({"range-global": "192.0.2.1-192.0.2.9,192.0.2.5-192.0.2.20"}, {}, []),
+        ({"cidr-shop": "192.0.2.0/28"}, {}, []),
+        ({"cidr-lab": "192.0.2.0/28"}, {}, REFUSED),
+        ({"cidr-lab": "192.0.2.0/28"}, {"loadBalancerIP": "10.0.0.1"}, []),
+        ({"cidr-global": "192.0.2.1-192.0.2.9"}, {}, ["error pool-invalid"]),
+    ],
+)
+def test_kube_vip_pools(faults, data, spec, expected):
+    running = kube_vip({"svc_enable": "true", "vip_arp": "true"})
+    assert faults(running, config_map("kubevip", data, "kube-system"), balanced(**spec)) == expected
