@@ -176,8 +176,8 @@ def test_kube_vip_is_a_balancer_only_for_services(configured):
     text = "kube_vip_enabled: true\nkube_vip_arp_enabled: true\n"
     assert not configured(text).facts(Balancer)
     text += "kube_vip_services_enabled: true\n"
-    (leader,) = configured(text).facts(Balancer)
-    (elected,) = configured(text + "kube_vip_enableServicesElection: true").facts(Balancer)
+    leader, _ = configured(text).facts(Balancer)
+    elected, _ = configured(text + "kube_vip_enableServicesElection: true").facts(Balancer)
     assert (leader.name, bool(leader.blind_reason), elected.blind_reason) == ("kube-vip", True, "")
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.objects import node, pool, resource, service, workload
+from tests.objects import advertisement, node, pool, resource, service, workload
 
 LOCAL = {"externalTrafficPolicy": "Local"}
 NODE_PORT = service(type="NodePort", **LOCAL)
@@ -26,7 +26,11 @@ def kube_vip(**env):
         ({"internalTrafficPolicy": "Local"}, [], "warning"),
         ({"type": "LoadBalancer", **LOCAL}, [], "note"),
         ({"type": "LoadBalancer", "ports": PINNED, **LOCAL}, [], "warning"),
-        ({"type": "LoadBalancer", "ports": PINNED, **LOCAL}, [pool("a", "10.0.0.0/28")], "note"),
+        (
+            {"type": "LoadBalancer", "ports": PINNED, **LOCAL},
+            [pool("a", "10.0.0.0/28"), advertisement()],
+            "note",
+        ),
         ({"type": "LoadBalancer", **LOCAL}, [kube_vip()], "warning"),
         ({"type": "LoadBalancer", **LOCAL}, [kube_vip(svc_election=True)], "note"),
     ],
