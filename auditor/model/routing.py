@@ -34,7 +34,7 @@ def namespace_in(entry: Field, by: Resource) -> str | None:
 
 def part_of(field: Field, value: object) -> Field:
     """A value that is cut out of, or implied by, what is written at `field`."""
-    return Field(value, field.document, field.path)
+    return Field(value, field.document, field.path, field.on_key)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -74,6 +74,7 @@ class Controller:
 
     It takes the classes whose controller is among `ids`, the class called `class_name`, and
     Ingresses whose legacy annotation is `annotation`. Empty `namespaces` means all of them.
+    `entry_points` are its named ports, where routes choose among them and all are known.
     Unless it is `understood`, it has settings that the input does not show.
     """
 
@@ -86,6 +87,8 @@ class Controller:
     takes_unclassed: bool = False
     namespaces: tuple[Field, ...] = ()
     crosses_namespaces: bool = True
+    entry_points: tuple[Field, ...] = ()
+    refuses_external_names: frozenset[str] = frozenset()  # in routes of these API groups
     understood: bool = True
 
     @property

@@ -7,6 +7,7 @@ from functools import cached_property
 from auditor.documents.fields import Field
 from auditor.model.resources import Resource
 from auditor.model.routing import Parent
+from auditor.model.workloads import Workload
 
 
 @dataclass(frozen=True, slots=True)
@@ -182,9 +183,19 @@ class Route:
     class_name: Field | None = None
     product: str = ""
     schemes: tuple[str, ...] = ("http", "https")
+    entry_points: tuple[Field, ...] = ()
 
     def __str__(self) -> str:
         return str(self.resource)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Stream:
+    """A port that a controller opens, and whose connections it hands to `backend`."""
+
+    controller: Workload
+    port: Field
+    backend: Backend
 
 
 @dataclass(frozen=True, slots=True, eq=False)

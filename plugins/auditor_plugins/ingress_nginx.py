@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Backend, Cluster, Container, Field, Route, Workload, hookimpl
-from auditor.network.routing import Controller, Prerequisite, RouteApi, part_of
+from auditor.network.routing import Controller, Prerequisite, RouteApi, Stream, part_of
 
 _PRODUCT = "ingress-nginx"
 _IMAGES = ("ingress-nginx/controller", "ingress-nginx/controller-chroot")
@@ -72,7 +72,9 @@ def _prerequisites(workload: Workload, container: Container) -> Iterator[Prerequ
             yield Prerequisite(workload.resource, f"--{flag}", backend)
 
 
-def _streams(cluster: Cluster, workload: Workload, container: Container) -> Iterator[Route]:
+def _streams(
+    cluster: Cluster, workload: Workload, container: Container
+) -> Iterator[Route | Stream]:
     """Each entry of these ConfigMaps is `port: namespace/service:port[:PROXY[:PROXY]]`."""
     for protocol in ("TCP", "UDP"):
         named = _named_by(workload, container, f"{protocol.lower()}-services-configmap")
@@ -88,4 +90,5 @@ def _streams(cluster: Cluster, workload: Workload, container: Container) -> Iter
                 namespace, name = _split(part_of(entry, target))
                 port = part_of(entry, rest.partition(":")[0])
                 backends.append(Backend(name, port, namespace, entry, protocol))
+                yield Stream(workload, entry.key, backends[-1])
         yield Route(found, tuple(backends), RouteApi.PROXY, product=_PRODUCT)

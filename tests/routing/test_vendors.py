@@ -38,6 +38,41 @@ def test_traefik(check, objects, verdicts):
     assert check(*APP, MIDDLEWARE, *objects).verdicts == verdicts
 
 
+@pytest.mark.parametrize(
+    ("names", "verdicts"),
+    [(["websecure"], []), (["https", "websecure"], []), (["https"], ["warning route-unwatched"])],
+)
+def test_traefik_entry_points(check, names, verdicts):
+    route = ingress_route()
+    route["spec"]["entryPoints"] = names
+    controller = traefik(CRD, "--entryPoints.websecure.address=:8443")
+    assert check(*APP, route, controller).verdicts == verdicts
+
+
+@pytest.mark.parametrize(
+    ("flag", "verdicts"),
+    [
+        (f"{CRD}.allowExternalNameServices", []),
+        (
+            "--providers.kubernetesingress.allowExternalNameServices",
+            ["error backend-alias-refused"],
+        ),
+    ],
+)
+def test_each_traefik_provider_allows_external_names_for_itself(check, flag, verdicts):
+    alias = resource("v1", "Service", "web", spec={"type": "ExternalName", "externalName": "a.b"})
+    run = check(alias, ingress_route(), traefik(CRD, flag), flags=["--select", "ingress"])
+    assert run.verdicts == verdicts
+
+
+@pytest.mark.parametrize(
+    ("carried", "verdicts"),
+    [("edge", []), ("egde", ["error gateway-selects-no-pods"]), ("pilot", [])],
+)
+def test_istio_gateway_selector(check, carried, verdicts):
+    assert check(workload("proxy", {"istio": carried}), mesh_gateway()).verdicts == verdicts
+
+
 def mesh_gateway(host="*", port=80, namespace="shop"):
     servers = [{"port": {"number": port, "name": "http", "protocol": "HTTP"}, "hosts": [host]}]
     return istio("Gateway", "public", namespace, selector={"istio": "edge"}, servers=servers)

@@ -14,7 +14,7 @@ from auditor.model.routing import (
     namespace_in,
     part_of,
 )
-from auditor.model.services import Match, PathType, PortNaming, Prerequisite, RouteApi
+from auditor.model.services import Match, PathType, PortNaming, Prerequisite, RouteApi, Stream
 from auditor.network.routing.attachment import (
     Attached,
     Attachment,
@@ -31,12 +31,13 @@ from auditor.network.routing.classes import (
     route_classes,
 )
 from auditor.network.routing.conflicts import double_claims, listener_conflicts, stray_tls_hosts
-from auditor.network.routing.controllers import accepts_target_port, controller_of
+from auditor.network.routing.controllers import accepts_target_port, controller_of, missed_proxy
 from auditor.network.routing.dependencies import (
     joined_name,
     unmet_dependencies,
     unmet_prerequisites,
 )
+from auditor.network.routing.exposure import refusing_alias, unexposed_streams
 from auditor.network.routing.hops import Followed, follow_url, route_hops
 from auditor.network.routing.hostnames import covers
 from auditor.network.routing.lookup import NotFound
@@ -78,6 +79,7 @@ __all__ = [
     "Scraper",
     "SeveralDefaults",
     "Skipped",
+    "Stream",
     "Subsets",
     "Unwatched",
     "accepts_target_port",
@@ -91,17 +93,20 @@ __all__ = [
     "joined_name",
     "labels_at",
     "listener_conflicts",
+    "missed_proxy",
     "monitor_targets",
     "namespace_in",
     "needs_port",
     "obstacle_text",
     "part_of",
     "refused_crossings",
+    "refusing_alias",
     "route_classes",
     "route_hops",
     "skipped_monitors",
     "stray_tls_hosts",
     "subset_paths",
+    "unexposed_streams",
     "unmet_dependencies",
     "unmet_prerequisites",
 ]

@@ -8,7 +8,7 @@ from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.ingresses import CLASS_ANNOTATION
 from auditor.model.resources import Resource, nearness
-from auditor.model.routing import Controller, Gateway, Reference, RouteClass
+from auditor.model.routing import Controller, Gateway, Reference, RouteClass, part_of
 from auditor.model.services import Route, RouteApi
 from auditor.network.routing.lookup import NotFound, look_up, none_of_kind, unseen_installation
 from auditor.network.siblings import is_slip
@@ -60,7 +60,8 @@ def route_classes(cluster: Cluster) -> dict[Route, ClassVerdict]:
             verdicts[route] = _of_ingress(cluster, route)
         elif route.product:
             own = [c for c in cluster.facts(Controller) if c.product == route.product]
-            verdicts[route] = _watching(cluster, route.resource, None, own)
+            shut_out = _off_entry_points(cluster, route, own)
+            verdicts[route] = shut_out or _watching(cluster, route.resource, None, own)
     return verdicts
 
 
@@ -162,6 +163,23 @@ def _watching(
         return Unknown(gap)
     at = route.metadata["namespace"] or route.at
     return Unwatched(takers[0], "namespace", at, takers[0].namespaces[0], route.namespace or "")
+
+
+def _off_entry_points(
+    cluster: Cluster, route: Route, controllers: Sequence[Controller]
+) -> Unwatched | Unknown | None:
+    """A route is served as long as one of its entry points exists."""
+    wanted = route.entry_points
+    if not (wanted and controllers and all(each.entry_points for each in controllers)):
+        return None
+    offered = {point.text for each in controllers for point in each.entry_points}
+    if any(point.unresolved or point.text.lower() in offered for point in wanted):
+        return None
+    if gap := unseen_installation(cluster):
+        return Unknown(gap)
+    first = controllers[0]
+    setting = part_of(first.at, ", ".join(sorted(offered)))
+    return Unwatched(first, "entry point", wanted[0], setting, wanted[0].text)
 
 
 def _of_unclassed(cluster: Cluster, ingress: Resource) -> ClassVerdict:

@@ -4,9 +4,12 @@ from auditor.model.cluster import Cluster
 from auditor.model.routing import Controller, Gateway
 from auditor.model.services import Route, RouteApi
 from auditor.model.workloads import Workload
+from auditor.network.labels import Mismatch, Slip, compare
 from auditor.network.pod_index import pod_index
 from auditor.network.routing.attachment import attached
 from auditor.network.routing.classes import Served, gateway_classes, route_classes
+from auditor.network.routing.lookup import unseen_installation
+from auditor.network.siblings import is_pair
 
 _GATEWAY_LABEL = "gateway.networking.k8s.io/gateway-name"
 _NGINX = "ingress-nginx"
@@ -36,6 +39,28 @@ def proxy_of(cluster: Cluster, gateway: Gateway) -> Workload | None:
         own = gateway.resource
         found = pod_index(cluster).matching({_GATEWAY_LABEL: own.name}, own.namespace)
     return next(iter(found), None)
+
+
+def missed_proxy(cluster: Cluster, gateway: Gateway) -> Mismatch | None:
+    """The proxy that a gateway's selector just misses. With none near, it runs from elsewhere."""
+    selector = dict(gateway.selector.items()) if gateway.selector else {}
+    if not selector or proxy_of(cluster, gateway) or any(v.unresolved for v in selector.values()):
+        return None
+    labels = {key: value.text for key, value in selector.items()}
+    if any(gap.is_known_to_label(None, labels) for gap in cluster.gaps):
+        return None
+    near = pod_index(cluster).one_short(labels, None)
+    for mismatch in (compare(workload, selector, key) for workload, key in near):
+        carried = mismatch.carried
+        if carried is None or carried.unresolved:
+            continue
+        # Istio's charts label the same proxy `ingress` or `ingressgateway`, by the release's name.
+        alike = mismatch.wanted.text.startswith(carried.text) and mismatch.slip is Slip.OTHER_VALUE
+        if mismatch.slip <= Slip.VALUE_TYPO and not is_pair(mismatch.wanted.text, carried.text):
+            return mismatch
+        if alike and not unseen_installation(cluster):
+            return mismatch
+    return None
 
 
 def accepts_target_port(cluster: Cluster, route: Route) -> bool:

@@ -14,6 +14,7 @@ from auditor.network.routing import steps
 from auditor.network.routing.attachment import Attached, attachments_by_route
 from auditor.network.routing.controllers import accepts_target_port, controller_of, proxy_of
 from auditor.network.routing.dependencies import unmet_prerequisites
+from auditor.network.routing.exposure import is_front, services_of
 from auditor.network.routing.monitors import NoTargets, Target, monitor_targets
 from auditor.network.routing.scraping import dead_endpoints, skipped_monitors
 from auditor.network.routing.urls import Candidate, Request, candidates
@@ -87,13 +88,11 @@ def _journeys(cluster: Cluster, path: BackendPath, origin: Workload | None) -> I
 
 
 def _entrances(cluster: Cluster, controller: Workload, request: Request) -> Iterator[Journey]:
-    for service in cluster.services:
-        exposed = service.type in ("LoadBalancer", "NodePort") or service.spec["externalIPs"]
-        if exposed and controller in selected_workloads(cluster, service):
-            for port in service.ports:
-                numbers = port.number, port.root["nodePort"].integer
-                if port.protocol == "TCP" and request.port in numbers:
-                    yield Journey(service, port)
+    for service in filter(is_front, services_of(cluster, controller)):
+        for port in service.ports:
+            numbers = port.number, port.root["nodePort"].integer
+            if port.protocol == "TCP" and request.port in numbers:
+                yield Journey(service, port)
 
 
 def route_hops(cluster: Cluster, service: Service) -> list[Hop]:
@@ -159,7 +158,9 @@ def _scrape_hops(cluster: Cluster, monitor: Monitor) -> Iterator[Hop]:
     for dead in dead_endpoints(cluster):
         if dead.monitor is monitor:
             summary = f"{monitor} finds no port `{dead.port.at.text}`"
-            if dead.spare:
+            if dead.gap:
+                yield steps.unknown(f"{summary} in the input: {dead.gap.reason}", dead.port.at)
+            elif dead.spare:
                 yield steps.ok(f"{summary}, but another", dead.port.at, "monitor-port-missing")
             else:
                 yield steps.broken(summary, dead.port.at, "monitor-port-missing")

@@ -84,7 +84,7 @@ def _select(cluster: Cluster, monitor: Monitor) -> Found[list[Target]] | NoTarge
     candidates = _candidates(cluster, monitor)
     if any(not unmet(monitor.selector, _labels(target)) for target in candidates):
         return Unknown(undecided(monitor.resource.id, "a label"))
-    gaps = _gaps(cluster, monitor)
+    gaps = gaps_for(cluster, monitor)
     if known := next((gap for gap in gaps if gap.names or gap.labels), None):
         return Unknown(known)
     closest = _closest(monitor, candidates)
@@ -111,7 +111,7 @@ def _candidates(cluster: Cluster, monitor: Monitor) -> list[Target]:
     return [service for each in monitor.namespaces for service in services_in(cluster, each)]
 
 
-def _gaps(cluster: Cluster, monitor: Monitor) -> list[Gap]:
+def gaps_for(cluster: Cluster, monitor: Monitor) -> list[Gap]:
     """An operator labels its Services much like its pods."""
     wanted = _wanted(monitor)
     return [

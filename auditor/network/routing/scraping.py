@@ -11,7 +11,7 @@ from auditor.model.resources import may_share_namespace
 from auditor.model.services import Service
 from auditor.model.workloads import Workload
 from auditor.network.routing.lookup import unseen_installation
-from auditor.network.routing.monitors import Target, monitor_targets
+from auditor.network.routing.monitors import Target, gaps_for, monitor_targets
 from auditor.network.routing.selection import labels_of, selects_namespace, unmet
 from auditor.network.selectors import selected_workloads
 from auditor.network.siblings import is_slip
@@ -24,7 +24,7 @@ class DeadEndpoint:
     """None of the `targets` has the port; `offered` are the names or numbers that they do have.
 
     `meant` is the one among them that the port stands for. A `spare` endpoint is one of several,
-    of which another works.
+    of which another works. A `gap` may supply a further target that has the port.
     """
 
     monitor: Monitor
@@ -33,6 +33,7 @@ class DeadEndpoint:
     offered: Sequence[Field]
     meant: Field | None
     spare: bool
+    gap: Gap | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +58,9 @@ def dead_endpoints(cluster: Cluster) -> list[DeadEndpoint]:
         for port, offered in dead.items():
             meant = _meant(port, targets, offered)
             spare = meant is None and len(dead) < len(offers)
-            found.append(DeadEndpoint(monitor, port, targets, offered, meant, spare))
+            own = meant or any(each.resource.unit == monitor.resource.unit for each in targets)
+            gap = None if own else next(iter(gaps_for(cluster, monitor)), None)
+            found.append(DeadEndpoint(monitor, port, targets, offered, meant, spare, gap))
     return found
 
 

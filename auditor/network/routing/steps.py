@@ -19,8 +19,9 @@ from auditor.network.routing.classes import (
     route_classes,
 )
 from auditor.network.routing.conflicts import double_claims, listener_conflicts, stray_tls_hosts
-from auditor.network.routing.controllers import accepts_target_port
+from auditor.network.routing.controllers import accepts_target_port, missed_proxy
 from auditor.network.routing.dependencies import unmet_dependencies
+from auditor.network.routing.exposure import refusing_alias, unexposed_streams
 from auditor.network.routing.lookup import NotFound
 from auditor.network.routing.permissions import refused_crossings
 from auditor.network.routing.subsets import EmptySubset, NoSubset, needs_port, subset_paths
@@ -89,6 +90,10 @@ def _gateway_hops(
             yield broken(f"the class of {gateway} does not exist", name, "gateway-class-missing")
         case Unknown(gap):
             yield unknown(f"the class of {gateway} is not known: {gap.reason}", name)
+    if mismatch := missed_proxy(cluster, gateway):
+        yield broken(
+            f"{gateway} selects no pods", mismatch.selector_side, "gateway-selects-no-pods"
+        )
     for conflict in listener_conflicts(cluster):
         if conflict.listener in listeners or conflict.earlier in listeners:
             summary = f"{conflict.listener} of {gateway} conflicts with {conflict.earlier}"
@@ -138,7 +143,14 @@ def rivalry_hops(cluster: Cluster, matches: Sequence[Match]) -> Iterator[Hop]:
 def backend_hops(cluster: Cluster, path: BackendPath) -> Iterator[Hop]:
     route, name, port = path.route, path.backend.name, path.backend.port
     yield from _crossing_hops(cluster, [name])
+    for unexposed in unexposed_streams(cluster):
+        if (stream := unexposed.stream).backend is path.backend:
+            summary = f"no Service leads to port {stream.port.text} of {stream.controller}"
+            yield broken(summary, stream.port, "stream-port-unexposed")
     match path.verdict:
+        case Found(service) if controller := refusing_alias(cluster, path):
+            summary = f"{controller} does not follow {service}, an ExternalName"
+            yield broken(summary, name, "backend-alias-refused")
         case Found(service) if needs_port(cluster, path):
             yield broken(f"{route} names no port of {service}", port, "backend-port-missing")
         case Found(service):

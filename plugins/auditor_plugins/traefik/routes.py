@@ -13,9 +13,8 @@ from auditor.network.routing import (
     namespace_in,
     part_of,
 )
-from auditor_plugins.traefik.controller import PRODUCT
+from auditor_plugins.traefik.controller import GROUPS, PRODUCT
 
-_GROUPS = ("traefik.io", "traefik.containo.us")
 _MIDDLEWARE_KINDS = {"IngressRoute": "Middleware", "IngressRouteTCP": "MiddlewareTCP"}
 _MIDDLEWARES = "traefik.ingress.kubernetes.io/router.middlewares"
 _OWN_PROVIDER = "@kubernetescrd"
@@ -25,9 +24,9 @@ _MATCHER = r"(\w+)\(((?:\s*(?:`[^`]*`|\"[^\"]*\")\s*,?)+)\)"
 
 def routes(cluster: Cluster) -> Iterator[Route | Dependency]:
     for kind in ("IngressRoute", "IngressRouteTCP", "IngressRouteUDP"):
-        for found in cluster.of_kind(kind, *_GROUPS):
+        for found in cluster.of_kind(kind, *GROUPS):
             yield from _route(found)
-    for found in cluster.of_kind("TraefikService", *_GROUPS):
+    for found in cluster.of_kind("TraefikService", *GROUPS):
         spec, mirroring = found.spec, found.spec["mirroring"]
         entries = [*spec["weighted"]["services"], *spec["highestRandomWeight"]["services"]]
         entries += [mirroring, *mirroring["mirrors"]]
@@ -48,11 +47,17 @@ def _route(route: Resource) -> Iterator[Route | Dependency]:
         for entry in rule["middlewares"] if route.kind in _MIDDLEWARE_KINDS else ():
             if _is_local(entry):
                 reference = Reference.written(_MIDDLEWARE_KINDS[route.kind], entry, route)
-                yield Dependency(route, reference, _GROUPS)
+                yield Dependency(route, reference, GROUPS)
     # Without `tls`, the entry point may still turn it on.
     schemes = ("https",) if route.spec["tls"] else ("http", "https")
     yield Route(
-        route, tuple(backends), RouteApi.PROXY, tuple(matches), product=PRODUCT, schemes=schemes
+        route,
+        tuple(backends),
+        RouteApi.PROXY,
+        tuple(matches),
+        product=PRODUCT,
+        schemes=schemes,
+        entry_points=tuple(route.spec["entryPoints"]),
     )
 
 
@@ -73,7 +78,7 @@ def _backends(entries: list[Field], route: Resource) -> tuple[Backend, ...]:
 def _nested_services(entries: list[Field], route: Resource) -> Iterator[Dependency]:
     for entry in entries:
         if _is_local(entry) and entry["kind"].text == "TraefikService":
-            yield Dependency(route, Reference.written("TraefikService", entry, route), _GROUPS)
+            yield Dependency(route, Reference.written("TraefikService", entry, route), GROUPS)
 
 
 def _matches(rule: Field, backends: tuple[Backend, ...]) -> Iterator[Match]:
@@ -118,4 +123,4 @@ def annotated_middlewares(cluster: Cluster) -> Iterator[Dependency]:
         for entry in map(str.strip, written.text.split(",")):
             if entry.endswith(_OWN_PROVIDER):
                 name = part_of(written, entry.removesuffix(_OWN_PROVIDER))
-                yield Dependency(ingress, Reference("Middleware", name, None, joined=True), _GROUPS)
+                yield Dependency(ingress, Reference("Middleware", name, None, joined=True), GROUPS)

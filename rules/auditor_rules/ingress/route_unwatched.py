@@ -1,4 +1,4 @@
-"""The controller that should serve a route is set to ignore its class or its namespace.
+"""The controller that should serve a route is set to ignore its class, namespace or entry point.
 
 The route is accepted and never served. Its hosts get the controller's 404 page, and at most the
 controller's log says that it was ignored.
@@ -6,7 +6,8 @@ controller's log says that it was ignored.
 A controller takes the IngressClasses whose `spec.controller` equals its own name (for
 ingress-nginx, `--controller-class`). It compares the `kubernetes.io/ingress.class` annotation with
 another setting (`--ingress-class`), not with the name of a class. And it sees only the namespaces
-that it is told to watch. Make the two sides agree.
+that it is told to watch. Traefik drops a route none of whose `entryPoints` it has. Make the two
+sides agree.
 """
 
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from auditor.network.routing import Unwatched, route_classes
 _WORDS = {
     "class": ("its class is for controller", "make the class and the controller agree"),
     "annotation": ("its class annotation is", "use `spec.ingressClassName` instead"),
+    "entry point": ("it asks for entry point", "name an entry point that the controller has"),
     "namespace": ("it is in namespace", "have the controller watch this namespace"),
 }
 

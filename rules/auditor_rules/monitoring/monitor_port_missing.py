@@ -11,16 +11,20 @@ Where another endpoint of the monitor works, and no port is named almost so, it 
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, Service, rule
+from auditor.api import Cluster, Finding, Label, Level, NotChecked, Service, rule
 from auditor.network.routing import dead_endpoints
 from auditor_rules.phrases import listing
 from auditor_rules.route_phrases import replacing
 
 
 @rule("monitor-port-missing", level=Level.ERROR)
-def check(cluster: Cluster) -> Iterator[Finding]:
+def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
     for dead in dead_endpoints(cluster):
         port, meant, first = dead.port, dead.meant, dead.targets[0]
+        if dead.gap:
+            what = f"port `{port.at.text}` of {dead.monitor}"
+            yield NotChecked(dead.monitor.resource.id, what, dead.gap, port.at)
+            continue
         noun = "container port" if port.on_pod else "port"
         named = port.at.text if port.by_number else f"named `{port.at.text}`"
         related = [Label(each, f"there is `{each.text}`") for each in dead.offered[:4]]
