@@ -50,6 +50,12 @@ def review(audit):
         ("nodelocaldns_ip: 169.254.25.10/32", None, "error address-invalid 1"),
         ("enable_nodelocaldns: false\nnodelocaldns_ip: none", None, None),
         ("dns_mode: manual\nmanual_dns_server: 10.0.0.2, 10.0.0.3", None, None),
+        ("skydns_server: 10.233.0.1", None, "error dns-address-taken 1"),
+        ("skydns_server: 10.233.0.10", None, None),
+        ("nodelocaldns_ip: 10.233.0.3", None, "error dns-address-taken 1"),
+        ("nodelocaldns_ip: 10.233.0.3\nenable_nodelocaldns: false", None, None),
+        ("skydns_server: 10.233.0.4\ndns_mode: coredns_dual", None, "error dns-address-taken 1"),
+        ("skydns_server: 10.233.0.4", None, None),
         ("node_taints: a=b:NoSchedule", None, "error taint-invalid 1"),
         ("node_taints: [a=b]", None, "error taint-invalid 1"),
         ("node_taints: ['a:NoExecute', 'b=:NoSchedule', 'c-']", None, None),
@@ -221,6 +227,21 @@ def test_a_submodules_branch_yields_to_a_version_it_cannot_install(review):
 
 def test_nothing_rests_on_what_an_encrypted_file_may_override(review):
     assert review("dns_mode: kubedns", files={"group_vars/k8s_cluster/z.yml": VAULT_FILE}) == []
+
+
+@pytest.mark.parametrize(("value", "count"), [("'{{ vault_key }}'", 1), ("plain", 0)])
+def test_a_conventional_vault_hides_no_default(review, value, count):
+    files = {"group_vars/all/vault.yml": VAULT_FILE, "group_vars/all/all.yml": f"key: {value}"}
+    assert review("calico_ipip_mode: Always", files=files) == ["error settings-conflict 1"] * count
+
+
+@pytest.mark.parametrize("value", ["", "[1, {a: b}]", "{a: [1]}", "1.5", "true", "'{{ x.y }}'"])
+@pytest.mark.parametrize("plugin", ["", "kube_network_plugin: calico", CILIUM])
+def test_values_of_any_type_crash_no_rule(review, value, plugin):
+    release = table.releases()[-1]
+    names = sorted({*release.defaults, *release.refused, "node_taints", "ip", "kube_pod_subnet"})
+    variables = "".join(f"{name}: {value}\n" for name in names if name != "ignore_assert_errors")
+    assert "error variable-refused" in " ".join(review(variables + plugin))
 
 
 def test_extra_vars_are_text(review):

@@ -91,7 +91,7 @@ class Variables:
     def deciding_layer(self, name: str) -> Layer | None:
         """The strongest layer that sets a variable, or that may."""
         layers = reversed(self.layers)
-        return next((layer for layer in layers if layer.sealed or name in layer.variables), None)
+        return next((layer for layer in layers if layer.may_set(name)), None)
 
     def _evaluate(self, name: str) -> Variable:
         if name in self._magic:

@@ -17,7 +17,7 @@ from auditor.api import (
     join,
     parse,
 )
-from auditor_plugins.kubespray.ansible.secrets import RedactingLocator, redacted
+from auditor_plugins.kubespray.ansible.secrets import RedactingLocator, is_secret, redacted
 
 # Of `all`, `all.yml` and the rest, Ansible reads only the first that exists.
 EXTENSIONS = ("", ".yml", ".yaml", ".json")
@@ -25,6 +25,7 @@ ROLE_EXTENSIONS = (".yml", ".yaml", ".json", "")  # in a role, `main.yml` hides 
 VAULT_HEADER = "$ANSIBLE_VAULT;"
 ENCRYPTED = "it is encrypted with Ansible Vault"
 
+_VAULT_REFERENCE = re.compile(r"\{\{\s*vault_")
 _UNQUOTED_JINJA = re.compile(r"(?::|^\s*-)\s+\{\{")
 
 
@@ -32,13 +33,20 @@ _UNQUOTED_JINJA = re.compile(r"(?::|^\s*-)\s+\{\{")
 class Layer:
     """Variables of one precedence. A `sealed` layer cannot be read, so it may set any variable.
 
-    `error` is the fault of a layer that is sealed because it is broken.
+    `error` is the fault of a layer that is sealed because it is broken. A sealed layer that holds
+    `only_secrets` may set nothing but passwords and variables named `vault_...`.
     """
 
     variables: Mapping[str, Field] = field(default_factory=dict)
     at: Location | None = None
     sealed: str = ""
     error: InputError | None = None
+    only_secrets: bool = False
+
+    def may_set(self, name: str) -> bool:
+        if self.only_secrets:
+            return name.startswith("vault_") or is_secret(name)
+        return bool(self.sealed) or name in self.variables
 
 
 def read_mapping(source: SourceFile, of: str = "variables") -> Field:
@@ -95,7 +103,7 @@ class VarsFolder:
     def layers(self, name: str) -> list[Layer]:
         """The files of a group or host, weakest first."""
         if name not in self._layers:
-            self._layers[name] = [self._read(path) for path in self.paths(name)]
+            self._layers[name] = _with_vault_narrowed(list(map(self._read, self.paths(name))))
         return self._out_of_reach or self._layers[name]
 
     @property
@@ -153,6 +161,21 @@ class VarsFolder:
             return layer_of(self._workspace.read(path))
         except InputError as error:
             return broken_layer(error)
+
+
+def _with_vault_narrowed(layers: list[Layer]) -> list[Layer]:
+    """Ansible's advice is a file `vault` of `vault_` variables, to which those beside it refer."""
+    if not any(layer.sealed == ENCRYPTED for layer in layers):
+        return layers
+    values = (written.text for layer in layers for written in layer.variables.values())
+    if not any(map(_VAULT_REFERENCE.search, values)):
+        return layers
+    return [replace(layer, only_secrets=True) if _is_vault(layer) else layer for layer in layers]
+
+
+def _is_vault(layer: Layer) -> bool:
+    name = posixpath.basename(layer.at.path) if layer.at else ""
+    return layer.sealed == ENCRYPTED and _without_extension(name) == "vault"
 
 
 def _without_extension(name: str) -> str:

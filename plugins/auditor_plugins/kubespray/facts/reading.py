@@ -101,6 +101,8 @@ class Reading:
                 yield from unreadable(layer.error)
             elif layer.at:
                 reason = layer.sealed + _may_set(list(self._sealed.get(layer, ())))
+                if layer.only_secrets:
+                    reason += "; it is assumed to hold only passwords and `vault_` variables"
                 remedy = "keep only secrets in it, as `!vault` values in a file that is readable"
                 at = Field.at(layer.at, "variables")
                 yield Gap(f"File/{layer.at.path}", reason, remedy, at, frozenset())

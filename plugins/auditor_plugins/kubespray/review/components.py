@@ -10,6 +10,7 @@ _NETWORK = re.compile(
     r"|loadbalancer|node_port|max_pods|node_(labels|taints)|nat_outgoing|peer_with|resolvconf"
     r"|nameservers|cluster_name"
 )
+_PACKAGING = re.compile(r"_(image_(repo|tag)|url|checksums?|limits?|requests?)(_|$)")
 # The values of `kube_network_plugin` with which the variables of each prefix count.
 _PLUGINS = {
     "calico_": ("calico", "canal"),
@@ -30,7 +31,7 @@ _ADDONS = (
 
 
 def is_about_network(name: str) -> bool:
-    return _NETWORK.search(name) is not None
+    return _NETWORK.search(name) is not None and not _PACKAGING.search(name)
 
 
 def switch_of(name: str) -> str | None:

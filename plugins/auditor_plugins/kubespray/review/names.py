@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from auditor.network import is_typo
 
@@ -44,6 +45,7 @@ def _is_slip(written: str, name: str) -> bool:
     return not (own - other) <= _DISTINCT
 
 
+@lru_cache(maxsize=4096)
 def _words(name: str) -> list[str]:
     return sorted(_SAME_WORD.get(word, word) for word in re.split("[-_]", name.lower()))
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import filterfalse
 
 from auditor.api import Cluster, Field, Finding, Level, Strength, Version, per_cluster
 from auditor_plugins.kubespray import layout
@@ -70,10 +71,10 @@ class Review:
         for variables in self.host_variables:
             winners: dict[str, Layer] = {}
             for layer in variables.layers:
-                if layer.sealed:
+                if layer.sealed and not layer.only_secrets:
                     winners.clear()
                 winners.update(dict.fromkeys(layer.variables, layer))
-            for name, layer in [pair for pair in winners.items() if pair not in seen]:
+            for name, layer in list(filterfalse(seen.__contains__, winners.items())):
                 seen.add((name, layer))
                 definition = Definition(name, layer.variables[name], layer, variables)
                 found.setdefault(name, []).append(definition)
