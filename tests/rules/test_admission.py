@@ -27,7 +27,7 @@ def refusals(run):
         ({"ports": []}, "it has no ports"),
         ({"ports": [HTTP | {"targetPort": "8080"}]}, "is read as a port name"),
         ({"ports": [HTTP | {"targetPort": "a-very-long-name"}]}, "more than 15 characters"),
-        ({"ports": [HTTP | {"name": "HTTP_port"}]}, "not valid as a port's name"),
+        ({"ports": [HTTP | {"name": "http_port"}]}, "not valid as a port's name"),
         ({"ipFamilies": ["IPv4", "IPv6"]}, "single-stack with two families"),
         ({"type": "ExternalName"}, "no `externalName`"),
         ({"type": "ExternalName", "externalName": "https://a.example"}, "is no host name"),
@@ -66,6 +66,11 @@ def test_accepted_service(check, spec):
 )
 def test_service_name_may_start_with_a_digit_from_1_36(check, flags, expected):
     assert check(service("3scale"), flags=flags).verdicts == expected
+
+
+@pytest.mark.parametrize(("name", "count"), [("Web_1", 1), ("web-REPLACEME", 0), ("@name@", 0)])
+def test_name_that_a_script_replaces_is_not_judged(check, name, count):
+    assert len(refusals(check(service(name, {"app": "web"})))) == count
 
 
 def test_object_without_a_name(check):

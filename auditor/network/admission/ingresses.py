@@ -38,9 +38,9 @@ def ingress_refusals(ingress: Resource) -> Iterator[Refusal]:
 
 
 def _host(field: Field) -> Iterator[Refusal]:
-    if (host := written(field)) and not values.is_subdomain(host.removeprefix("*.")):
+    if (host := values.final(field)) and not values.is_subdomain(host.removeprefix("*.")):
         remedy = "write a name in lower case, with no scheme, port or path; only `*.` may lead it"
-        yield Refusal(field, f"`{host.rpartition('@')[2]}` is no host name", remedy)
+        yield Refusal(field, f"`{host}` is no host name", remedy)
 
 
 def _path(entry: Field) -> Iterator[Refusal]:

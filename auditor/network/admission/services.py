@@ -117,7 +117,7 @@ def _needs_of_type(cluster: Cluster, service: Service) -> Iterator[Refusal]:
         target = spec["externalName"]
         if target.value in (None, "") and not has_slip_for(spec, "externalName"):
             yield Refusal(spec["type"], "it has no `externalName`", "name the host it stands for")
-        elif (host := written(target)) and not values.is_subdomain(host.removesuffix(".")):
+        elif (host := values.final(target)) and not values.is_subdomain(host.removesuffix(".")):
             remedy = "write a host name in lower case, with no scheme, port or path"
             yield Refusal(target, "its `externalName` is no host name", remedy)
     elif spec["ports"].value in (None, []) and not service.headless:

@@ -36,6 +36,12 @@ def written(field: Field) -> str:
     return field.value if isinstance(field.value, str) and not field.unresolved else ""
 
 
+def final(field: Field) -> str:
+    """Like `written`, but also empty for what a script will replace: `web-REPLACEME`, `@name@`."""
+    text = written(field)
+    return "" if re.search(r"[A-Z]{4}|[$<>%@]", text) else text
+
+
 def choice(field: Field, choices: Sequence[str], name: str = "") -> Iterator[Refusal]:
     if field.value not in choices and (text := written(field)):
         meant = next((one for one in choices if is_typo(text, one)), "")
@@ -63,7 +69,7 @@ def port_name(field: Field) -> Iterator[Refusal]:
 
 
 def dns_label(field: Field, noun: str) -> Iterator[Refusal]:
-    name = written(field)
+    name = final(field)
     if len(name) > _MAX_LABEL:
         yield Refusal(field, f"{noun} has {len(name)} characters", f"use at most {_MAX_LABEL}")
     elif name and not re.fullmatch(_LABEL, name):
@@ -77,23 +83,23 @@ def is_subdomain(name: str) -> bool:
 def labels(mapping: Field) -> Iterator[Refusal]:
     for key, value in mapping.items():
         prefix, slash, name = str(key).rpartition("/")
-        if not (_is_qualified(name) and (not slash or is_subdomain(prefix))) and written(value.key):
+        if not (_is_qualified(name) and (not slash or is_subdomain(prefix))) and final(value.key):
             remedy = (
                 f"use [PREFIX/]NAME, with at most {_MAX_LABEL} letters, digits, `-`, `_` or `.`"
             )
             yield Refusal(value.key, f"`{key}` is no label key", remedy)
-        elif isinstance(value.value, str) and not _is_qualified(value.value) and written(value):
+        elif isinstance(value.value, str) and not _is_qualified(value.value) and final(value):
             remedy = f"use at most {_MAX_LABEL} letters, digits and inner `-`, `_` or `.`"
             yield Refusal(value, f"`{value.text}` is no label value", remedy)
 
 
 def address(field: Field) -> Iterator[Refusal]:
-    if (text := written(field)) and not _reads_as(text, network=False):
+    if (text := final(field)) and not _reads_as(text, network=False):
         yield Refusal(field, f"`{text}` is no IP address", "write one address, with no mask")
 
 
 def network(field: Field) -> Iterator[Refusal]:
-    if (text := written(field).strip()) and not _reads_as(text, network=True):
+    if (text := final(field).strip()) and not _reads_as(text, network=True):
         single = parse_address(text)
         meant = f"{single}/{single.max_prefixlen}" if single else ""
         remedy = f"write `{meant}`" if meant else "write ADDRESS/LENGTH"
