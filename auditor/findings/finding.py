@@ -58,3 +58,12 @@ class NotChecked:
     what: str
     gap: Gap
     at: Field | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class UnusedIgnore:
+    """Known only once every cluster is audited, so the engine hands these to the rules last."""
+
+    name: str
+    at: Field
+    cause: str = "there is no such finding here"

@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from auditor.documents.editing import Replacement
 from auditor.documents.source import Location
 from auditor.findings.finding import Level
 from auditor.findings.rule import Rule
+from auditor.findings.trace import Trace
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +26,10 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """A finding with its lines. `fingerprint` stays the same when lines move."""
+    """A finding with its lines. `fingerprint` stays the same when lines move.
+
+    `object` is the `Kind/namespace/name` that holds the blamed `field`, where there is one.
+    """
 
     rule: Rule
     level: Level
@@ -35,6 +40,9 @@ class Result:
     assumption: str
     fingerprint: str
     clusters: tuple[str, ...]
+    object: str = ""
+    field: str = ""
+    fix: Replacement | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,10 +126,19 @@ class Comparison:
 
 
 @dataclass(frozen=True, slots=True)
+class BaselineUse:
+    """How many findings a baseline held back, and how many of its entries are gone."""
+
+    known: int
+    stale: int
+
+
+@dataclass(frozen=True, slots=True)
 class Report:
     """Paths in it are relative to `root`; `display_path` gives the form to print.
 
     With a `comparison`, `results` are only what is new, and all else describes the new side.
+    `traces` answer `trace`; `broken_paths` illustrate findings, for a format that asks for them.
     """
 
     root: Path
@@ -134,6 +151,9 @@ class Report:
     failures: Sequence[Failure]
     suppressed: int
     comparison: Comparison | None = None
+    baseline: BaselineUse | None = None
+    traces: Sequence[Trace] = ()
+    broken_paths: Sequence[Trace] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,3 +162,4 @@ class Format:
 
     name: str
     render: Callable[[Report, bool], str]
+    shows_paths: bool = False

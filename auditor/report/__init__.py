@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from auditor.findings.report import Format
 from auditor.hooks import hookimpl
-from auditor.report import json_report, line, sarif, text
+from auditor.report import github, gitlab, json_report, junit, line, markdown, sarif, text
 
 
 @hookimpl
@@ -13,3 +13,7 @@ def cluster_auditor_formats() -> Iterator[Format]:
     yield Format("line", line.render)
     yield Format("sarif", sarif.render)
     yield Format("json", json_report.render)
+    yield Format("github", github.render)
+    yield Format("gitlab", gitlab.render)
+    yield Format("junit", junit.render)
+    yield Format("markdown", markdown.render, shows_paths=True)

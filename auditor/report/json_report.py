@@ -6,6 +6,7 @@ from typing import Any
 from auditor import __version__
 from auditor.documents.source import Location
 from auditor.findings.report import ClusterSummary, Omission, Place, Report, Result
+from auditor.findings.trace import Trace
 
 FORMAT_VERSION = 1
 
@@ -28,10 +29,15 @@ def render(report: Report, color: bool) -> str:
             "gone": [_finding(result, report) for result in comparison.gone],
             "remaining": comparison.remaining,
         }
+    if baseline := report.baseline:
+        document["baseline"] = {"known": baseline.known, "stale": baseline.stale}
+    if report.traces:
+        document["traces"] = [_trace(trace, report) for trace in report.traces]
     return json.dumps(document, indent=2) + "\n"
 
 
 def _finding(result: Result, report: Report) -> dict[str, Any]:
+    fix = result.fix
     return {
         "rule": result.rule.id,
         "family": result.rule.family,
@@ -43,6 +49,31 @@ def _finding(result: Result, report: Report) -> dict[str, Any]:
         "help": result.help or None,
         "fingerprint": result.fingerprint,
         "clusters": result.clusters,
+        "object": result.object or None,
+        "fix": fix and {"location": _location(fix.location, report), "replacement": fix.text},
+    }
+
+
+def _trace(trace: Trace, report: Report) -> dict[str, Any]:
+    return {
+        "from": trace.origin,
+        "to": trace.destination,
+        "state": trace.state,
+        "clusters": trace.clusters,
+        "hops": [
+            {
+                "stage": step.stage,
+                "state": step.state,
+                "summary": step.summary,
+                "location": _location(step.location, report) if step.location else None,
+                "rule": step.rule or None,
+                "nodes": [
+                    {"names": row.names, "state": row.state, "summary": row.summary}
+                    for row in step.nodes
+                ],
+            }
+            for step in trace.steps
+        ],
     }
 
 

@@ -2,7 +2,7 @@
 
 from auditor.findings.report import Report
 from auditor.report.terminal import printable
-from auditor.report.text import position
+from auditor.report.wording import position
 
 
 def render(report: Report, color: bool) -> str:

@@ -2,31 +2,54 @@
 
 import json
 import re
+import zlib
 from typing import Any
 from urllib.parse import quote
 
 from auditor import __version__
+from auditor.documents.editing import Replacement
 from auditor.documents.source import Location
 from auditor.findings.finding import Level
 from auditor.findings.report import Omission, Place, Report, Result
 from auditor.findings.rule import Rule
 from auditor.report.terminal import printable
+from auditor.report.wording import gravest_first
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _FINGERPRINT_KEY = "clusterAuditor/v1"
 _MAX_DESCRIPTION = 1024
 _MAX_RESULTS = 25_000  # GitHub refuses a run with more
+_SHOWN_RESULTS = 5_000
+_MAX_BYTES = 9_500_000  # it refuses 10 MB, gzipped, and the upload action adds to the file
 _SEVERITIES = {Level.ERROR: "error", Level.WARNING: "warning", Level.NOTE: "recommendation"}
 
 
 def render(report: Report, color: bool) -> str:
-    results = list(report.results)
-    notifications = [_not_checked(omission, report) for omission in report.omissions]
+    room = _MAX_RESULTS
+    while True:
+        text = _log(report, room)
+        if len(text) <= _MAX_BYTES or len(zlib.compress(text.encode())) <= _MAX_BYTES or not room:
+            return text
+        room = min(room, max(len(report.results), len(report.omissions))) // 2
+
+
+def _log(report: Report, room: int) -> str:
+    """With at most `room` results, and as many notes of what was not checked."""
+    results, omissions = list(report.results), report.omissions
+    notifications = [_not_checked(omission, report) for omission in omissions[:room]]
     notifications += [_notification("error", str(failure)) for failure in report.failures]
-    if len(results) > _MAX_RESULTS:
-        cut = f"only the gravest {_MAX_RESULTS:,} of {len(results):,} findings are in this file"
+    if len(omissions) > room:
+        cut = f"only {room:,} of {len(omissions):,} things not checked are in this file"
         notifications.append(_notification("warning", cut))
-        results = sorted(results, key=lambda result: -result.level)[:_MAX_RESULTS]
+    if len(results) > room:
+        cut = f"only the gravest {room:,} of {len(results):,} findings are in this file"
+        notifications.append(_notification("warning", cut))
+        results = gravest_first(results)[:room]
+    if len(results) > _SHOWN_RESULTS:
+        shown = (
+            f"GitHub shows only the gravest {_SHOWN_RESULTS:,} of these {len(results):,} findings"
+        )
+        notifications.append(_notification("warning", shown))
     indexes = {rule.id: index for index, rule in enumerate(report.rules)}
     versions = {cluster.name: list(map(str, cluster.versions)) for cluster in report.clusters}
     driver = {
@@ -90,6 +113,17 @@ def _result(result: Result, rule_index: int, report: Report) -> dict[str, Any]:
         ],
         "partialFingerprints": {_FINGERPRINT_KEY: result.fingerprint},
         "properties": {"clusters": result.clusters},
+    } | ({"fixes": [_fix(result.fix, report)]} if result.fix else {})
+
+
+def _fix(fix: Replacement, report: Report) -> dict[str, Any]:
+    place = _location(fix.location, report)["physicalLocation"]
+    change = {"deletedRegion": place["region"], "insertedContent": {"text": fix.text}}
+    return {
+        "description": {"text": _plain(f"Write {fix.text}")},
+        "artifactChanges": [
+            {"artifactLocation": place["artifactLocation"], "replacements": [change]}
+        ],
     }
 
 

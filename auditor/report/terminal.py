@@ -4,9 +4,16 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-# Controls, line separators, direction overrides and lone surrogates.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_CODES = {"error": "1;31", "warning": "1;33", "note": "1;36", "frame": "1;34", "strong": "1"}
+# Controls, line separators, direction overrides, and what XML forbids.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_CODES = {
+    "error": "1;31",
+    "warning": "1;33",
+    "note": "1;36",
+    "good": "32",
+    "frame": "1;34",
+    "strong": "1",
+}
 
 
 def printable(text: str) -> str:

@@ -27,10 +27,11 @@ def test_text(write, cli):
         "19 |         - name: http",
         "   |                 ---- declares http (8080/TCP)",
         "   = help: did you mean `http`?",
+        "   = fix: `--fix` writes `http`",
         "",
         "Audited 2 objects from 1 unit in 1 cluster.",
         "Versions: Kubernetes 1.37 (assumed from the newest release known).",
-        "Found 1 error.",
+        "Found 1 error; 1 fixable with --fix.",
     ]
 
 

@@ -1,0 +1,46 @@
+"""A traced path, as report formats receive it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from auditor.documents.source import Location
+
+OK, UNKNOWN, BROKEN = "ok", "unknown", "broken"
+
+
+@dataclass(frozen=True, slots=True)
+class NodeRow:
+    """Nodes that fare alike."""
+
+    names: tuple[str, ...]
+    state: str
+    summary: str
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """`state` is `ok`, `unknown` or `broken`. `rule` is the one that has more to say, if any."""
+
+    stage: str
+    state: str
+    summary: str
+    location: Location | None
+    rule: str = ""
+    nodes: tuple[NodeRow, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    origin: str
+    destination: str
+    steps: Sequence[Step]
+    clusters: tuple[str, ...]
+
+    @property
+    def first_broken(self) -> Step | None:
+        return next((step for step in self.steps if step.state == BROKEN), None)
+
+    @property
+    def state(self) -> str:
+        states = {step.state for step in self.steps}
+        return next((state for state in (BROKEN, UNKNOWN) if state in states), OK)

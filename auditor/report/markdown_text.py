@@ -1,0 +1,39 @@
+"""Audited text as Markdown that shows it, and does nothing else."""
+
+import re
+from collections.abc import Iterable
+
+from auditor.report.terminal import printable
+
+# Forges turn these into links, mentions and emoji even when they are escaped.
+_LINKED = re.compile(r"(\S*(?:@|://|www\.|[#!~%&$][\w\"]|:\w+:|mailto:|xmpp:|GH-\d)\S*)", re.I)
+_MARKUP = re.compile(r"[\\`*_{}\[\]<>|~$&#!]")
+_MAX_TEXT = 2000
+
+
+def inline(text: str) -> str:
+    """Pairs of backticks mark code, as in messages. It must not start a line."""
+    text = printable(text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT] + "…")
+    parts = re.split(r"`([^`]+)`", text)
+    return "".join(code(part) if index % 2 else _prose(part) for index, part in enumerate(parts))
+
+
+def code(text: str) -> str:
+    """Fit for a table cell too, and for standing right beside another."""
+    return f"<code>{_MARKUP.sub(_entity, printable(text))}</code>"
+
+
+def fenced(lines: Iterable[str], language: str = "text") -> list[str]:
+    body = list(lines)
+    longest = max((len(run) for line in body for run in re.findall("`+", line)), default=0)
+    fence = "`" * max(3, longest + 1)
+    return [f"{fence}{language}", *body, fence]
+
+
+def _prose(text: str) -> str:
+    parts = enumerate(_LINKED.split(text))
+    return "".join(code(part) if index % 2 else _MARKUP.sub(_entity, part) for index, part in parts)
+
+
+def _entity(match: re.Match[str]) -> str:
+    return f"&#{ord(match[0])};"
