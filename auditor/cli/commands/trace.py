@@ -1,0 +1,31 @@
+"""The `trace` command."""
+
+from argparse import ArgumentParser, Namespace
+
+from auditor.cli.arguments import add_input_flags, add_paths, add_report_flags
+from auditor.cli.reporting import publish
+from auditor.cli.requests import build_request
+from auditor.engine.registry import Registry
+from auditor.engine.tracing.command import trace
+from auditor.engine.tracing.questions import Question
+
+SUMMARY = "follow a connection hop by hop, and show where it stops"
+
+
+def add_arguments(parser: ArgumentParser, registry: Registry) -> None:
+    parser.add_argument("target", metavar="TARGET", help="[NAMESPACE/]SERVICE[:PORT], or a URL")
+    add_paths(parser)
+    parser.add_argument(
+        "--from",
+        dest="origin",
+        default="",
+        metavar="CLIENT",
+        help="outside, node:NAME or [NAMESPACE/]WORKLOAD; default: the Service's likely clients",
+    )
+    add_report_flags(parser, registry.formats)
+    add_input_flags(parser)
+
+
+def run(flags: Namespace, registry: Registry) -> int:
+    question = Question(flags.target, flags.origin)
+    return publish(flags, registry, lambda: trace(question, build_request(flags), registry))

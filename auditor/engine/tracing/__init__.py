@@ -1,0 +1,1 @@
+"""Answers "can this reach that, and if not, where does it stop?"."""

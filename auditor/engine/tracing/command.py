@@ -1,0 +1,55 @@
+"""One question, from a request to a report."""
+
+from dataclasses import replace
+
+from auditor.engine.baselining import open_baseline, with_baseline
+from auditor.engine.clusters import assembled_clusters
+from auditor.engine.inspection import Inspection
+from auditor.engine.registry import Registry
+from auditor.engine.request import Request, open_project
+from auditor.engine.selection import select_checks
+from auditor.engine.tracing.questions import NotHereError, Question, itineraries
+from auditor.engine.tracing.steps import Tracer
+from auditor.findings.report import Report
+from auditor.findings.trace import Trace
+from auditor.sources.units import UsageError
+
+
+def trace(question: Question, request: Request, registry: Registry) -> Report:
+    """The report has the findings on the path. Raises `UsageError`."""
+    project = open_project(request, registry)
+    rules = select_checks(registry.rules, project.config.levels, request.select, request.ignore)
+    baseline = open_baseline(request, project)
+    inspection = Inspection(project, rules, request, registry)
+    # A path is broken whether or not the user wants to hear of that rule.
+    every_rule = Inspection(project, select_checks(registry.rules, {}, (), ()), request, registry)
+    traces: dict[object, Trace] = {}
+    reasons = []
+    for assembled in assembled_clusters(project, request, registry):
+        try:
+            asked = itineraries(assembled.cluster, question)
+        except NotHereError as error:
+            reasons.append(str(error))
+            continue
+        tracer = Tracer(assembled.cluster, every_rule.examine(assembled.cluster)[0])
+        followed = list(map(tracer.follow, asked))
+        named = {id(found): (rule, found) for _, some in followed for rule, found in some}
+        inspection.record(assembled, [raised for raised in named.values() if raised[0] in rules])
+        for found, _ in followed:
+            earlier = traces.setdefault(_likeness(found), found)
+            clusters = tuple(dict.fromkeys(earlier.clusters + found.clusters))
+            traces[_likeness(found)] = replace(earlier, clusters=clusters)
+    if not traces:
+        # The longest reason comes from the cluster that has most of what was named.
+        raise UsageError(max(reasons, key=len, default="nothing to audit here"))
+    report = replace(inspection.report(), traces=list(traces.values()))
+    return with_baseline(report, baseline, project, request)
+
+
+def _likeness(found: Trace) -> object:
+    """Clusters whose paths read the same share one trace."""
+    steps = (
+        (replace(step, location=None), step.location and (step.location.path, step.location.line))
+        for step in found.steps
+    )
+    return found.origin, found.destination, *steps

@@ -1,0 +1,179 @@
+"""Turns what the user asks into the connections to follow."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from auditor.engine.errors import suggestion
+from auditor.model.cluster import Cluster
+from auditor.model.gaps import Found
+from auditor.model.nodes import Node
+from auditor.model.resources import may_share_namespace
+from auditor.model.services import Service, ServicePort
+from auditor.model.workloads import Workload
+from auditor.network.backends import backend_paths
+from auditor.network.hops import Hop, Journey
+from auditor.network.paths import AnyPod
+from auditor.network.routing import controller_of
+from auditor.network.routing.hops import follow_url, route_hops
+from auditor.network.services.hops import is_exposed
+from auditor.sources.units import UsageError
+
+OUTSIDE = "outside"
+_SERVICE = re.compile(r"(?:([^/:]+)/)?([^/:]+)(?::([^/:]+)(?:/(TCP|UDP|SCTP))?)?", re.IGNORECASE)
+_CLUSTER_HOST = re.compile(r"([^.]+)\.([^.]+)\.svc(\..*)?")
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+class NotHereError(Exception):
+    """This cluster lacks what the question names. Another may have it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """`target` is `[NAMESPACE/]SERVICE[:PORT]` or a URL. Without `origin`, the likely clients."""
+
+    target: str
+    origin: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Itinerary:
+    """Each leg is a hop that is settled already, or a connection to follow."""
+
+    origin: str
+    destination: str
+    legs: Sequence[Hop | Journey]
+
+
+def itineraries(cluster: Cluster, question: Question) -> list[Itinerary]:
+    """Raises `UsageError` and `NotHereError`."""
+    target = question.target
+    if "://" in target:
+        scheme, host, port, shown = _url_parts(target)
+        if not (inner := _CLUSTER_HOST.fullmatch(host)):
+            return [_through_route(cluster, shown, question.origin)]
+        target = f"{inner[2]}/{inner[1]}:{port or _DEFAULT_PORTS[scheme]}"
+    if not (parts := _SERVICE.fullmatch(target)):
+        raise UsageError(f"`{target}` is neither [NAMESPACE/]SERVICE[:PORT] nor a URL")
+    namespace, name, wanted, protocol = parts.groups()
+    return [
+        itinerary
+        for service in _services(cluster, namespace, name)
+        for itinerary in to_service(
+            cluster, service, _ports(service, wanted, protocol), question.origin
+        )
+    ]
+
+
+def to_service(
+    cluster: Cluster, service: Service, ports: Sequence[ServicePort], origin: str = ""
+) -> Iterator[Itinerary]:
+    routed = _by_routes(cluster, service, ports) if origin in ("", OUTSIDE) else None
+    if routed:
+        yield routed
+    client: Node | Workload | None = None
+    if origin not in ("", OUTSIDE):
+        client = _client(cluster, origin)
+    elif not is_exposed(service) and not origin:
+        client = AnyPod(service.namespace)
+    elif not is_exposed(service) and routed:
+        return
+    for port in ports:
+        yield direct(Journey(service, port, client))
+
+
+def direct(journey: Journey) -> Itinerary:
+    origin, port = journey.origin, journey.port
+    start = OUTSIDE if origin is None else f"node {origin}" if isinstance(origin, Node) else origin
+    end = f"{journey.service}, port {port}" if port.root else journey.service
+    return Itinerary(str(start), str(end), [journey])
+
+
+def ports_of(service: Service) -> list[ServicePort]:
+    """A headless or ExternalName Service may have none, and is still worth a trace."""
+    return service.ports or [ServicePort(service.spec["ports"][0], "", None, "TCP")]
+
+
+def _by_routes(
+    cluster: Cluster, service: Service, ports: Sequence[ServicePort]
+) -> Itinerary | None:
+    journeys = {
+        Journey(service, port, controller_of(cluster, path.route), proxied=True): None
+        for path in backend_paths(cluster)
+        if isinstance(path.verdict, Found) and path.verdict.value is service
+        for port in path.ports
+        if port in ports
+    }
+    hops = route_hops(cluster, service) if journeys or len(ports) >= len(service.ports) else []
+    return Itinerary("its routes", str(service), [*hops, *journeys]) if hops else None
+
+
+def _through_route(cluster: Cluster, url: str, origin: str) -> Itinerary:
+    if origin not in ("", OUTSIDE):
+        raise UsageError("a URL is traced from outside; from elsewhere, name the Service")
+    followed = follow_url(cluster, url)
+    if not any(hop.at is not None for hop in followed.hops):
+        raise NotHereError(f"no route in the input takes {url}")
+    return Itinerary(OUTSIDE, url, [*followed.entrances, *followed.hops, *followed.journeys])
+
+
+def _url_parts(url: str) -> tuple[str, str, int | None, str]:
+    """The last is the URL without credentials and query, which may hold secrets."""
+    try:
+        parts = urlsplit(url)
+        port = parts.port
+    except ValueError as error:
+        raise UsageError(f"the URL is not valid: {error}") from error
+    if parts.scheme not in _DEFAULT_PORTS or not parts.hostname:
+        raise UsageError("a URL needs a host, and must start with http:// or https://")
+    shown = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    return parts.scheme, parts.hostname, port, shown
+
+
+def _services(cluster: Cluster, namespace: str | None, name: str) -> list[Service]:
+    namesakes = [service for service in cluster.services if service.name == name]
+    exact = [service for service in namesakes if namespace and service.namespace == namespace]
+    if found := exact or [s for s in namesakes if may_share_namespace(s.namespace, namespace)]:
+        return found
+    known = {f"{s.namespace}/{s.name}" if namespace else s.name for s in cluster.services}
+    wanted = f"{namespace}/{name}" if namespace else name
+    gap = cluster.gap_for("Service", namespace, name)
+    hint = suggestion(wanted, known) or (
+        f"; {gap.subject} may make it, but {gap.reason}" if gap else ""
+    )
+    raise NotHereError(f"no Service `{wanted}` in the input{hint}")
+
+
+def _ports(service: Service, wanted: str | None, protocol: str | None) -> list[ServicePort]:
+    if wanted is None or not service.ports:
+        return ports_of(service)
+    ports = [p for p in service.ports if (protocol or p.protocol).upper() == p.protocol]
+    found = [port for port in ports if wanted in (port.name, str(port.number))] or [
+        port for port in ports if port.root["nodePort"].text == wanted
+    ]
+    if not found:
+        own = ", ".join(f"{p.name} ({p})" if p.name else str(p) for p in service.ports)
+        raise NotHereError(f"{service} has no port `{wanted}`; it has {own}")
+    return found
+
+
+def _client(cluster: Cluster, origin: str) -> Node | Workload:
+    if origin.startswith("node:"):
+        name, nodes = origin.removeprefix("node:"), {node.name: node for node in cluster.nodes}
+        if name not in nodes:
+            raise NotHereError(f"no node `{name}` in the input{suggestion(name, nodes)}")
+        return nodes[name]
+    namespace, _, name = origin.rpartition("/")
+    namesakes = [workload for workload in cluster.workloads if workload.resource.name == name]
+    found = [w for w in namesakes if w.namespace == namespace] or [
+        w for w in namesakes if may_share_namespace(w.namespace, namespace or None)
+    ]
+    if len({workload.namespace for workload in found}) > 1:
+        choices = ", ".join(sorted({f"{w.namespace or '-'}/{name}" for w in found}))
+        raise UsageError(f"--from {origin}: say which of {choices}")
+    if not found:
+        known = {f"{w.namespace}/" * bool(namespace) + w.resource.name for w in cluster.workloads}
+        raise NotHereError(f"no workload `{origin}` in the input{suggestion(origin, known)}")
+    return found[0]

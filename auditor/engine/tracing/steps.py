@@ -1,0 +1,118 @@
+"""Follows an itinerary, and joins its hops with the findings about the objects on the way."""
+
+from collections.abc import Iterator, Sequence
+
+from auditor.documents.fields import Field
+from auditor.engine.tracing.questions import Itinerary
+from auditor.findings.finding import Finding, Level
+from auditor.findings.rule import Rule
+from auditor.findings.trace import NodeRow, Step, Trace
+from auditor.model.cluster import Cluster, grouped
+from auditor.model.endpoints import endpoint_lists
+from auditor.network.hops import Hop, Journey, Stage, State
+from auditor.network.paths import path_of
+from auditor.network.selectors import selected_workloads
+
+Raised = tuple[Rule, Finding]
+
+# Their findings are about a Service or its pods themselves, and so break every path to them.
+_OWN_FAMILIES = ("selector", "port", "service", "schema")
+_STAGES = {
+    "cluster-ip-conflict": Stage.ADDRESS,
+    "cluster-ip-out-of-range": Stage.ADDRESS,
+    "external-name-unresolvable": Stage.NAME_LOOKUP,
+    "node-port-conflict": Stage.ADDRESS,
+    "node-port-out-of-range": Stage.ADDRESS,
+    "stateful-service-mismatch": Stage.NAME_LOOKUP,
+    "unready-annotation-ignored": Stage.NAME_LOOKUP,
+}
+_WORST_FIRST = (State.BROKEN, State.UNKNOWN, State.OK)
+
+
+class Tracer:
+    def __init__(self, cluster: Cluster, findings: Sequence[Raised]) -> None:
+        self._cluster = cluster
+        self._services = {id(service.resource.root.value) for service in cluster.services}
+        self._by_blame = {
+            (rule.id, *_key(found.at.field)): (rule, found) for rule, found in findings
+        }
+        self._by_object: dict[int, list[Raised]] = {}
+        for rule, found in findings:
+            if rule.family in _OWN_FAMILIES and (found.level or rule.level) > Level.NOTE:
+                for owner in {_owner(label.field) for label in (found.at, *found.related)}:
+                    self._by_object.setdefault(owner, []).append((rule, found))
+
+    def follow(self, itinerary: Itinerary) -> tuple[Trace, list[Raised]]:
+        """The trace, and the findings that its steps name."""
+        hops = [
+            hop
+            for leg in itinerary.legs
+            for hop in (self._hops(leg) if isinstance(leg, Journey) else [leg])
+        ]
+        steps = list(dict.fromkeys(map(_step, hops)))
+        keys = dict.fromkeys((hop.rule, *_key(hop.at)) for hop in hops if hop.at is not None)
+        trace = Trace(itinerary.origin, itinerary.destination, steps, (self._cluster.name,))
+        return trace, [self._by_blame[key] for key in keys if key in self._by_blame]
+
+    def _hops(self, journey: Journey) -> list[Hop]:
+        hops = path_of(self._cluster, journey)
+        named = {(hop.rule, *_key(hop.at)) for hop in hops if hop.at is not None}
+        faults = [
+            Hop(_stage(rule, found, journey), State.BROKEN, found.message, found.at.field, rule.id)
+            for rule, found in self._about(journey)
+            if (rule.id, *_key(found.at.field)) not in named
+        ]
+        broken = {hop.stage for hop in (*faults, *hops) if hop.state is State.BROKEN}
+        # Beside a break, what else works at that stage only distracts.
+        kept = [hop for hop in hops if hop.state is not State.OK or hop.stage not in broken]
+        return sorted([*faults, *kept], key=lambda hop: hop.stage)
+
+    def _about(self, journey: Journey) -> Iterator[Raised]:
+        service = journey.service
+        behind = [workload.resource for workload in selected_workloads(self._cluster, service)]
+        behind += (found.resource for found in endpoint_lists(self._cluster, service))
+        own, others = id(service.resource.root.value), {id(item.root.value) for item in behind}
+        near = {id(r[1]): r for owner in (own, *others) for r in self._by_object.get(owner, ())}
+        for rule, found in sorted(near.values(), key=lambda r: (r[0].id, r[1].message)):
+            fields = [label.field for label in (found.at, *found.related)]
+            # The first Service that a finding points at is the one it is about.
+            subject = next((field for field in fields if _owner(field) in self._services), None)
+            if subject is None:
+                is_on_path = _owner(found.at.field) in others
+            else:
+                is_on_path = _owner(subject) == own and not _is_other_port(rule, subject, journey)
+            if is_on_path:
+                yield rule, found
+
+
+def _is_other_port(rule: Rule, field: Field, journey: Journey) -> bool:
+    # A Service that is refused for one port has none.
+    refuses = rule.family == "schema" or rule.id.startswith(("node-port", "service-port"))
+    in_ports = field.path[:2] == ("spec", "ports") and len(field.path) > 2
+    return in_ports and not refuses and field.path[:3] != journey.port.root.path
+
+
+def _stage(rule: Rule, found: Finding, journey: Journey) -> Stage:
+    in_service = _owner(found.at.field) == id(journey.service.resource.root.value)
+    is_pods = rule.id.startswith("target-port") or not (in_service or rule.family == "service")
+    return _STAGES.get(rule.id, Stage.POD_PORT if is_pods else Stage.SERVICE_PORT)
+
+
+def _step(hop: Hop) -> Step:
+    location = hop.at.locate() if hop.at is not None else None
+    alike = grouped(sorted(hop.nodes), lambda name: hop.nodes[name])
+    rows = tuple(
+        NodeRow(tuple(alike[fate]), fate.state.value, fate.summary)
+        for fate in sorted(alike, key=lambda fate: _WORST_FIRST.index(fate.state))
+    )
+    # A claim made by a flag has no file.
+    place = location if location and location.path else None
+    return Step(str(hop.stage), hop.state.value, hop.summary, place, hop.rule, rows)
+
+
+def _owner(field: Field) -> int:
+    return id(field.document.data)
+
+
+def _key(field: Field) -> tuple[object, ...]:
+    return _owner(field), field.path
