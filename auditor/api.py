@@ -9,7 +9,7 @@ from auditor.documents.source import InputError, LimitError, Location, Precision
 from auditor.documents.workspace import Workspace, is_within, join, parent
 from auditor.external.cache import Cache, digest
 from auditor.external.programs import MissingProgramError, Outcome, Program
-from auditor.findings.finding import Edit, Finding, Label, Level, NotChecked
+from auditor.findings.finding import Edit, Finding, Label, Level, NotChecked, UnusedIgnore
 from auditor.findings.report import Format, Report
 from auditor.findings.rule import OldLabel, Rule, change_rule, rule
 from auditor.hooks import hookimpl
@@ -130,6 +130,7 @@ __all__ = [
     "Unit",
     "Unknown",
     "Unreadable",
+    "UnusedIgnore",
     "UsageError",
     "Version",
     "Workload",

@@ -28,6 +28,12 @@ def add_report_flags(parser: argparse.ArgumentParser, formats: Collection[str]) 
         help="the lowest level that gives exit code 1; default: warning",
     )
     add("--strict", action="store_true", help="also fail on gaps that the config does not accept")
+    add("--baseline", type=Path, metavar="FILE", help="report only what is not in this file")
+    add(
+        "--no-ignores",
+        action="store_true",
+        help="disregard ignore comments and annotations, and the config's ignores and baseline",
+    )
 
 
 def add_paths(parser: argparse.ArgumentParser) -> None:

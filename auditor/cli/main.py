@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from auditor import __version__, report
 from auditor.cli import commands
+from auditor.cli.reporting import wants_paths
 from auditor.cli.streams import complain
 from auditor.engine.registry import Registry
 from auditor.sources.units import UsageError
@@ -33,6 +34,7 @@ def main(arguments: Sequence[str]) -> int:
     code = _INCOMPLETE
     with registry.failures.guard("internal error"):
         try:
+            flags.with_paths = wants_paths(flags, registry)
             code = flags.run(flags, registry)
         except UsageError as error:
             complain(str(error))

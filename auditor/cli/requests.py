@@ -40,6 +40,10 @@ def build_request(flags: Namespace) -> Request:
         clusters=flags.cluster,
         select=getattr(flags, "select", ()),
         ignore=getattr(flags, "ignore", ()),
+        baseline=getattr(flags, "baseline", None),
+        upkeep=getattr(flags, "upkeep", None),
+        no_ignores=getattr(flags, "no_ignores", False),
+        with_paths=getattr(flags, "with_paths", False),
         progress=progress_bar if sys.stderr.isatty() else None,
     )
 

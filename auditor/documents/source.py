@@ -109,7 +109,7 @@ _MARKS = (
 
 def decode(data: bytes) -> str:
     """Text as an editor would show it, whatever the encoding and line ends."""
-    encoding = _wide_encoding(data)
+    encoding = wide_encoding(data)
     if encoding:
         text = data.decode(encoding, "replace")
     else:
@@ -123,7 +123,7 @@ def decode(data: bytes) -> str:
     return text.removeprefix("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
 
 
-def _wide_encoding(data: bytes) -> str | None:
+def wide_encoding(data: bytes) -> str | None:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding

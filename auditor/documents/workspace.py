@@ -5,6 +5,7 @@ import posixpath
 import re
 import stat
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -44,6 +45,7 @@ class Workspace:
         repositories = (top for top in (self.root, *self.root.parents) if (top / ".git").exists())
         self.boundary = next(repositories, self.root)
         self._buffers = dict(buffers or {})
+        self._opened: set[str] = set()
         self._sources: dict[str, SourceFile] = {}
         self._real: dict[str, str] = {}
         self._root_prefix = os.path.join(self.root, "")
@@ -111,8 +113,10 @@ class Workspace:
 
     def read_bytes(self, path: str, *, first: int | None = None) -> bytes:
         """A file's content, or only its `first` bytes. Raises `InputError`."""
-        if path in self._buffers:
-            return self._buffers[path][:first]
+        if first is None:
+            self._opened.add(path)
+        if self._buffers and (real_path := self.real_path(path)) in self._buffers:
+            return self._buffers[real_path][:first]
         nowhere = SourceFile(path, "")
         try:
             real = self._permitted(path)
@@ -132,6 +136,14 @@ class Workspace:
         if path not in self._sources:
             self._sources[path] = SourceFile(path, decode(self.read_bytes(path)))
         return self._sources[path]
+
+    def mentioning(self, mark: str) -> Iterator[SourceFile]:
+        """Those of the files read so far that hold a text."""
+        for path in sorted(self._opened):
+            with suppress(InputError):
+                source = self._sources.get(path) or SourceFile(path, decode(self.read_bytes(path)))
+                if mark in source.text:
+                    yield source
 
     def _resolve(self, path: str) -> str:
         """Like `realpath`, but each folder is looked at only once."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from auditor.documents.source import SourceFile
 from auditor.engine.assembly import Assembled
+from auditor.engine.baselining import open_baseline, with_baseline
 from auditor.engine.clusters import UnknownClusterError, assembled_clusters
 from auditor.engine.inspection import Inspection
 from auditor.engine.matching import match_results, predecessors
@@ -38,7 +39,11 @@ def old_clusters(project: Project, request: Request, registry: Registry) -> list
 def compare(old: Side, new: Side, request: Request, registry: Registry) -> Report:
     """The new side's config file chooses the rules for both. Raises `UsageError`."""
     rules = select_rules(registry.rules, new.project.config.levels, request.select, request.ignore)
-    before, after = (Inspection(side.project, rules, registry.failures) for side in (old, new))
+    before, after = (
+        Inspection(old.project, rules, replace(request, with_paths=False), registry),
+        Inspection(new.project, rules, request, registry),
+    )
+    baseline = open_baseline(request, new.project)
     earlier = predecessors(old.clusters, new.clusters)
     for assembled in old.clusters:
         before.add(assembled)
@@ -58,12 +63,13 @@ def compare(old: Side, new: Side, request: Request, registry: Registry) -> Repor
         return _on_old_side(place, old.name) if place.old else place
 
     gone = [_with_places(result, lambda p: _on_old_side(p, old.name)) for result in matched.gone]
-    return replace(
+    report = replace(
         report,
         display_path=display_path,
         results=[_with_places(result, mark) for result in matched.new],
         comparison=Comparison(old.name, new.name, gone, matched.remaining),
     )
+    return with_baseline(report, baseline, new.project, request)
 
 
 def _with_places(result: Result, change: Callable[[Place], Place]) -> Result:

@@ -1,18 +1,21 @@
 """Runs rules over clusters, and gathers the report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from auditor.engine.assembly import Assembled
-from auditor.engine.errors import Failures
 from auditor.engine.loading import Loaded
 from auditor.engine.omissions import Omissions
-from auditor.engine.request import Project
+from auditor.engine.registry import Registry
+from auditor.engine.request import Project, Request
 from auditor.engine.results import Results
 from auditor.engine.scope import Scope
 from auditor.engine.summaries import summarize
+from auditor.engine.suppression import Suppressions
+from auditor.engine.tracing.illustrations import broken_paths
 from auditor.findings.finding import Finding, Level, NotChecked
 from auditor.findings.report import ClusterSummary, Report
 from auditor.findings.rule import Rule
+from auditor.findings.trace import Trace
 from auditor.model.cluster import Cluster
 from auditor.model.gaps import Gap
 from auditor.sources.units import Role, UsageError
@@ -22,44 +25,77 @@ class Inspection:
     """`rules` maps each rule to the level that the config file forces on it, if any."""
 
     def __init__(
-        self, project: Project, rules: Mapping[Rule, Level | None], failures: Failures
+        self,
+        project: Project,
+        rules: Mapping[Rule, Level | None],
+        request: Request,
+        registry: Registry,
     ) -> None:
-        self._project, self._rules, self._failures = project, rules, failures
+        self._project, self._rules, self._request = project, rules, request
+        self._known_rules, self._failures = registry.rules.values(), registry.failures
         self._scope = Scope(project)
-        self._results = Results(self._scope)
+        self._suppressions = None if request.no_ignores else Suppressions(project)
+        self._results = Results(self._scope, self._suppressions)
         self._omissions = Omissions(self._scope, project.config.accept_gaps)
         self._summaries: list[ClusterSummary] = []
         self._asked_for: dict[Loaded, None] = {}
+        self._broken_paths: list[Trace] = []
 
     def add(self, assembled: Assembled, old: Cluster | None = None) -> None:
         """Check one cluster. Change rules run only if it has an `old` state."""
-        self._asked_for |= dict.fromkeys(filter(self._scope.touches, assembled.units))
-        self._summaries.append(summarize(assembled))
-        self._results.note_cluster(assembled)
         for gap in assembled.cluster.gaps:
             if gap.listed:
                 with self._failures.guard(f"locating {gap.subject}"):
                     self._omissions.add_gap(assembled, gap)
-        for rule, finding in self._findings(assembled, old):
+        findings, questions = self.examine(assembled.cluster, old)
+        for question in questions:
+            with self._failures.guard(f"locating {question.subject}"):
+                self._omissions.add(assembled, question)
+        self.record(assembled, findings)
+        if self._request.with_paths:
+            with self._failures.guard("tracing"):
+                self._broken_paths += broken_paths(assembled.cluster, findings)
+
+    def record(self, assembled: Assembled, findings: Sequence[tuple[Rule, Finding]]) -> None:
+        self._asked_for |= dict.fromkeys(filter(self._scope.touches, assembled.units))
+        self._summaries.append(summarize(assembled))
+        self._results.note_cluster(assembled)
+        if self._suppressions:
+            self._suppressions.note_cluster(assembled.cluster)
+        for rule, finding in findings:
             with self._failures.guard(f"rule {rule.id}"):
                 if question := self._results.open_question(assembled, finding):
                     self._omissions.add(assembled, question)
                 else:
                     self._results.add(assembled, rule, self._rules[rule], finding)
 
-    def _findings(self, assembled: Assembled, old: Cluster | None) -> list[tuple[Rule, Finding]]:
+    def examine(
+        self, cluster: Cluster, old: Cluster | None = None
+    ) -> tuple[list[tuple[Rule, Finding]], list[NotChecked]]:
+        """What the rules say of a cluster. Nothing is recorded but their crashes."""
+        questions: list[NotChecked] = []
         findings: list[tuple[Rule, Finding]] = []
         covered: set[tuple[str, object]] = set()
         for rule in self._rules:
             with self._failures.guard(f"rule {rule.id}"):
-                for item in rule.run(assembled.cluster, old):
+                for item in rule.run(cluster, old):
                     if isinstance(item, NotChecked):
-                        self._omissions.add(assembled, item)
+                        questions.append(item)
                     else:
                         blamed = _blamed(item)
                         covered.update((other, blamed) for other in rule.covers)
                         findings.append((rule, item))
-        return [(rule, item) for rule, item in findings if (rule.id, _blamed(item)) not in covered]
+        kept = [(rule, item) for rule, item in findings if (rule.id, _blamed(item)) not in covered]
+        return kept, questions
+
+    def review_ignores(self) -> None:
+        """Call it after the last cluster. An audit of only some clusters cannot judge."""
+        if not self._suppressions or self._request.clusters or self._failures.sorted():
+            return
+        unsure = {item.location.path for item in self._omissions.finished() if item.location}
+        if unused := list(self._suppressions.unused(self._known_rules, self._rules, unsure)):
+            for rule, finding in self.examine(Cluster("", unused))[0]:
+                self._results.add_general(rule, self._rules[rule], finding)
 
     def require_input(self) -> None:
         """Raises `UsageError` if there was nothing to audit, unless a failure explains that."""
@@ -83,6 +119,7 @@ class Inspection:
             omissions=self._omissions.finished(),
             failures=self._failures.sorted(),
             suppressed=self._results.suppressed,
+            broken_paths=self._broken_paths,
         )
 
 

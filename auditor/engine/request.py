@@ -1,8 +1,9 @@
 """What the user asked to have audited, and the root and workspace that follow from it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 
 from auditor.documents.workspace import STDIN, Workspace, is_within
@@ -12,9 +13,19 @@ from auditor.engine.registry import Registry
 from auditor.sources.units import Options, UsageError
 
 
+class Upkeep(Enum):
+    """What to do to the baseline."""
+
+    UPDATE = auto()  # take in every finding, and drop what is gone
+    PRUNE = auto()  # only drop what is gone
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
-    """`chart` holds `--values` and its kin; its own path is ignored, as PATH decides it."""
+    """`chart` holds `--values` and its kin; its own path is ignored, as PATH decides it.
+
+    `buffers` stand in for the files at their absolute paths, which need not exist.
+    """
 
     paths: Sequence[Path] = ()
     stdin: bytes | None = None
@@ -26,6 +37,11 @@ class Request:
     select: Sequence[str] = ()
     ignore: Sequence[str] = ()
     progress: Callable[[int, int], None] | None = None
+    buffers: Mapping[Path, bytes] = field(default_factory=dict)
+    baseline: Path | None = None
+    upkeep: Upkeep | None = None
+    no_ignores: bool = False
+    with_paths: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,12 +91,16 @@ def open_project(request: Request, registry: Registry) -> Project:
                 f"{os.path.relpath(path)} is outside the root, {os.path.relpath(root)}"
             )
 
-    buffers = {} if request.stdin is None else {STDIN: request.stdin}
-    workspace = Workspace(root, buffers)
+    streamed = {} if request.stdin is None else {STDIN: request.stdin}
+    unsaved = {
+        Path(os.path.relpath(os.path.realpath(path), root.resolve())).as_posix(): data
+        for path, data in request.buffers.items()
+    }
+    workspace = Workspace(root, streamed | unsaved)
     names = {name for rule in registry.rules.values() for name in (rule.id, rule.family)}
     config = read_config(config_path, root, names) if config_path else Config()
     searched = roots if paths or request.root else []
-    asked = (*map(workspace.relative, paths), *buffers)
+    asked = (*map(workspace.relative, paths), *streamed)
     folders = tuple(dict.fromkeys(map(workspace.relative, searched)))
     return Project(workspace, config, folders, asked, LeftOut(workspace, config.exclude, asked))
 

@@ -4,23 +4,26 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from auditor.documents.editing import Replacement
 from auditor.documents.fields import Field
 from auditor.documents.source import Location, Precision
 from auditor.engine.assembly import Assembled
+from auditor.engine.edits import place_edit
 from auditor.engine.scope import Scope
-from auditor.engine.suppression import is_suppressed
+from auditor.engine.suppression import Suppressions
 from auditor.external.cache import digest
 from auditor.findings.finding import Finding, Label, Level, NotChecked
 from auditor.findings.report import Place, Result
 from auditor.findings.rule import OldLabel, Rule
+from auditor.model.resources import object_id
 from auditor.sources.units import Role
 
 _MAX_RELATED = 20
 
 
 class Results:
-    def __init__(self, scope: Scope) -> None:
-        self._scope = scope
+    def __init__(self, scope: Scope, suppressions: Suppressions | None) -> None:
+        self._scope, self._suppressions = scope, suppressions
         self._merged: dict[tuple[object, ...], Result] = {}
         self._repeats: Counter[tuple[object, ...]] = Counter()
         self._suppressed: set[tuple[object, ...]] = set()
@@ -63,7 +66,7 @@ class Results:
         repeat = (assembled.cluster.name, owner or object(), *key)
         self._repeats[repeat] += 1
         key = (*key, self._repeats[repeat])
-        if is_suppressed(rule, field, deciding):
+        if self._suppressions and self._suppressions.hide(rule, field, deciding):
             self._suppressed.add(key)
             return
         evidence = [
@@ -81,11 +84,34 @@ class Results:
             assumption=found.assumption,
             fingerprint=fingerprint,
             clusters=(assembled.cluster.name,),
+            object=object_id(field.document.root),
+            field=field.named_path(),
+            fix=place_edit(found.fix) if found.fix else None,
         )
         if earlier := self._merged.get(key):
             clusters = tuple(dict.fromkeys(earlier.clusters + result.clusters))
-            result = replace(result if result.level > earlier.level else earlier, clusters=clusters)
+            fix = result.fix if _text_of(result.fix) == _text_of(earlier.fix) else None
+            gravest = result if result.level > earlier.level else earlier
+            result = replace(gravest, clusters=clusters, fix=fix)
         self._merged[key] = result
+
+    def add_general(self, rule: Rule, forced: Level | None, found: Finding) -> None:
+        """A finding about the input as a whole, and no cluster."""
+        field, location = found.at.field, found.at.field.locate()
+        if self._scope.includes([location], None):
+            fingerprint = _fingerprint(rule, field, location)
+            self._merged[fingerprint, *_position(location)] = Result(
+                rule=rule,
+                level=forced or found.level or rule.level,
+                message=found.message,
+                at=Place(location, found.at.message),
+                related=(),
+                help=found.help,
+                assumption=found.assumption,
+                fingerprint=fingerprint,
+                clusters=(),
+                field=field.named_path(),
+            )
 
     def finished(self) -> list[Result]:
         """In file order, each with a fingerprint of its own."""
@@ -105,7 +131,7 @@ class Results:
         That is so if it is fine in one of them, and nothing particular to another is in evidence.
         """
         everywhere = self._guessed_members.get(result.at.location.path, set())
-        return set(result.clusters) < everywhere and all(
+        return set() < set(result.clusters) < everywhere and all(
             self._guessed_members.get(place.location.path) == everywhere for place in result.related
         )
 
@@ -124,6 +150,10 @@ def _distinct(places: Iterable[Place], primary: Place) -> tuple[Place, ...]:
         first.setdefault((*_position(place.location), place.old), place)
     first.pop((*_position(primary.location), primary.old), None)
     return tuple(place for place in first.values() if place.location.path)[:_MAX_RELATED]
+
+
+def _text_of(fix: Replacement | None) -> str | None:
+    return fix.text if fix else None
 
 
 def _is_old(label: Label) -> bool:

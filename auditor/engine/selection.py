@@ -33,3 +33,17 @@ def select_rules(
     return {
         rule: levels.get(rule.id, levels.get(rule.family)) for rule in rules.values() if runs(rule)
     }
+
+
+def select_checks(
+    rules: Mapping[str, Rule],
+    levels: Mapping[str, Level | None],
+    select: Sequence[str],
+    ignore: Sequence[str],
+) -> dict[Rule, Level | None]:
+    """Like `select_rules`, without the change rules."""
+    selected = select_rules(rules, levels, select, ignore)
+    checks = {rule: level for rule, level in selected.items() if not rule.compares}
+    if select and selected and not checks:
+        raise UsageError("--select names only change rules, which `diff` and `upgrade` run")
+    return checks

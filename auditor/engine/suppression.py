@@ -1,32 +1,107 @@
-"""Ignore comments and the ignore annotation."""
+"""Ignores by comment, by annotation and in the config file, and which of them were of no use."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from fnmatch import fnmatchcase
 
 from auditor.documents.fields import Field
-from auditor.documents.source import Location
+from auditor.documents.source import Location, SourceFile
+from auditor.engine.config import IgnoreConfig
+from auditor.engine.errors import suggestion
+from auditor.engine.request import Project
+from auditor.findings.finding import UnusedIgnore
 from auditor.findings.rule import Rule
+from auditor.model.cluster import Cluster
+from auditor.model.resources import object_id
 
 ANNOTATION = "cluster-auditor/ignore"
-_COMMENT = re.compile(r"(?:#|;|/\*)\s*cluster-auditor:\s*ignore\[([^\]]*)\]")
+_MARK = "cluster-auditor:"
+_COMMENT = re.compile(r"(?:#|;|/\*)\s*cluster-auditor:\s*ignore\[([^\]\n]*)\]")
 _COMMENT_LINE = re.compile(r"\s*(#|;|\{\{-?\s*/\*)")
+_NAME = re.compile(r"[\w/*-]+")
+# Words after the list give the reason, and name no rule.
+_LEADING_LIST = re.compile(r"[\s\[]*((?:[\w/*-]+\s*,\s*)*[\w/*-]+)")
 _EVERY_RULE = frozenset({"*", "all", "true"})
 
-
-def is_suppressed(rule: Rule, field: Field, locations: list[Location]) -> bool:
-    """`locations` are the blamed line and those that feed it, such as a chart's values."""
-    annotation = field.document.root["metadata"]["annotations"][ANNOTATION].text
-    # Words after the list give the reason, and name no rule.
-    lists = re.findall(r"^[\s\[]*((?:[\w/*-]+\s*,\s*)*[\w/*-]+)", annotation)
-    lists += (names for location in locations for names in _comments(location))
-    names = {name for text in lists for name in re.split(r"[\s,\[\]]+", text)}
-    return not names.isdisjoint({rule.id, rule.family, *rule.covers, *_EVERY_RULE})
+_Ignore = tuple[Location, str]  # where it stands, and one rule or family that it names
 
 
-def _comments(location: Location) -> Iterator[str]:
+class Suppressions:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._used: set[tuple[str, int, str]] = set()
+        self._annotations: list[Field] = []
+
+    def note_cluster(self, cluster: Cluster) -> None:
+        annotations = (resource.annotation(ANNOTATION) for resource in cluster.resources)
+        self._annotations += filter(None, annotations)
+
+    def hide(self, rule: Rule, field: Field, locations: Sequence[Location]) -> bool:
+        """`locations` are the blamed line and those that feed it, such as a chart's values."""
+        root = field.document.root
+        ignores = list(_in_annotation(root["metadata"]["annotations"][ANNOTATION]))
+        ignores += (ignore for location in locations for ignore in _comments_at(location))
+        for entry in self._project.config.ignores:
+            if _covers(entry, object_id(root), locations):
+                ignores += ((entry.at, name) for name in entry.rules)
+        names = {rule.id, rule.family, *rule.covers, *_EVERY_RULE}
+        hits = {(at.path, at.line, name) for at, name in ignores if name in names}
+        self._used |= hits
+        return bool(hits)
+
+    def unused(
+        self, known: Collection[Rule], ran: Collection[Rule], unsure: Collection[str]
+    ) -> Iterator[UnusedIgnore]:
+        """One is judged only if all the rules it names ran, and its file is not `unsure`."""
+        names = {name for rule in known for name in (rule.id, rule.family)}
+        skipped = [rule for rule in known if rule not in ran]
+        excused = {name for rule in skipped for name in (rule.id, rule.family)}
+        excused |= _EVERY_RULE if any(not rule.compares for rule in skipped) else set()
+        judged = set(self._used)
+        for at, name in self._all():
+            if (key := (at.path, at.line, name)) in judged or name in excused:
+                continue
+            judged.add(key)
+            # A plugin that is not installed here may own a name with a slash.
+            if name not in names and name not in _EVERY_RULE and "/" not in name:
+                cause = f"there is no such rule or family{suggestion(name, names)}"
+                yield UnusedIgnore(name, Field.at(at, f"ignore[{name}]"), cause)
+            elif (name in names or name in _EVERY_RULE) and at.path not in unsure:
+                yield UnusedIgnore(name, Field.at(at, f"ignore[{name}]"))
+
+    def _all(self) -> Iterator[_Ignore]:
+        project = self._project
+        for annotation in self._annotations:
+            yield from _in_annotation(annotation)
+        for source in project.workspace.mentioning(_MARK):
+            for index in range(len(source.lines)):
+                yield from _comments_on(source, index)
+        if "." in project.asked:
+            yield from ((e.at, name) for e in project.config.ignores for name in e.rules)
+
+
+def _covers(entry: IgnoreConfig, subject: str, locations: Sequence[Location]) -> bool:
+    in_file = (fnmatchcase(at.path, pattern) for at in locations for pattern in entry.paths)
+    of_object = (fnmatchcase(subject, pattern) for pattern in entry.objects)
+    return (not entry.paths or any(in_file)) and (not entry.objects or any(of_object))
+
+
+def _in_annotation(annotation: Field) -> Iterator[_Ignore]:
+    if listed := _LEADING_LIST.match(annotation.text):
+        yield from ((annotation.locate(), name) for name in _NAME.findall(listed[1]))
+
+
+def _comments_at(location: Location) -> Iterator[_Ignore]:
     """Those on the line, and in the run of comment lines right above it."""
-    lines, index = location.source.lines, location.line - 1
-    yield from _COMMENT.findall(lines[index])
-    while index > 0 and _COMMENT_LINE.match(lines[index - 1]):
+    source, index = location.source, location.line - 1
+    yield from _comments_on(source, index)
+    while index > 0 and _COMMENT_LINE.match(source.lines[index - 1]):
         index -= 1
-        yield from _COMMENT.findall(lines[index])
+        yield from _comments_on(source, index)
+
+
+def _comments_on(source: SourceFile, index: int) -> Iterator[_Ignore]:
+    line = source.lines[index]
+    for comment in _COMMENT.finditer(line):
+        for name in _NAME.finditer(line, *comment.span(1)):
+            yield Location(source, index + 1, name.start() + 1, name.end() + 1), name[0]

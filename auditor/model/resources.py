@@ -85,6 +85,13 @@ def resources_in(document: Document, source: str) -> Iterator[Resource]:
     yield Resource(root, api_version, kind, name, namespace if known else None, source)
 
 
+def object_id(root: Field) -> str:
+    """`Kind/namespace/name` as a document states them; empty if it is no object."""
+    metadata = root["metadata"]
+    parts = root["kind"].text, metadata["namespace"].text or "-", metadata["name"].text
+    return "/".join(parts) if parts[0] else ""
+
+
 def may_share_namespace(one: str | None, other: str | None) -> bool:
     return one is None or other is None or one == other
 

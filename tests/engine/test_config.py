@@ -69,7 +69,7 @@ def test_clusters_have_their_own_versions_and_a_flag_wins(audit):
     ],
 )
 def test_ignore_comments(audit, replacement, suppressed):
-    run = audit({"a.yaml": TYPO.replace("    app: wbe", replacement)})
+    run = audit({"a.yaml": TYPO.replace("    app: wbe", replacement)}, "--ignore", "unused-ignore")
     assert (run.report["suppressed"], len(run.findings)) == (suppressed, 1 - suppressed)
 
 
@@ -79,4 +79,4 @@ def test_ignore_comments(audit, replacement, suppressed):
 )
 def test_ignore_annotation(check, names, count):
     ignoring = service(selector={"app": "wbe"}, annotations={"cluster-auditor/ignore": names})
-    assert len(check(workload(), ignoring).findings) == count
+    assert len(check(workload(), ignoring, flags=["--ignore", "unused-ignore"]).findings) == count

@@ -3,10 +3,13 @@
 from argparse import ArgumentParser, Namespace
 
 from auditor.cli.arguments import add_input_flags, add_paths, add_report_flags
+from auditor.cli.fixing import fix, preview
 from auditor.cli.reporting import publish
 from auditor.cli.requests import build_request
 from auditor.engine.audit import audit
 from auditor.engine.registry import Registry
+from auditor.engine.request import Upkeep
+from auditor.sources.units import UsageError
 
 SUMMARY = "audit manifests, charts, kustomizations, inventories and node dumps"
 
@@ -15,7 +18,20 @@ def add_arguments(parser: ArgumentParser, registry: Registry) -> None:
     add_paths(parser)
     add_report_flags(parser, registry.formats)
     add_input_flags(parser)
+    add = parser.add_argument_group("changing files").add_argument
+    add("--fix", action="store_true", help="write the fixes that have exactly one candidate")
+    add("--dry-run", action="store_true", help="with --fix: print the patch, and write nothing")
+    for flag, upkeep, summary in (
+        ("--update-baseline", Upkeep.UPDATE, "write today's findings to the baseline"),
+        ("--prune-baseline", Upkeep.PRUNE, "drop from the baseline what is gone; add nothing"),
+    ):
+        add(flag, dest="upkeep", action="store_const", const=upkeep, help=summary)
 
 
 def run(flags: Namespace, registry: Registry) -> int:
-    return publish(flags, registry, lambda: audit(build_request(flags), registry))
+    if flags.dry_run and not flags.fix:
+        raise UsageError("--dry-run goes with --fix")
+    if flags.fix and flags.upkeep:
+        raise UsageError("run --fix first, then change the baseline")
+    act = preview if flags.dry_run else fix if flags.fix else audit
+    return publish(flags, registry, lambda: act(build_request(flags), registry))

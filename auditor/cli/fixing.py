@@ -1,0 +1,51 @@
+"""`--fix` and its preview."""
+
+import os
+from pathlib import Path
+
+from auditor.cli.streams import complain, emit, wants_color
+from auditor.engine.audit import audit
+from auditor.engine.fixing import Repair, repair
+from auditor.engine.registry import Registry
+from auditor.engine.request import Request
+from auditor.external.files import write_atomically
+from auditor.findings.report import Report
+from auditor.report.patch import patch_lines
+from auditor.report.terminal import Paint, counted
+
+
+def fix(request: Request, registry: Registry) -> Report:
+    """Write the fixes, and report what is left."""
+    done = repair(request, registry)
+    written = [_write(path, *contents, registry) for path, contents in done.files.items()]
+    if not all(written):
+        return audit(request, registry)
+    complain(f"fixed {_tally(done)}")
+    return done.report
+
+
+def preview(request: Request, registry: Registry) -> Report:
+    """Print the patch, and give the report of the files as they are."""
+    done, paint = repair(request, registry), Paint(wants_color())
+    for path, contents in sorted(done.files.items()):
+        name = Path(os.path.relpath(path)).as_posix()
+        emit("".join(f"{line}\n" for line in patch_lines(name, *contents, paint)))
+    complain(f"would fix {_tally(done)}")
+    return done.original
+
+
+def _tally(done: Repair) -> str:
+    return f"{counted(len(done.fixed), 'finding')} in {counted(len(done.files), 'file')}"
+
+
+def _write(path: Path, before: bytes, after: bytes, registry: Registry) -> bool:
+    name = os.path.relpath(path)
+    try:
+        if path.read_bytes() != before:
+            registry.failures.add(name, "it changed during the audit, and is left as it is")
+            return False
+        write_atomically(path, after)
+    except OSError as error:
+        registry.failures.add(name, f"it cannot be written ({str(error.strerror).lower()})")
+        return False
+    return True

@@ -1,0 +1,48 @@
+"""Replaces spans of a file, and leaves every other byte as it is."""
+
+import codecs
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from auditor.documents.source import Location, wide_encoding
+
+_LINES = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
+
+
+@dataclass(frozen=True, slots=True)
+class Replacement:
+    """New text for exactly the span of `location`."""
+
+    location: Location
+    text: str
+
+
+def edited(data: bytes, replacements: Iterable[Replacement]) -> bytes | None:
+    """`None` if the file no longer has what a replacement expects, or two of them overlap."""
+    codec, errors = _codec(data)
+    try:
+        lines = _LINES.findall(data.decode(codec, errors))
+    except UnicodeDecodeError:
+        return None
+    spans = {(r.location.line, r.location.column, r.location.text, r.text) for r in replacements}
+    free_until: dict[int, int] = {}
+    for number, column, old, new in sorted(spans, reverse=True):
+        line = lines[number - 1] if number <= len(lines) else ""
+        start = column - 1 + line.startswith("\ufeff")
+        end = start + len(old)
+        if line[start:end] != old or end > free_until.get(number, end):
+            return None
+        lines[number - 1] = line[:start] + new + line[end:]
+        free_until[number] = start
+    return "".join(lines).encode(codec, errors)
+
+
+def _codec(data: bytes) -> tuple[str, str]:
+    """One that gives the same bytes back, byte order mark and stray bytes included."""
+    wide = wide_encoding(data)
+    if wide is None:
+        return "utf-8", "surrogateescape"
+    if not wide.endswith("e"):
+        wide += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
+    return wide, "surrogatepass"

@@ -1,0 +1,157 @@
+"""The findings that a team has put off for now. docs/adoption.md describes the file."""
+
+import json
+import os
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from auditor.documents.source import decode
+from auditor.documents.workspace import is_within
+from auditor.engine.request import Project
+from auditor.findings.finding import Level
+from auditor.findings.report import Report, Result
+from auditor.sources.units import UsageError
+
+FORMAT_VERSION = 1
+_LEVELS = {str(level): level for level in Level}
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Entry:
+    """`path` starts at the baseline's folder, so that it is the same whatever is audited."""
+
+    path: str
+    rule: str
+    object: str
+    field: str
+    level: str
+    message: str
+    clusters: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Sorted:
+    """`known` pairs each entry with its finding. `stale` entries were looked for, and are gone."""
+
+    new: list[Result]
+    known: list[tuple[Entry, Result]]
+    stale: list[Entry]
+    out_of_reach: list[Entry]
+
+
+class Baseline:
+    def __init__(self, path: Path, entries: Sequence[Entry]) -> None:
+        self.path = path
+        self._entries = entries
+        self._folder = path.resolve().parent
+
+    @staticmethod
+    def read(path: Path) -> "Baseline":
+        """Raises `UsageError`."""
+        try:
+            data = json.loads(decode(path.read_bytes()))
+        except FileNotFoundError as error:
+            raise UsageError(f"{path}: no such file; `--update-baseline` writes it") from error
+        except OSError as error:
+            raise UsageError(f"{path}: {str(error.strerror).lower()}") from error
+        except json.JSONDecodeError as error:
+            raise UsageError(f"{path}:{error.lineno}: invalid JSON: {error.msg}") from error
+        except (ValueError, RecursionError) as error:
+            raise UsageError(f"{path}: it is not a baseline") from error
+        if not isinstance(data, dict) or not isinstance(data.get("baseline"), list):
+            raise UsageError(f"{path}: it is not a baseline, which has a list under `baseline`")
+        if data.get("version") != FORMAT_VERSION:
+            raise UsageError(f"{path}: this release reads version {FORMAT_VERSION} only; upgrade")
+        return Baseline(path, [_entry(path, *item) for item in enumerate(data["baseline"], 1)])
+
+    def entry(self, result: Result, project: Project) -> Entry:
+        file = os.path.relpath(project.display_path(result.at.location.path), self._folder)
+        path, level = Path(file).as_posix(), str(result.level)
+        what = result.rule.id, result.object, result.field
+        return Entry(path, *what, level, result.message, tuple(sorted(result.clusters)))
+
+    def sort(self, report: Report, project: Project, *, some_clusters: bool) -> Sorted:
+        """Each entry excuses one finding, unless that has become graver."""
+        found = [self.entry(result, project) for result in report.results]
+        waiting, partners = dict(enumerate(self._entries)), dict[int, Entry]()
+        for likeness in (_same_words, _same_field, _moved):
+            for index, taken in self._pairs(likeness, found, partners, waiting):
+                partners[index] = waiting.pop(taken)
+        ran = {rule.id for rule in report.rules}
+        audited = {cluster.name for cluster in report.clusters}
+
+        def was_looked_for(entry: Entry) -> bool:
+            path = project.workspace.relative(self._folder / entry.path)
+            in_cluster = not some_clusters or audited.issuperset(entry.clusters)
+            is_asked = any(is_within(path, asked) for asked in project.asked)
+            return entry.rule in ran and is_asked and in_cluster
+
+        results = list(enumerate(report.results))
+        return Sorted(
+            new=[
+                r for i, r in results if i not in partners or r.level > _LEVELS[partners[i].level]
+            ],
+            known=[(partners[index], result) for index, result in results if index in partners],
+            stale=[entry for entry in waiting.values() if was_looked_for(entry)],
+            out_of_reach=[entry for entry in waiting.values() if not was_looked_for(entry)],
+        )
+
+    def _pairs(
+        self,
+        likeness: Callable[[Entry], Hashable],
+        found: Sequence[Entry],
+        partners: dict[int, Entry],
+        waiting: dict[int, Entry],
+    ) -> list[tuple[int, int]]:
+        queues: dict[Hashable, deque[int]] = {}
+        for index, entry in waiting.items():
+            queues.setdefault(likeness(entry), deque()).append(index)
+        pairs = []
+        for index, entry in enumerate(found):
+            queue = deque[int]() if index in partners else queues.get(likeness(entry), deque())
+            taken = next((old for old in queue if self._may_be(waiting[old], entry)), None)
+            if taken is not None:
+                queue.remove(taken)
+                pairs.append((index, taken))
+        return pairs
+
+    def _may_be(self, old: Entry, new: Entry) -> bool:
+        """Its twin in another environment's file is not the same finding."""
+        moved_within_cluster = new.object and not set(old.clusters).isdisjoint(new.clusters)
+        is_gone = not os.path.lexists(self._folder / old.path)
+        return old.path == new.path or bool(moved_within_cluster) or is_gone
+
+
+def baseline_text(entries: Iterable[Entry]) -> bytes:
+    document = {"version": FORMAT_VERSION, "baseline": list(map(asdict, sorted(entries)))}
+    return f"{json.dumps(document, indent=2)}\n".encode()
+
+
+def _same_words(entry: Entry) -> Hashable:
+    return _same_field(entry), entry.message
+
+
+def _same_field(entry: Entry) -> Hashable:
+    return entry.path, _moved(entry)
+
+
+def _moved(entry: Entry) -> Hashable:
+    return entry.rule, entry.object, entry.field
+
+
+def _entry(path: Path, number: int, item: Any) -> Entry:
+    given = item if isinstance(item, dict) else {}
+    for key in (field.name for field in fields(Entry)):
+        value = given.get(key)
+        texts = value if key == "clusters" and isinstance(value, list) else [value]
+        is_sound = all(isinstance(text, str) for text in texts) and (
+            key != "clusters" or texts is value
+        )
+        if not is_sound or (key == "level" and value not in _LEVELS):
+            raise UsageError(f"{path}: entry {number} has no valid `{key}`")
+    known = {field.name: given[field.name] for field in fields(Entry)}
+    known["clusters"] = tuple(given["clusters"])
+    return Entry(**known)

@@ -1,0 +1,57 @@
+"""Applies a baseline to a report, or writes one from it."""
+
+from dataclasses import replace
+
+from auditor.engine.baseline import Baseline, Entry, baseline_text
+from auditor.engine.request import Project, Request, Upkeep
+from auditor.external.files import write_atomically
+from auditor.findings.report import BaselineUse, Report
+from auditor.sources.units import UsageError
+
+
+def open_baseline(request: Request, project: Project) -> Baseline | None:
+    """Raises `UsageError`."""
+    upkeep = request.upkeep
+    path = request.baseline or (None if request.no_ignores else project.config.baseline)
+    if path is None and upkeep:
+        raise UsageError("no baseline is named: give `--baseline FILE`, or set `baseline`")
+    if path is None:
+        return None
+    is_new = upkeep is Upkeep.UPDATE and not (path.exists() and path.stat().st_size)
+    return Baseline(path, []) if is_new else Baseline.read(path)
+
+
+def with_baseline(
+    report: Report, baseline: Baseline | None, project: Project, request: Request
+) -> Report:
+    """Raises `UsageError`."""
+    if baseline is None:
+        return report
+    upkeep = request.upkeep
+    found = baseline.sort(report, project, some_clusters=bool(request.clusters))
+    known, new, stale = len(report.results) - len(found.new), found.new, len(found.stale)
+    if upkeep and report.failures:
+        raise UsageError(f"{baseline.path} is left as it is, since the audit is incomplete")
+    if upkeep is Upkeep.UPDATE:
+        entries = [baseline.entry(result, project) for result in report.results]
+        _write(baseline, [*entries, *found.out_of_reach])
+        known, new, stale = len(report.results), [], 0
+    elif upkeep:
+        # Each keeps its level, so that one which has become graver is still reported.
+        entries = [
+            replace(baseline.entry(result, project), level=old.level) for old, result in found.known
+        ]
+        _write(baseline, [*entries, *found.out_of_reach])
+        stale = 0
+    elif report.comparison or report.traces:
+        stale = 0  # such a report holds only some of the findings
+    return replace(report, results=new, baseline=BaselineUse(known, stale))
+
+
+def _write(baseline: Baseline, entries: list[Entry]) -> None:
+    try:
+        baseline.path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(baseline.path, baseline_text(entries))
+    except OSError as error:
+        cause = str(error.strerror).lower()
+        raise UsageError(f"{baseline.path}: it cannot be written ({cause})") from error

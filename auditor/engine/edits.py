@@ -1,0 +1,32 @@
+"""Finds the very characters that a rule's edit would replace."""
+
+import re
+from dataclasses import replace
+
+from auditor.documents.editing import Replacement
+from auditor.documents.source import Location, Precision
+from auditor.documents.workspace import STDIN
+from auditor.findings.finding import Edit
+
+# Means the same bare, in quotes, inside braces and in a template.
+_PLAIN = re.compile(r"[\w./][\w./:+=-]*(?<!:)", re.ASCII)
+
+
+def place_edit(edit: Edit) -> Replacement | None:
+    """`None` unless the value stands, as it is, at exactly one known place."""
+    old = edit.field.text
+    if not old or old == edit.replacement or not _PLAIN.fullmatch(edit.replacement):
+        return None
+    own = _spelling(edit.field.locate(), old)
+    feeds = [found for step, _ in edit.field.trail() if (found := _spelling(step, old))]
+    location = own or (feeds[0] if len(feeds) == 1 and not edit.field.on_key else None)
+    return Replacement(location, edit.replacement) if location else None
+
+
+def _spelling(location: Location, text: str) -> Location | None:
+    """The place without its quotes, if it spells the text."""
+    if location.precision is not Precision.EXACT or location.path in ("", STDIN):
+        return None
+    if location.text in (f'"{text}"', f"'{text}'"):
+        return replace(location, column=location.column + 1, end_column=location.end_column - 1)
+    return location if location.text == text else None

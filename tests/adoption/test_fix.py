@@ -1,0 +1,119 @@
+import codecs
+from pathlib import Path
+
+import pytest
+
+from auditor.api import Edit, Finding, Label, Level, rule
+from auditor.engine.fixing import repair
+from auditor.engine.registry import Registry
+from auditor.engine.request import Request
+from tests.objects import port, service, text, workload
+
+PODS = text(workload(labels={"app.kubernetes.io/part-of": "shop"}))
+SERVICE = """\
+# café 😀
+apiVersion: v1
+kind: Service
+metadata: {name: web, namespace: shop}
+spec:
+  selector:
+    "app.kubernetes.io/port-of":   shop  # port-of
+  ports: [{name: é😀, port: 80, targetPort: 'htpp'}]
+""".replace("name: é😀, ", "appProtocol: é😀, ")
+MENDED = SERVICE.replace('port-of"', 'part-of"').replace("htpp", "http")
+SAVED = {
+    "plain": str.encode,
+    "crlf": lambda source: source.replace("\n", "\r\n").encode(),
+    "bom": lambda source: codecs.BOM_UTF8 + source.encode(),
+    "utf-16": lambda source: source.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16-be": lambda source: codecs.BOM_UTF16_BE + source.encode("utf-16-be"),
+    "windows-1252": lambda source: source.encode("cp1252", "replace"),
+    "no final newline": lambda source: source.rstrip().encode(),
+}
+
+
+@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+def test_only_the_wrong_characters_change(audit, save):
+    run = audit({"pods.yaml": PODS, "service.yaml": save(SERVICE)}, "--fix")
+    assert Path("service.yaml").read_bytes() == save(MENDED)
+    assert (run.code, run.summary) == (0, [])
+    assert "fixed 2 findings in 1 file" in run.stderr
+
+
+def test_preview_prints_a_patch_and_writes_nothing(write, cli):
+    write({"pods.yaml": PODS, "service.yaml": SERVICE})
+    run = cli("check", "--fix", "--dry-run")
+    assert Path("service.yaml").read_text() == SERVICE
+    assert run.code == 1
+    assert run.stdout.splitlines()[:5] == [
+        "--- a/service.yaml",
+        "+++ b/service.yaml",
+        "@@ -7 +7 @@",
+        '-    "app.kubernetes.io/port-of":   shop  # port-of',
+        '+    "app.kubernetes.io/part-of":   shop  # port-of',
+    ]
+
+
+def test_mode_and_link_are_kept(write, cli):
+    write({"pods.yaml": PODS, "real/service.txt": SERVICE})
+    Path("real/service.txt").chmod(0o640)
+    Path("service.yaml").symlink_to("real/service.txt")
+    assert cli("check", "--fix").code == 0
+    assert Path("service.yaml").is_symlink()
+    assert Path("real/service.txt").stat().st_mode & 0o777 == 0o640
+    assert [path.name for path in Path("real").iterdir()] == ["service.txt"]
+
+
+@pytest.mark.parametrize(
+    "objects",
+    [
+        [
+            workload("a", {"app": "webs"}),
+            workload("b", {"app": "webb"}),
+            service(selector={"app": "web"}),
+        ],
+        [workload(ports=[port("http1", 1), port("httpx", 2)]), service(target="httpz")],
+    ],
+)
+def test_two_candidates_give_no_fix(audit, objects):
+    run = audit({"all.yaml": text(*objects)}, "--fix")
+    assert [found["fix"] for found in run.findings] == [None]
+    assert Path("all.yaml").read_text() == text(*objects)
+
+
+def test_value_is_fixed_where_the_chart_takes_it_from(audit):
+    files = {
+        "Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.0\n",
+        "values.yaml": "target: htpp\n",
+        "templates/all.yaml": text(workload(), service(target="X")).replace(
+            "X", "{{ .Values.target }}"
+        ),
+    }
+    assert audit(files, "--fix").summary == []
+    assert Path("values.yaml").read_text() == "target: http\n"
+
+
+def test_ignored_finding_is_not_fixed(audit):
+    ignored = SERVICE.replace("# port-of", "# cluster-auditor: ignore[selector]")
+    audit({"pods.yaml": PODS, "service.yaml": ignored}, "--fix")
+    assert Path("service.yaml").read_text() == ignored
+
+
+def test_fix_that_does_not_mend_is_dropped(write):
+    @rule("test/never-content", level=Level.ERROR)
+    def check(cluster):
+        """Always wants another name."""
+        for found in cluster.services:
+            at = found.resource.at
+            yield Finding("wrong", Label(at), fix=Edit(at, f"{at.text}x"))
+
+    write({"pods.yaml": PODS, "service.yaml": SERVICE})
+    registry = Registry()
+    registry.rules[check.id] = check
+    done = repair(Request(paths=[Path()]), registry)
+    assert [after.decode() for _, after in done.files.values()] == [MENDED]
+
+
+def test_dry_run_needs_fix(write, cli):
+    write({"pods.yaml": PODS})
+    assert cli("check", "--dry-run").code == 2
