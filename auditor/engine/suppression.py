@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 
 from auditor.documents.fields import Field
 from auditor.documents.source import Location, SourceFile
+from auditor.documents.workspace import is_within
 from auditor.engine.config import IgnoreConfig
 from auditor.engine.errors import suggestion
 from auditor.engine.request import Project
@@ -60,6 +61,9 @@ class Suppressions:
         judged = set(self._used)
         for at, name in self._all():
             if (key := (at.path, at.line, name)) in judged or name in excused:
+                continue
+            # A base above the root also serves units that this audit does not see.
+            if not is_within(at.path, "."):
                 continue
             judged.add(key)
             # A plugin that is not installed here may own a name with a slash.
