@@ -164,7 +164,7 @@ class LabelSelector:
     def matches(self, labels: Mapping[str, str], *, partial: bool = False) -> bool | None:
         """With `partial`, the object may have more labels than these."""
         partial = partial or any(map(is_unresolved, labels))
-        return self._matches(labels, lambda key, _: partial and key not in labels)
+        return self.matches_unless(labels, lambda key, _: partial and key not in labels)
 
     def matches_pods(self, workload: Workload) -> bool | None:
         """Whether all of a workload's pods match; `None` also where only some of them may."""
@@ -175,11 +175,12 @@ class LabelSelector:
                 return value is None or carries(workload, key, value)
             return partial and key not in workload.labels
 
-        return self._matches(workload.labels, is_open)
+        return self.matches_unless(workload.labels, is_open)
 
-    def _matches(
+    def matches_unless(
         self, labels: Mapping[str, str], is_open: Callable[[str, str | None], bool]
     ) -> bool | None:
+        """`is_open` tells whether the object may have a key, with a given value or with any."""
         if self.is_malformed:
             return None
         answers: list[bool | None] = []

@@ -1,0 +1,72 @@
+"""Network policies. Selectors are fields with `matchLabels` and `matchExpressions`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from auditor.documents.fields import Field
+from auditor.model.resources import Resource
+
+
+class Direction(StrEnum):
+    INGRESS = "ingress"
+    EGRESS = "egress"
+
+
+@dataclass(frozen=True, slots=True)
+class Peer:
+    """Both selectors must hold. Without `namespaces`, it means the policy's own namespace."""
+
+    root: Field
+    pods: Field
+    namespaces: Field
+    block: Field
+
+
+@dataclass(frozen=True, slots=True)
+class PolicyPort:
+    """`port` is a number or a name on the pod; without one, every port of the protocol."""
+
+    root: Field
+    protocol: str
+    port: Field
+    end: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class PolicyRule:
+    """Admits any of the peers to any of the ports. No peers means all, and so does no ports."""
+
+    root: Field
+    peers: tuple[Peer, ...]
+    ports: tuple[PolicyPort, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Policy:
+    """In each direction that it `isolates`, its pods get only what some policy's rules admit.
+
+    `isolates` gives the line that does so. Rules for any other direction have no effect.
+    """
+
+    resource: Resource
+    pods: Field
+    isolates: Mapping[Direction, Field]
+    rules: Mapping[Direction, tuple[PolicyRule, ...]]
+
+    def __str__(self) -> str:
+        return str(self.resource)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class OpaquePolicy:
+    """A policy whose rules are not evaluated, so that it may admit anything for its pods.
+
+    `pods` has no value where it may select any. One that `may_deny` can override other policies.
+    """
+
+    resource: Resource
+    pods: Field
+    directions: frozenset[Direction]
+    cluster_wide: bool
+    may_deny: bool

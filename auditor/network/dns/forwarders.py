@@ -1,0 +1,102 @@
+"""Where a DNS server sends the questions that it cannot answer."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from auditor.documents.fields import Field
+from auditor.model.addresses import Address, parse_address
+from auditor.model.cluster import Cluster
+from auditor.model.dns import NODE_RESOLVERS, RESOLV_CONF
+from auditor.model.settings import DNS_SERVICE_ADDRESSES
+from auditor.network.dns.cluster_dns import dns_services
+from auditor.network.dns.corefile import Directive, zones
+from auditor.network.dns.pod_resolver import uses_cluster_dns
+from auditor.network.dns.servers import DnsServer, dns_servers
+
+_OWN_FILE = "/etc/resolv.conf"
+_STUB_FILES = ("/run/systemd/resolve/stub-resolv.conf", "/usr/lib/systemd/resolv.conf")
+
+
+@dataclass(frozen=True, slots=True)
+class Loop:
+    """`cause` is a clause; `evidence` are further lines, each with what it shows."""
+
+    at: Field
+    cause: str
+    remedy: str
+    evidence: Sequence[tuple[Field, str]] = ()
+
+
+def upstream_address(word: Field) -> tuple[Address, int] | None:
+    text = word.text.removeprefix("dns://")
+    if address := parse_address(text):
+        return address, 53
+    match = re.fullmatch(r"\[?(.+?)\]?:([0-9]{1,5})", text)
+    address = parse_address(match[1]) if match else None
+    return (address, int(match[2])) if match and address else None
+
+
+def service_addresses(cluster: Cluster) -> dict[Address, Field]:
+    """Where the cluster's DNS Service is, with the line that says so."""
+    places = [(text, c.at) for c in cluster.claims(DNS_SERVICE_ADDRESSES) for text in c.value]
+    places += [(ip.text, ip) for service in dns_services(cluster) for ip in service.cluster_ips]
+    return {address: at for text, at in places if (address := parse_address(text))}
+
+
+def loops(cluster: Cluster) -> Iterator[Loop]:
+    servers = dns_servers(cluster)
+    for server in servers:
+        for block, forward in server.corefile.plugins("forward", "proxy"):
+            found = (_loop(cluster, server, block, word) for word in forward.arguments[1:])
+            yield from list(filter(None, found))[:1]
+    main = [server for server in servers if server.for_cluster]
+    if not main or any(map(_asks_the_node, main)):
+        yield from _loop_through_node(cluster)
+
+
+def _loop(cluster: Cluster, server: DnsServer, block: Directive, word: Field) -> Loop | None:
+    if word.text == _OWN_FILE:
+        if not (server.for_cluster and server.workload and uses_cluster_dns(server.workload)):
+            return None
+        spec = server.workload.pod_spec
+        cause = f"{server} forwards to {_OWN_FILE}, which its dnsPolicy points at the cluster's DNS"
+        at = spec["dnsPolicy"] or spec["containers"].key
+        return Loop(at, cause, "set `dnsPolicy: Default`", [(word, "the pod's own resolver")])
+    upstream = upstream_address(word)
+    if upstream is None:
+        return None
+    address, port = upstream
+    remedy = "forward to a resolver outside this server"
+    same_port = any(key.port_number(server.default_port) == port for key in zones(block))
+    bound = [argument.text for bind in block.all("bind") for argument in bind.arguments]
+    # On the host's network, another program may have a loopback address to itself.
+    on_host = server.workload and server.workload.pod_spec["hostNetwork"].value is True
+    is_own = str(address) in bound or (address.is_loopback and not bound and not on_host)
+    if same_port and is_own:
+        return Loop(word, f"{server} forwards to {address}, which is itself", remedy)
+    if server.for_cluster and port == 53 and (at := service_addresses(cluster).get(address)):
+        cause = f"{server} forwards to {address}, its own Service"
+        return Loop(word, cause, remedy, [(at, "the DNS Service's address")])
+    return None
+
+
+def _asks_the_node(server: DnsServer) -> bool:
+    forwards = server.corefile.plugins("forward", "proxy")
+    policy = server.workload.pod_spec["dnsPolicy"].text if server.workload else "Default"
+    return policy == "Default" and any(w.text == _OWN_FILE for _, f in forwards for w in f.words)
+
+
+def _loop_through_node(cluster: Cluster) -> Iterator[Loop]:
+    remedy = "set `resolvConf` to /run/systemd/resolve/resolv.conf, which has the real servers"
+    loopbacks = [
+        (server, "in a pod, this is the pod itself")
+        for claim in cluster.claims(NODE_RESOLVERS)
+        for server in claim.value[:1]
+        if (address := parse_address(server.text)) and address.is_loopback
+    ]
+    for claim in cluster.claims(RESOLV_CONF):
+        if claim.value in _STUB_FILES or (claim.value == _OWN_FILE and loopbacks):
+            address_text = loopbacks[0][0].text if loopbacks else "127.0.0.53"
+            cause = f"the kubelet hands CoreDNS {claim.value}, which names {address_text}"
+            yield Loop(claim.at, cause, remedy, loopbacks[:1])

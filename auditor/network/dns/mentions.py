@@ -1,0 +1,171 @@
+"""The host names that a workload's arguments, variables and ConfigMaps give it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from auditor.documents.fields import Field
+from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.workloads import Container, Workload
+
+# Stands for the part of a name that a variable fills in. No Service or namespace has it.
+VARIABLE = "_"
+
+_PLACEHOLDER = r"\$\{[^{}]*\}|\$\([^()]*\)|\{\{[^{}]*\}\}|\$\w+|<\w[\w-]*>|\{[\w.]*\}|%[sd]|\*"
+_ADDRESS = (
+    r"(?:(?<![\w+])(?P<scheme>[a-z][a-z0-9+]{0,19}):///?|(?<![\w./:\\-]))"
+    r"(?P<host>[a-z_][a-z0-9_-]{0,62}(?:\.[a-z0-9_-]{1,63}){0,12})\.?"
+    r"(?::(?P<port>\d{1,5}|_))?(?![\w.:=-])"
+)
+_NAMES_A_HOST = r"(?i)(host|hostname|server|addr|address|endpoint|url|uri|broker)s?$"
+# Such values name a host without connecting to it.
+_NOT_DIALLED = (
+    r"(?i)no.?proxy|image|cert|(?<![a-z])(sans?|sni|cn)(?![a-z])|issuer|audience|allow|origin"
+    r"|trusted|cors|advertis|announce|public|external|domain|server.?name|dns.?name|redirect"
+    r"|listen|bind|suffix|whitelist|(password|secret|token|key)$"
+)
+_DEFAULT_PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443}
+# Other schemes may put a bucket or a path where the host would be.
+_SERVER_SCHEMES = (
+    *_DEFAULT_PORTS,
+    *("amqp", "dns", "grpc", "ldap", "mariadb", "mongodb", "mqtt", "mysql", "nats", "postgres"),
+    *("redis", "smtp", "tcp"),
+)
+
+
+class Form(Enum):
+    """What shows that a word is a host."""
+
+    URL = auto()
+    SETTING = auto()  # the name of its variable or flag
+    SHAPE = auto()  # only a port after it, or `.svc` in it
+    FILE = auto()  # `.svc`, somewhere in a mounted file
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Mention:
+    """`at` is the whole value, which may hold a password: only `host` and `port` are for print.
+
+    `port_at` is where the port is written; `None` if the scheme implies it.
+    """
+
+    workload: Workload
+    at: Field
+    host: str
+    form: Form
+    port: int | None = None
+    port_at: Field | None = None
+
+    def __str__(self) -> str:
+        host = self.host.replace(VARIABLE, "*")
+        return f"{host}:{self.port}" if self.port_at else host
+
+
+@per_cluster
+def host_mentions(cluster: Cluster) -> dict[Workload, list[Mention]]:
+    """For each workload that has any. Secrets are not read."""
+    found = {workload: list(_of_workload(cluster, workload)) for workload in cluster.workloads}
+    return {workload: mentions for workload, mentions in found.items() if mentions}
+
+
+def _of_workload(cluster: Cluster, workload: Workload) -> Iterator[Mention]:
+    aliases = workload.pod_spec["hostAliases"]
+    own = {"localhost", VARIABLE, *(name for entry in aliases for name in entry["hostnames"].texts)}
+    found = list(_in_files(cluster, workload))
+    for container in workload.containers:
+        if "certgen" not in container.image.text:
+            settings = [*_variables(cluster, workload, container).items(), *_flags(container)]
+            by_name = dict(settings)
+            for name, value in settings:
+                found += _in_value(workload, name, value, by_name)
+    return (mention for mention in found if mention.host not in own)
+
+
+def _config_map(cluster: Cluster, workload: Workload, name: Field) -> Field:
+    found = cluster.referenced(workload.resource, "ConfigMap", name.text) if name.text else None
+    return found.root["data"] if found else name["data"]
+
+
+def _variables(cluster: Cluster, workload: Workload, container: Container) -> dict[str, Field]:
+    variables = {
+        source["prefix"].text + key: value
+        for source in container.root["envFrom"]
+        for key, value in _config_map(cluster, workload, source["configMapRef"]["name"]).items()
+    }
+    for entry in container.root["env"]:
+        value = entry["value"]
+        if not value and (reference := entry["valueFrom"]["configMapKeyRef"]):
+            value = _config_map(cluster, workload, reference["name"])[reference["key"].text]
+        variables[entry["name"].text] = value
+    return variables
+
+
+def _flags(container: Container) -> Iterator[tuple[str, Field]]:
+    """Each word, with the flag that it is the value of."""
+    flag = ""
+    for word in container.words:
+        name, equals, value = word.text.partition("=")
+        if not name.startswith("-") or " " in name:
+            yield flag, word
+        elif equals:
+            yield name, Field(value, word.document, word.path)
+        flag = name if name.startswith("-") and not equals else ""
+
+
+def _in_value(
+    workload: Workload, name: str, value: Field, settings: Mapping[str, Field]
+) -> Iterator[Mention]:
+    text = value.value
+    if not isinstance(text, str):
+        return
+    names_a_host = re.search(_NAMES_A_HOST, name)
+    if not (names_a_host or ":" in text or ".svc" in text) or re.search(_NOT_DIALLED, name):
+        return
+    stem = name[: names_a_host.start()] if names_a_host else None
+    beside = None if stem is None else settings.get(f"{stem}PORT", settings.get(f"{stem}port"))
+    for match in _addresses(text):
+        scheme, host, digits = match["scheme"] or "", match["host"], match["port"] or ""
+        port = int(digits) if digits.isdecimal() else None
+        if scheme and (digits or scheme.startswith(_SERVER_SCHEMES)):
+            form = Form.URL
+        elif names_a_host and not scheme and (digits or match[0] == match.string):
+            form = Form.SETTING
+        # A low number is more likely an image's tag.
+        elif not scheme and (".svc" in host or (port or 0) >= 53):
+            form = Form.SHAPE
+        else:
+            continue
+        if digits:
+            yield Mention(workload, value, host, form, port, value if port else None)
+        elif beside is None:
+            yield Mention(workload, value, host, form, _DEFAULT_PORTS.get(scheme))
+        elif re.fullmatch(r"[0-9]{1,5}", beside.text):
+            yield Mention(workload, value, host, form, int(beside.text), beside)
+        else:
+            yield Mention(workload, value, host, form)
+
+
+def _in_files(cluster: Cluster, workload: Workload) -> Iterator[Mention]:
+    for volume in workload.pod_spec["volumes"]:
+        for _, file in _config_map(cluster, workload, volume["configMap"]["name"]).items():
+            lines = file.text.split("\n") if ".svc" in file.text else ()
+            for line in lines:
+                if ".svc" in line and not re.search(_NOT_DIALLED, line):
+                    hosts = (match["host"] for match in _addresses(line))
+                    yield from (Mention(workload, file, h, Form.FILE) for h in hosts if ".svc" in h)
+
+
+def _addresses(text: str) -> Iterator[re.Match[str]]:
+    words = []
+    for line in text.split("\n"):
+        for word in re.sub(_PLACEHOLDER, VARIABLE, line[:4096]).split():
+            if word.startswith("#"):
+                break
+            login, _, rest = word.rpartition("@")
+            scheme, slashes, user = login.partition("://")
+            if ":" in (user if slashes else login) and (not slashes or "/" in user or "@" in user):
+                # A report could not hide this password when it quotes the line.
+                return iter(())
+            words.append(f"{scheme}://{rest}" if slashes else rest)
+    return re.finditer(_ADDRESS, " ".join(words))

@@ -1,0 +1,58 @@
+"""Which namespaces a policy reaches, and which a selector picks."""
+
+import posixpath
+
+from auditor.documents.fields import Field, is_unresolved
+from auditor.model.cluster import Cluster
+from auditor.model.resources import Resource
+from auditor.network.labels import LabelSelector, any_of
+from auditor.network.spelling import is_typo
+
+NAME_LABEL = "kubernetes.io/metadata.name"
+# No installer gives kube-system these.
+_NAME_KEYS = ("name", "namespace")
+
+
+def same_namespace(one: Resource, other: Resource) -> bool | None:
+    """Objects without a namespace share one if they are applied together."""
+    if one.namespace and other.namespace:
+        return one.namespace == other.namespace
+    if one.namespace or other.namespace:
+        return None
+    are_plain = all(item.unit.endswith((".yaml", ".yml", ".json")) for item in (one, other))
+    beside = are_plain and posixpath.dirname(one.source) == posixpath.dirname(other.source)
+    return one.unit == other.unit or beside or None
+
+
+def label_fields(cluster: Cluster, namespace: str) -> list[Field]:
+    """The labels of each definition of a namespace."""
+    return [item.metadata["labels"] for item in cluster.named("Namespace", namespace)]
+
+
+def namespace_matches(cluster: Cluster, selector: Field, namespace: str | None) -> bool | None:
+    wanted = LabelSelector(selector)
+    if namespace is None:
+        return wanted.matches({}, partial=True)
+    definitions = [
+        {key: value.text for key, value in labels.items()}
+        for labels in label_fields(cluster, namespace)
+    ]
+
+    def matches(written: dict[str, str]) -> bool | None:
+        labels = written | {NAME_LABEL: namespace}
+
+        def is_open(key: str, _: str | None) -> bool:
+            if key in labels or is_slip_for_name_label(key):
+                return False
+            if not definitions:
+                return not (namespace == "kube-system" and key in _NAME_KEYS)
+            # Controllers label namespaces too, under prefixes of their own.
+            return ("/" in key and not cluster.complete) or any(map(is_unresolved, labels))
+
+        return wanted.matches_unless(labels, is_open)
+
+    return any_of(map(matches, definitions or [{}]))
+
+
+def is_slip_for_name_label(key: str) -> bool:
+    return key in ("metadata.name", "kubernetes.io/name") or is_typo(key, NAME_LABEL)

@@ -1,0 +1,189 @@
+"""Parts of a policy that match nothing, and what they were probably meant to be."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from auditor.documents.fields import Field
+from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.policies import Direction, Peer, Policy
+from auditor.model.workloads import Workload
+from auditor.network.labels import LabelSelector, Mismatch, Slip, compare
+from auditor.network.pod_index import pod_index
+from auditor.network.policies.namespaces import (
+    NAME_LABEL,
+    is_slip_for_name_label,
+    label_fields,
+    namespace_matches,
+    same_namespace,
+)
+from auditor.network.policies.selection import policy_index
+from auditor.network.spelling import is_typo
+
+# Named by the proxies that service meshes add to a pod when it is created.
+_MESH_PORTS = ("http-envoy", "linkerd-")
+
+
+@dataclass(frozen=True, slots=True)
+class PodSlip:
+    """`own` if it is the policy's own `podSelector`, and not a peer's."""
+
+    policy: Policy
+    mismatch: Mismatch
+    own: bool
+
+
+@dataclass(frozen=True, slots=True)
+class NamespaceSlip:
+    """`at` asks for `asked`, which the namespace `meant` lacks. `labels` are those that it has."""
+
+    policy: Policy
+    at: Field
+    asked: str
+    meant: str
+    labels: Field | None
+
+
+@dataclass(frozen=True, slots=True)
+class PortSlip:
+    """A port name that none of the policy's `pods` declares for the protocol."""
+
+    policy: Policy
+    at: Field
+    protocol: str
+    pods: Sequence[Workload]
+
+
+@per_cluster
+def selected_pods(cluster: Cluster) -> dict[Policy, list[Workload]]:
+    """For each policy, the workloads that it selects or may."""
+    found: dict[Policy, list[Workload]] = {policy: [] for policy in cluster.facts(Policy)}
+    for workload in cluster.workloads if found else ():
+        selecting = policy_index(cluster).selecting(workload)
+        for policy in (*selecting.certain, *selecting.possible):
+            if isinstance(policy, Policy):
+                found[policy].append(workload)
+    return found
+
+
+def _peers(policy: Policy) -> Iterator[Peer]:
+    return (peer for way in policy.isolates for rule in policy.rules[way] for peer in rule.peers)
+
+
+@per_cluster
+def pod_slips(cluster: Cluster) -> list[PodSlip]:
+    found = []
+    for policy, pods in selected_pods(cluster).items():
+        if not pods and (mismatch := _near_miss(cluster, policy, policy.pods)):
+            found.append(PodSlip(policy, mismatch, own=True))
+        for peer in _peers(policy):
+            if not peer.namespaces and (mismatch := _near_miss(cluster, policy, peer.pods)):
+                # A peer often names pods that are not installed yet, so only a clear slip counts.
+                found += [PodSlip(policy, mismatch, False)] * (mismatch.slip <= Slip.VALUE_TYPO)
+    return found
+
+
+def _near_miss(cluster: Cluster, policy: Policy, root: Field) -> Mismatch | None:
+    selector, own = LabelSelector(root), policy.resource
+    entries, index = selector.entries, pod_index(cluster)
+    pairs = {key: value.text for key, value in entries.items()}
+    if not entries or selector.matches({}) is None or index.matching(pairs, own.namespace):
+        return None
+    if any(selector.matches_pods(workload) is not False for workload in index.undecided):
+        return None
+    gaps = [g for g in cluster.gaps_in(own.namespace) if g.may_supply_pods(own.namespace, pairs)]
+    if any(gap.is_known_to_label(own.namespace, pairs) for gap in gaps):
+        return None
+    mismatches = (
+        compare(workload, entries, key)
+        for workload, key in index.one_short(pairs, own.namespace)
+        if same_namespace(own, workload.resource)
+    )
+    closest = min(mismatches, key=lambda mismatch: mismatch.slip, default=None)
+    loosest = Slip.VALUE_TYPO if gaps else Slip.LACKING if len(pairs) > 1 else Slip.OTHER_KEY
+    return closest if closest and closest.slip <= loosest else None
+
+
+@per_cluster
+def _namespace_names(cluster: Cluster) -> list[str]:
+    names = {item.name for item in cluster.of_kind("Namespace")} | {"kube-system"}
+    return sorted(names | {item.namespace for item in cluster.resources if item.namespace})
+
+
+@per_cluster
+def namespace_slips(cluster: Cluster) -> list[NamespaceSlip]:
+    return [
+        slip
+        for policy in cluster.facts(Policy)
+        for peer in _peers(policy)
+        if (slip := namespace_slip(cluster, policy, peer))
+    ]
+
+
+@per_cluster
+def _namespace_pairs(cluster: Cluster) -> dict[tuple[str, str], list[str]]:
+    """The namespaces that carry each label."""
+    found: dict[tuple[str, str], list[str]] = {}
+    for name in _namespace_names(cluster):
+        found[NAME_LABEL, name] = [name]
+        for labels in label_fields(cluster, name):
+            for key, value in labels.items():
+                found.setdefault((key, value.text), []).append(name)
+    return found
+
+
+def namespace_slip(cluster: Cluster, policy: Policy, peer: Peer) -> NamespaceSlip | None:
+    selector, carried = LabelSelector(peer.namespaces), _namespace_pairs(cluster)
+    asked = [(key, value.key, value) for key, value in selector.entries.items()]
+    for expression in selector.expressions:
+        if expression["operator"].text == "In" and len(expression["values"].texts) == 1:
+            asked.append((expression["key"].text, expression["key"], expression["values"][0]))
+    for key, key_at, value in asked:
+        if (key, value.text) in carried or value.unresolved:
+            continue
+        for meant, at in _meant_namespaces(cluster, key, key_at, value):
+            if namespace_matches(cluster, peer.namespaces, meant) is False:
+                labels = next(iter(label_fields(cluster, meant)), None)
+                return NamespaceSlip(policy, at, f"{key}={value.text}", meant, labels)
+    return None
+
+
+def _meant_namespaces(
+    cluster: Cluster, key: str, key_at: Field, value: Field
+) -> Iterator[tuple[str, Field]]:
+    """Those that the entry would pick after one change, with the side to change."""
+    carried = _namespace_pairs(cluster)
+    if (NAME_LABEL, value.text) in carried or is_slip_for_name_label(key):
+        yield value.text, key_at
+    for (other_key, other_value), names in carried.items():
+        if other_key == key and is_typo(value.text, other_value):
+            yield names[0], value
+        elif other_value == value.text and is_typo(key, other_key):
+            yield names[0], key_at
+
+
+@per_cluster
+def port_slips(cluster: Cluster) -> list[PortSlip]:
+    return [
+        PortSlip(policy, entry.port, entry.protocol, pods)
+        for policy, pods in selected_pods(cluster).items()
+        if pods and Direction.INGRESS in policy.isolates and not _may_select_more(cluster, policy)
+        for rule in policy.rules[Direction.INGRESS]
+        for entry in rule.ports
+        if isinstance(entry.port.value, str) and not entry.port.text.isdecimal()
+        if not (entry.port.unresolved or entry.root["protocol"].unresolved)
+        if not any(_may_declare(pod, entry.port.text, entry.protocol) for pod in pods)
+    ]
+
+
+def _may_select_more(cluster: Cluster, policy: Policy) -> bool:
+    namespace = policy.resource.namespace
+    pairs = {key: value.text for key, value in LabelSelector(policy.pods).entries.items()}
+    gaps = (gap for gap in cluster.gaps_in(namespace) if not gap.at_run_time)
+    return not pairs or any(gap.may_supply_pods(namespace, pairs) for gap in gaps)
+
+
+def _may_declare(workload: Workload, name: str, protocol: str) -> bool:
+    return name.startswith(_MESH_PORTS) or any(
+        (port.name, port.protocol) == (name, protocol) or port.root["name"].unresolved
+        for port in workload.ports
+    )

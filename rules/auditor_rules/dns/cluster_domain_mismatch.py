@@ -1,0 +1,31 @@
+"""Pods search one cluster domain, and DNS serves another.
+
+The kubelet's `clusterDomain` goes into each pod's search path. The zone of CoreDNS's `kubernetes`
+plugin, which kubeadm takes from `dnsDomain`, decides which names exist, and a node-local cache must
+pass that zone on. If they differ, no short Service name resolves, though outside names do.
+
+Use one domain in all of them, then restart the pods.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.network.dns import disagreements
+
+
+@rule("cluster-domain-mismatch", level=Level.ERROR)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for found in disagreements(cluster):
+        searched, served = found.searched, found.served
+        labels = [
+            Label(searched.at, "pods search this domain"),
+            Label(served.at, "DNS serves this"),
+        ]
+        at, other = labels if found.at is searched.at else reversed(labels)
+        yield Finding(
+            f"Service names do not resolve: `{searched.by}` is {searched.name}, "
+            f"but {found.server} serves {served.name}",
+            at=at,
+            related=[other],
+            help="use one domain in both",
+        )

@@ -1,0 +1,1 @@
+"""Network policies that cut a wanted connection, or match nothing."""

@@ -1,0 +1,23 @@
+"""A network policy cuts a workload off from a Service that it is configured to call.
+
+The Service is named in the client's arguments or variables. A connection needs both the client's
+egress and the server's ingress, and policies see the pod's port, not the Service's. Packets are
+dropped without an answer, so the client times out.
+
+Add the missing peer or port. A `podSelector` without a `namespaceSelector` in the same peer finds
+only pods of the policy's own namespace.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Level, NotChecked, rule
+from auditor.network.policies import Need
+from auditor_rules.network_policy.wording import SLIP_RULES, blocks_of, cut, left_open
+
+
+@rule("policy-blocks-client", level=Level.WARNING, covers=SLIP_RULES)
+def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
+    yield from left_open(cluster, Need.CLIENT)
+    for block in blocks_of(cluster, Need.CLIENT):
+        outcome = f"{block.source} cannot reach {block.destination}"
+        yield cut(block, outcome, "the client calls this Service")

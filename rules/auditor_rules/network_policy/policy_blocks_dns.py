@@ -1,0 +1,30 @@
+"""A network policy keeps pods from asking the cluster's DNS.
+
+Once a policy restricts a pod's egress, DNS needs a rule like any other traffic. Without one, every
+lookup times out, although the connections that the policy lists would be let through. A port without
+`protocol` means TCP only. A node-local cache is no pod: only an `ipBlock`, or a rule without `to`,
+covers its address. It is a note if only TCP is cut, or nothing shows that the pods look up names.
+
+Admit port 53, UDP and TCP, to `k8s-app: kube-dns` in the namespace with
+`kubernetes.io/metadata.name: kube-system`, or to the cache's address.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Level, rule
+from auditor.network.policies import Need, StockPods
+from auditor_rules.network_policy.wording import SLIP_RULES, blocks_of, cut
+
+
+@rule("policy-blocks-dns", level=Level.WARNING, covers=SLIP_RULES)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for block in blocks_of(cluster, Need.DNS):
+        outcome = f"{block.source} cannot reach DNS"
+        if block.question.port.protocol == "TCP":
+            outcome = f"{block.source} cannot get DNS answers that are too large for UDP"
+        assumption = ""
+        if isinstance(block.question.other, StockPods):
+            assumption = (
+                "DNS runs in kube-system with the usual labels, and no other policy admits it"
+            )
+        yield cut(block, outcome, "a name to look up", assumption)

@@ -1,0 +1,25 @@
+"""A network policy keeps a route's controller from its backend.
+
+The controller connects from its own pods, usually in another namespace, straight to the backend's
+pod port. If no rule admits that, requests end in 502 or 504, a webhook times out, or a scrape
+target is down. A controller with `hostNetwork` has its node's address, which no selector matches.
+
+Admit the controller's namespace on the pod's port, or the nodes with an `ipBlock`.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Level, NotChecked, rule
+from auditor.network.policies import Need, Someone
+from auditor_rules.network_policy.wording import SLIP_RULES, blocks_of, cut, left_open
+
+
+@rule("policy-blocks-route", level=Level.WARNING, covers=SLIP_RULES)
+def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
+    yield from left_open(cluster, Need.ROUTE)
+    for block in blocks_of(cluster, Need.ROUTE):
+        assumption = ""
+        if block.question.other is Someone.ELSEWHERE:
+            assumption = "its controller runs in another namespace, and no other policy admits it"
+        outcome = f"{block.route} cannot reach {block.destination}"
+        yield cut(block, outcome, "sends requests to this Service", assumption)

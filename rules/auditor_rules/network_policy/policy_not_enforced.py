@@ -1,0 +1,27 @@
+"""The cluster has network policies, but its network plugin does not enforce them.
+
+The API server stores a NetworkPolicy whether or not anything acts on it. Under flannel, or a plain
+bridge, every connection is allowed. The policies take effect, untested, on the day that the plugin
+is changed.
+
+Add an enforcer, such as Calico (as in Canal) or kube-network-policies.
+"""
+
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.network.policies import Policy, unenforcing_plugin
+from auditor_rules.phrases import listing
+
+
+@rule("policy-not-enforced", level=Level.NOTE)
+def check(cluster: Cluster) -> Iterator[Finding]:
+    policies = cluster.facts(Policy)
+    if policies and (plugin := unenforcing_plugin(cluster)):
+        yield Finding(
+            f"{plugin.value} does not enforce {listing(policies)}",
+            at=Label(plugin.at, "has no policy engine"),
+            related=[Label(policies[0].resource.at, "has no effect")],
+            help="add a policy engine, or use a plugin that has one",
+            assumption="nothing outside these files enforces policies",
+        )

@@ -1,0 +1,38 @@
+"""What the rules about cut connections share."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from auditor.api import Cluster, Finding, Label, Level, NotChecked
+from auditor.network.policies import Block, Need, blocks, open_paths
+
+# They see the slip, but not what it cuts.
+SLIP_RULES = ("policy-selects-no-pods", "policy-selects-no-namespace", "policy-port-undeclared")
+
+
+def blocks_of(cluster: Cluster, need: Need) -> Iterator[Block]:
+    return (block for block in blocks(cluster) if block.need is need)
+
+
+def cut(block: Block, outcome: str, shown: str, assumption: str = "") -> Finding:
+    """`outcome` starts the headline, and `shown` labels the line that wants the connection."""
+    cause, direction = block.cause, block.question.direction
+    related = [Label(*entry) for entry in cause.evidence]
+    related += [Label(block.shown_by, shown)] if block.shown_by else []
+    for policy in block.denied.policies[:3]:
+        if (at := policy.isolates[direction]).path != cause.at.path or policy is not cause.policy:
+            related.append(Label(at, f"{policy.resource.name} restricts {direction}"))
+    return Finding(
+        f"{outcome}: {cause.policy} {cause.clause}",
+        at=Label(cause.at, "does not admit it"),
+        related=related,
+        help=cause.remedy,
+        level=Level.WARNING if block.wanted else Level.NOTE,
+        assumption=assumption or "no policy outside these files admits it",
+    )
+
+
+def left_open(cluster: Cluster, need: Need) -> Iterator[NotChecked]:
+    for item in open_paths(cluster, need):
+        service, gap = item.path.service, replace(item.gap, advisory=True)
+        yield NotChecked(service.resource.id, f"policy for {service}", gap, service.resource.at)
