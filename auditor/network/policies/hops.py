@@ -20,7 +20,7 @@ from auditor.network.policies.targets import pod_ports
 
 
 def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
-    if not (cluster.facts(Policy) or cluster.facts(OpaquePolicy)):
+    if not cluster.facts(Policy) and not cluster.facts(OpaquePolicy):
         yield Hop(Stage.POLICY, State.OK, "the input has no network policy")
         return
     if plugin := unenforcing_plugin(cluster):

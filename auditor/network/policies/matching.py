@@ -33,7 +33,7 @@ class Someone(Enum):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class StockPods:
-    """Pods that an installer makes. They have `labels`, and may have others that are not `absent`."""
+    """An installer's pods. They have `labels`, and may have others that are not `absent`."""
 
     name: str
     namespace: str
@@ -49,7 +49,7 @@ Party = Workload | StockPods | Address | Someone
 
 @dataclass(frozen=True, slots=True)
 class PodPort:
-    """A port on the receiving pod, after the Service's translation. `names` are the pod's for it."""
+    """A port on the receiving pod, after the Service's translation, with the pod's names for it."""
 
     number: int
     protocol: str

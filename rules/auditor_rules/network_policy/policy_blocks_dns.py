@@ -1,7 +1,7 @@
 """A network policy keeps pods from asking the cluster's DNS.
 
 Once a policy restricts a pod's egress, DNS needs a rule like any other traffic. Without one, every
-lookup times out, although the connections that the policy lists would be let through. A port without
+lookup times out, although the connections that the policy lists would be allowed. A port without
 `protocol` means TCP only. A node-local cache is no pod: only an `ipBlock`, or a rule without `to`,
 covers its address. It is a note if only TCP is cut, or nothing shows that the pods look up names.
 

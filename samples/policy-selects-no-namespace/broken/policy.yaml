@@ -1,0 +1,10 @@
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: api, namespace: shop}
+spec:
+  podSelector:
+    matchLabels: {app: api}
+  ingress:
+    - from:
+        - namespaceSelector:
+            matchLabels: {name: monitoring}
