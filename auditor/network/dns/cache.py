@@ -71,7 +71,7 @@ def placeholders(cluster: Cluster) -> Iterator[Placeholder]:
             yield Placeholder(cache, at, names, untouched and not resolvers(cluster))
 
 
-def _bound(cache: DnsCache) -> list[Address]:
+def bound_addresses(cache: DnsCache) -> list[Address]:
     return list(filter(None, map(parse_address, cache.addresses.text.split(","))))
 
 
@@ -84,7 +84,7 @@ def ipvs_clashes(cluster: Cluster) -> Iterator[IpvsClash]:
     for cache in dns_caches(cluster):
         if cache.addresses.unresolved or not cache.workload.pod_spec["hostNetwork"].value:
             continue
-        if taken := [address for address in _bound(cache) if address in services]:
+        if taken := [address for address in bound_addresses(cache) if address in services]:
             yield IpvsClash(cache, mode, cache.addresses, taken[0], binds=True)
         elif handed and all(address in services for address in handed):
             address = next(address for address in services if address in handed)

@@ -11,7 +11,7 @@ from auditor.network.dns.cluster_dns import dead_ports, resolvers
 from auditor.network.dns.domain import disagreements, wrong_domain
 from auditor.network.dns.forwarders import loops
 from auditor.network.dns.mentions import Form
-from auditor.network.dns.names import NoSuchService, lookups
+from auditor.network.dns.names import Incomplete, NoSuchService, lookups
 from auditor.network.dns.pod_resolver import bypass, needs_cluster_dns, uses_cluster_dns
 from auditor.network.dns.refusals import refusals
 from auditor.network.dns.servers import closed_ports, dns_servers
@@ -47,10 +47,11 @@ def _names(cluster: Cluster, journey: Journey, client: Workload) -> Iterator[Hop
         mention, verdict = lookup.mention, lookup.verdict
         calls = f"{client} calls `{mention}`"
         if journey.service not in lookup.services:
-            if isinstance(verdict, NoSuchService) and verdict.similar is journey.service:
-                summary = f"{calls}, which is not this Service"
-                if mention.form is not Form.FILE:
-                    yield _hop(State.BROKEN, summary, mention.at, "hostname-unresolvable")
+            is_near = isinstance(verdict, NoSuchService) and verdict.similar is journey.service
+            is_cut = isinstance(verdict, Incomplete) and lookup.name.service == journey.service.name
+            if (is_near or is_cut) and mention.form is not Form.FILE:
+                summary = f"{calls}, which does not resolve to this Service"
+                yield _hop(State.BROKEN, summary, mention.at, "hostname-unresolvable")
         elif domain := wrong_domain(cluster, lookup):
             summary = f"{calls}, but the cluster domain is {domain.name}"
             yield _hop(State.BROKEN, summary, mention.at, "hostname-wrong-domain")

@@ -40,7 +40,7 @@ class Form(Enum):
     URL = auto()
     SETTING = auto()  # the name of its variable or flag
     SHAPE = auto()  # only a port after it, or `.svc` in it
-    FILE = auto()  # `.svc`, somewhere in a mounted file
+    FILE = auto()  # a scheme or `.svc`, somewhere in a mounted file
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -147,13 +147,24 @@ def _in_value(
 
 
 def _in_files(cluster: Cluster, workload: Workload) -> Iterator[Mention]:
+    parsed = _parsed_files(cluster)
     for volume in workload.pod_spec["volumes"]:
         for _, file in _config_map(cluster, workload, volume["configMap"]["name"]).items():
-            lines = file.text.split("\n") if ".svc" in file.text else ()
-            for line in lines:
-                if ".svc" in line and not re.search(_NOT_DIALLED, line):
-                    hosts = (match["host"] for match in _addresses(line))
-                    yield from (Mention(workload, file, h, Form.FILE) for h in hosts if ".svc" in h)
+            if file.text not in parsed:
+                parsed[file.text] = _hosts_in_file(file.text)
+            yield from (Mention(workload, file, host, Form.FILE) for host in parsed[file.text])
+
+
+@per_cluster
+def _parsed_files(cluster: Cluster) -> dict[str, list[str]]:
+    """Many pods may mount one file."""
+    return {}
+
+
+def _hosts_in_file(text: str) -> list[str]:
+    lines = (line[:4096] for line in text.split("\n") if ".svc" in line or "://" in line)
+    matches = (m for line in lines if not re.search(_NOT_DIALLED, line) for m in _addresses(line))
+    return list(dict.fromkeys(m["host"] for m in matches if m["scheme"] or ".svc" in m["host"]))
 
 
 def _addresses(text: str) -> Iterator[re.Match[str]]:

@@ -9,9 +9,10 @@ from auditor.model.gaps import Found, Unknown
 from auditor.model.services import Service
 from auditor.model.workloads import Workload
 from auditor.network.absence import empty_namespace, undecided
+from auditor.network.backends import services_in
 from auditor.network.dns.mentions import VARIABLE, Form, Mention, host_mentions
 from auditor.network.nearness import meant_by
-from auditor.network.spelling import is_typo
+from auditor.network.siblings import is_slip
 
 DEFAULT_DOMAIN = "cluster.local"
 
@@ -70,8 +71,8 @@ def _by_name(cluster: Cluster) -> dict[str, dict[str | None, list[Service]]]:
 
 
 @per_cluster
-def _by_namespace(cluster: Cluster) -> dict[str | None, list[Service]]:
-    return grouped(cluster.services, lambda service: service.namespace)
+def _namespaces(cluster: Cluster) -> set[str | None]:
+    return {"default", *(service.namespace for service in cluster.services)}
 
 
 @per_cluster
@@ -111,16 +112,16 @@ def _look_up_short(cluster: Cluster, mention: Mention, labels: list[str]) -> Loo
             readings = [ServiceName(service)]
         case [first, second]:
             readings = [ServiceName(second, pod=first)] if is_pod else []
-            if second in _by_namespace(cluster) or second == "default":
+            if second in _namespaces(cluster):
                 readings.append(ServiceName(first, second))
-        case [pod, service, namespace] if is_pod and namespace in _by_namespace(cluster):
+        case [pod, service, namespace] if is_pod and namespace in _namespaces(cluster):
             readings = [ServiceName(service, namespace, pod)]
         case _:
             return None
     for name in readings:
         if services := _services(cluster, mention, name):
             return Lookup(mention, name, Found(services))
-    if not readings or VARIABLE in mention.host:
+    if not readings or VARIABLE in mention.host or mention.form is Form.FILE:
         return None
     if mention.workload.pod_spec["dnsConfig"]["searches"].value:
         return None
@@ -153,19 +154,17 @@ def _why_absent(cluster: Cluster, mention: Mention, name: ServiceName) -> NoSuch
     gap = cluster.gap_for("Service", namespace, name.service)
     if gap and gap.names:
         return Unknown(gap)
-    by_namespace = _by_namespace(cluster)
-    places = (namespace, None) if namespace else by_namespace
-    neighbours = [service for place in places for service in by_namespace.get(place, ())]
+    neighbours = services_in(cluster, namespace)
     if VARIABLE in name.service or any(s.resource.at.unresolved for s in neighbours):
         return Unknown(undecided(client.id, "a Service's name"))
     for service in neighbours:
-        if is_typo(name.service, service.name):
+        if is_slip(name.service, service.name):
             return NoSuchService(service, misspelt=True)
     if gap:
         return Unknown(gap)
     elsewhere = [s for some in _by_name(cluster).get(name.service, {}).values() for s in some]
     beside = [s for s in elsewhere if s.resource.unit == client.unit]
-    misspelt = [s for s in elsewhere if is_typo(namespace or "", s.namespace or "")]
+    misspelt = [s for s in elsewhere if is_slip(namespace or "", s.namespace or "")]
     if misspelt or beside:
         return NoSuchService((misspelt or beside)[0], misspelt=bool(misspelt))
     if empty := empty_namespace(cluster, namespace):

@@ -66,6 +66,8 @@ def dns_servers(cluster: Cluster) -> list[DnsServer]:
     serving = {w for service in dns_services(cluster) for w in selected_workloads(cluster, service)}
     servers = []
     for workload in cluster.workloads:
+        if workload.resource.metadata["ownerReferences"].value:
+            continue
         cache = caches.get(workload)
         for container in workload.containers:
             is_server = container.flag("localip") if cache else "coredns" in container.image.text

@@ -1,6 +1,5 @@
 """The wanted connections that policies cut, each fault once."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -8,16 +7,18 @@ from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Gap, Unknown
 from auditor.model.policies import Direction, Policy
-from auditor.model.services import Route, ServicePort
+from auditor.model.resources import Resource
 from auditor.model.workloads import Workload
 from auditor.network.dns.mentions import Form, host_mentions
 from auditor.network.dns.pod_resolver import needs_cluster_dns, uses_cluster_dns
+from auditor.network.policies.api_access import api_server_paths
 from auditor.network.policies.causes import Cause, cause_of
 from auditor.network.policies.dns_access import dns_access
 from auditor.network.policies.enforcement import unenforcing_plugin
-from auditor.network.policies.evaluation import Denied, Question
+from auditor.network.policies.evaluation import Allowed, Decision, Denied, Plausible, Question
 from auditor.network.policies.matching import Someone, covers_port, pod_port
-from auditor.network.policies.paths import Path, client_paths, follow, route_paths, service_paths
+from auditor.network.policies.paths import Path, client_paths, route_paths, service_paths
+from auditor.network.policies.targets import Target, best_answer
 
 
 class Need(Enum):
@@ -26,6 +27,7 @@ class Need(Enum):
     DNS = auto()
     CLIENT = auto()
     ROUTE = auto()
+    API_SERVER = auto()
     SERVICE = auto()
 
 
@@ -33,35 +35,26 @@ class Need(Enum):
 class Block:
     """It is `wanted` if the input shows that it is meant to work, as the line `shown_by` does.
 
-    DNS has no `path` or `port`.
+    `owner` is the workload, route or Service that needs the connection.
     """
 
     need: Need
-    source: Workload | None
+    owner: Resource
+    target: Target
     denied: Denied
     cause: Cause
     wanted: bool
-    shown_by: Field | None = None
-    path: Path | None = None
-    port: ServicePort | None = None
+    shown_by: Field | None
 
     @property
     def question(self) -> Question:
         return self.denied.question
 
-    @property
-    def route(self) -> Route | None:
-        return self.path.route if self.path else None
-
-    @property
-    def destination(self) -> str:
-        return f"{self.port} of {self.path.service}" if self.path else "DNS"
-
 
 @dataclass(frozen=True, slots=True)
 class OpenPath:
     need: Need
-    path: Path
+    owner: Resource
     gap: Gap
 
 
@@ -69,10 +62,12 @@ class OpenPath:
 def _verdicts(cluster: Cluster) -> list[Block | OpenPath]:
     if not cluster.facts(Policy) or unenforcing_plugin(cluster):
         return []
-    found: list[Block | OpenPath] = list(_dns_blocks(cluster))
+    clients = filter(uses_cluster_dns, cluster.workloads)
+    found = list(filter(None, (_dns_verdict(cluster, client) for client in clients)))
     for need, paths in (
         (Need.CLIENT, client_paths),
         (Need.ROUTE, route_paths),
+        (Need.API_SERVER, api_server_paths),
         (Need.SERVICE, service_paths),
     ):
         found += filter(None, (_judge(cluster, need, path) for path in paths(cluster)))
@@ -81,10 +76,6 @@ def _verdicts(cluster: Cluster) -> list[Block | OpenPath]:
 
 def open_paths(cluster: Cluster, need: Need) -> list[OpenPath]:
     return [item for item in _verdicts(cluster) if isinstance(item, OpenPath) and item.need is need]
-
-
-def all_blocks(cluster: Cluster) -> list[Block]:
-    return [item for item in _verdicts(cluster) if isinstance(item, Block)]
 
 
 def blamed(cause: Cause) -> tuple[object, ...]:
@@ -96,7 +87,8 @@ def blocks(cluster: Cluster) -> list[Block]:
     """One for each line to edit and port; one for a slip, whatever it cuts."""
     found: dict[tuple[object, ...], Block] = {}
     closed = set()
-    for block in sorted(all_blocks(cluster), key=lambda block: not block.wanted):
+    every = (item for item in _verdicts(cluster) if isinstance(item, Block))
+    for block in sorted(every, key=lambda block: not block.wanted):
         question = block.question
         end = question.direction, question.subject, question.port
         if block.need is not Need.SERVICE or end not in closed:
@@ -107,19 +99,26 @@ def blocks(cluster: Cluster) -> list[Block]:
 
 
 def _judge(cluster: Cluster, need: Need, path: Path) -> Block | OpenPath | None:
-    decision, port = follow(cluster, path) or (None, None)
-    if isinstance(decision, Unknown):
-        return OpenPath(need, path, decision.gap)
-    if not isinstance(decision, Denied):
+    answer = best_answer(cluster, path.source, path.targets)
+    if answer is None:
         return None
-    cause = cause_of(cluster, decision, port)
+    decision, target = answer
+    if not isinstance(decision, Denied):
+        return _left_open(need, path.owner, decision)
+    cause = cause_of(cluster, decision, target.service_port)
     wanted = True
     if need is Need.SERVICE and path.source is Someone.ANYONE:
         if not (cause.slip or any(policy.rules[Direction.INGRESS] for policy in decision.policies)):
             return None
         wanted = cause.slip or _opens_only_unused_ports(decision)
-    source = path.source if isinstance(path.source, Workload) else None
-    return Block(need, source, decision, cause, wanted, path.at, path, port)
+    return Block(need, path.owner, target, decision, cause, wanted, path.at)
+
+
+def _left_open(need: Need, owner: Resource, decision: Decision) -> OpenPath | None:
+    """A rule that may well admit it is as good as the files can show, and is not listed."""
+    if isinstance(decision, Unknown) and not isinstance(decision, Plausible):
+        return OpenPath(need, owner, decision.gap)
+    return None
 
 
 def _opens_only_unused_ports(denied: Denied) -> bool:
@@ -133,27 +132,23 @@ def _opens_only_unused_ports(denied: Denied) -> bool:
     )
 
 
-def _dns_blocks(cluster: Cluster) -> Iterator[Block]:
-    for client in filter(uses_cluster_dns, cluster.workloads):
-        if client.pod_spec["dnsConfig"]["nameservers"].value or client.replicas == 0:
-            continue
-        for protocol in ("UDP", "TCP"):
-            decision, target = dns_access(cluster, client, protocol)
-            if isinstance(decision, Denied):
-                cause, name = (
-                    cause_of(cluster, decision, target.service_port),
-                    _name(cluster, client),
-                )
-                rules = [r for policy in decision.policies for r in policy.rules[Direction.EGRESS]]
-                # Whoever may call other pods has to find them first.
-                finds_pods = any(peer.pods or peer.namespaces for r in rules for peer in r.peers)
-                tries = any(rule.ports and covers_port(rule, target.port) for rule in rules)
-                wanted = bool(name or cause.slip or finds_pods or tries)
-                if wanted or rules:
-                    yield Block(
-                        Need.DNS, client, decision, cause, wanted and protocol == "UDP", name
-                    )
-                break
+def _dns_verdict(cluster: Cluster, client: Workload) -> Block | OpenPath | None:
+    if client.pod_spec["dnsConfig"]["nameservers"].value or client.replicas == 0:
+        return None
+    decision, target = dns_access(cluster, client, "UDP")
+    if isinstance(decision, Allowed) and decision.policy:
+        decision, target = dns_access(cluster, client, "TCP")
+    if not isinstance(decision, Denied):
+        return _left_open(Need.DNS, client.resource, decision)
+    cause, name = cause_of(cluster, decision, target.service_port), _name(cluster, client)
+    rules = [rule for policy in decision.policies for rule in policy.rules[Direction.EGRESS]]
+    # Whoever may call other pods has to find them first.
+    finds_pods = any(peer.pods or peer.namespaces for rule in rules for peer in rule.peers)
+    tries = any(rule.ports and covers_port(rule, target.port) for rule in rules)
+    wanted = bool(name or cause.slip or finds_pods or tries) and target.port.protocol == "UDP"
+    if wanted or rules:
+        return Block(Need.DNS, client.resource, target, decision, cause, wanted, name)
+    return None
 
 
 def _name(cluster: Cluster, client: Workload) -> Field | None:

@@ -40,6 +40,11 @@ class Denied:
     policies: Sequence[Policy]
 
 
+@dataclass(frozen=True, slots=True)
+class Plausible(Unknown):
+    """A rule admits it if the other party has the labels or the address that it asks for."""
+
+
 Decision = Allowed | Denied | Unknown
 
 
@@ -53,12 +58,13 @@ def questions(source: Party, target: Party, port: PodPort) -> list[Question]:
 
 def may_reach(cluster: Cluster, source: Party, target: Party, port: PodPort) -> Decision:
     decisions = [decide(cluster, question) for question in questions(source, target, port)]
-    return max(decisions, key=rank, default=Allowed())
+    # Of two that allow it, the one with a rule says more.
+    return max(decisions, key=lambda d: (rank(d), d != Allowed()), default=Allowed())
 
 
 def rank(decision: Decision) -> int:
     """Higher for a worse answer."""
-    return (Allowed, Unknown, Denied).index(type(decision))
+    return (Allowed, Plausible, Unknown, Denied).index(type(decision))
 
 
 def decide(cluster: Cluster, question: Question) -> Decision:
@@ -94,10 +100,12 @@ def _directions(policy: AnyPolicy) -> frozenset[Direction]:
 
 def _unknown(policy: AnyPolicy) -> Unknown:
     resource = policy.resource
-    reason = f"whether {resource} covers it depends on labels or addresses that are not known"
     if isinstance(policy, OpaquePolicy):
-        reason = f"the rules of {resource} are not evaluated"
-    return Unknown(Gap(resource.id, reason, at=resource.at, advisory=True))
+        return Unknown(
+            Gap(resource.id, f"the rules of {resource} are not evaluated", at=resource.at)
+        )
+    reason = f"whether {resource} covers it depends on labels or addresses that are not known"
+    return Plausible(Gap(resource.id, reason, at=resource.at))
 
 
 def _policy_gap(cluster: Cluster, subject: Workload) -> Gap | None:

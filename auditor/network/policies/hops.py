@@ -10,13 +10,13 @@ from auditor.model.services import ServicePort
 from auditor.model.workloads import Workload
 from auditor.network.dns.pod_resolver import uses_cluster_dns
 from auditor.network.hops import Hop, Journey, Stage, State
-from auditor.network.policies.blocks import blamed, blocks
+from auditor.network.policies.blocks import Need, blamed, blocks
 from auditor.network.policies.causes import cause_of
 from auditor.network.policies.dns_access import dns_access
 from auditor.network.policies.enforcement import unenforcing_plugin
 from auditor.network.policies.evaluation import Allowed, Decision, decide, questions, rank
 from auditor.network.policies.matching import Party, Someone
-from auditor.network.policies.targets import pod_ports
+from auditor.network.policies.targets import behind
 
 
 def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
@@ -27,20 +27,22 @@ def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
         summary = f"{plugin.value} does not enforce network policies"
         yield Hop(Stage.POLICY, State.OK, summary, plugin.at, "policy-not-enforced")
         return
-    source = _source(journey)
+    source = _source(cluster, journey)
     if isinstance(source, Workload) and uses_cluster_dns(source) and not journey.proxied:
         decision, target = dns_access(cluster, source, "UDP")
         if decision != Allowed():
             yield _hop(cluster, f"DNS queries of {source}", decision, target.service_port)
     ends = [
-        [(question, decide(cluster, question)) for question in questions(source, pods, port)]
-        for pods, port in pod_ports(cluster, journey.service, journey.port)
+        [(question, decide(cluster, question)) for question in questions(source, t.party, t.port)]
+        for t in behind(cluster, journey.service, [journey.port])
     ]
     if not ends:
         yield Hop(Stage.POLICY, State.UNKNOWN, "the pods behind this port are not known")
     # As for the rules, one pod that can be reached is enough.
     for question, decision in min(ends, key=lambda both: max(rank(d) for _, d in both), default=[]):
         what = f"{question.direction} of {question.subject} on {question.port}"
+        if source is Someone.NODE:
+            what += ", unless the pod is on that node"
         hop = _hop(cluster, what, decision, journey.port)
         if source is Someone.ANYONE and hop.state is State.OK and decision != Allowed():
             summary = f"{what} is open to some pods, but the route's controller is not known"
@@ -49,10 +51,18 @@ def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
             yield hop
 
 
-def _source(journey: Journey) -> Party:
+def _source(cluster: Cluster, journey: Journey) -> Party:
     if isinstance(journey.origin, Node):
         return Someone.NODE
-    return journey.origin or (Someone.ANYONE if journey.proxied else Someone.OUTSIDE)
+    if journey.origin or not journey.proxied:
+        return journey.origin or Someone.OUTSIDE
+    # The rule may know where the controller is not.
+    is_cut = any(
+        block.need is Need.ROUTE and block.question.other is Someone.ELSEWHERE
+        for block in blocks(cluster)
+        if block.target.service_port is journey.port
+    )
+    return Someone.ELSEWHERE if is_cut else Someone.ANYONE
 
 
 def _hop(cluster: Cluster, what: str, decision: Decision, port: ServicePort | None) -> Hop:
@@ -63,7 +73,7 @@ def _hop(cluster: Cluster, what: str, decision: Decision, port: ServicePort | No
         return Hop(Stage.POLICY, State.OK, f"{what}: {how}", decision.at)
     cause = cause_of(cluster, decision, port)
     reported = (
-        f"policy-blocks-{block.need.name.lower()}"
+        f"policy-blocks-{block.need.name.lower().replace('_', '-')}"
         for block in blocks(cluster)
         if block.wanted and blamed(block.cause) == blamed(cause)
         if cause.slip or block.question.port == decision.question.port

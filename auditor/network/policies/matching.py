@@ -24,8 +24,9 @@ class Someone(Enum):
 
     ANYONE = "anyone"  # admitted if some party is
     OUTSIDE = "a client outside the cluster"
-    ELSEWHERE = "a controller in another namespace"
+    ELSEWHERE = "a caller outside its namespace"
     NODE = "a node"
+    API_SERVER = "the API server"
 
     def __str__(self) -> str:
         return self.value

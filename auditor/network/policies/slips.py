@@ -1,7 +1,8 @@
 """Parts of a policy that match nothing, and what they were probably meant to be."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
@@ -17,7 +18,7 @@ from auditor.network.policies.namespaces import (
     same_namespace,
 )
 from auditor.network.policies.selection import policy_index
-from auditor.network.spelling import is_typo
+from auditor.network.siblings import is_slip
 
 # Named by the proxies that service meshes add to a pod when it is created.
 _MESH_PORTS = ("http-envoy", "linkerd-")
@@ -154,11 +155,24 @@ def _meant_namespaces(
     carried = _namespace_pairs(cluster)
     if (NAME_LABEL, value.text) in carried or is_slip_for_name_label(key):
         yield value.text, key_at
-    for (other_key, other_value), names in carried.items():
-        if other_key == key and is_typo(value.text, other_value):
-            yield names[0], value
-        elif other_value == value.text and is_typo(key, other_key):
-            yield names[0], key_at
+    for namespace, in_key in _alike(cluster)(key, value.text):
+        yield namespace, key_at if in_key else value
+
+
+@per_cluster
+def _alike(cluster: Cluster) -> Callable[[str, str], list[tuple[str, bool]]]:
+    """Finds the namespaces that have a label but for a slip, and whether that is in its key."""
+
+    @cache
+    def find(key: str, value: str) -> list[tuple[str, bool]]:
+        return [
+            (names[0], other_key != key)
+            for (other_key, other_value), names in _namespace_pairs(cluster).items()
+            if (other_key == key and is_slip(value, other_value))
+            or (other_value == value and is_slip(key, other_key))
+        ]
+
+    return find
 
 
 @per_cluster

@@ -1,8 +1,8 @@
 """A network policy cuts a workload off from a Service that it is configured to call.
 
-The Service is named in the client's arguments or variables. A connection needs both the client's
-egress and the server's ingress, and policies see the pod's port, not the Service's. Packets are
-dropped without an answer, so the client times out.
+The Service is named in the client's arguments or variables, or is the headless one through which
+replicas find their peers. A connection needs both the client's egress and the server's ingress, and
+policies see the pod's port, not the Service's. Packets are dropped, so the client times out.
 
 Add the missing peer or port. A `podSelector` without a `namespaceSelector` in the same peer finds
 only pods of the policy's own namespace.
@@ -19,5 +19,5 @@ from auditor_rules.network_policy.wording import SLIP_RULES, blocks_of, cut, lef
 def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
     yield from left_open(cluster, Need.CLIENT)
     for block in blocks_of(cluster, Need.CLIENT):
-        outcome = f"{block.source} cannot reach {block.destination}"
-        yield cut(block, outcome, "the client calls this Service")
+        outcome = f"{block.owner} cannot reach {block.target}"
+        yield cut(block, outcome, "shows that it calls the Service")

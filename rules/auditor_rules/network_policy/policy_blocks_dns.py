@@ -11,17 +11,18 @@ Admit port 53, UDP and TCP, to `k8s-app: kube-dns` in the namespace with
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Level, rule
+from auditor.api import Cluster, Finding, Level, NotChecked, rule
 from auditor.network.policies import Need, StockPods
-from auditor_rules.network_policy.wording import SLIP_RULES, blocks_of, cut
+from auditor_rules.network_policy.wording import SLIP_RULES, blocks_of, cut, left_open
 
 
 @rule("policy-blocks-dns", level=Level.WARNING, covers=SLIP_RULES)
-def check(cluster: Cluster) -> Iterator[Finding]:
+def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
+    yield from left_open(cluster, Need.DNS)
     for block in blocks_of(cluster, Need.DNS):
-        outcome = f"{block.source} cannot reach DNS"
+        outcome = f"{block.owner} cannot reach DNS"
         if block.question.port.protocol == "TCP":
-            outcome = f"{block.source} cannot get DNS answers that are too large for UDP"
+            outcome = f"{block.owner} cannot get DNS answers that are too large for UDP"
         assumption = ""
         if isinstance(block.question.other, StockPods):
             assumption = (

@@ -1,10 +1,10 @@
-"""A network policy keeps a route's controller from its backend.
+"""A network policy keeps a route's controller, a webhook's caller or Prometheus from its target.
 
-The controller connects from its own pods, usually in another namespace, straight to the backend's
+The caller connects from its own pods, usually in another namespace, straight to the backend's
 pod port. If no rule admits that, requests end in 502 or 504, a webhook times out, or a scrape
 target is down. A controller with `hostNetwork` has its node's address, which no selector matches.
 
-Admit the controller's namespace on the pod's port, or the nodes with an `ipBlock`.
+Admit the caller's namespace on the pod's port, or the nodes with an `ipBlock`.
 """
 
 from collections.abc import Iterator
@@ -20,6 +20,6 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
     for block in blocks_of(cluster, Need.ROUTE):
         assumption = ""
         if block.question.other is Someone.ELSEWHERE:
-            assumption = "its controller runs in another namespace, and no other policy admits it"
-        outcome = f"{block.route} cannot reach {block.destination}"
-        yield cut(block, outcome, "sends requests to this Service", assumption)
+            assumption = "the caller runs in another namespace, and no other policy admits it"
+        outcome = f"{block.owner} cannot reach {block.target}"
+        yield cut(block, outcome, "sends requests there", assumption)

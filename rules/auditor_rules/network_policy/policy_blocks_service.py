@@ -20,7 +20,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
     yield from left_open(cluster, Need.SERVICE)
     for block in blocks_of(cluster, Need.SERVICE):
         if block.question.other is Someone.OUTSIDE:
-            outcome = f"{block.destination} cannot be reached from outside"
+            outcome = f"{block.target} cannot be reached from outside"
             yield cut(block, outcome, "meant for outside clients")
         else:
-            yield cut(block, f"nothing can reach {block.destination}", "the Service's port")
+            yield cut(block, f"nothing can reach {block.target}", "the Service's port")

@@ -34,5 +34,5 @@ def cut(block: Block, outcome: str, shown: str, assumption: str = "") -> Finding
 
 def left_open(cluster: Cluster, need: Need) -> Iterator[NotChecked]:
     for item in open_paths(cluster, need):
-        service, gap = item.path.service, replace(item.gap, advisory=True)
-        yield NotChecked(service.resource.id, f"policy for {service}", gap, service.resource.at)
+        owner, gap = item.owner, replace(item.gap, advisory=True)
+        yield NotChecked(owner.id, f"what policies admit for {owner}", gap, owner.at)
