@@ -38,7 +38,7 @@ def forwarding_switched_off(cluster: Cluster) -> list[Claim[bool]]:
     families = {network.version for network in ranges} or {4}
     switches = {4: settings.IP_FORWARD, 6: settings.IPV6_FORWARD}
     claims = [claim for family in sorted(families) for claim in cluster.claims(switches[family])]
-    return [claim for claim in claims if not claim.value]
+    return [c for c in claims if not c.value and c.strength is not Strength.OBSERVED]
 
 
 def drop_policy(cluster: Cluster) -> Claim[bool] | None:

@@ -29,6 +29,10 @@ from auditor.model.rulesets import (
     VirtualServer,
     VirtualServers,
 )
+from auditor.network.packets.balance import Skew, share_texts, skews
+from auditor.network.packets.delivery import Delivery, Handling
+from auditor.network.packets.doors import Door, doors, socket_text
+from auditor.network.packets.drift import ModeDrift, mode_drifts, range_drifts, switched_off
 from auditor.network.packets.flows import Fate, Flow, Passage
 from auditor.network.packets.forwarding import (
     ForwardDrop,
@@ -40,6 +44,17 @@ from auditor.network.packets.forwarding import (
     shows_forwarding,
 )
 from auditor.network.packets.machines import NodeDump, has_dumps, node_dumps
+from auditor.network.packets.staleness import (
+    Fault,
+    Lapse,
+    StaleRules,
+    deliveries,
+    delivery_gap,
+    service_proxies,
+    survey,
+    uncompared_services,
+    unmatched_dumps,
+)
 from auditor.network.packets.walker import Place
 
 __all__ = [
@@ -47,17 +62,23 @@ __all__ = [
     "Action",
     "Bits",
     "Chain",
+    "Delivery",
+    "Door",
     "DumpFile",
     "Elements",
     "Fate",
+    "Fault",
     "FilterRule",
     "Flow",
     "ForwardDrop",
+    "Handling",
     "Hook",
     "Jump",
     "Key",
+    "Lapse",
     "Lookup",
     "Match",
+    "ModeDrift",
     "NodeDump",
     "NodeForwarding",
     "Passage",
@@ -66,7 +87,9 @@ __all__ = [
     "RealServer",
     "Ruleset",
     "SetMark",
+    "Skew",
     "Spread",
+    "StaleRules",
     "Table",
     "Translate",
     "Verdict",
@@ -74,12 +97,25 @@ __all__ = [
     "VirtualServers",
     "address_number",
     "cure_commands",
+    "deliveries",
+    "delivery_gap",
+    "doors",
     "flow_fate",
     "forward_drops",
     "has_dumps",
+    "mode_drifts",
     "network_numbers",
     "node_dumps",
     "node_forwarding",
     "one_of",
+    "range_drifts",
+    "service_proxies",
+    "share_texts",
     "shows_forwarding",
+    "skews",
+    "socket_text",
+    "survey",
+    "switched_off",
+    "uncompared_services",
+    "unmatched_dumps",
 ]

@@ -118,7 +118,8 @@ class _Walk:
         self._steps = 0
 
     def chain(self, chain: Chain, start: Branch, depth: int) -> list[Branch]:
-        going, done = [start], []
+        going = [start]
+        done: list[Branch] = []
         for position in chain.candidates(start.packet.destination, start.packet.destination_port):
             rule = chain.rules[position]
             if not rule.actions:
@@ -161,7 +162,7 @@ class _Walk:
     def _look_up(self, lookup: Lookup, packet: Packet) -> tuple[Elements | None, int | None]:
         among = lookup.among
         elements = self._table.sets.get(among) if isinstance(among, str) else among
-        return elements, elements and find_row(packet, lookup.keys, elements)
+        return elements, find_row(packet, lookup.keys, elements) if elements else None
 
     def _rule(self, place: Place, branch: Branch, share: float | None, depth: int) -> list[Branch]:
         _, packet, whole, trail, doubt = branch

@@ -86,9 +86,11 @@ def _plugin(cluster: Cluster, dump: NodeDump, interfaces: list[str]) -> str:
         return "cilium"
     claim = cluster.setting(settings.NETWORK_PLUGIN)
     stated = claim.value if claim else ""
-    flannel = any(dump.chains("FLANNEL-FWD", "FLANNEL-POSTRTG")) or _flannel_backend(cluster, dump)
-    flannel = flannel or any(name.startswith("flannel") for name in interfaces)
-    flannel = flannel or any(table.name.startswith("flannel") for table in dump.tables)
+    flannel = (
+        any(dump.chains("FLANNEL-FWD", "FLANNEL-POSTRTG"))
+        or any(name.startswith("flannel") for name in (*interfaces, *(t.name for t in dump.tables)))
+        or _flannel_backend(cluster, dump) != ""
+    )
     if any(dump.chains("cali-FORWARD")):
         return "canal" if flannel or stated == "canal" else "calico"
     return "flannel" if flannel and stated != "canal" else stated

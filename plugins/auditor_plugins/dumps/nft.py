@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from auditor.network.packets import Elements, Hook
+from auditor.network.packets import Elements, Hook, Jump, Pattern, Verdict
 from auditor_plugins.dumps.drafts import ChainDraft, Shared, TableDraft
 from auditor_plugins.dumps.nft_rules import read_element, read_row, read_rule, split_elements
 
@@ -88,7 +88,9 @@ def _hook(line: str, earlier: Hook | None) -> Hook | None:
 
 def _read_set(lines: _Lines, shared: Shared) -> Elements | None:
     """`None` if it is cut off. A set that packets fill is empty for a client not seen before."""
-    rows, actions, numbers = [], [], []
+    rows: list[tuple[Pattern, ...]] = []
+    actions: list[Verdict | Jump] = []
+    numbers: list[int] = []
     listing = dynamic = False
     for number, line in lines:
         if line == "}" and not listing:

@@ -1,0 +1,135 @@
+"""Whether a node gives each endpoint of a Service the same share of new connections."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from ipaddress import ip_address
+
+from auditor.documents.fields import Field
+from auditor.model.cluster import Cluster, grouped, per_cluster
+from auditor.model.filter_rules import PROTOCOLS, FilterRule, Spread, address_number
+from auditor.model.rulesets import Chain, Table
+from auditor.model.services import Service, ServicePort
+from auditor.network.packets.delivery import server_shares, shares_of
+from auditor.network.packets.doors import Socket, doors, socket_text
+from auditor.network.packets.machines import NodeDump
+from auditor.network.packets.packet import OUTSIDE, SERVER_PORT, first_packet
+from auditor.network.packets.proxies import BALANCING_CHAINS, proxies
+from auditor.network.packets.walker import Branch, Place, walk_chain
+
+# Old versions round probabilities to five digits.
+_TOLERANCE = 0.02
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Skew:
+    """`name` is that of the Service port. `shares` may add up to less than all connections.
+
+    `at` is the first rule that is off, where the rest of the chain calls for the `even` share.
+    """
+
+    dump: NodeDump
+    name: str
+    shares: Mapping[Socket, float]
+    at: Field
+    even: float | None = None
+
+    @property
+    def lost(self) -> float:
+        rest = 1 - sum(self.shares.values())
+        return rest if rest > 1e-6 else 0
+
+
+def share_texts(shares: Mapping[Socket, float]) -> list[str]:
+    return [f"{share:.0%} to {socket_text(socket)}" for socket, share in shares.items()]
+
+
+def _is_even(shares: Mapping[Socket, float]) -> bool:
+    return all(abs(share * len(shares) - 1) <= _TOLERANCE for share in shares.values())
+
+
+@per_cluster
+def skews(cluster: Cluster) -> list[Sequence[Skew]]:
+    """Grouped by the nodes that split one Service port alike."""
+    found: list[Skew] = []
+    even: set[Chain] = set()
+    for dump, shown in proxies(cluster).items():
+        modes = {proxy.mode for proxy in shown}
+        if modes - {"ipvs"}:
+            for table in dump.tables:
+                found += _in_chains(dump, table, even)
+        if "ipvs" in modes:
+            found += _in_ipvs(cluster, dump)
+    return [*grouped(found, lambda skew: (skew.name, *skew.shares.items())).values()]
+
+
+def _in_chains(dump: NodeDump, table: Table, even: set[Chain]) -> Iterator[Skew]:
+    for name, chain in table.chains.items() if table.name in ("nat", "kube-proxy") else ():
+        if not name.startswith(BALANCING_CHAINS) or chain in even:
+            continue
+        choices = [n for n, rule in enumerate(chain.rules) if _chance(rule) is not None]
+        branches = _walk(table, chain) if choices else []
+        if any(branch.doubt for branch in branches):
+            continue
+        shares = shares_of(branches)
+        if _is_even(shares):
+            even.add(chain)
+            continue
+        # Each rule sees only what the earlier ones passed over.
+        wanted = {n: 1 / max(1, len(shares) - rank) for rank, n in enumerate(choices)}
+        off = (n for n in choices if abs((_chance(chain.rules[n]) or 0) / wanted[n] - 1) > 0.005)
+        position = next(off, choices[0])
+        share = wanted[position] if table.tool == "iptables" else None
+        yield Skew(dump, _port_name(chain), shares, Place(table, chain, position).at, share)
+
+
+def _chance(rule: FilterRule) -> float | None:
+    if any(isinstance(action, Spread) for action in rule.actions):
+        return 1.0
+    return next((match for match in rule.matches if isinstance(match, float) and match), None)
+
+
+def _walk(table: Table, chain: Chain) -> list[Branch]:
+    """With the protocol that the endpoints' chains ask for."""
+    version = 6 if table.family == "ip6" else 4
+    client = address_number(ip_address(OUTSIDE[version]))
+    for protocol in ("tcp", "udp", "sctp"):
+        packet = first_packet(version, PROTOCOLS[protocol], client, client, SERVER_PORT)
+        branches = walk_chain(table, chain, Branch(None, packet))
+        if shares_of(branches):
+            break
+    return branches
+
+
+def _port_name(chain: Chain) -> str:
+    """`NAMESPACE/NAME:PORT`, which comments or the chain's name give."""
+    if match := re.fullmatch(r"\w+-\w{8}-([^/]+/[^/]+)/\w+/(.*)", chain.name):
+        return f"{match[1]}:{match[2]}".rstrip(":")
+    names = (re.search(r"[\w.-]{1,63}/[\w.-]+(:[\w-]+)?", rule.comment) for rule in chain.rules)
+    return next((name[0] for name in names if name), chain.name)
+
+
+def _in_ipvs(cluster: Cluster, dump: NodeDump) -> Iterator[Skew]:
+    reported = set()
+    for server, line in dump.ipvs.lines.items() if dump.ipvs else ():
+        weights = {real.weight for real in server.servers} - {0}
+        if dump.ipvs and len(weights) > 1:
+            names = _door_names(cluster)
+            name = names.get((server.address, server.port)) or names.get((None, server.port))
+            if name and name not in reported:
+                reported.add(name)
+                yield Skew(dump, name, server_shares(server), dump.ipvs.file.at(line, name))
+
+
+@per_cluster
+def _door_names(cluster: Cluster) -> dict[tuple[int | None, int], str]:
+    return {
+        (door.address, door.number): port_name(service, door.port)
+        for service, its_doors in doors(cluster).items()
+        for door in its_doors
+    }
+
+
+def port_name(service: Service, port: ServicePort) -> str:
+    """As kube-proxy writes it."""
+    return f"{service.namespace or 'default'}/{service.name}:{port.name}".rstrip(":")
