@@ -211,9 +211,8 @@ def main() -> None:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     megabytes = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
     found, cpu = stale_nodes(json.loads(done.stdout)), usage.ru_utime + usage.ru_stime
-    print(
-        f"{options.nodes} nodes, {size} MB of input: {seconds:.1f} s, {cpu:.1f} s of CPU, {megabytes} MB"
-    )
+    print(f"{options.nodes} nodes, {size} MB of input")
+    print(f"{seconds:.1f} s, {cpu:.1f} s of CPU, {megabytes} MB at most")
     if found != planted:
         sys.exit(f"planted {sorted(planted)}, but found {sorted(found)}")
     print(f"found exactly the stale nodes: {', '.join(sorted(found))}")
