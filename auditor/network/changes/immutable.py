@@ -1,5 +1,6 @@
 """Fields that the API server refuses to update."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
@@ -105,7 +106,11 @@ def _canonical(value: Any, ignored: dict[str, str]) -> Any:
         return {key: item for key, item in entries.items() if item}
     if isinstance(value, list):
         return [_canonical(item, ignored) for item in value]
-    return value if value is None or is_unresolved(value) else str(value)
+    if value is None or is_unresolved(value):
+        return value
+    # The server compares sizes by their amount.
+    size = re.fullmatch(r"(\d{1,12})([KMGT])i", str(value))
+    return str(int(size[1]) << 10 * (1 + "KMGT".index(size[2])) if size else value)
 
 
 def _differences(was: Field, now: Field, ignored: dict[str, str]) -> Iterator[tuple[Field, Field]]:
