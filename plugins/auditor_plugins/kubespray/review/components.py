@@ -16,6 +16,7 @@ _PLUGINS = {
     "calico_": ("calico", "canal"),
     "typha_": ("calico", "canal"),
     "peer_with_": ("calico",),
+    "cluster_id": ("calico",),
     "canal_": ("canal",),
     "cilium_": ("cilium",),
     "flannel_": ("flannel", "canal"),

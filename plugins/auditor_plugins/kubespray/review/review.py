@@ -87,6 +87,12 @@ class Review:
                 if definition.is_known and is_in_use(name, definition.variables):
                     yield definition
 
+    def is_on(self, name: str) -> bool:
+        switch = self.inventory[name]
+        if name == "peer_with_calico_rr" and not switch.stated:
+            return bool(self.inventory.members(layout.REFLECTORS))
+        return switch.known and bool(switch.value)
+
     def reads(self, name: str, release: Release) -> bool:
         # Of a checkout only the defaults are read; the table knows what else its roles use.
         is_listed = release.from_checkout and table.nearest(release.version).knows(name)

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from auditor.api import Cluster, Edit, Finding, Label, Level, Version, rule
 from auditor.network import is_typo
 from auditor_plugins.kubespray.releases.release import Release
+from auditor_plugins.kubespray.review.forms import FORMS
 from auditor_plugins.kubespray.review.review import Definition, Review, reviews
 
 _OLD_REPLACEMENT_MODES = {"strict": "true", "partial": "false", "disabled": "false", "probe": ""}
@@ -25,6 +26,8 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         for definition in review.known(*review.release.choices):
             if definition.name != "cloud_provider" or (review.asserts and definition.field.value):
                 yield from _choice(review, definition)
+        for definition in review.known(*FORMS):
+            yield from _form(review, definition)
         for definition in review.known("cilium_kube_proxy_replacement"):
             yield from _proxy_replacement(review, definition)
 
@@ -46,6 +49,18 @@ def _choice(review: Review, definition: Definition) -> Iterator[Finding]:
         return text not in release.choices.get(name, accepted)
 
     yield from review.graded(finding, holds)
+
+
+def _form(review: Review, definition: Definition) -> Iterator[Finding]:
+    form, text = FORMS[definition.name], definition.field.text
+    if not text or form.accepts(text) or (form.switch and not review.is_on(form.switch)):
+        return
+    finding = Finding(
+        f"{review.installer} does not accept `{definition.name}: {text}`",
+        at=Label(definition.written, f"must be {form.wanted}"),
+        help=f"write {form.wanted}",
+    )
+    yield from review.graded(finding, lambda release: release.version.at_least(2, form.since))
 
 
 def _proxy_replacement(review: Review, definition: Definition) -> Iterator[Finding]:
