@@ -52,3 +52,5 @@ class PluginConflict:
 
 # Whether the network plugin carries out a pod's hostPort. `by` says why not.
 HOST_PORTS = Setting[bool]("hostPort support")
+# Whether the pods' bridge may send a packet back to the pod that it came from.
+HAIRPIN = Setting[bool]("hairpin mode")

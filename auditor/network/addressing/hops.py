@@ -14,7 +14,7 @@ from auditor.network.addressing.families import missing_family
 from auditor.network.addressing.hosts import closed_tunnel, rejecting_zones, unfiltered_bridges
 from auditor.network.addressing.pod_cidrs import missing_pod_cidrs
 from auditor.network.addressing.sizes import too_few_blocks
-from auditor.network.cni import PluginConflict, shadowed_files, unloadable_files
+from auditor.network.cni import PluginConflict, calls_to_self, shadowed_files, unloadable_files
 from auditor.network.forwarding import (
     Dropped,
     drop_policy,
@@ -42,6 +42,10 @@ def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
         for bridge in unfiltered_bridges(cluster):
             summary = "replies from a pod of the same node bypass kube-proxy"
             faults.append(_broken(summary, bridge.cause.at, "bridge-netfilter-off"))
+        for call in calls_to_self(cluster):
+            if (call.workload, call.service) == (journey.origin, journey.service):
+                summary = "the bridge does not send a pod's packet back to that pod"
+                faults.append(_broken(summary, call.hairpin.at, "hairpin-off"))
     yield from faults or [_without_faults(cluster)]
     for found in loopback_metrics(cluster):
         if found.scrape.at.value == journey.port.target.value and found.scrape.by == str(

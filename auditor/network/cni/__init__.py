@@ -1,15 +1,18 @@
 """Which network plugin a node uses, and what its chain of plugins does."""
 
-from auditor.model.cni import HOST_PORTS, CniFile, CniFolder, PluginConflict, PodNetwork
+from auditor.model.cni import HAIRPIN, HOST_PORTS, CniFile, CniFolder, PluginConflict, PodNetwork
 from auditor.network.cni.choice import rival_networks, shadowed_files, unloadable_files
+from auditor.network.cni.hairpin import calls_to_self
 from auditor.network.cni.host_ports import ignored_host_ports
 
 __all__ = [
+    "HAIRPIN",
     "HOST_PORTS",
     "CniFile",
     "CniFolder",
     "PluginConflict",
     "PodNetwork",
+    "calls_to_self",
     "ignored_host_ports",
     "rival_networks",
     "shadowed_files",

@@ -18,4 +18,4 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
     yield from cilium.claims(cluster)
     yield from cilium_balancer.balancers(cluster)
     for name, config in chains.stored_chains(cluster):
-        yield from chains.host_port_claims(config, name, Strength.EXPLICIT)
+        yield from chains.chain_claims(config, name, Strength.EXPLICIT)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, InputError, Strength, parse_embedded
-from auditor.network.cni import HOST_PORTS
+from auditor.network.cni import HAIRPIN, HOST_PORTS
 
 _NAMES = {"cilium-cni": "cilium", "weave-net": "weave"}
 # These leave hostPort to `portmap`. Others may carry it out themselves, or delegate.
@@ -20,7 +20,17 @@ def main_plugin(config: Field) -> str:
     return _NAMES.get(written, written)
 
 
-def host_port_claims(config: Field, name: str, strength: Strength) -> Iterator[object]:
+def chain_claims(config: Field, name: str, strength: Strength) -> Iterator[object]:
+    yield from _host_ports(config, name, strength)
+    first = plugins(config)[0]
+    # flannel hands the pod on to the bridge plugin, unless it is told otherwise.
+    bridge = first["delegate"] if first["type"].text == "flannel" else first
+    if first["type"].text in ("bridge", "flannel") and bridge["type"].text in ("", "bridge"):
+        is_on = any(bridge[key].value is True for key in ("hairpinMode", "promiscMode"))
+        yield HAIRPIN.claim(is_on, bridge["hairpinMode"] or first["type"], name, strength)
+
+
+def _host_ports(config: Field, name: str, strength: Strength) -> Iterator[object]:
     chain = plugins(config)
     able = [entry for entry in chain if entry["capabilities"]["portMappings"].value is True]
     portmap = next((entry for entry in chain if entry["type"].text == "portmap"), None)

@@ -2,23 +2,21 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Field, Release, Resource, Strength, settings
+from auditor.api import Cluster, Field, Release, Resource, Strength, Version, settings
 from auditor.network.addressing import (
-    ENCAPSULATION,
-    TUNNEL_PORT,
     USES_POD_CIDRS,
     Use,
-    number_in,
     range_facts,
 )
 from auditor.network.cni import HOST_PORTS, PluginConflict, PodNetwork
 from auditor.network.proxy import KNOWS_API_SERVER, REPLACES_PROXY
 from auditor_plugins.cni.cilium_options import Options, options_in
+from auditor_plugins.cni.cilium_routing import routing_facts
 
 # For each family: whether it is on, the pool and the mask size, by default.
 _STOCK_POOLS = {4: ("true", "10.0.0.0/8", "24"), 6: ("false", "fd00::/104", "120")}
-_TUNNEL_PORTS = {"vxlan": 8472, "geneve": 6081}
 _NOT_CHAINED = ("", "none", "portmap")
+_RETIRED = ("strict", "probe", "partial", "disabled")
 _REPLACING = ("true", "strict", "probe")
 
 
@@ -35,7 +33,8 @@ def claims(cluster: Cluster) -> Iterator[object]:
         yield from _services(cluster, options)
         if not chained:
             yield from _pools(options)
-            yield from _routing(options)
+            yield from routing_facts(options)
+        yield from _retired(options)
 
 
 def _signs(cluster: Cluster) -> Iterator[tuple[Resource, Field]]:
@@ -69,45 +68,13 @@ def _pools(options: Options) -> Iterator[object]:
         )
 
 
-def _routing(options: Options) -> Iterator[object]:
-    # Before 1.14, `tunnel` held both the mode and the protocol.
-    old = options["tunnel"]
-    mode = old if old.text else options.get("routing-mode", "tunnel")
-    if mode.text in ("native", "disabled"):
-        yield ENCAPSULATION.claim("none", mode, "Cilium's routing mode")
-        yield from _native_routing(options, mode)
-        return
-    if not mode or mode.unresolved:
-        return
-    if protocol := (old if old.text else options.get("tunnel-protocol", "vxlan")):
-        stated = old.text or options["tunnel-protocol"].text
-        strength = Strength.EXPLICIT if stated else Strength.DEFAULT
-        yield ENCAPSULATION.claim(protocol.text, protocol, "Cilium's tunnel", strength)
-        if port := number_in(options["tunnel-port"]) or _TUNNEL_PORTS.get(protocol.text):
-            yield TUNNEL_PORT.claim(port, protocol, "Cilium's tunnel", strength)
-    key = "auto-direct-node-routes"
-    if options[key].text == "true":
-        cause = f"the agent refuses `{options.name(key)}` together with a tunnel"
-        remedy = f"set `{options.name('routing-mode')}: native`, or drop this"
-        yield PluginConflict("Cilium", cause, remedy, options[key], mode)
-
-
-def _native_routing(options: Options, mode: Field) -> Iterator[PluginConflict]:
-    key = "ipv4-native-routing-cidr"
-    masquerades = all(
-        options.get(switch, "true").text == "true"
-        for switch in ("enable-ipv4", "enable-ipv4-masquerade")
-    )
-    own_ipam = options.get("ipam", "cluster-pool").text in ("cluster-pool", "kubernetes")
-    told = options[key].text or options["native-routing-cidr"].text
-    if (
-        options.whole
-        and masquerades
-        and own_ipam
-        and not (told or options.is_on("enable-ip-masq-agent"))
-    ):
-        cause = f"the agent refuses native routing with masquerading but no `{options.name(key)}`"
-        yield PluginConflict("Cilium", cause, "set it to a range that holds the pod range", mode)
+def _retired(options: Options) -> Iterator[PluginConflict]:
+    version = Version.parse(options.release.version.text) if options.release else None
+    switch = options["kube-proxy-replacement"]
+    if options.release and version and version.at_least(1, 16) and switch.text in _RETIRED:
+        cause = f"from 1.16 on, kubeProxyReplacement cannot be `{switch.text}`"
+        remedy = f"write `{str(switch.text in _REPLACING).lower()}`"
+        yield PluginConflict("Cilium", cause, remedy, switch, options.release.version)
 
 
 def _services(cluster: Cluster, options: Options) -> Iterator[object]:

@@ -46,6 +46,8 @@ def claims(cluster: Cluster) -> Iterator[object]:
                 yield Unreadable(error.message, Field.at(error.location, "net-conf.json"))
             continue
         yield from _network(config, config_map.source)
+        # flannel reads this file only when it takes its subnets from the Nodes.
+        yield USES_POD_CIDRS.claim(True, config["Network"], "flannel")
         if config["EnableNFTables"].value is True:
             in_nftables = config["EnableNFTables"]
     for workload in cluster.workloads:

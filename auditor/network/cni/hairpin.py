@@ -1,0 +1,44 @@
+"""Whether a pod can reach itself through its own Service."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from auditor.model.cluster import Cluster
+from auditor.model.cni import HAIRPIN
+from auditor.model.services import Service
+from auditor.model.settings import Claim
+from auditor.model.workloads import Workload
+from auditor.network.listening import configured_texts
+from auditor.network.selectors import selecting_services
+
+
+@dataclass(frozen=True, slots=True)
+class CallToSelf:
+    """`workload` is configured to connect to `service`, which leads back to it."""
+
+    workload: Workload
+    service: Service
+    hairpin: Claim[bool]
+
+
+def calls_to_self(cluster: Cluster) -> Iterator[CallToSelf]:
+    claims = cluster.claims(HAIRPIN)
+    if not claims or any(c.value for c in claims if c.strength == claims[0].strength):
+        return
+    for workload in cluster.workloads:
+        if workload.pod_spec["hostNetwork"].value is True:
+            continue
+        for service in selecting_services(cluster, workload):
+            if not service.headless and _is_named(cluster, workload, service):
+                yield CallToSelf(workload, service, claims[0])
+
+
+def _is_named(cluster: Cluster, workload: Workload, service: Service) -> bool:
+    """As a host: a bare name may be anything else that shares it."""
+    name, namespace = re.escape(service.name), re.escape(service.namespace or "")
+    ports = "|".join(str(port.number) for port in service.ports)
+    in_url = rf"://{name}(?![\w.-])"
+    host = rf"(?<![\w./-]){name}(\.{namespace}(?![\w-])|:({ports})\b)"
+    pattern = re.compile(rf"{in_url}|://{name}\.{namespace}(?![\w-])|{host}")
+    return any(map(pattern.search, configured_texts(cluster, workload, probes=False)))
