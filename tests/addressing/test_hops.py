@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from auditor.engine import audit as engine
+from auditor.api import Cluster
 from auditor.network.addressing import (
     ENCAPSULATION,
     MAX_PODS,
@@ -38,13 +38,13 @@ RULES_ON_THE_PATH = """
 @pytest.fixture
 def model(judge, monkeypatch):
     """Audit the inputs; gives the run and the cluster that its rules saw."""
-    clusters, summarize = [], engine.summarize
+    clusters = []
 
-    def remember(assembled):
-        clusters.append(assembled.cluster)
-        return summarize(assembled)
+    def remember(*arguments, **keywords):
+        clusters.append(Cluster(*arguments, **keywords))
+        return clusters[-1]
 
-    monkeypatch.setattr(engine, "summarize", remember)
+    monkeypatch.setattr("auditor.engine.assembly.Cluster", remember)
     return lambda *inputs: (judge(*inputs), clusters[-1])
 
 

@@ -79,6 +79,13 @@ def test_manifests_side_by_side_are_a_choice(judge):
         ([FLANNELD, cilium(cni={"chainingMode": "generic-veth"})], []),
         ([calico(CALICO_NETWORKING_BACKEND="vxlan", CALICO_IPV4POOL_IPIP="Always")], [CONFLICT]),
         ([calico(CALICO_NETWORKING_BACKEND="bird", CALICO_IPV4POOL_IPIP="Always")], []),
+        (
+            [
+                ip_pool("10.1.0.0/16"),
+                ip_pool("10.1.0.0/16") | {"apiVersion": "projectcalico.org/v3"},
+            ],
+            [],
+        ),
         ([ip_pool("10.1.0.0/28")], [CONFLICT]),
         ([ip_pool("10.1.0.0/28", blockSize=29)], []),
         ([ip_pool("10.1.0.0/16", blockSize=18)], [CONFLICT]),

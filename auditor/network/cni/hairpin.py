@@ -38,7 +38,6 @@ def _is_named(cluster: Cluster, workload: Workload, service: Service) -> bool:
     """As a host: a bare name may be anything else that shares it."""
     name, namespace = re.escape(service.name), re.escape(service.namespace or "")
     ports = "|".join(str(port.number) for port in service.ports)
-    in_url = rf"://{name}(?![\w.-])"
-    host = rf"(?<![\w./-]){name}(\.{namespace}(?![\w-])|:({ports})\b)"
-    pattern = re.compile(rf"{in_url}|://{name}\.{namespace}(?![\w-])|{host}")
+    qualified = rf"{name}\.{namespace}(?![\w-])" if namespace else rf"{name}\.[\w-]+\.svc\b"
+    pattern = re.compile(rf"://{name}(?![\w.-])|(?<![\w.-])({qualified}|{name}:({ports})\b)")
     return any(map(pattern.search, configured_texts(cluster, workload, probes=False)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Source, Strength, hookimpl
-from auditor_plugins.cni import calico, chains, cilium, cilium_balancer, conflists, flannel
+from auditor_plugins.cni import calico, chains, cilium, conflists, flannel
 
 
 @hookimpl
@@ -16,6 +16,5 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
     yield from flannel.claims(cluster)
     yield from calico.claims(cluster)
     yield from cilium.claims(cluster)
-    yield from cilium_balancer.balancers(cluster)
     for name, config in chains.stored_chains(cluster):
         yield from chains.chain_claims(config, name, Strength.EXPLICIT)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from auditor.api import Container, Field, Resource, parse_network
+from auditor.api import Container, Field, Resource, grouped, parse_network
 from auditor.network.addressing import ENCAPSULATION, Use, number_in, range_facts
 from auditor.network.cni import PluginConflict
 
@@ -62,6 +62,8 @@ def from_environment(node: Container, source: str) -> Iterator[Pool]:
 
 
 def pool_facts(pools: list[Pool], bgp_off: Field | None) -> Iterator[object]:
+    # A dump repeats a pool: in each calico-node pod, and under both of Calico's API groups.
+    pools = [first for first, *_ in grouped(pools, _as_written).values()]
     for pool in pools:
         yield from range_facts(Use.POD_POOL, pool.cidr, pool.by, pool.source)
         if mode := pool.ipip or pool.vxlan:
@@ -71,6 +73,11 @@ def pool_facts(pools: list[Pool], bgp_off: Field | None) -> Iterator[object]:
         yield from _tunnel_conflicts(pool, bgp_off)
         yield from _block_conflicts(pool)
     yield from _overlaps(pools)
+
+
+def _as_written(pool: Pool) -> tuple[str, ...]:
+    fields = (pool.cidr, pool.block, pool.ipip, pool.vxlan)
+    return tuple(field.text if field else "" for field in fields)
 
 
 def _tunnel_conflicts(pool: Pool, bgp_off: Field | None) -> Iterator[PluginConflict]:
