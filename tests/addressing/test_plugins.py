@@ -28,6 +28,8 @@ PORTS = [{"containerPort": 80, "hostPort": 80}]
         ([flannel(), node_with("a", "10.1.0.0/24")], ["error overlay-range-mismatch"]),
         ([kubeadm("10.1.0.0/16"), release("flannel")], ["error overlay-range-mismatch"]),
         ([kubeadm("10.1.0.0/16"), release("flannel", podCidr="10.1.0.0/16")], []),
+        ([kubeadm(), flannel(), node_with("a", "10.1.0.0/24")], ["error overlay-range-mismatch"]),
+        ([inventory({}), node_with("w0", "10.1.0.0/24")], []),
         ([kubeadm(None), flannel()], ["error pod-cidr-missing"]),
         ([kubeadm(None), cilium(ipam={"mode": "kubernetes"})], ["error pod-cidr-missing"]),
         ([kubeadm(None), cilium()], []),

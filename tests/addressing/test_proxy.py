@@ -95,3 +95,16 @@ def metrics(component, port):
 )
 def test_metrics_on_loopback(judge, inputs, count):
     assert judge(*inputs).verdicts == ["warning metrics-on-loopback"] * count
+
+
+@pytest.mark.parametrize(
+    ("mode", "address", "captured"),
+    [
+        ("ipvs", "192.168.4.21", True),
+        ("ipvs", "192.168.4.200", False),
+        ("iptables", "192.168.4.21", False),
+    ],
+)
+def test_a_node_address_as_external_ip(judge, mode, address, captured):
+    run = judge(inventory({"kube_proxy_mode": mode}), service(externalIPs=[address]))
+    assert run.verdicts == ["error external-ip-captured"] * captured

@@ -20,7 +20,11 @@ from auditor.model.addressing import (
     Use,
 )
 from auditor.model.host_firewalls import OpenUdpPorts, ZoneFirewall
-from auditor.network.addressing.agreement import outside_local_ranges, outside_overlays
+from auditor.network.addressing.agreement import (
+    outside_local_ranges,
+    outside_overlays,
+    stray_pod_cidrs,
+)
 from auditor.network.addressing.families import families_without_pods, missing_family
 from auditor.network.addressing.flags import METRICS_PORTS, Flags, flag_values
 from auditor.network.addressing.hosts import closed_tunnel, rejecting_zones, unfiltered_bridges
@@ -97,6 +101,7 @@ __all__ = [
     "rejecting_zones",
     "shared_addresses",
     "stated_ranges",
+    "stray_pod_cidrs",
     "too_few_blocks",
     "too_small_blocks",
     "unfiltered_bridges",

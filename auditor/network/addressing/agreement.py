@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from auditor.model.addressing import StatedRange, UndecidedRange, Use
+from auditor.model.addressing import ALLOCATES_POD_CIDRS, StatedRange, UndecidedRange, Use
 from auditor.model.cluster import Cluster, grouped
 from auditor.network.addressing.pod_cidrs import PodCidr, pod_cidrs
 from auditor.network.addressing.ranges import is_settled, stated_ranges, use_of_pod_cidrs, within
@@ -30,6 +30,12 @@ class OutsideLocalRange:
 
     pods: StatedRange
     local: StatedRange
+
+
+@dataclass(frozen=True, slots=True)
+class StrayPodCidrs:
+    pods: StatedRange
+    nodes: list[PodCidr]
 
 
 def _of_family(ranges: list[StatedRange], like: StatedRange) -> list[StatedRange]:
@@ -69,3 +75,16 @@ def outside_local_ranges(cluster: Cluster) -> Iterator[OutsideLocalRange]:
         fits = any(within(one.network, other.network) for one in ranges for other in choices)
         if choices and not fits:
             yield OutsideLocalRange(ranges[0], choices[0])
+
+
+def stray_pod_cidrs(cluster: Cluster) -> Iterator[StrayPodCidrs]:
+    """Those that lie outside the overlay too are reported with it."""
+    allocates = cluster.setting(ALLOCATES_POD_CIDRS)
+    if not is_settled(cluster, Use.PODS) or (allocates and not allocates.value):
+        return
+    reported = {id(each) for found in outside_overlays(cluster) for each in found.nodes}
+    for pods in stated_ranges(cluster, Use.PODS):
+        own = (each for each in pod_cidrs(cluster) if each.network.version == pods.network.version)
+        nodes = [each for each in own if not within(each.network, pods.network)]
+        if nodes and reported.isdisjoint(map(id, nodes)):
+            yield StrayPodCidrs(pods, nodes)

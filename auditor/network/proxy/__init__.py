@@ -9,6 +9,7 @@ from auditor.model.proxy import (
     RequestedMode,
     Scrape,
 )
+from auditor.network.proxy.external_ips import captured_addresses
 from auditor.network.proxy.metrics import loopback_metrics
 from auditor.network.proxy.modes import (
     MODES,
@@ -27,6 +28,7 @@ __all__ = [
     "MetricsAddress",
     "RequestedMode",
     "Scrape",
+    "captured_addresses",
     "loopback_clients",
     "loopback_metrics",
     "stranded_replacement",

@@ -81,7 +81,7 @@ def _read(source: SourceFile) -> tuple[CniFile, Field | None]:
         return CniFile(name, "", Field.at(error.location, "syntax"), "it is not JSON"), None
     try:
         # YAML's reader gives positions, but forgives a trailing comma and comments.
-        json.loads(source.text)
+        json.loads(source.text, parse_int=str)
     except json.JSONDecodeError as error:
         at = Field.at(source.span(error.pos, error.pos + 1), "syntax")
         return CniFile(name, "", at, "it is not JSON"), None

@@ -1,0 +1,1 @@
+kube_proxy_mode: ipvs
