@@ -1,5 +1,6 @@
 """The text that a template gives, and the way back from it to the template and the inventory."""
 
+import json
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,9 +9,9 @@ from itertools import accumulate
 from typing import Any
 
 from auditor.api import Document, Field, FieldPath, Location, Locator, Opaque, Precision, SourceFile
-from auditor_plugins.kubespray.addons.scope import Scope, distinct
+from auditor_plugins.kubespray.addons.scope import Scope, Value, distinct
 from auditor_plugins.kubespray.ansible.variables import Variable
-from auditor_plugins.kubespray.jinja.files import Piece, render_file
+from auditor_plugins.kubespray.jinja.files import UNKNOWN, Piece, render_file
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Output:
         )
 
 
-def render(template: SourceFile, scope: Scope) -> Output | Opaque:
+def render(template: SourceFile, scope: Scope, if_unknown: bool | None = None) -> Output | Opaque:
     pieces: list[Piece] = []
     feeds: list[tuple[Variable, ...]] = []
     with scope.run.evaluation() as read:
@@ -69,8 +70,18 @@ def render(template: SourceFile, scope: Scope) -> Output | Opaque:
             feeds.append(distinct(read))
             read.clear()
 
-        failure = render_file(template.text, scope, write)
+        failure = render_file(template.text, scope, write, if_unknown)
     return failure or Output(template, pieces, feeds)
+
+
+def printed(value: Value, at: Location) -> Output | Opaque:
+    """The output of one expression in a task."""
+    if isinstance(value.data, Opaque):
+        return value.data
+    data = value.data
+    piece = Piece(data if isinstance(data, str) else json.dumps(data, default=lambda _: UNKNOWN))
+    piece.line = at.line
+    return Output(at.source, [piece], [value.feeds])
 
 
 @dataclass(frozen=True, slots=True)

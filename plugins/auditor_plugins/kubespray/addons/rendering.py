@@ -5,19 +5,22 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from auditor.api import Field, Opaque, SourceFile, join
-from auditor_plugins.kubespray.addons.output import Output, render
+from auditor.api import Opaque, SourceFile, join
+from auditor_plugins.kubespray.addons.output import Output, printed, render
 from auditor_plugins.kubespray.addons.playbook import Playbook, Unfollowed
 from auditor_plugins.kubespray.addons.scope import Run, Scope
 from auditor_plugins.kubespray.addons.tasks import Task, Turn, module_of
 from auditor_plugins.kubespray.addons.tree import Role, Tree
-from auditor_plugins.kubespray.ansible.variables import MAX_CHAIN, Variable
-from auditor_plugins.kubespray.jinja.budget import Unknowable
+from auditor_plugins.kubespray.ansible.variables import MAX_CHAIN
+from auditor_plugins.kubespray.inventory import Inventory
+from auditor_plugins.kubespray.jinja.budget import Budget, Unknowable
 from auditor_plugins.kubespray.jinja.files import UNKNOWN
 
+PLAYBOOK = "cluster.yml"
 # The roles whose objects are wanted. Of those that also set up much else, only some templates are.
 ROLES = {
-    "kubernetes/node": "kube-vip",
+    "kubernetes/control-plane": "kubeadm-config",
+    "kubernetes/node": "kubelet-config|kube-vip",
     "kubernetes-apps/ansible": "",
     "kubernetes-apps/ingress_controller/ingress_nginx": "",
     "kubernetes-apps/metallb": "",
@@ -27,7 +30,10 @@ ROLES = {
     "network_plugin/flannel": "",
 }
 
-_KIND = re.compile(r"""^kind: *["']?(\w*)""", re.MULTILINE)
+# These always depend on the host's operating system, in parts that do not bear on the network.
+_CONFIGURATION = re.compile(r"^apiVersion: *(kubeadm|kubelet\.config)\.k8s\.io/", re.MULTILINE)
+
+KIND = re.compile(r"""^kind: *["']?(\w*)""", re.MULTILINE)
 _TEMPLATE_LOOKUP = re.compile(
     r"""\s*\{\{\s*lookup\(\s*["'](?:ansible\.builtin\.)?template["']\s*,(.*)\)\s*\}\}\s*""",
     re.DOTALL,
@@ -36,35 +42,31 @@ _TEMPLATE_LOOKUP = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Manifest:
-    """What one turn of a task gives. `template` is `None` if not even that is known."""
+    """What one turn of a task gives. `template` is `None` if there is none, or it is unknown.
+
+    Where a template tests what only a host knows, `output` takes each such test as true and
+    `otherwise` as false.
+    """
 
     role: str
     task: Task
     turn: Turn
     template: SourceFile | None
     output: Output | Opaque
-
-    @property
-    def kinds(self) -> frozenset[str]:
-        return frozenset(_KIND.findall(self.template.text if self.template else ""))
-
-    @property
-    def at(self) -> Field:
-        return Field.at(self.template.start(), "template") if self.template else self.task.written
-
-    @property
-    def switches(self) -> tuple[Variable, ...]:
-        return self.turn.switches
+    otherwise: Output | Opaque | None = None
 
 
-def manifests(tree: Tree, run: Run, playbook: str) -> Iterator[Manifest]:
-    """In the order in which they are applied. Raises `InputError`."""
+def manifests(tree: Tree, inventory: Inventory, forced: frozenset[str]) -> Iterator[Manifest]:
+    """In the order in which they are applied. `forced` names the extra variables.
+
+    Raises `InputError`.
+    """
+    run = Run(inventory, forced, Budget(len(inventory.hosts.hosts)))
 
     def renderer(role: Role | None) -> Callable[[Scope, str], str]:
         return partial(_look_up, tree, role)
 
-    # A template may ask another host for a fact that is only set later, so all are listed first.
-    for step in list(Playbook(tree, run, renderer).steps(playbook)):
+    for step in Playbook(tree, run, renderer).steps(join(tree.folder, PLAYBOOK)):
         task = step.task if isinstance(step, Unfollowed) else step
         if not task.role or task.role.name not in ROLES:
             continue
@@ -73,6 +75,8 @@ def manifests(tree: Tree, run: Run, playbook: str) -> Iterator[Manifest]:
                 yield Manifest(task.role.name, task, turn, None, step.cause)
         elif name := _template_name(task):
             yield from _rendered(tree, task.role, task, name)
+        elif _pipes_to_apply(task):
+            yield from _piped(task.role, task)
 
 
 def _template_name(task: Task) -> str:
@@ -81,6 +85,21 @@ def _template_name(task: Task) -> str:
         return str(task.arguments("template").get("src", ""))
     piped = _TEMPLATE_LOOKUP.fullmatch(str(task.arguments("command").get("stdin", "")))
     return f"{{{{ {piped[1]} }}}}" if piped else ""
+
+
+def _pipes_to_apply(task: Task) -> bool:
+    arguments = task.arguments("command")
+    return "stdin" in arguments and "apply -f -" in str(arguments.get("cmd"))
+
+
+def _piped(role: Role, task: Task) -> Iterator[Manifest]:
+    """An object that a task builds from variables, as for `calicoctl`."""
+    command = module_of(task.written, "command")
+    at = (command["stdin"] or task.written).locate()
+    for turn in task.turns():
+        value = turn.scope.evaluate(task.arguments("command")["stdin"])
+        output = turn.doubt or printed(value, at)
+        yield Manifest(role.name, task, turn, None, output)
 
 
 def _rendered(tree: Tree, role: Role, task: Task, written: str) -> Iterator[Manifest]:
@@ -92,7 +111,11 @@ def _rendered(tree: Tree, role: Role, task: Task, written: str) -> Iterator[Mani
         if template is None:
             cause = name if isinstance(name, Opaque) else Opaque("its template is missing")
             yield Manifest(role.name, task, turn, None, turn.doubt or cause)
-        elif _KIND.search(template.text):
+        elif KIND.search(template.text):
+            if not turn.doubt and _CONFIGURATION.search(template.text):
+                outputs = [render(template, turn.scope, taken) for taken in (True, False)]
+                yield Manifest(role.name, task, turn, template, *outputs)
+                continue
             output = turn.doubt or render(template, turn.scope)
             yield Manifest(role.name, task, turn, template, output)
 

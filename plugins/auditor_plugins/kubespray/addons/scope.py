@@ -87,7 +87,7 @@ class Scope(Mapping[str, Any]):
         self, run: Run, layers: Layers, time: int, render: Callable[["Scope", str], str]
     ) -> None:
         self.run = run
-        self._layers = layers
+        self.layers = layers
         self._time = time
         self._render = render
         self._values: dict[str, Value] = {}
@@ -96,7 +96,7 @@ class Scope(Mapping[str, Any]):
         """This scope with a loop's item, or the like."""
         if not values:
             return self
-        old = self._layers
+        old = self.layers
         layers = Layers((values, *old.parameters), old.variables, old.defaults)
         return Scope(self.run, layers, self._time, self._render)
 
@@ -134,7 +134,7 @@ class Scope(Mapping[str, Any]):
         return value
 
     def _from_files(self, name: str) -> Value:
-        inventory, layers = self.run.inventory, self._layers
+        inventory, layers = self.run.inventory, self.layers
         if name not in self.run.forced and (
             value := (
                 self._written(name, layers.parameters)

@@ -150,13 +150,13 @@ def addon_facts(reading: Reading, installed: Installed) -> Iterator[object]:
             for role, own in objects.items()
             if all(role != addon.role for addon in balancers)
         }
-    yield from chain(*objects.values(), *installed.gaps.values())
-    yield from _gaps(reading, hidden)
+    yield from chain(*objects.values(), installed.gaps.values())
+    yield from _gaps(reading, hidden, installed)
 
 
 def _is_rendered(addon: _Addon, installed: Installed) -> bool:
     objects = installed.objects.get(addon.role, ())
-    return addon.role not in installed.gaps and any(_runs(item, addon) for item in objects)
+    return addon.role in installed.followed and any(_runs(item, addon) for item in objects)
 
 
 def _runs(resource: Resource, addon: _Addon) -> bool:
@@ -167,11 +167,14 @@ def _runs(resource: Resource, addon: _Addon) -> bool:
     )
 
 
-def _gaps(reading: Reading, addons: list[_Addon]) -> Iterator[Gap]:
+def _gaps(reading: Reading, addons: list[_Addon], installed: Installed) -> Iterator[Gap]:
     for addon in addons:
         switch = reading.peek(addon.switch or "kube_version")
         subject, reason = f"Addon/{addon.name}", f"kubespray installs {addon.name}"
         remedy = "add the output of `kubectl get -o yaml` for it"
+        listed = addon.role in installed.followed and not _is_rendered(addon, installed)
+        if listed:
+            reason += " with a program of its own, not from templates"
         names = tuple(addon.names.split())
         if addon is _COREDNS and (service := reading.peek("coredns_svc_name").field.text):
             names += (service, f"{service}-secondary")
@@ -184,7 +187,7 @@ def _gaps(reading: Reading, addons: list[_Addon]) -> Iterator[Gap]:
             _namespace(reading, addon),
             names,
             tuple(addon.labels.split()),
-            listed=False,
+            listed=listed,
         )
         if addon is _INGRESS_NGINX:
             written = reading.peek("ingress_nginx_class")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -11,7 +12,7 @@ from jinja2 import nodes
 
 from auditor.api import Opaque
 from auditor_plugins.kubespray.jinja import metering
-from auditor_plugins.kubespray.jinja.budget import allocate
+from auditor_plugins.kubespray.jinja.budget import MAX_SIZE, Unknowable, allocate
 from auditor_plugins.kubespray.jinja.templates import attempt, compiled, new_sandbox, using
 
 MAX_FILE_LENGTH = 500_000
@@ -20,7 +21,8 @@ UNKNOWN = "__UNKNOWN__"
 
 _HEADER = "#jinja2:"
 _OPTION = re.compile(r"(trim_blocks|lstrip_blocks) *: *(True|False)")
-_PIECE, _ITEMS = "_piece", "_items"
+_PIECE, _ITEMS, _BRANCH = "_piece", "_items", "_branch"
+_IF_UNKNOWN: ContextVar[bool | None] = ContextVar("if_unknown")
 
 
 class Piece(str):
@@ -41,12 +43,12 @@ class _Compiled:
 
 
 def render_file(
-    text: str, variables: Mapping[str, Any], write: Callable[[Piece], None]
+    text: str, variables: Mapping[str, Any], write: Callable[[Piece], None], if_unknown: bool | None
 ) -> Opaque | None:
     """Passes on each piece as soon as it is made. Returns what stopped it, if anything did.
 
     An unknown value is printed as `UNKNOWN`, and an unknown list has one unknown item. An unknown
-    condition stops the rendering, since either branch would be a guess.
+    condition counts as `if_unknown`; without that, it stops the rendering.
     """
     source = _compile(text)
     template = source.template
@@ -57,15 +59,19 @@ def render_file(
         size, line = 0, 1
         for output in template.generate():
             size += len(output)
-            allocate(size if size > MAX_FILE_LENGTH * 2 else len(output))
+            if size > MAX_SIZE:
+                raise Unknowable(f"it gives over {MAX_SIZE:,} characters")
+            allocate(len(output))
             # Only a block that joins its pieces, such as `filter`, gives plain text.
             piece = output if isinstance(output, Piece) else _piece(output, line, False)
             line = piece.line
             piece.line += source.header_lines
             write(piece)
 
+    token = _IF_UNKNOWN.set(if_unknown)
     with using(variables):
         failure: Opaque | None = attempt(render)
+    _IF_UNKNOWN.reset(token)
     return failure
 
 
@@ -80,7 +86,7 @@ def _compile(text: str) -> _Compiled:
 
 @cache
 def _sandbox(**options: bool) -> jinja2.Environment:
-    return new_sandbox({_PIECE: _piece, _ITEMS: _items}, **options)
+    return new_sandbox({_PIECE: _piece, _ITEMS: _items, _BRANCH: _branch}, **options)
 
 
 class _Marking(metering.Metering):
@@ -89,6 +95,12 @@ class _Marking(metering.Metering):
             return metering.through(_PIECE, value.node, value.lineno, True)
         printed = metering.through(metering.CONTENT, value)
         return metering.through(_PIECE, _attempted(printed), value.lineno, False)
+
+    def tested(self, condition: nodes.Filter) -> nodes.Expr:
+        return metering.through(_BRANCH, _attempted(condition))
+
+    def assigned(self, value: nodes.Filter) -> nodes.Expr:
+        return _attempted(value)
 
     def iterated(self, items: nodes.Filter, loop: nodes.For) -> nodes.Expr:
         width = len(loop.target.items) if isinstance(loop.target, nodes.Tuple) else 0
@@ -105,6 +117,14 @@ def _piece(value: Any, line: int, literal: bool) -> Piece:
     piece = Piece(UNKNOWN if isinstance(value, Opaque) else "" if value is None else value)
     piece.line, piece.literal, piece.value = line, literal, value
     return piece
+
+
+def _branch(condition: Any) -> bool:
+    truth = condition if isinstance(condition, Opaque) else attempt(lambda: bool(condition))
+    taken = _IF_UNKNOWN.get() if isinstance(truth, Opaque) else truth
+    if taken is None:
+        raise Unknowable(truth)
+    return bool(taken)
 
 
 def _items(items: Any, width: int) -> Iterator[Any]:

@@ -56,10 +56,20 @@ class Metering(NodeTransformer):
             return self.output(child)
         if isinstance(parent, nodes.For) and role == "iter":
             return self.iterated(child, parent)
+        if isinstance(parent, nodes.If):
+            return self.tested(child)
+        if isinstance(parent, nodes.Assign):
+            return self.assigned(child)
         return through(ATTEMPT, child) if _is_fallback(parent, role) else child
 
     def output(self, value: nodes.Filter) -> nodes.Expr:
         return through(EMIT, value)
+
+    def tested(self, condition: nodes.Filter) -> nodes.Expr:
+        return condition
+
+    def assigned(self, value: nodes.Filter) -> nodes.Expr:
+        return value
 
     def iterated(self, items: nodes.Filter, loop: nodes.For) -> nodes.Expr:
         return through(EACH, items)
