@@ -69,6 +69,8 @@ STAND_INS = {
     "ansible_os_family": "Debian",
     "ansible_distribution": "Debian",
     "ansible_architecture": "x86_64",
+    "main_ip": "192.0.2.1",
+    "main_access_ip": "192.0.2.1",
     "etcd_access_addresses": "https://192.0.2.1:2379",
 }
 # Any other lookup may read or write on this machine.
@@ -106,13 +108,23 @@ def ours(checkout: Path, folder: Path, setup: Mapping[str, Any]) -> list[Manifes
     return [manifest for manifest in found if manifest.template]
 
 
+def key(manifest: Manifest) -> tuple[str, str]:
+    """What several setups render alike is compared once."""
+    output = manifest.output
+    return manifest.role, output.reason if isinstance(output, Opaque) else output.source.text
+
+
 def task_for(manifest: Manifest, destination: Path) -> dict[str, Any]:
     assert manifest.template
     scope = manifest.turn.scope
+    # Passing on every fact of the playbook would make Ansible several times slower.
+    words = set(re.findall(r"\w+", f"{manifest.template.text} {manifest.task.written.value}"))
+    words.update(re.findall(r"\w+", str([c.written for c in manifest.task.inherited])))
     facts = {
         name: scope.evaluate(f"{{{{ {name} }}}}")
         for name, assignments in scope.run.assignments.items()
-        if any(each.time < manifest.task.time and each.value(name) for each in assignments)
+        if name in words
+        and any(each.time < manifest.task.time and each.value(name) for each in assignments)
     }
     given = ChainMap(*map(dict, (*scope.layers.parameters, facts, *scope.layers.variables)))
     conditions = (*manifest.task.inherited, *conditions_of(manifest.task.written))
@@ -199,10 +211,13 @@ def main() -> None:
     all_equal = True
     for checkout in map(Path.resolve, parser.parse_args().checkouts):
         counts: Counter[str] = Counter()
+        seen: set[tuple[str, str]] = set()
         for setup in SETUPS:
             with tempfile.TemporaryDirectory() as name:
                 folder = Path(name)
-                found = ours(checkout, folder / "inventory", setup)
+                rendered = {key(each): each for each in ours(checkout, folder / "inventory", setup)}
+                found = [manifest for known, manifest in rendered.items() if known not in seen]
+                seen.update(rendered)
                 log = run_ansible(checkout, folder, found)
                 print(*re.findall(r"^fatal: .*\n", log, re.MULTILINE), sep="", end="")
                 for index, manifest in enumerate(found):

@@ -36,9 +36,11 @@ def load(folder: str, hosts_file: HostsFile | None, context: LoadContext) -> Ite
     if hosts_file:
         yield from _hosts_file_faults(hosts_file)
     reading = Reading(inventory)
-    for facts in (nodes, network_claims, dns_claims, forwarding_claims):
+    for facts in (nodes, network_claims, forwarding_claims):
         yield from facts(reading)
-    yield from addon_facts(reading, install(inventory, context))
+    installed = install(inventory, context)
+    yield from dns_claims(reading, installed)
+    yield from addon_facts(reading, installed)
     yield from reading.gaps()
 
 

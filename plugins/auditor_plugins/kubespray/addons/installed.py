@@ -21,7 +21,6 @@ from auditor_plugins.kubespray.addons.output import Output, OutputLocator
 from auditor_plugins.kubespray.addons.rendering import KIND, PLAYBOOK, ROLES, Manifest, manifests
 from auditor_plugins.kubespray.addons.tree import find_checkout
 from auditor_plugins.kubespray.ansible.extra_vars import extra_layer
-from auditor_plugins.kubespray.ansible.variables import Sealed
 from auditor_plugins.kubespray.inventory import Inventory
 from auditor_plugins.kubespray.jinja.files import UNKNOWN
 
@@ -120,5 +119,8 @@ def _gap(role: str, failed: Sequence[tuple[Manifest, Opaque]]) -> Gap:
     at = Field.at(first.template.start(), "template") if first.template else first.task.written
     reason = f"kubespray's {what}{more} cannot be rendered: {cause.reason}"
     # A file that cannot be read is listed already.
-    listed = not isinstance(cause, Sealed)
+    inventory = first.turn.scope.run.inventory
+    listed = not any(
+        layer.sealed for layer in inventory.variables(inventory.first_control_plane).layers
+    )
     return Gap(f"Addon/{role}", reason, _REMEDY, at, frozenset(kinds), listed=listed)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import chain
+from itertools import chain, filterfalse
 
-from auditor.api import PODS_AND_SERVICES, Gap, Resource
+from auditor.api import PODS_AND_SERVICES, AddressPool, Balancer, Gap, Resource
+from auditor.network.balancing import METALLB, Advertisement, ConfigError, Peer, Speaker
 from auditor_plugins.kubespray.addons.installed import Installed
 from auditor_plugins.kubespray.facts.balancers import balancer_facts
 from auditor_plugins.kubespray.facts.reading import Reading
@@ -139,19 +140,22 @@ _ADDONS = (
 def addon_facts(reading: Reading, installed: Installed) -> Iterator[object]:
     wanted = (addon for addon in _ADDONS if _may_be_installed(reading, addon))
     hidden = [addon for addon in wanted if not _is_rendered(addon, installed)]
-    objects = installed.objects
-    # The variables and the objects describe the same balancers and pools, so only one may speak.
-    if _METALLB in hidden or _KUBE_VIP in hidden or not objects:
-        yield from balancer_facts(reading)
-        balancers = [addon for addon in (_METALLB, _KUBE_VIP) if _may_be_installed(reading, addon)]
-        hidden += [addon for addon in balancers if addon not in hidden]
-        objects = {
-            role: own
-            for role, own in objects.items()
-            if all(role != addon.role for addon in balancers)
-        }
-    yield from chain(*objects.values(), installed.gaps.values())
+    objects, balancers = dict(installed.objects), balancer_facts(reading)
+    # The variables and the objects describe the same pools, so only one of them may speak.
+    if _is_rendered(_METALLB, installed):
+        balancers = filterfalse(_configures_metallb, balancers)
+    else:
+        objects.pop(_METALLB.role, None)
+    yield from chain(balancers, *objects.values(), installed.gaps.values())
     yield from _gaps(reading, hidden, installed)
+
+
+def _configures_metallb(fact: object) -> bool:
+    if isinstance(fact, AddressPool | Advertisement | Speaker):
+        return fact.balancer == METALLB
+    return isinstance(fact, Peer | ConfigError) or (
+        isinstance(fact, Balancer) and fact.name == METALLB
+    )
 
 
 def _is_rendered(addon: _Addon, installed: Installed) -> bool:
@@ -172,7 +176,7 @@ def _gaps(reading: Reading, addons: list[_Addon], installed: Installed) -> Itera
         switch = reading.peek(addon.switch or "kube_version")
         subject, reason = f"Addon/{addon.name}", f"kubespray installs {addon.name}"
         remedy = "add the output of `kubectl get -o yaml` for it"
-        listed = addon.role in installed.followed and not _is_rendered(addon, installed)
+        listed = switch.known and addon.role in installed.followed
         if listed:
             reason += " with a program of its own, not from templates"
         names = tuple(addon.names.split())

@@ -4,9 +4,11 @@ Switches are tested for truth as kubespray's templates test them: the text "fals
 """
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from auditor.api import Claim, Field, parse_address, settings
+from auditor_plugins.kubespray.addons.installed import Installed
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.facts.reading import Reading, attempt, claim
 
@@ -17,10 +19,15 @@ _COREDNS_SERVERS = {
 _SERVERS = _COREDNS_SERVERS | {"manual": ("manual_dns_server",)}
 
 
-def dns_claims(reading: Reading) -> Iterator[Claim[Any]]:
+def dns_claims(reading: Reading, installed: Installed) -> Iterator[Claim[Any]]:
     for derive in (_domain, _services, _external_servers, _cache):
         yield from attempt(derive, reading)
-    yield from reading.per_node(_cluster_dns)
+    # A rendered kubelet configuration speaks for the cluster, but not for nodes that differ.
+    rendered = any(
+        resource.kind == "KubeletConfiguration" and resource.root["clusterDNS"].texts
+        for resource in chain(*installed.objects.values())
+    )
+    yield from (each for each in reading.per_node(_cluster_dns) if each.node or not rendered)
 
 
 def _domain(reading: Reading) -> Iterator[Claim[Any]]:
