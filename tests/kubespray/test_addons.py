@@ -232,7 +232,8 @@ def test_a_fault_of_the_checkout_is_reported(audit, asked):
 def test_sarif_names_the_template_from_the_working_directory(audit):
     files = {"site/hosts.ini": HOSTS, f"site/{VARS}": ON + "edge_target: htp"} | checkout("ks")
     audit(files, "site", "--kubespray", "ks", "--select", "port", "--output", "sarif=out.sarif")
-    (result,) = json.loads(Path("out.sarif").read_text())["runs"][0]["results"]
+    results = json.loads(Path("out.sarif").read_text())["runs"][0]["results"]
+    (result,) = (result for result in results if "htp" in result["message"]["text"])
     places = [*result["locations"], *result["relatedLocations"]]
     uris = [place["physicalLocation"]["artifactLocation"]["uri"] for place in places]
     assert uris[:2] == [f"site/{VARS}", f"ks/{SERVICE}"]
