@@ -1,12 +1,17 @@
 """The whole path of a connection, put together from each topic's hops."""
 
+from dataclasses import replace
+
 from auditor.documents.fields import Field
 from auditor.documents.source import SourceFile
 from auditor.model.cluster import Cluster
 from auditor.model.resources import Resource
 from auditor.model.workloads import Spread, Workload
 from auditor.network.addressing.hops import hops as configured_hops
+from auditor.network.balancing.hops import hops as balancer_hops
+from auditor.network.dns.hops import hops as lookup_hops
 from auditor.network.hops import Hop, Journey
+from auditor.network.policies.hops import hops as policy_hops
 from auditor.network.services.hops import hops as service_hops
 
 
@@ -23,7 +28,12 @@ class AnyPod(Workload):
 
 def path_of(cluster: Cluster, journey: Journey) -> list[Hop]:
     """In the order in which a packet meets them."""
-    hops = [*service_hops(cluster, journey)]
+    # Policies are not asked about a pod with no labels, but whether they admit anyone.
+    is_anyone = isinstance(journey.origin, AnyPod)
+    policed = replace(journey, origin=None, proxied=True) if is_anyone else journey
+    hops = [*lookup_hops(cluster, journey), *service_hops(cluster, journey)]
     if journey.service.type != "ExternalName":
+        hops += balancer_hops(cluster, journey)
         hops += configured_hops(cluster, journey)
+        hops += policy_hops(cluster, policed)
     return sorted(hops, key=lambda hop: hop.stage)

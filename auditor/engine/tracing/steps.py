@@ -18,6 +18,7 @@ Raised = tuple[Rule, Finding]
 # Their findings are about a Service or its pods themselves, and so break every path to them.
 _OWN_FAMILIES = ("selector", "port", "service", "schema")
 _STAGES = {
+    "dns-service-outside-range": Stage.ADDRESS,
     "cluster-ip-conflict": Stage.ADDRESS,
     "cluster-ip-out-of-range": Stage.ADDRESS,
     "external-name-unresolvable": Stage.NAME_LOOKUP,
@@ -38,7 +39,8 @@ class Tracer:
         }
         self._by_object: dict[int, list[Raised]] = {}
         for rule, found in findings:
-            if rule.family in _OWN_FAMILIES and (found.level or rule.level) > Level.NOTE:
+            is_own = rule.family in _OWN_FAMILIES or rule.id in _STAGES
+            if is_own and (found.level or rule.level) > Level.NOTE:
                 for owner in {_owner(label.field) for label in (found.at, *found.related)}:
                     self._by_object.setdefault(owner, []).append((rule, found))
 
@@ -49,10 +51,22 @@ class Tracer:
             for leg in itinerary.legs
             for hop in (self._hops(leg) if isinstance(leg, Journey) else [leg])
         ]
+        hops = list(self._with_refusals(hops))
         steps = list(dict.fromkeys(map(_step, hops)))
         keys = dict.fromkeys((hop.rule, *_key(hop.at)) for hop in hops if hop.at is not None)
         trace = Trace(itinerary.origin, itinerary.destination, steps, (self._cluster.name,))
         return trace, [self._by_blame[key] for key in keys if key in self._by_blame]
+
+    def _with_refusals(self, hops: Sequence[Hop]) -> Iterator[Hop]:
+        """A route, policy or pool that the API server refuses does not do what its hop says."""
+        seen = {_owner(hop.at) for hop in hops if hop.at is not None and hop.state is State.BROKEN}
+        for hop in hops:
+            if hop.at is not None and (owner := _owner(hop.at)) not in seen:
+                seen.add(owner)
+                for rule, found in self._by_object.get(owner, ()):
+                    if rule.family == "schema" and _owner(found.at.field) == owner:
+                        yield Hop(hop.stage, State.BROKEN, found.message, found.at.field, rule.id)
+            yield hop
 
     def _hops(self, journey: Journey) -> list[Hop]:
         hops = path_of(self._cluster, journey)

@@ -1,0 +1,68 @@
+"""Holds `trace` and the rules to each other, over every sample."""
+
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from auditor.engine.clusters import assembled_clusters
+from auditor.engine.inspection import Inspection
+from auditor.engine.registry import Registry
+from auditor.engine.request import Request, open_project
+from auditor.engine.tracing.questions import direct, ports_of, to_service
+from auditor.engine.tracing.steps import Tracer
+from auditor.findings.finding import Level
+from auditor.network.hops import Journey
+from auditor.network.services.hops import is_exposed
+
+SAMPLES = Path(__file__).parents[2] / "samples"
+RULES = {name: rule for name, rule in Registry().rules.items() if not rule.compares}
+
+OFF_PATH = {
+    "node-port-on-loopback",  # the client dials another address than the Service's
+    "policy-selects-no-namespace",  # the client that it should admit is not in the input
+    "policy-selects-no-pods",  # it leaves a path open
+}
+
+
+def every_itinerary(cluster):
+    for service in cluster.services:
+        yield from to_service(cluster, service, ports_of(service))
+        clients = [*cluster.workloads, *cluster.nodes, *[None] * is_exposed(service)]
+        for port in ports_of(service):
+            yield from (direct(Journey(service, port, client)) for client in clients)
+
+
+@cache
+def traced(folder):
+    """The warnings and errors of a folder, its broken steps, and whether it has a Service."""
+    registry, request = Registry(), Request(paths=[folder])
+    project = open_project(request, registry)
+    inspection = Inspection(project, dict.fromkeys(RULES.values()), request, registry)
+    findings, steps, has_service = set(), set(), False
+    for assembled in assembled_clusters(project, request, registry):
+        cluster = assembled.cluster
+        raised, _ = inspection.examine(cluster)
+        grave = [
+            (rule, found) for rule, found in raised if (found.level or rule.level) > Level.NOTE
+        ]
+        findings |= {(rule.id, found.at.field.locate()) for rule, found in grave}
+        tracer = Tracer(cluster, raised)
+        for itinerary in every_itinerary(cluster):
+            steps |= {step for step in tracer.follow(itinerary)[0].steps if step.state == "broken"}
+        has_service |= bool(cluster.services)
+    assert registry.failures.sorted() == []
+    return findings, steps, has_service
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_trace_and_rules_agree(rule):
+    for state in ("fixed", "broken"):
+        findings, steps, has_service = traced(SAMPLES / rule / state)
+        # A policy that denies some client is no fault until someone asks about that client.
+        shown = {
+            (step.rule, step.location) for step in steps if step.rule or step.stage != "policy"
+        }
+        assert shown <= findings, "a broken hop has no finding"
+        if has_service and rule not in OFF_PATH:
+            assert findings <= shown, "a finding about a path is missing from its trace"
