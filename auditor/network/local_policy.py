@@ -12,6 +12,9 @@ from auditor.network.balancing.serving import serving_balancers
 from auditor.network.coverage import Uncovered, coverage
 from auditor.network.selectors import selected_workloads
 
+_AWS = "service.beta.kubernetes.io/aws-load-balancer-"
+_PROXY_HEALTH_PORT = "10256"
+
 
 @dataclass(frozen=True, slots=True)
 class Exposure:
@@ -54,7 +57,8 @@ def local_paths(cluster: Cluster) -> Iterator[LocalPath]:
             nodes = owners if owners and service.type == "ClusterIP" else cluster.nodes
             if verdict := coverage(workloads, nodes):
                 front = external_exposure(cluster, service.outline, observed=_is_observed(service))
-                yield LocalPath(service, external, front, verdict)
+                if front or not _bypasses_nodes(service.outline):
+                    yield LocalPath(service, external, front, verdict)
 
 
 def external_exposure(
@@ -68,11 +72,20 @@ def external_exposure(
     balancers = serving_balancers(cluster, service)
     if balancers and all(balancer.blind_reason for balancer in balancers):
         return Exposure(balancers[0].blind_reason, balancers[0].at)
+    probed = service.annotations[f"{_AWS}healthcheck-port"]
+    if probed.text == _PROXY_HEALTH_PORT and not _bypasses_nodes(service):
+        return Exposure("the balancer probes kube-proxy, which is healthy without a pod", probed)
     # A pinned node port shows that something other than the cloud's balancer uses it.
     pinned = [port["nodePort"] for port in spec["ports"] if port["nodePort"].integer]
     if pinned and not observed and not balancers:
         return Exposure("its pinned node ports time out there", pinned[0])
     return None
+
+
+def _bypasses_nodes(service: ServiceOutline) -> bool:
+    """Whether an AWS balancer sends traffic straight to the pods."""
+    kind, target = (service.annotations[_AWS + name].text for name in ("type", "nlb-target-type"))
+    return kind == "nlb-ip" or target == "ip"
 
 
 def _is_observed(service: Service) -> bool:

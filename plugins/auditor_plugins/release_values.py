@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, Release, ServiceOutline, combine, hookimpl, merge
+from auditor.network.balancing import names_a_balancer
 
 _SPEC_KEYS = ("type", "loadBalancerIP", "loadBalancerClass", "externalTrafficPolicy", "externalIPs")
 
@@ -24,9 +25,8 @@ def _services(values: Field, *, under_service: bool) -> Iterator[Field]:
     """Each mapping below a key such as `service` that says how it is exposed."""
     if values["enabled"].value is False:
         return
-    names = (name for name, _ in values["annotations"].items())
     exposed = any(values[key].value or values["spec"][key].value for key in _SPEC_KEYS)
-    if under_service and (exposed or any(name.startswith("metallb.") for name in names)):
+    if under_service and (exposed or names_a_balancer(values["annotations"])):
         yield values
     for key, child in values.items():
         name = key.lower()

@@ -221,3 +221,10 @@ def test_cilium_pools(faults, blocks, expected):
 def test_kube_vip_pools(faults, data, spec, expected):
     running = kube_vip({"svc_enable": "true", "vip_arp": "true"})
     assert faults(running, config_map("kubevip", data, "kube-system"), balanced(**spec)) == expected
+
+
+@pytest.mark.parametrize(("address", "expected"), [(ASKED, []), ("192.0.2.30", REFUSED)])
+def test_a_gateway_asks_through_its_infrastructure(faults, address, expected):
+    spec = {"infrastructure": {"annotations": {"lbipam.cilium.io/ips": address}}}
+    gateway = resource("gateway.networking.k8s.io/v1", "Gateway", "edge", spec=spec)
+    assert faults(CILIUM_POOL, CILIUM_L2, gateway) == expected

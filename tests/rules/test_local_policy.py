@@ -108,3 +108,17 @@ def test_running_pods_show_which_nodes_are_podless(check):
     pod["metadata"]["labels"] = {"app": "web"}
     (found,) = check(workload(), pod, NODE_PORT, *NODES).findings
     assert "no pod runs on two;" in found["message"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "expected"),
+    [
+        ("nlb-target-type", "ip", []),
+        ("nlb-target-type", "instance", ["note"]),
+        ("healthcheck-port", "10256", ["warning"]),
+    ],
+)
+def test_aws_annotations_decide_whether_nodes_matter(check, name, value, expected):
+    annotations = {f"service.beta.kubernetes.io/aws-load-balancer-{name}": value}
+    exposed = service(type="LoadBalancer", annotations=annotations, **LOCAL)
+    assert levels(check(workload(), exposed)) == expected

@@ -35,6 +35,7 @@ from auditor.network.balancing.reading import (
     has_all_values,
     kube_vip_services,
     legacy_selectors,
+    names_a_balancer,
     restated,
     stock_daemon,
 )
@@ -80,6 +81,7 @@ __all__ = [
     "labels_in",
     "lax_arp",
     "legacy_selectors",
+    "names_a_balancer",
     "overlaps",
     "pool_contents",
     "pool_faults",

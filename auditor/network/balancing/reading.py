@@ -10,7 +10,7 @@ from auditor.model.cluster import Cluster
 from auditor.model.releases import Release
 from auditor.model.resources import Resource
 from auditor.model.workloads import Spread, Workload
-from auditor.network.balancing.vendors import KUBE_VIP
+from auditor.network.balancing.vendors import KUBE_VIP, VENDORS
 
 
 def has_all_values(cluster: Cluster, release: Release) -> bool:
@@ -23,6 +23,11 @@ def has_all_values(cluster: Cluster, release: Release) -> bool:
         and cluster.referenced(owner, "ConfigMap", source["name"].text)
         for source in owner.spec["valuesFrom"]
     )
+
+
+def names_a_balancer(annotations: Field) -> bool:
+    prefixes = ("metallb.", *(prefix for vendor in VENDORS.values() for prefix in vendor.prefixes))
+    return any(name.startswith(prefixes) for name, _ in annotations.items())
 
 
 def restated(field: Field, value: object) -> Field:
