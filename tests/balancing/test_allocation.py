@@ -228,3 +228,15 @@ def test_a_gateway_asks_through_its_infrastructure(faults, address, expected):
     spec = {"infrastructure": {"annotations": {"lbipam.cilium.io/ips": address}}}
     gateway = resource("gateway.networking.k8s.io/v1", "Gateway", "edge", spec=spec)
     assert faults(CILIUM_POOL, CILIUM_L2, gateway) == expected
+
+
+def test_a_key_saves_no_address_where_sharing_is_impossible(faults):
+    key = {OLD + "allow-shared-ip": "k"}
+    services = balanced("a", key), balanced("b", key, port=22, local=True)
+    assert faults(pool("p", f"{ASKED}/32"), L2, *services) == ["error pool-exhausted"]
+
+
+def test_an_annotation_written_as_a_label(faults):
+    asks = {OLD + "address-pool": "office"}
+    assert faults(OFFICE, L2, balanced(labels=asks)) == ["error annotation-ignored"]
+    assert faults(OFFICE, L2, balanced(annotations=asks, labels=asks)) == []

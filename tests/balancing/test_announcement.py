@@ -201,3 +201,16 @@ def test_kubespray(audit, variables, rule, line):
     result = audit(files, "--kubespray-version", "2.28.1", *SELECT)
     found = [(item["rule"], at) for item, at in zip(result.findings, result.blamed, strict=True)]
     assert found == ([(f"load-balancer-{rule}", line)] if rule else [])
+
+
+@pytest.mark.parametrize(("wanted", "count"), [({"zone": "core"}, 1), ({"disk": "ssd"}, 0)])
+def test_selectors_can_contradict_without_nodes(faults, wanted, count):
+    edge = advertisement(nodeSelectors=[matching(zone="edge")])
+    found = faults(OFFICE, edge, workload(nodeSelector=wanted), balanced(local=True))
+    assert found == ["error service-unannounced"] * count
+
+
+@pytest.mark.parametrize(("memberlist", "count"), [(False, 1), (True, 0)])
+def test_without_memberlist_every_node_needs_a_speaker(faults, memberlist, count):
+    values = {"speaker": {"nodeSelector": {"zone": "edge"}, "memberlist": {"enabled": memberlist}}}
+    assert faults(OFFICE, L2, *NODES, release("metallb", values)) == [f"warning {SILENT}"] * count

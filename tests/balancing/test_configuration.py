@@ -1,7 +1,7 @@
 import pytest
 
 from tests.balancing.objects import HOME, OFFICE, moved, peer, release, speaker
-from tests.objects import advertisement, config_map, pool, resource
+from tests.objects import advertisement, config_map, pool, resource, workload
 
 FRR = speaker(env={"METALLB_BGP_TYPE": "frr"})
 REFUSED, STALE = ["error config-refused"], ["error config-stale"]
@@ -84,3 +84,14 @@ def test_config_inline(faults, version, rule):
     assert faults(release("metallb", {"configInline": {"address-pools": pools}}, version)) == [
         f"error {rule}"
     ]
+
+
+@pytest.mark.parametrize(("args", "count"), [([], 1), (["--config=pools"], 0)])
+def test_the_legacy_config_map_is_found_by_name(faults, args, count):
+    container = {"image": "quay.io/metallb/controller:v0.12.1", "args": args}
+    config = "address-pools: [{name: a, addresses: [192.0.2.0/28], protocol: layer2}]"
+    objects = (
+        workload(namespace=HOME, container=container),
+        config_map("pools", {"config": config}, HOME),
+    )
+    assert faults(*objects) == ["error config-misplaced"] * count

@@ -42,7 +42,8 @@ from auditor.network.balancing.reading import (
 from auditor.network.balancing.references import dangling_references
 from auditor.network.balancing.serving import AddressRequest, address_requests
 from auditor.network.balancing.sharing import conflicts
-from auditor.network.balancing.silence import silent_pools, silent_services
+from auditor.network.balancing.silent_pools import silent_pools
+from auditor.network.balancing.silent_services import silent_services
 from auditor.network.balancing.vendors import CILIUM, KUBE_VIP, METALLB, VENDORS
 
 __all__ = [

@@ -6,6 +6,7 @@ from auditor.documents.fields import Field
 from auditor.model.balancing import Fault, Grade
 from auditor.model.cluster import Cluster
 from auditor.model.settings import METALLB_VERSION
+from auditor.network.balancing.pools import pools_of
 from auditor.network.balancing.serving import AddressRequest, installation
 from auditor.network.balancing.vendors import (
     METALLB,
@@ -36,6 +37,13 @@ def ignored_annotations(cluster: Cluster, request: AddressRequest) -> Iterator[F
                 yield fault
         if not request.addresses.text and (fault := _foreign(cluster, request, value)):
             yield fault
+    # A pool's `serviceSelectors` may use any label, even one with such a name.
+    if not any(pool.audience for pool in pools_of(cluster, request.balancer)):
+        labels = request.service.owner.metadata["labels"]
+        for names, effective in purposes:
+            for label in filter(None, (labels[name] for name in names if not effective)):
+                cause = f"`{label.key.text}` is a label, and {vendor.name} reads annotations"
+                yield Fault(cause, label.key, "move it to `metadata.annotations`")
 
 
 def _misnamed(

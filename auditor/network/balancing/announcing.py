@@ -14,7 +14,7 @@ from auditor.network.balancing.advertisements import advertisements_gap, of_requ
 from auditor.network.balancing.eligibility import obstacles, speakers
 from auditor.network.balancing.pods import PodPlaces, pod_places
 from auditor.network.balancing.serving import AddressRequest, request_of
-from auditor.network.balancing.vendors import METALLB
+from auditor.network.balancing.vendors import METALLB, metallb_at_least
 from auditor.network.labels import all_of, any_of
 
 
@@ -100,6 +100,8 @@ def _winner(
     # Only MetalLB's election can be foretold; the others race for a lease.
     by_hash = all(a.balancer == METALLB for a in covering if a.protocol is Protocol.L2)
     orderly = all(speaker.elect_among_themselves for speaker in speakers(cluster, METALLB))
+    # Before 0.13, only nodes with a pod stood for election, whatever the policy.
+    orderly = orderly and (request.is_local or metallb_at_least(cluster, 13))
     if not (standing and addresses and by_hash and orderly):
         return None
     first = min(standing, key=lambda node: sha256(f"{node.name}#{addresses[0]}".encode()).digest())

@@ -10,6 +10,7 @@ from auditor.network.balancing.allocation import pools_gap, possible_pools
 from auditor.network.balancing.families import families
 from auditor.network.balancing.pools import pool_contents
 from auditor.network.balancing.serving import AddressRequest, address_requests
+from auditor.network.balancing.sharing import fewest_addresses
 from auditor.network.balancing.vendors import KUBE_VIP
 
 _SHOWN = 6
@@ -74,14 +75,16 @@ def _fault(
     fixed = [request for request in users if request.asked or request.held]
     loose = [request for request in users if not (request.asked or request.held)]
     keys = {r.sharing_key.text for r in loose} - {r.sharing_key.text for r in fixed} - {""}
-    demand = len({(r.asked or r.held)[0] for r in fixed}) + len(keys)
+    by_key = grouped(loose, lambda request: request.sharing_key.text)
+    demand = len({(r.asked or r.held)[0] for r in fixed})
+    demand += sum(fewest_addresses(by_key[key]) for key in keys)
     demand += sum(not request.sharing_key.text for request in loose)
     supply = sum(found.usable for found in ranges)
     if demand <= supply:
         return None
     names = " and ".join(dict.fromkeys(map(str, pools)))
     return Fault(
-        f"{demand} are needed from {names}, with only {supply} to give",
+        f"Services need {demand} addresses from {names}, and can have only {supply}",
         ranges[0].at,
         "add addresses to the pool, or let Services share one",
         [(r.at, f"{r.service} needs one") for r in dict.fromkeys([*waiting[::-1], *users])][

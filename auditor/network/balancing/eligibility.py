@@ -1,11 +1,11 @@
 """Which nodes an advertisement lets announce, wherever the pods are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from auditor.documents.fields import Field
-from auditor.model.balancing import Advertisement, Speaker
-from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.balancing import Advertisement, Fault, Grade, Speaker
+from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.nodes import Node
 from auditor.model.settings import METALLB_VERSION
 from auditor.network.balancing.advertisements import peers_of
@@ -15,6 +15,7 @@ from auditor.network.labels import any_of
 from auditor.network.placement import barrier
 
 EXCLUDED = "node.kubernetes.io/exclude-from-external-load-balancers"
+_SHOWN = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,3 +92,37 @@ def _shunned_by_metallb(cluster: Cluster, own: list[Speaker], node: Node) -> Ite
 def _telling_part(selector: Field) -> Field:
     pairs = (value for _, value in selector["matchLabels"].items())
     return next(pairs, next(iter(selector["matchExpressions"]), selector))
+
+
+def all_barred(
+    cluster: Cluster, advertisements: Sequence[Advertisement], nodes: Iterable[Node], outcome: str
+) -> Fault | None:
+    """`None` if one of the nodes may announce, or there are none."""
+    barred: dict[Node, Obstacle] = {}
+    for node in nodes:
+        for advertisement in reversed(advertisements):
+            obstacle = obstacles(cluster)[advertisement].get(node)
+            if obstacle is None or not obstacle.certain:
+                return None
+            barred[node] = obstacle
+    if not barred:
+        return None
+    # Beside a worker, a control-plane node is not the one that was meant to announce.
+    ranked = sorted(barred, key=lambda node: node.control_plane_only)
+    by_reason = grouped(ranked, lambda node: barred[node].reason)
+    causes = [f"{_some_of(alike)}: {reason}" for reason, alike in by_reason.items()]
+    first, evidence = barred[ranked[0]], []
+    for reason, alike in by_reason.items():
+        for node in alike[:_SHOWN]:
+            found = barred[node]
+            evidence += [(found.at, f"{node}: {reason}")] if found.at is not first.at else []
+            evidence += [(found.also, f"decides for {node}")] if found.also is not None else []
+    assumption = next((found.assumption for found in barred.values() if found.assumption), "")
+    grade = Grade.LIKELY if assumption else Grade.PROVEN
+    cause = f"{outcome} ({'; '.join(causes[:_SHOWN])})"
+    return Fault(cause, first.at, first.remedy, evidence, grade, assumption)
+
+
+def _some_of(nodes: list[Node]) -> str:
+    more = f" and {len(nodes) - _SHOWN} more" if len(nodes) > _SHOWN else ""
+    return ", ".join(map(str, nodes[:_SHOWN])) + more

@@ -17,7 +17,8 @@ from auditor.network.balancing.pools import pool_faults
 from auditor.network.balancing.references import dangling_references
 from auditor.network.balancing.serving import AddressRequest, request_of
 from auditor.network.balancing.sharing import conflicts
-from auditor.network.balancing.silence import silent_pools, silent_services
+from auditor.network.balancing.silent_pools import silent_pools
+from auditor.network.balancing.silent_services import silent_services
 from auditor.network.balancing.vendors import METALLB
 from auditor.network.hops import Hop, Journey, NodeState, Stage, State
 

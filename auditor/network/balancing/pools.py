@@ -121,6 +121,9 @@ def _parse(pool: AddressPool, entry: Field) -> AddressRange | InvalidEntry:
     if first and not dash:
         single = f"{first}/{first.max_prefixlen}" if "CIDR" in pool.notations else f"{text}-{text}"
         return invalid("is a bare address", f"write `{single}`")
+    if last and not start:
+        cause, remedy = f"the range up to {last} has no start", "give both ends in one entry"
+        return InvalidEntry(pool, entry, cause, remedy)
     if not first or not last:
         return invalid("is neither a CIDR nor a range", "write a CIDR, or both ends in full")
     if "range" not in pool.notations:

@@ -1,6 +1,7 @@
 """Whether Services that ask for one address may share it."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -42,6 +43,20 @@ def conflicts(cluster: Cluster) -> dict[AddressRequest, tuple[AddressRequest, Fa
             else:
                 earlier.append(request)
     return found
+
+
+def fewest_addresses(sharers: Sequence[AddressRequest]) -> int:
+    """How many addresses the Services with one sharing key need at the least."""
+    shown = [(request, request.manifest) for request in sharers if request.manifest]
+    ports = Counter(
+        (p.number, p.protocol) for _, service in shown for p in service.ports if p.number
+    )
+    backends = {
+        frozenset(_local_selector(request).items())
+        for request, _ in shown
+        if not request.service.annotations[DIFFERENT_PODS]
+    }
+    return max(1, len(backends), *ports.values())
 
 
 def _coexist(one: AddressRequest, other: AddressRequest) -> bool:

@@ -7,7 +7,7 @@ from auditor_plugins.metallb import config_ignored
 from auditor_plugins.metallb.custom_resources import configuration
 from auditor_plugins.metallb.installation import installation
 from auditor_plugins.metallb.legacy import legacy_configuration
-from auditor_plugins.metallb.namespaces import misplaced
+from auditor_plugins.metallb.misplaced import misplaced
 from auditor_plugins.metallb.speakers import speakers
 from auditor_plugins.metallb.stale import stale_references
 from auditor_plugins.metallb.webhook import refusals

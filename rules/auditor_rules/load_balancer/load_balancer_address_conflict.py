@@ -14,7 +14,7 @@ from auditor.network.balancing import conflicts
 from auditor_rules.load_balancer.wording import finding
 
 
-@rule("load-balancer-address-conflict", level=Level.ERROR)
+@rule("load-balancer-address-conflict", level=Level.ERROR, covers=("local-policy-podless-node",))
 def check(cluster: Cluster) -> Iterator[Finding]:
     for request, (rival, fault) in conflicts(cluster).items():
         outcome = f"{request.service} or {rival.service} will get no address"

@@ -1,7 +1,7 @@
 """A Service asks for an address, a pool or sharing under a name that its balancer does not read.
 
-The Service gets some other address, without an event. The annotation is misspelt, belongs to
-another balancer, or is too new: MetalLB reads `metallb.io/` only from 0.14.9.
+The Service gets some other address, without an event. The annotation is misspelt, is written as a
+label, belongs to another balancer, or is too new: MetalLB reads `metallb.io/` only from 0.14.9.
 
 Write the name that the finding gives. `metallb.universe.tf/` works in every version of MetalLB.
 """

@@ -4,7 +4,7 @@ The Services that come last stay `<pending>`. Which they are can change when the
 rebuilt.
 
 Add addresses to the pool, or let Services share one. Only the Services in the input are counted,
-and all those with one sharing key count as one.
+and those with one sharing key count as one where their ports and policies allow.
 """
 
 from collections.abc import Iterator
@@ -19,6 +19,4 @@ from auditor_rules.phrases import listing
 def check(cluster: Cluster) -> Iterator[Finding]:
     for shortage in shortages(cluster):
         names = listing(request.service for request in shortage.waiting)
-        one = len(shortage.waiting) == 1
-        outcome = f"{names} may get no address" if one else f"not all of {names} get an address"
-        yield finding(outcome, shortage.fault, "too few addresses")
+        yield finding(f"{names} may stay pending", shortage.fault, "too few addresses")

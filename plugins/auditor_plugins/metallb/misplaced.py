@@ -1,11 +1,11 @@
-"""Configuration that lies outside the one namespace which MetalLB reads."""
+"""Configuration that is not where MetalLB looks for it."""
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster
+from auditor.api import Cluster, is_unresolved
 from auditor.network.balancing import ConfigError, Fault, Grade, Outcome
 from auditor_plugins.metallb.custom_resources import CONFIG_KINDS
-from auditor_plugins.metallb.installation import homes, legacy_config_maps, resources
+from auditor_plugins.metallb.installation import components, homes, legacy_config_maps, resources
 from auditor_plugins.metallb.legacy import is_in_use
 from auditor_plugins.metallb.webhook import config_error
 
@@ -15,6 +15,7 @@ _USUAL = "metallb-system"
 def misplaced(cluster: Cluster) -> Iterator[ConfigError]:
     objects = resources(cluster, *CONFIG_KINDS, "AddressPool")
     objects += legacy_config_maps(cluster) if is_in_use(cluster) else []
+    yield from _misnamed(cluster)
     shown = homes(cluster)
     usual = [item.metadata["namespace"] for item in objects if item.namespace == _USUAL]
     known = shown or ({_USUAL: usual[0]} if usual else {})
@@ -33,3 +34,16 @@ def misplaced(cluster: Cluster) -> Iterator[ConfigError]:
                 "" if shown else f"MetalLB runs in {home}, where its other objects are",
             )
             yield config_error(Outcome.MISPLACED, item, fault)
+
+
+def _misnamed(cluster: Cluster) -> Iterator[ConfigError]:
+    """Up to 0.12, MetalLB reads one ConfigMap: that of its `--config` flag, else `config`."""
+    config_maps = legacy_config_maps(cluster) if is_in_use(cluster) else []
+    for _, container in components(cluster, "controller")[:1]:
+        flag = container.flag("config")
+        name = flag.text if flag else "config"
+        if len(config_maps) == 1 and config_maps[0].name != name and not is_unresolved(name):
+            evidence = [(flag or container.image, f"reads ConfigMap {name}")]
+            cause = f"it reads only the ConfigMap named `{name}`"
+            fault = Fault(cause, config_maps[0].at, f"name it `{name}`", evidence)
+            yield config_error(Outcome.MISPLACED, config_maps[0], fault)
