@@ -1,9 +1,10 @@
 """The nodes on which a Service has its pods."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
-from auditor.model.cluster import Cluster
+from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.endpoints import endpoint_lists
 from auditor.model.nodes import Node
 from auditor.model.services import Service
@@ -32,6 +33,22 @@ class PodPlaces:
             if found is None or not found.certain:
                 verdict = None
         return verdict
+
+    def hosts(self, cluster: Cluster) -> Iterator[Node]:
+        """The nodes that may have a pod. The likeliest come first, and may come again."""
+        wanted = (item for w in self.workloads for item in w.pod_spec["nodeSelector"].items())
+        labelled = (_by_label(cluster).get((key, value.text), ()) for key, value in wanted)
+        nodes = chain(*sorted(labelled, key=len), cluster.nodes)
+        return (node for node in nodes if self.on(node) is not False)
+
+
+@per_cluster
+def _by_label(cluster: Cluster) -> dict[tuple[str, str], list[Node]]:
+    index: dict[tuple[str, str], list[Node]] = {}
+    for node in cluster.nodes:
+        for label in node.labels.items():
+            index.setdefault(label, []).append(node)
+    return index
 
 
 def pod_places(cluster: Cluster, service: Service) -> PodPlaces:

@@ -12,7 +12,7 @@ from auditor.network.balancing.advertisements import (
     of_request,
 )
 from auditor.network.balancing.allocation import by_absence, possible_pools, refusal
-from auditor.network.balancing.eligibility import all_barred
+from auditor.network.balancing.eligibility import all_barred, obstacles
 from auditor.network.balancing.matching import labels_in, selects
 from auditor.network.balancing.pods import pod_places
 from auditor.network.balancing.references import dangling_references
@@ -63,7 +63,8 @@ def _out_of_reach(cluster: Cluster, request: AddressRequest) -> Fault | None:
     if not request.is_local or not all(a.follows_pods for a in covering):
         return None
     places = pod_places(cluster, request.manifest)
-    hosts = (node for node in cluster.nodes if places.on(node) is not False)
+    restricted = all(obstacles(cluster)[advertisement] for advertisement in covering)
+    hosts = places.hosts(cluster) if restricted else ()
     outcome = "externalTrafficPolicy is Local, and no node with a pod may announce it"
     fault = all_barred(cluster, covering, hosts, outcome)
     if not (fault := fault or _contradiction(covering, places.workloads, outcome)):
