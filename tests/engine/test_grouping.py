@@ -2,7 +2,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.objects import HEALTHY, TYPO, ingress, pool, resource, service, text, workload
+from tests.objects import (
+    HEALTHY,
+    TYPO,
+    advertisement,
+    ingress,
+    pool,
+    resource,
+    service,
+    text,
+    workload,
+)
 
 HOSTS = "[kube_control_plane]\na\n[kube_node]\nb\n"
 BASE = {"base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": TYPO}
@@ -54,8 +64,8 @@ def test_a_finding_common_to_clusters_is_reported_once(audit):
 def test_environments_do_not_see_each_other(audit):
     asking = service(type="LoadBalancer", loadBalancerIP="10.0.0.1")
     files = {
-        "envs/a/x.yaml": text(pool("first", "10.0.0.0/28")),
-        "envs/b/x.yaml": text(pool("second", "10.0.1.0/28", "10.0.0.8/29")),
+        "envs/a/x.yaml": text(pool("first", "10.0.0.0/28"), advertisement()),
+        "envs/b/x.yaml": text(pool("second", "10.0.1.0/28", "10.0.0.8/29"), advertisement()),
         "common/x.yaml": text(asking),
     }
     (found,) = audit(files).findings
@@ -180,7 +190,9 @@ def test_what_flux_does_not_deploy_is_only_a_gap(audit):
 
 def test_each_flux_root_is_a_cluster(audit):
     files = {
-        f"k8s/{name}/sync.yaml": text(flux("root", f"k8s/{name}"), pool(name, "10.0.0.0/28"))
+        f"k8s/{name}/sync.yaml": text(
+            flux("root", f"k8s/{name}"), pool(name, "10.0.0.0/28"), advertisement()
+        )
         for name in ("cloud", "home")
     }
     run = audit(files)
@@ -200,7 +212,10 @@ def test_each_destination_is_a_cluster(audit):
         }
         return resource("argoproj.io/v1alpha1", "Application", name, spec=spec)
 
-    files = {f"{name}/x.yaml": text(pool(name, "10.0.0.0/28")) for name in ("east", "west")}
+    files = {
+        f"{name}/x.yaml": text(pool(name, "10.0.0.0/28"), advertisement())
+        for name in ("east", "west")
+    }
     run = audit(files | {"apps.yaml": text(application("east"), application("west"))})
     assert (run.verdicts, sorted(names(run))) == ([], ["default", "east", "west"])
     assert names(audit({}, "--cluster", "west")) == ["west"]

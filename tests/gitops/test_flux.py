@@ -3,7 +3,16 @@ import random
 import pytest
 
 from tests.gitops.support import CHART, UNPLACED, kustomization, related, release
-from tests.objects import config_map, ingress, pool, resource, service, text, workload
+from tests.objects import (
+    advertisement,
+    config_map,
+    ingress,
+    pool,
+    resource,
+    service,
+    text,
+    workload,
+)
 from tests.test_any_input import mutated
 
 MISSING = ["error target-port-missing"]
@@ -72,7 +81,10 @@ def test_each_cluster_has_its_own_variables(audit):
         for name, address in (("good", "192.0.2.1"), ("bad", "192.0.2.99"))
     }
     asking = service(type="LoadBalancer", loadBalancerIP="${IP}")
-    run = audit(files | {"apps/a.yaml": text(workload(), asking, pool("a", "192.0.2.0/28"))})
+    run = audit(
+        files
+        | {"apps/a.yaml": text(workload(), asking, pool("a", "192.0.2.0/28"), advertisement())}
+    )
     assert (run.verdicts, run.findings[0]["clusters"]) == (REFUSED, ["bad"])
     assert related(run)[0] == "clusters/bad/all.yaml"
 
