@@ -93,6 +93,9 @@ def _disagreements(cluster: Cluster) -> Iterator[Disagreement]:
             key = _served(server)[0]
             yield Disagreement(searched[0], Domain(key.name, key.at), str(server))
     installers = [domain for domain in claimed if domain.by != _KUBELET]
+    for file in cluster.of_kind("ClusterConfiguration", "kubeadm.k8s.io"):
+        if not (written := file.root["networking"]["dnsDomain"]):
+            installers.append(Domain(DEFAULT_DOMAIN, written, "dnsDomain"))
     if installers and not any(server.for_cluster for server in servers):
         # The installer writes the Corefile.
         for domain in kubelets:
@@ -113,6 +116,6 @@ def wrong_domain(cluster: Cluster, lookup: Lookup) -> Domain | None:
     ):
         return None
     actual = known[0] if known else Domain(DEFAULT_DOMAIN, lookup.mention.at)
-    is_slip = is_typo(written, actual.name) or actual.name.startswith(f"{written}.")
+    is_slip = is_typo(written, DEFAULT_DOMAIN) or actual.name.startswith(f"{written}.")
     # Any other domain may well be that of another cluster.
     return actual if is_slip or (known and written == DEFAULT_DOMAIN) else None

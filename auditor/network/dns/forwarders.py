@@ -75,9 +75,10 @@ def _loop(cluster: Cluster, server: DnsServer, block: Directive, word: Field) ->
     is_own = str(address) in bound or (address.is_loopback and not bound and not on_host)
     if same_port and is_own:
         return Loop(word, f"{server} forwards to {address}, which is itself", remedy)
-    if server.for_cluster and port == 53 and (stated := service_addresses(cluster).get(address)):
+    services = service_addresses(cluster)
+    if server.for_cluster and port == 53 and address in services:
         cause = f"{server} forwards to {address}, its own Service"
-        return Loop(word, cause, remedy, [(stated, "the DNS Service's address")])
+        return Loop(word, cause, remedy, [(services[address], "the DNS Service's address")])
     return None
 
 

@@ -3,7 +3,7 @@
 The name is in an argument, a variable or a ConfigMap that feeds one. The client logs "no such host"
 and often restarts. A short name finds only Services of the client's own namespace, and a full one
 needs both the namespace and `svc`. `db-0.db` exists only for a StatefulSet `db` whose `serviceName`
-is `db`. Where nothing in the input resembles the name, this is a note: the client may never use it.
+is `db`. A short name that resembles no Service is a note: the client may never use it.
 
 Correct the name, or add the Service.
 """
@@ -58,6 +58,7 @@ def _no_service(
     namespace = name.namespace or lookup.mention.workload.namespace
     place = f"namespace {namespace}" if namespace else "its namespace"
     is_proven = cluster.complete or (absent.misspelt and name.qualified)
+    is_likely = similar or (name.qualified and namespace)
     remedy = "correct the name, or add the Service"
     if similar:
         is_away = similar.namespace and similar.namespace != namespace
@@ -67,6 +68,6 @@ def _no_service(
         at,
         related=[Label(similar.resource.at, f"there is {similar}")] if similar else [],
         help=remedy,
-        level=Level.ERROR if is_proven else Level.WARNING if similar else Level.NOTE,
+        level=Level.ERROR if is_proven else Level.WARNING if is_likely else Level.NOTE,
         assumption="" if is_proven else "nothing outside these files answers to that name",
     )

@@ -1,0 +1,153 @@
+import textwrap
+
+import pytest
+
+from tests.objects import port, service, text, workload
+from tests.policies.objects import API, client, kubeadm, kubelet
+
+KUBERNETES, FORWARD = "kubernetes cluster.local in-addr.arpa", "forward . /etc/resolv.conf"
+REFUSED, LOOP, CLOSED = (
+    "error corefile-refused",
+    "error dns-forward-loop",
+    "error corefile-port-closed",
+)
+MOUNT = {"volumeMounts": [{"name": "config", "mountPath": "/etc/coredns"}]}
+VOLUMES = [{"name": "config", "configMap": {"name": "coredns"}}]
+LABELS = {"k8s-app": "kube-dns"}
+IPVS = {
+    "apiVersion": "kubeproxy.config.k8s.io/v1alpha1",
+    "kind": "KubeProxyConfiguration",
+    "mode": "ipvs",
+}
+
+
+def block(*lines, zone=".:53"):
+    return "\n".join([f"{zone} {{", *lines, "}", ""])
+
+
+def server(version="1.12.0", policy="Default", **container):
+    container |= MOUNT | {"image": f"coredns/coredns:{version}"}
+    options = {"namespace": "kube-system", "dnsPolicy": policy, "volumes": VOLUMES}
+    return workload(
+        "coredns", LABELS, ports=[port("dns", 53, "UDP")], container=container, **options
+    )
+
+
+def cache(addresses="169.254.20.10"):
+    container = MOUNT | {"args": ["-localip", addresses]}
+    options = {"namespace": "kube-system", "hostNetwork": True, "volumes": VOLUMES}
+    return workload("node-cache", kind="DaemonSet", container=container, **options)
+
+
+def probe(path, number):
+    return {"httpGet": {"path": path, "port": number}}
+
+
+@pytest.fixture
+def with_corefile(audit):
+    def run(corefile, *objects, **files):
+        head = (
+            "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: coredns, namespace: kube-system}\n"
+        )
+        holder = f"{head}data:\n  Corefile: |\n{textwrap.indent(corefile, '    ')}"
+        return audit({"dns.yaml": holder, "all.yaml": text(*objects), **files}, "--select", "dns")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("corefile", "pods", "verdicts"),
+    [
+        (block(KUBERNETES, FORWARD, "# proxy . 127.0.0.1 {"), server(), []),
+        (block("template IN A {", 'answer "{{ .Name }} 60 IN A 192.0.2.1"', "}"), server(), []),
+        (block("proxy . 192.0.2.1"), server("1.4.0"), []),
+        (block("proxy . 192.0.2.1"), server("latest"), ["note corefile-refused"]),
+        (block("kubernetes {", "upstream", "}"), server("1.6.9"), []),
+        (block("kubernetes {", "upstream", "}"), server("v1.7.0"), [REFUSED]),
+        (block("ready"), server("1.3.1"), [REFUSED]),
+        (block("foward . 192.0.2.1"), server(), [REFUSED]),
+        (block("forward 192.0.2.1"), server(), [REFUSED]),
+        (block("kubernetes {"), server(), [REFUSED]),
+        (block(FORWARD) + block("errors", zone="."), server(), [REFUSED]),
+        (block(FORWARD) + block("errors", zone=".:5353"), server(), []),
+        (block("forward . 127.0.0.1:5301"), server(), []),
+        (block("forward . 127.0.0.1"), server(), [LOOP]),
+        (block(FORWARD), server(policy="ClusterFirst"), [LOOP]),
+        (block("health :8081"), server(livenessProbe=probe("/health", 8080)), [CLOSED]),
+        (block("health :8081"), server(livenessProbe=probe("/health", 8081)), []),
+        (block("import more/*"), server(readinessProbe=probe("/ready", 8181)), []),
+    ],
+)
+def test_verdicts(with_corefile, corefile, pods, verdicts):
+    assert with_corefile(corefile, pods).verdicts == verdicts
+
+
+def test_the_very_word_is_blamed(with_corefile):
+    run = with_corefile(block(FORWARD) + block("forward . 10.96.0.10", zone="corp"), kubeadm())
+    assert (run.summary, run.findings[0]["location"]["column"]) == ([f"{LOOP} dns.yaml:10"], 15)
+
+
+@pytest.mark.parametrize(
+    ("zone", "arguments", "verdicts"),
+    [(".:53", [], []), (".:1053", [], [CLOSED]), (".", ["-dns.port=1053"], [CLOSED])],
+)
+def test_the_listening_port(with_corefile, zone, arguments, verdicts):
+    ports = [{"port": 53, "protocol": "UDP", "targetPort": "dns"}]
+    front = service("kube-dns", LABELS, namespace="kube-system", ports=ports)
+    run = with_corefile(block(FORWARD, zone=zone), server(args=arguments), front)
+    assert run.verdicts == verdicts
+
+
+@pytest.mark.parametrize(
+    ("path", "resolver", "upstream", "verdicts"),
+    [
+        ("/etc/resolv.conf", "127.0.0.53", FORWARD, [LOOP]),
+        ("/etc/resolv.conf", "192.0.2.53", FORWARD, []),
+        ("/etc/resolv.conf", "127.0.0.53", "forward . 192.0.2.53", []),
+        ("/run/systemd/resolve/resolv.conf", "127.0.0.53", FORWARD, []),
+        ("/run/systemd/resolve/stub-resolv.conf", "192.0.2.53", FORWARD, [LOOP]),
+    ],
+)
+def test_the_resolver_of_the_node(with_corefile, path, resolver, upstream, verdicts):
+    files = {"etc/resolv.conf": f"nameserver {resolver}\n"}
+    assert with_corefile(block(upstream), kubelet(resolvConf=path), **files).verdicts == verdicts
+
+
+@pytest.mark.parametrize(
+    ("corefile", "verdicts"),
+    [
+        (block("kubernetes east.internal cluster.local"), []),
+        (block("kubernetes", zone="east.internal") + block(KUBERNETES, zone="cluster.local"), []),
+        (block("rewrite name suffix cluster.local east.internal", "kubernetes east.internal"), []),
+        (block("kubernetes east.internal"), ["warning hostname-wrong-domain"]),
+        (block(KUBERNETES), ["error cluster-domain-mismatch"]),
+    ],
+)
+def test_zones_against_the_domain(with_corefile, corefile, verdicts):
+    objects = (*API, client("api.shop.svc.cluster.local"), kubelet(clusterDomain="east.internal"))
+    assert with_corefile(corefile, *objects).verdicts == verdicts
+
+
+CACHED = block(
+    "bind __PILLAR__LOCAL__DNS__", "forward . __PILLAR__CLUSTER__DNS__", zone="cluster.local"
+)
+BOTH = "169.254.20.10,10.96.0.10"
+
+
+@pytest.mark.parametrize(
+    ("objects", "verdicts"),
+    [
+        ([cache(BOTH)], []),
+        ([cache(BOTH), IPVS], ["warning dns-cache-under-ipvs"]),
+        ([cache(), IPVS], ["warning dns-cache-under-ipvs"]),
+        ([cache(), IPVS, kubelet(clusterDNS=["169.254.20.10"])], []),
+        ([cache("169.254.20.10,__PILLAR__DNS__SERVER__")], ["warning dns-cache-placeholder"]),
+    ],
+)
+def test_the_cache(with_corefile, objects, verdicts):
+    assert with_corefile(CACHED, kubeadm(), *objects).verdicts == verdicts
+
+
+def test_a_cache_must_pass_the_cluster_domain_on(with_corefile):
+    run = with_corefile(CACHED + block(FORWARD), cache(), kubelet(clusterDomain="east.internal"))
+    assert run.verdicts == ["error cluster-domain-mismatch"]
