@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from auditor.documents.fields import is_unresolved
-from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.resources import may_share_namespace
 from auditor.model.workloads import Workload
 from auditor.network.labels import carries
@@ -16,7 +16,9 @@ class PodIndex:
     def __init__(self, workloads: Iterable[Workload]) -> None:
         self._all = list(workloads)
         self._by_label: dict[tuple[str, str | None], list[Workload]] = defaultdict(list)
-        self.namespaces = {workload.namespace for workload in self._all}
+        self._by_namespace = grouped(self._all, lambda workload: workload.namespace)
+        self._order = {workload: place for place, workload in enumerate(self._all)}
+        self.namespaces = set(self._by_namespace)
         for workload in self._all:
             for pair in workload.labels.items():
                 self._by_label[pair].append(workload)
@@ -51,15 +53,19 @@ class PodIndex:
     def _carriers_of_rarest(
         self, selector: Mapping[str, str], count: int, namespace: str | None
     ) -> list[Workload]:
-        candidates: Iterable[Workload] = self._all
+        # Many namespaces may use the same labels, and then a namespace is the shorter list.
+        near = [self._by_namespace.get(each, []) for each in (namespace, None)]
+        size = sum(map(len, near)) if namespace else len(self._all)
         if len(selector) >= count:
             buckets = [
                 (self._by_label.get((key, value), ()), self._by_label.get((key, None), ()))
                 for key, value in selector.items()
             ]
             rarest = sorted(buckets, key=lambda both: len(both[0]) + len(both[1]))[:count]
-            candidates = dict.fromkeys(w for both in rarest for bucket in both for w in bucket)
-        return [w for w in candidates if may_share_namespace(w.namespace, namespace)]
+            if not namespace or sum(len(bucket) for both in rarest for bucket in both) <= size:
+                carriers = dict.fromkeys(w for both in rarest for bucket in both for w in bucket)
+                return [w for w in carriers if may_share_namespace(w.namespace, namespace)]
+        return sorted(near[0] + near[1], key=self._order.__getitem__) if namespace else self._all
 
 
 @per_cluster

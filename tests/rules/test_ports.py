@@ -44,7 +44,10 @@ def test_an_omitted_target_is_a_note_without_evidence(check, pods, spec):
 
 def test_the_port_of_another_host_is_no_sign_of_listening(check):
     pods = workload(container={"env": [{"name": "PEER", "value": "http://peer:80"}]})
-    assert check(pods, service(ports=OMITTED)).verdicts == ["warning target-port-undeclared"]
+    assert check(pods, service(ports=OMITTED)).verdicts == [
+        "note hostname-unresolvable",
+        "warning target-port-undeclared",
+    ]
 
 
 @pytest.mark.parametrize(

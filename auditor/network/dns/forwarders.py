@@ -8,7 +8,7 @@ from auditor.documents.fields import Field
 from auditor.model.addresses import Address, parse_address
 from auditor.model.cluster import Cluster
 from auditor.model.dns import NODE_RESOLVERS, RESOLV_CONF
-from auditor.model.settings import DNS_SERVICE_ADDRESSES
+from auditor.model.settings import DNS_SERVICE_ADDRESSES, KUBESPRAY_VERSION
 from auditor.network.dns.cluster_dns import dns_services
 from auditor.network.dns.corefile import Directive, zones
 from auditor.network.dns.pod_resolver import uses_cluster_dns
@@ -96,6 +96,8 @@ def _loop_through_node(cluster: Cluster) -> Iterator[Loop]:
         for server in claim.value[:1]
         if (address := parse_address(server.text)) and address.is_loopback
     ]
+    if cluster.claims(KUBESPRAY_VERSION):
+        loopbacks = []  # it picks the file by what it finds on the node
     for claim in cluster.claims(RESOLV_CONF):
         if claim.value in _STUB_FILES or (claim.value == _OWN_FILE and loopbacks):
             address_text = loopbacks[0][0].text if loopbacks else "127.0.0.53"
