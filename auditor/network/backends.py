@@ -100,7 +100,7 @@ def _foreign_host(cluster: Cluster, host: str) -> NoService | Unknown:
     """A mesh takes a host with a dot as it stands, so `web.shop` is not the Service `web`."""
     name, namespace, *rest = host.split(".")
     for service in _services_by_name(cluster).get(name, ()):
-        if service.namespace == namespace or rest == ["svc"]:
+        if rest == ["svc"] or (not rest and service.namespace == namespace):
             return NoService(service, near_miss=True)
     if cluster.complete:
         return NoService(None, near_miss=False)

@@ -27,8 +27,6 @@ from tests.routing.objects import (
 SAMPLES = Path(__file__).parents[2] / "samples"
 FAMILIES = ("ingress", "gateway", "mesh", "monitoring")
 RULES = {name: rule for name, rule in Registry().rules.items() if rule.family in FAMILIES}
-# Their samples have no route, and so no path.
-OF_GATEWAYS_ALONE = {"gateway-class-missing", "listener-conflict"}
 OTHERS = [service(name, {"app": "web"}) for name in ("api", "exact", "rest")]
 
 
@@ -71,7 +69,7 @@ def blamed(cluster):
 
 
 @pytest.mark.parametrize("state", ["broken", "fixed"])
-@pytest.mark.parametrize("rule", sorted(RULES.keys() - OF_GATEWAYS_ALONE))
+@pytest.mark.parametrize("rule", RULES)
 def test_hops_break_where_the_rules_report(rule, state):
     cluster = cluster_in(SAMPLES / rule / state)
     hops = [hop for each in cluster.services for hop in route_hops(cluster, each)]

@@ -91,7 +91,7 @@ STABLE = virtual_service(subset="stable")
         ([virtual_service("web.shop.svc.cluster.local", port={"number": 80})], []),
         ([virtual_service("web.shop")], MISSPELT),
         ([virtual_service("wbe")], MISSPELT),
-        ([virtual_service("api.example.com")], []),
+        ([virtual_service("web.shop.com")], []),
         ([virtual_service("ledger"), istio("ServiceEntry", hosts=["ledger"])], []),
         ([virtual_service(port={"number": 8080})], NO_PORT),
         ([virtual_service(gateways=["public", "mesh"]), mesh_gateway()], []),

@@ -9,6 +9,8 @@ spec:
     - name: http
       port: 80
       protocol: HTTP
+      allowedRoutes:
+        namespaces: {from: All}
     - name: database
       port: 80
       protocol: TCP

@@ -1,0 +1,14 @@
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata:
+  name: shop
+  namespace: shop
+spec:
+  parentRefs:
+    - name: public
+      namespace: edge
+  hostnames: [shop.example.com]
+  rules:
+    - backendRefs:
+        - name: shop
+          port: 80
