@@ -153,6 +153,13 @@ class FilterRule:
         """The chain to which it jumps, if it does."""
         return next((action.chain for action in self.actions if type(action) is Jump), "")
 
+    @property
+    def chance(self) -> float | None:
+        """The share of connections that it takes, if it picks them or their way by chance."""
+        if any(type(action) is Spread for action in self.actions):
+            return 1.0
+        return next((m for m in self.matches if type(m) is float and 0 < m < 1), None)
+
     def patterns(self, key: Key, *, negated: bool = False) -> list[Pattern]:
         """What the rule itself lists for one key."""
         return [

@@ -59,6 +59,11 @@ class Chain:
         return sorted(index for key in keys for index in self._index.get(key, ()))
 
     @cached_property
+    def splits(self) -> bool:
+        """Whether chance decides where a connection goes."""
+        return any(rule.chance is not None for rule in self.rules)
+
+    @cached_property
     def _index(self) -> dict[tuple[Key, int] | None, list[int]]:
         index: dict[tuple[Key, int] | None, list[int]] = {}
         for position, rule in enumerate(self.rules):

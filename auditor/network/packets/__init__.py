@@ -30,6 +30,7 @@ from auditor.model.rulesets import (
     VirtualServers,
 )
 from auditor.network.packets.balance import Skew, share_texts, skews
+from auditor.network.packets.branches import Place
 from auditor.network.packets.delivery import Delivery, Handling
 from auditor.network.packets.doors import Door, doors, socket_text
 from auditor.network.packets.drift import ModeDrift, mode_drifts, range_drifts, switched_off
@@ -55,7 +56,6 @@ from auditor.network.packets.staleness import (
     uncompared_services,
     unmatched_dumps,
 )
-from auditor.network.packets.walker import Place
 
 __all__ = [
     "PROTOCOLS",

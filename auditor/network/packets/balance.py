@@ -7,15 +7,16 @@ from ipaddress import ip_address
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, grouped, per_cluster
-from auditor.model.filter_rules import PROTOCOLS, FilterRule, Spread, address_number
+from auditor.model.filter_rules import PROTOCOLS, address_number
 from auditor.model.rulesets import Chain, Table
 from auditor.model.services import Service, ServicePort
+from auditor.network.packets.branches import Branch, Place
 from auditor.network.packets.delivery import server_shares, shares_of
 from auditor.network.packets.doors import Socket, doors, socket_text
 from auditor.network.packets.machines import NodeDump
 from auditor.network.packets.packet import OUTSIDE, SERVER_PORT, first_packet
 from auditor.network.packets.proxies import BALANCING_CHAINS, proxies
-from auditor.network.packets.walker import Branch, Place, walk_chain
+from auditor.network.packets.walker import walk_chain
 
 # Old versions round probabilities to five digits.
 _TOLERANCE = 0.02
@@ -67,7 +68,7 @@ def _in_chains(dump: NodeDump, table: Table, even: set[Chain]) -> Iterator[Skew]
     for name, chain in table.chains.items() if table.name in ("nat", "kube-proxy") else ():
         if not name.startswith(BALANCING_CHAINS) or chain in even:
             continue
-        choices = [n for n, rule in enumerate(chain.rules) if _chance(rule) is not None]
+        choices = [n for n, rule in enumerate(chain.rules) if rule.chance]
         branches = _walk(table, chain) if choices else []
         if any(branch.doubt for branch in branches):
             continue
@@ -77,16 +78,10 @@ def _in_chains(dump: NodeDump, table: Table, even: set[Chain]) -> Iterator[Skew]
             continue
         # Each rule sees only what the earlier ones passed over.
         wanted = {n: 1 / max(1, len(shares) - rank) for rank, n in enumerate(choices)}
-        off = (n for n in choices if abs((_chance(chain.rules[n]) or 0) / wanted[n] - 1) > 0.005)
+        off = (n for n in choices if abs((chain.rules[n].chance or 0) / wanted[n] - 1) > 0.005)
         position = next(off, choices[0])
         share = wanted[position] if table.tool == "iptables" else None
         yield Skew(dump, _port_name(chain), shares, Place(table, chain, position).at, share)
-
-
-def _chance(rule: FilterRule) -> float | None:
-    if any(isinstance(action, Spread) for action in rule.actions):
-        return 1.0
-    return next((match for match in rule.matches if isinstance(match, float) and match), None)
 
 
 def _walk(table: Table, chain: Chain) -> list[Branch]:

@@ -6,8 +6,8 @@ from shlex import quote
 from auditor.model.addresses import Network
 from auditor.model.filter_rules import FilterRule, Key, Verdict, network_numbers, one_of
 from auditor.model.rulesets import Table
+from auditor.network.packets.branches import Branch
 from auditor.network.packets.flows import LEGS, Fate, Forwarder
-from auditor.network.packets.walker import Branch
 
 _MAX_CHAINS = 8
 

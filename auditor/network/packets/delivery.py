@@ -10,11 +10,12 @@ from auditor.documents.fields import Field
 from auditor.model.addresses import parse_address
 from auditor.model.filter_rules import PROTOCOLS, Key, Verdict, address_number, network_numbers
 from auditor.model.rulesets import VirtualServer
+from auditor.network.packets.branches import Branch, Place
 from auditor.network.packets.doors import Door, Socket
 from auditor.network.packets.machines import NodeDump
 from auditor.network.packets.packet import Packet, first_packet
 from auditor.network.packets.proxies import BALANCING_CHAINS, local_range
-from auditor.network.packets.walker import Branch, Place, walk_chain, walk_hook
+from auditor.network.packets.walker import KnownSplits, walk_chain, walk_hook
 
 # Where kube-proxy stops what it did not translate.
 _REFUSING_CHAINS = (
@@ -66,7 +67,7 @@ def server_shares(server: VirtualServer) -> dict[Socket, float]:
 
 def _target(branch: Branch) -> Socket | None:
     packet = branch.packet
-    if "dnat" in packet.state and packet.destination is not None:
+    if branch.translated and packet.destination is not None:
         return packet.destination, packet.destination_port
     return None
 
@@ -87,7 +88,8 @@ class ServiceProxy:
     Unless it `is_seen` on this node, the mode is that of the others.
     """
 
-    def __init__(self, dump: NodeDump, mode: str, *, is_seen: bool) -> None:
+    def __init__(self, dump: NodeDump, mode: str, *, is_seen: bool, known: KnownSplits) -> None:
+        self._known = known
         self.is_seen = is_seen
         self.dump = dump
         self.mode = mode
@@ -107,14 +109,15 @@ class ServiceProxy:
         packet = first_packet(version, protocol, door.client, address, door.number)
         if door.address is None:
             packet = packet._replace(destination_type="local")
-        branches = walk_hook(self._tables[version], "prerouting", packet, nat=True)
+        walk = partial(walk_hook, self._tables[version], "prerouting", packet, nat=True)
+        branches = walk(known=self._known)
         doubt = next((branch.doubt for branch in branches if branch.doubt), None)
         if doubt and any(b.verdict is Verdict.UNKNOWN for b in branches):
             return self._refusal(door, packet, branches) or _decided_by(Handling.UNKNOWN, doubt)
         if doubt and len(set(map(_target, branches))) > 1:
             return _decided_by(Handling.UNKNOWN, doubt)
         if shares := shares_of(branches):
-            return Delivery(Handling.SENT, partial(_choosing_rule, branches), shares)
+            return Delivery(Handling.SENT, lambda to: _choosing_rule(walk(), to), shares)
         return self._refusal(door, packet, branches) or self._unhandled(door)
 
     def _refusal(self, door: Door, packet: Packet, translating: list[Branch]) -> Delivery | None:

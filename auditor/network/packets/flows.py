@@ -7,6 +7,7 @@ from ipaddress import ip_address
 
 from auditor.model.filter_rules import PROTOCOLS, Verdict, address_number
 from auditor.model.rulesets import Table
+from auditor.network.packets.branches import Branch, Place
 from auditor.network.packets.packet import (
     OUTSIDE,
     SERVER_PORT,
@@ -15,7 +16,7 @@ from auditor.network.packets.packet import (
     Packet,
     first_packet,
 )
-from auditor.network.packets.walker import Branch, Place, walk_hook
+from auditor.network.packets.walker import walk_hook
 from auditor.network.packets.wiring import BYPASSING_PLUGINS, Wiring
 
 # What these drop is a network policy's doing, and holds for some pods only.

@@ -7,11 +7,11 @@ from functools import cached_property
 from auditor.model import settings
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Gap
+from auditor.network.packets.branches import Place
 from auditor.network.packets.cures import find_cure
 from auditor.network.packets.flows import LEGS, Fate, Flow, Forwarder, Leg, Passage, worst
 from auditor.network.packets.machines import NodeDump, node_dumps
 from auditor.network.packets.proxies import masquerade_mark, proxies
-from auditor.network.packets.walker import Place
 from auditor.network.packets.wiring import BYPASSING_PLUGINS, wirings
 
 

@@ -7,7 +7,7 @@ from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.nodes import Node
 from auditor.model.rulesets import Ruleset, Table, VirtualServers
-from auditor.network.packets.walker import Place
+from auditor.network.packets.branches import Place
 
 
 @dataclass(frozen=True, slots=True, eq=False)

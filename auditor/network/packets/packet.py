@@ -96,9 +96,9 @@ def _matches(key: Key, value: object, pattern: Pattern) -> bool | None:
     if isinstance(value, Interface):
         return value.matches(pattern) if isinstance(pattern, str) else None
     if isinstance(value, frozenset):
-        return pattern in value
+        return pattern in value if isinstance(pattern, str) else None
     if isinstance(value, str):
-        return value == pattern
+        return value == pattern if isinstance(pattern, str) else None
     if not isinstance(value, int):
         return None
     if isinstance(pattern, range):

@@ -8,8 +8,8 @@ from auditor.documents.fields import Field
 from auditor.model.addresses import Network, parse_address
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.filter_rules import Key, SetMark, address_number, numbered_network
+from auditor.network.packets.branches import Place
 from auditor.network.packets.machines import NodeDump, node_dumps
-from auditor.network.packets.walker import Place
 
 BALANCING_CHAINS = ("KUBE-SVC-", "KUBE-SVL-", "KUBE-XLB-", "service-", "local-")
 _MASQUERADE_CHAINS = ("KUBE-MARK-MASQ", "mark-for-masquerade")

@@ -14,6 +14,7 @@ from auditor.network.packets.delivery import Delivery, Handling, ServiceProxy
 from auditor.network.packets.doors import Door, Socket, doors, is_proxied
 from auditor.network.packets.machines import NodeDump, has_dumps
 from auditor.network.packets.proxies import proxies
+from auditor.network.packets.walker import KnownSplits
 
 
 class Fault(Enum):
@@ -68,10 +69,13 @@ def service_proxies(cluster: Cluster) -> Mapping[str, ServiceProxy]:
     stated = cluster.stated(settings.PROXY_MODE)
     if stated and stated.value == "none" and "ipvs" not in modes:
         return {}
+    known: KnownSplits = {}
     # A node without any of kube-proxy's rules should have those of the others.
     usual = "iptables" if modes == {"iptables"} else ""
     return {
-        dump.name: ServiceProxy(dump, shown[0].mode if shown else usual, is_seen=bool(shown))
+        dump.name: ServiceProxy(
+            dump, shown[0].mode if shown else usual, is_seen=bool(shown), known=known
+        )
         for dump, shown in found.items()
         if len(shown) <= 1
     }

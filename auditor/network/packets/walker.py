@@ -1,9 +1,7 @@
 """Takes a packet through chains as the kernel does, along every way that it may go."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from auditor.documents.fields import Field
 from auditor.model.filter_rules import (
     Action,
     Elements,
@@ -16,50 +14,26 @@ from auditor.model.filter_rules import (
     Verdict,
 )
 from auditor.model.rulesets import Chain, Table
+from auditor.network.packets.branches import Branch, Place, merged, unknown
 from auditor.network.packets.packet import ABSENT, Packet, find_row
 
 # The kernel refuses loops, but a file can hold anything.
 _MAX_DEPTH = 40
 _MAX_STEPS = 100_000
 
-
-class Place(NamedTuple):
-    """A rule, or without `position` the chain itself. `line` is that of a map's element."""
-
-    table: Table
-    chain: Chain
-    position: int | None = None
-    line: int = 0
-
-    @property
-    def rule(self) -> FilterRule | None:
-        return None if self.position is None else self.chain.rules[self.position]
-
-    @property
-    def at(self) -> Field:
-        line = self.line or self.table.line_of(self.chain.name, self.position)
-        return self.table.file.at(line, f"{self.table.name}/{self.chain.name}")
+# How a chain split a packet among endpoints, and the chains that this rests on. Nodes with the same
+# chains share the answer, so the trails of a walk that uses it may lie in another node's dump.
+KnownSplits = dict[tuple[Chain, Packet], tuple[list[Branch], list[Chain]]]
 
 
-class Branch(NamedTuple):
-    """One way that a packet may go, with the share of connections that take it.
-
-    `verdict` is `None` while it goes on. `trail` holds the rules that changed the packet or led to
-    its end, which is the last. Past `doubt`, a rule that is not understood, shares mean nothing.
-    """
-
-    verdict: Verdict | None
-    packet: Packet
-    share: float = 1.0
-    trail: tuple[Place, ...] = ()
-    doubt: Place | None = None
-
-    @property
-    def dropped(self) -> bool:
-        return self.verdict in (Verdict.DROP, Verdict.REJECT)
-
-
-def walk_hook(tables: Iterable[Table], hook: str, packet: Packet, *, nat: bool) -> list[Branch]:
+def walk_hook(
+    tables: Iterable[Table],
+    hook: str,
+    packet: Packet,
+    *,
+    nat: bool,
+    known: KnownSplits | None = None,
+) -> list[Branch]:
     """Through the filtering, or else the translating, base chains of a hook.
 
     An accept ends only its own chain, so a drop in any table wins. The first translation holds.
@@ -74,47 +48,35 @@ def walk_hook(tables: Iterable[Table], hook: str, packet: Packet, *, nat: bool) 
     for _, table, chain in sorted(chains, key=lambda found: found[0]):
         earlier, branches = branches, []
         for branch in earlier:
-            if branch.verdict is Verdict.ACCEPT and not (nat and "dnat" in branch.packet.state):
-                branches += walk_chain(table, chain, branch)
+            if branch.verdict is Verdict.ACCEPT and not (nat and branch.translated):
+                branches += walk_chain(table, chain, branch, known)
             else:
                 branches.append(branch)
-        branches = _merged(branches) if len(earlier) > 1 else branches
+        branches = merged(branches) if len(earlier) > 1 else branches
     return branches
 
 
-def walk_chain(table: Table, chain: Chain, start: Branch) -> list[Branch]:
+def walk_chain(
+    table: Table, chain: Chain, start: Branch, known: KnownSplits | None = None
+) -> list[Branch]:
     """What leaves the chain meets its policy; without one, it is accepted."""
     place = Place(table, chain)
     if table.garbled:
-        return [_unknown(start, place)]
+        return [unknown(start, place)]
     drops = chain.hook is not None and chain.hook.drops
     policy = Verdict.DROP if drops else Verdict.ACCEPT
     return [
         branch if branch.verdict else branch._replace(verdict=policy, trail=(*branch.trail, place))
-        for branch in _Walk(table).chain(chain, start._replace(verdict=None), 0)
+        for branch in _Walk(table, known).chain(chain, start._replace(verdict=None), 0)
     ]
 
 
-def _unknown(branch: Branch, place: Place) -> Branch:
-    return Branch(Verdict.UNKNOWN, branch.packet, branch.share, (*branch.trail, place), place)
-
-
-def _merged(branches: list[Branch]) -> list[Branch]:
-    merged: dict[tuple[object, ...], Branch] = {}
-    for branch in branches:
-        ended = branch.verdict not in (None, Verdict.ACCEPT)
-        key = (branch.verdict, branch.packet, branch.trail[-1] if ended else None)
-        if same := merged.get(key):
-            branch = same._replace(
-                share=same.share + branch.share, doubt=same.doubt or branch.doubt
-            )
-        merged[key] = branch
-    return list(merged.values())
-
-
 class _Walk:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, known: KnownSplits | None) -> None:
         self._table = table
+        self._known = known
+        self._entered: list[Chain] = []
+        self._sets_read = 0
         self._steps = 0
 
     def chain(self, chain: Chain, start: Branch, depth: int) -> list[Branch]:
@@ -126,7 +88,7 @@ class _Walk:
                 continue
             self._steps += len(going)
             if depth > _MAX_DEPTH or self._steps > _MAX_STEPS:
-                return done + [_unknown(branch, Place(self._table, chain)) for branch in going]
+                return done + [unknown(branch, Place(self._table, chain)) for branch in going]
             earlier, going = going, []
             for branch in earlier:
                 share = self._share_matching(rule, branch.packet)
@@ -140,10 +102,24 @@ class _Walk:
                         (done if result.verdict else going).append(result)
             if not going:
                 return done
-            going = _merged(going) if len(going) > 1 else going
+            going = merged(going) if len(going) > 1 else going
         if not chain.complete:
-            going = [_unknown(branch, Place(self._table, chain)) for branch in going]
+            going = [unknown(branch, Place(self._table, chain)) for branch in going]
         return done + going
+
+    def _enter(self, chain: Chain, branch: Branch, depth: int) -> list[Branch]:
+        self._entered.append(chain)
+        if self._known is None or branch.share < 1 or branch.doubt or not chain.splits:
+            return self.chain(chain, branch, depth)
+        results, chains = self._known.get((chain, branch.packet), ([], []))
+        if results and all(self._table.chains.get(other.name) is other for other in chains):
+            self._entered += chains
+            return results
+        entered, sets_read = len(self._entered), self._sets_read
+        results = self.chain(chain, branch, depth)
+        if sets_read == self._sets_read and all(r.translated and not r.doubt for r in results):
+            self._known[chain, branch.packet] = results, self._entered[entered:]
+        return results
 
     def _share_matching(self, rule: FilterRule, packet: Packet) -> float | None:
         share, known = 1.0, True
@@ -161,6 +137,7 @@ class _Walk:
 
     def _look_up(self, lookup: Lookup, packet: Packet) -> tuple[Elements | None, int | None]:
         among = lookup.among
+        self._sets_read += isinstance(among, str)
         elements = self._table.sets.get(among) if isinstance(among, str) else among
         return elements, find_row(packet, lookup.keys, elements) if elements else None
 
@@ -185,8 +162,8 @@ class _Walk:
         match action:
             case Jump(name, goto):
                 if name not in self._table.chains:
-                    return [_unknown(branch, place)]
-                results = self.chain(self._table.chains[name], branch, depth + 1)
+                    return [unknown(branch, place)]
+                results = self._enter(self._table.chains[name], branch, depth + 1)
                 if goto:
                     return [r if r.verdict else r._replace(verdict=Verdict.RETURN) for r in results]
                 return results
@@ -204,14 +181,14 @@ class _Walk:
             case Spread():
                 return self._spread(action, place, branch, depth)
             case Verdict.UNKNOWN:
-                return [_unknown(branch, place)]
+                return [unknown(branch, place)]
             case _:
                 return [branch._replace(verdict=action)]
 
     def _follow_map(self, lookup: Lookup, place: Place, branch: Branch, depth: int) -> list[Branch]:
         elements, row = self._look_up(lookup, branch.packet)
         if elements is None or len(elements.actions) != len(elements.rows):
-            return [_unknown(branch, place)]
+            return [unknown(branch, place)]
         if row is None:
             branch = branch._replace(doubt=branch.doubt or place)
             actions = dict.fromkeys(elements.actions)
@@ -229,7 +206,7 @@ class _Walk:
             if isinstance(numbers, int):
                 numbers = range(numbers, numbers + 1)
             if not isinstance(numbers, range):
-                return [_unknown(branch, place)]
+                return [unknown(branch, place)]
             if (count := min(numbers.stop, spread.modulus) - numbers.start) > 0:
                 part = branch._replace(share=branch.share * count / spread.modulus)
                 results += self._act(action, place, part, depth)

@@ -65,7 +65,8 @@ class _Reader:
             self._declare(self.table, name, rest.partition(" ")[0], number)
         elif line[:1] == "*" and line[1:] in _PRIORITIES:
             self._open(line[1:], number)
-        elif line == "COMMIT":
+        elif line == "COMMIT" and self.table:
+            self.table.garbled_at = self.stray_line
             self.close(0)
         elif match := re.fullmatch(r"-P (\w+) (\w+)( -c \d+ \d+)?", line):
             table = self.table

@@ -55,7 +55,7 @@ def _read(text: str, file: DumpFile, shared: Shared) -> Iterator[object]:
     """A pasted session may hold the output of several commands."""
     node, lines = node_name(file.path), text.split("\n")
     drafts: list[TableDraft] = []
-    if "*" in text or "-P " in text:
+    if any(sign in text for sign in ("*filter", "*nat", "*mangle", "*raw", "-P ")):
         drafts += iptables.read_tables(lines, file.path, shared)
     if "table " in text and " {" in text:
         drafts += nft.read_tables(lines, shared)

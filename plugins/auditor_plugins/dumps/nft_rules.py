@@ -53,6 +53,7 @@ _PASSIVE = (
     r"|(?:update|add) @\S+ \{[^}]*\}|flow (?:add|offload) @\S+|continue"
     r"|tcp option maxseg size set (?:rt mtu|\d+))(?= |$)"
 )
+_OPERATORS = {"and": "&", "or": "|", "xor": "^"}
 _WORD = r'"[^"]*"|\{[^}]*\}|\S+'
 
 
@@ -101,10 +102,12 @@ class _Reader:
         self.actions: list[Action] = []
 
     def read_next(self) -> None:
-        if mark := self._take(r"(?:meta )?mark set (?:(?:meta )?mark)?((?: ?[&|^]? ?0x\w+)+)", 9):
+        if mark := self._take(r"(?:meta )?mark set (?:(?:meta )?mark)?((?: ?(?:[&|^]|and|x?or)? ?0x\w+)+)", 9):
             self.actions.append(_set_mark(mark[1]))
         elif draw := self._take(r"numgen (?:random|inc) mod ([1-9]\d{0,8}) vmap (\{.*\})", 6):
             self.actions.append(Spread(int(draw[1]), _elements(draw[2])))
+        elif draw := self._take(r"meta random & 2147483647 < (\d{1,10})", 6):
+            self.matches.append(min(1.0, int(draw[1]) / 2**31))
         elif jump := self._take(r"(jump|goto) (\S+)", 2):
             self.actions.append(Jump(jump[2], goto=jump[1] == "goto"))
         elif self._take(r"fib saddr (?:\. \w+ )+oif (?:missing|0)", 8):
@@ -176,7 +179,7 @@ class _Reader:
 
 def _set_mark(operations: str) -> Action:
     keep, flip = ALL_BITS, 0
-    for operator, text in re.findall(r"([&|^]?) ?(0x\w+)", operations):
+    for operator, text in re.findall(r"([&|^]|and|x?or|) ?(0x\w+)", operations):
         value = number(text)
         if value is None:
             return Verdict.UNKNOWN
@@ -185,5 +188,5 @@ def _set_mark(operations: str) -> Action:
             "&": (keep & value, flip & value),
             "|": (keep & ~value, flip | value),
             "^": (keep, flip ^ value),
-        }[operator]
+        }[_OPERATORS.get(operator, operator)]
     return SetMark(keep, flip)
