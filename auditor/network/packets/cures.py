@@ -27,10 +27,12 @@ def find_cure(forwarder: Forwarder) -> tuple[str, ...]:
     Accepts go as late as they can, so that network policies still apply.
     """
     pods = forwarder.wiring.pod_range
+    if pods is None:
+        return ()
     commands: list[str] = []
-    for _ in range(_MAX_CHAINS if pods else 0):
+    for _ in range(_MAX_CHAINS):
         dropped = _dropped(forwarder)
-        if not dropped or pods is None:
+        if not dropped:
             return tuple(commands)
         insertion = _insertion(dropped)
         trusting = _with_accepts(forwarder, insertion, pods, Key.SOURCE)
@@ -79,8 +81,10 @@ def _commands(forwarder: Forwarder, where: _Insertion, pods: Network) -> list[st
         verb, index = ("add", "") if position is None else ("insert", f" index {position}")
         start = f"nft {verb} rule {table.family} {quote(table.name)} {quote(where.chain)}{index}"
         return [f"{start} ip{six} {side}addr {pods} accept" for side in "sd"]
-    backends = {other.backend for other in forwarder.tables if other.name == table.name}
-    program = f"ip{six}tables" + (f"-{table.backend}" if backends >= {"legacy", "nft"} else "")
+    # Plain `iptables` may be either backend on a node that has both.
+    has_both = {"legacy", "nft"} <= {other.backend for other in forwarder.tables}
+    named = table.backend and (has_both or "legacy" in table.file.path)
+    program = f"ip{six}tables-{table.backend}" if named else f"ip{six}tables"
     program += "" if table.name == "filter" else f" -t {quote(table.name)}"
     action = "-A FORWARD" if position is None else f"-I FORWARD {position + 1}"
     return [f"{program} {action} -{side} {pods} -j ACCEPT" for side in "sd"]

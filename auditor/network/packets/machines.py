@@ -85,4 +85,5 @@ def _is_same(one: Table, other: Table) -> bool:
         return True
     policies = [[(c.name, h.drops) for h, c in table.base_chains] for table in (one, other)]
     alike = one.chains.keys() == other.chains.keys() and set(policies[0]) <= set(policies[1])
-    return one.backend == other.backend != "" or (alike and "" in (one.backend, other.backend))
+    may_be_one = one.tool != other.tool or "" in (one.backend, other.backend)
+    return one.backend == other.backend != "" or (alike and may_be_one)

@@ -6,7 +6,7 @@ from itertools import islice
 
 from auditor.documents.fields import Field
 from auditor.model.addresses import Network, parse_address
-from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.filter_rules import Key, SetMark, address_number, numbered_network
 from auditor.network.packets.branches import Place
 from auditor.network.packets.machines import NodeDump, node_dumps
@@ -33,10 +33,13 @@ def proxies(cluster: Cluster) -> Mapping[NodeDump, list[Proxy]]:
     addresses = (parse_address(ip.text) for s in cluster.services for ip in s.cluster_ips)
     dumps = node_dumps(cluster).values()
     cluster_ips = {address_number(address) for address in addresses if address} if dumps else set()
-    return {
-        dump: list({(p.mode, p.backend): p for p in _proxies(dump, cluster_ips)[::-1]}.values())
-        for dump in dumps
-    }
+    return {dump: _distinct(_proxies(dump, cluster_ips)) for dump in dumps}
+
+
+def _distinct(found: list[Proxy]) -> list[Proxy]:
+    """One for each mode, and for iptables mode one for each backend."""
+    both = {"legacy", "nft"} <= {proxy.backend for proxy in found}
+    return [alike[0] for alike in grouped(found, lambda p: (p.mode, both and p.backend)).values()]
 
 
 def _proxies(dump: NodeDump, cluster_ips: set[int]) -> list[Proxy]:

@@ -15,10 +15,11 @@ _OTHER_FORMATS = (".yaml", ".yml", ".json", ".md", ".j2", ".sh", ".py")
 _SIGNS = (
     r"^[ \t]*(?:\*(?:filter|nat|mangle|raw)$|-P [A-Z]+ (?:ACCEPT|DROP)|(?:\[\d+:\d+\] )?-A KUBE-"
     r"|table (?:ip6?|inet|bridge|arp|netdev) \S+ \{|Chain \S+ \((?:policy|\d+ references)"
-    r"|IP Virtual Server version|-A (?:-[tuf]|--sctp-service) |(?:TCP|UDP) +\S+:\w+ [a-z]+"
+    r"|IP Virtual Server version|-A (?:-[tuf]|--sctp-service) "
+    r"|(?:TCP|UDP) +\S+ (?:w?rr|w?lc|[sm]h)\b"
     r'|\{"nftables":)'
 )
-_SYSCTL = r"^(?:abi|debug|dev|fs|kernel|net)\.[\w.-]+ ?= ?"
+_SYSCTL = r"^(?:abi|kernel|net\.(?:bridge|core|ipv[46]))\.[\w.-]+ ?= ?"
 
 
 def discover(tree: Tree) -> Iterator[Unit]:
@@ -47,7 +48,7 @@ def _is_dump(tree: Tree, path: str) -> bool:
         head = decode(tree.workspace.read_bytes(path, first=_SNIFFED_BYTES))
     except InputError:
         return bool(placed and telling)
-    if placed and (telling or re.search(_SYSCTL, head, re.MULTILINE)) and suffix != ".conf":
+    if suffix in _SUFFIXES and placed and telling:
         return True
-    is_sysctl = "sysctl" in name and suffix != ".conf" and re.search(_SYSCTL, head, re.MULTILINE)
-    return bool(is_sysctl or re.search(_SIGNS, head, re.MULTILINE))
+    may_be_sysctl = suffix in _SUFFIXES and (placed or "sysctl" in name)
+    return bool(re.search(f"{_SIGNS}|{_SYSCTL}" if may_be_sysctl else _SIGNS, head, re.MULTILINE))

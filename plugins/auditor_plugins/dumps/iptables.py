@@ -44,6 +44,8 @@ def read_tables(lines: list[str], path: str, shared: Shared) -> list[TableDraft]
         chain.rules.append(rule)
         chain.lines.append(number)
         table.garbled_at = reader.stray_line
+    if reader.table and lines[-1].lstrip().startswith("-"):
+        reader.table.cut_at = len(lines)
     reader.close(len(lines))
     return reader.tables
 

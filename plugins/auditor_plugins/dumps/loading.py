@@ -70,7 +70,7 @@ def _read(text: str, file: DumpFile, shared: Shared) -> Iterator[object]:
         yield from claims
     if drafts or servers:
         seen_live = servers or "KUBE-" in text or "kube-proxy" in text
-        at_boot = not seen_live and (is_boot_file(file.path) or not is_in_node_folder(file.path))
+        at_boot = not seen_live and is_boot_file(file.path)
         tables = tuple(draft.finish(file, shared) for draft in drafts)
         yield Ruleset(node, file, tables, servers, at_boot)
         yield from _damage(drafts, file)

@@ -102,7 +102,9 @@ class _Reader:
         self.actions: list[Action] = []
 
     def read_next(self) -> None:
-        if mark := self._take(r"(?:meta )?mark set (?:(?:meta )?mark)?((?: ?(?:[&|^]|and|x?or)? ?0x\w+)+)", 9):
+        if mark := self._take(
+            r"(?:meta )?mark set (?:(?:meta )?mark)?((?: ?(?:[&|^]|and|x?or)? ?0x\w+)+)", 9
+        ):
             self.actions.append(_set_mark(mark[1]))
         elif draw := self._take(r"numgen (?:random|inc) mod ([1-9]\d{0,8}) vmap (\{.*\})", 6):
             self.actions.append(Spread(int(draw[1]), _elements(draw[2])))

@@ -5,7 +5,9 @@ import re
 
 NODE_FOLDER = r"(?:^|/)nodes/(?!etc/)([^/]+)/"
 TOOL_NAMES = r"ip6?tables|(?<![a-z])nft|ipvs|sysctl|rules\.v[46]"
-_NOT_A_NODE = r"(ip6?tables|nft(ables)?|ipvs(adm)?|sysctl|save|legacy|list|ruleset|rules|l?n|[as])"
+_NOT_A_NODE = (
+    r"((ip6?tables|ipvs(adm)?|sysctl)([-_](a|s|[ls]?n))?|nft(ables)?|save|legacy|list|rules(et)?)"
+)
 
 
 def node_name(path: str) -> str:
@@ -22,5 +24,9 @@ def is_in_node_folder(path: str) -> bool:
 
 
 def is_boot_file(path: str) -> bool:
-    """Whether it is named like the rules that a host loads when it starts."""
-    return re.search(r"(^|/)(etc|sysconfig)/|rules\.v[46]$|\.(conf|nft|rules)$", path) is not None
+    """Whether it is named like the rules that a host loads when it starts, not like a dump."""
+    if re.search(r"(^|/)(etc|sysconfig)/|rules\.v[46]$|\.(conf|nft|rules)$", path):
+        return True
+    return not (
+        is_in_node_folder(path) or re.search(r"tables.*-save|ruleset", posixpath.basename(path))
+    )

@@ -35,7 +35,8 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
         node
         for families in node_forwarding(cluster).values()
         for node in families
-        if not node.flows(Fate.DROPPED) and (node.flows(Fate.UNKNOWN) or not node.passages)
+        if not node.flows(Fate.DROPPED)
+        and (node.flows(Fate.UNKNOWN) or not (node.passages or node.dump.at_boot))
     ]
     for nodes in grouped(undecided, lambda node: node.gap.reason).values():
         first = nodes[0]
