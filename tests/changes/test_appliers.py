@@ -123,3 +123,9 @@ def job(image, **annotations):
 )
 def test_edit_that_the_server_accepts(changes, old, new):
     assert changes([old], [new]).summary == []
+
+
+def test_mending_a_refused_selector_is_no_update(changes):
+    refused = workload()
+    refused["spec"]["selector"]["matchLabels"]["app"] = "db"
+    assert changes([refused], [workload()]).summary == []

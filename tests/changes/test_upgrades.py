@@ -151,3 +151,8 @@ def test_bad_usage(upgrade, flags, message):
 def test_changed_setting_is_one_finding(changes, old, new, message):
     run = changes(inventory(old), inventory(new))
     assert [message in found["message"] for found in run.findings] == [True] * bool(message)
+
+
+def test_writing_versions_down_is_no_upgrade(changes):
+    pin = {"Makefile": "IMAGE = quay.io/kubespray/kubespray:v2.24.1\n"}
+    assert changes(inventory(), inventory("kube_version: v1.28.6\n") | pin).summary == []

@@ -45,10 +45,20 @@ def version_step(old: Cluster, new: Cluster, product: Setting[Version]) -> Step 
     before = stated[0] if stated else old.setting(product)
     if not (before and after) or before.value == after.value:
         return None
+    if before.strength is Strength.DEFAULT and not _is_fair_guess(old, before, after):
+        return None
     if any(claim.value == after.value for claim in configured(old, product)[:1]):
         return None
     at = line_for(new, product)
     return None if at is None else Step(before, after, at)
+
+
+def _is_fair_guess(old: Cluster, before: Claim[Version], after: Claim[Version]) -> bool:
+    """Writing a version down for the first time is no step from the one that was assumed."""
+    if old.stated(KUBESPRAY_VERSION):
+        return True
+    is_asked = after.strength is Strength.FORCED
+    return is_asked and before.setting is not KUBERNETES_VERSION and bool(before.at)
 
 
 def line_for(cluster: Cluster, product: Setting[Version]) -> Field | None:

@@ -11,6 +11,7 @@ unless the input shows what applies it, since finished Jobs are often deleted by
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, OldLabel, Resource, change_rule
+from auditor.network import misses_of_own_template
 from auditor.network.changes import (
     Applier,
     FrozenEdit,
@@ -26,8 +27,11 @@ _SERVING = ("Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "Service")
 
 @change_rule("immutable-field-changes", level=Level.ERROR)
 def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
+    workloads = {workload.resource: workload for workload in old.workloads}
     for after, before in object_changes(old, new).kept.items():
         for edit in frozen_edits(before, after)[:1]:
+            if before in workloads and list(misses_of_own_template(workloads[before])):
+                continue  # the old state was refused, so it does not run
             applier = applier_of(new, after)
             if after.kind in _SERVING or not applier.forces:
                 yield _finding(after, edit, applier)

@@ -20,7 +20,7 @@ from auditor.api import (
     change_rule,
     settings,
 )
-from auditor.network.changes import Step, version_step
+from auditor.network.changes import Step, known_kubernetes, version_step
 from auditor_rules.phrases import listing
 
 
@@ -34,7 +34,7 @@ def check(old: Cluster, new: Cluster) -> Iterator[Finding | NotChecked]:
             yield _finding(step)
             return
     target = new.stated(settings.KUBERNETES_VERSION)
-    if target and target.strength is Strength.FORCED and not old.claims(target.setting):
+    if target and target.strength is Strength.FORCED and not known_kubernetes(old):
         reason = "nothing says which Kubernetes runs now"
         gap = Gap("Release/kubernetes", reason, "give --kubernetes-version", advisory=True)
         yield NotChecked(gap.subject, "whether the upgrade skips a release", gap)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from auditor.api import Cluster
+from auditor.api import Cluster, Strength
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.inventory import Inventory
 from auditor_plugins.kubespray.releases import table
@@ -43,11 +43,12 @@ class MovedDefault:
 
 
 def upgraded_inventories(old: Cluster, new: Cluster) -> Iterator[tuple[Inventory, Inventory]]:
-    """A new release that is only guessed from `kube_version` is no sign of an upgrade."""
+    """A release that is only guessed is no sign of an upgrade, unless a flag asks for one."""
     earlier = {inventory.folder: inventory for inventory in old.facts(Inventory)}
     for after in new.facts(Inventory):
         before = earlier.get(after.folder) or next(iter(earlier.values()), None)
-        if before and not after.choice.assumed:
+        is_asked = after.choice.strength is Strength.FORCED
+        if before and (is_asked or not (before.choice.assumed or after.choice.assumed)):
             from_checkouts = before.release.from_checkout and after.release.from_checkout
             if from_checkouts or before.choice.version != after.choice.version:
                 yield before, after
