@@ -23,14 +23,17 @@ _SHOWN = 3
 )
 def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
     for newcomer in unpinned_newcomers(old, new):
-        service, rivals = newcomer.request.service, newcomer.rivals
+        service, rivals = newcomer.request.service, newcomer.rivals[:_SHOWN]
+        names = [str(rival.service) for rival in rivals]
+        if more := len(newcomer.rivals) - len(rivals):
+            names.append(f"{more} more")
         yield Finding(
             f"{service} is a new LoadBalancer that asks for no address, so it can take that of "
-            f"{listing(rival.service for rival in rivals)}",
+            f"{listing(names)}",
             at=Label(service.spec["type"], "gets the lowest free address"),
             related=[
                 Label(rival.addresses or rival.service.spec["type"], "draws on the same pool")
-                for rival in rivals[:_SHOWN]
+                for rival in rivals
             ],
             help=f"annotate it `{newcomer.request.annotation}: ADDRESS`",
             assumption="another Service is recreated, or not yet applied, when this one is",
