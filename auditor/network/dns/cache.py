@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from auditor.documents.fields import Field
 from auditor.model.addresses import Address, parse_address
 from auditor.model.cluster import Cluster
-from auditor.model.settings import CLUSTER_DOMAIN, PROXY_MODE, Claim
+from auditor.model.settings import CLUSTER_DOMAIN, DNS_CACHE_ADDRESSES, PROXY_MODE, Claim
 from auditor.network.coverage import Uncovered, coverage
 from auditor.network.dns.cluster_dns import (
     DnsCache,
@@ -81,12 +81,15 @@ def ipvs_clashes(cluster: Cluster) -> Iterator[IpvsClash]:
         return
     services = service_addresses(cluster)
     handed = {parse_address(resolver.at.text): resolver.at for resolver in resolvers(cluster)}
+    # A cache that the installer has switched off is meant to be passed by.
+    switch = cluster.setting(DNS_CACHE_ADDRESSES)
+    is_wanted = switch is None or bool(switch.value)
     for cache in dns_caches(cluster):
         if cache.addresses.unresolved or not cache.workload.pod_spec["hostNetwork"].value:
             continue
         if taken := [address for address in bound_addresses(cache) if address in services]:
             yield IpvsClash(cache, mode, cache.addresses, taken[0], binds=True)
-        elif handed and all(address in services for address in handed):
+        elif is_wanted and handed and all(address in services for address in handed):
             address = next(address for address in services if address in handed)
             yield IpvsClash(cache, mode, handed[address], address, binds=False)
 
