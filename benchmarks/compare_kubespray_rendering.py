@@ -2,10 +2,12 @@
 
 python benchmarks/compare_kubespray_rendering.py CHECKOUT...
 
-It needs ansible-core, netaddr and the collections ansible.utils and ansible.netcommon. Ansible runs
-only `template` tasks of a playbook written here, on this machine, into a temporary folder. It
-evaluates the defaults, the inventory and each task's variables and condition by itself. The list of
-tasks, loop items and facts are taken from this project, so those are not compared.
+It needs netaddr, the collection ansible.utils, and an ansible-core that suits the checkout: 2.19 no
+longer reads text as a list, as older releases of kubespray expect.
+
+Ansible runs only `template` tasks of a playbook written here, on this machine, into a temporary
+folder. It evaluates the defaults, the inventory and each task's variables and condition by itself.
+The list of tasks, loop items and facts are taken from this project, so those are not compared.
 """
 
 import argparse
@@ -60,7 +62,11 @@ ADDONS = {
         "controller": {},
     },
 }
-SETUPS = ({}, ADDONS | {"kube_network_plugin": "flannel"}, {"kube_network_plugin": "cilium"})
+SETUPS: tuple[Mapping[str, Any], ...] = (
+    {},
+    ADDONS | {"kube_network_plugin": "flannel"},
+    {"kube_network_plugin": "cilium"},
+)
 # What only a host, or a role that is not run, would supply.
 STAND_INS = {
     "ansible_connection": "local",

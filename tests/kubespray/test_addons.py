@@ -186,6 +186,7 @@ def test_an_unknown_fallback_does_not_hide_a_known_value(render):
             ),
             "too much work",
         ),
+        ({TASKS: "- {template: {src: pods.j2}, loop: '{{ range(4000) | list }}'}"}, "3,000 items"),
         ({TASKS: "- template: {src: gone.j2}"}, "its template is missing"),
         ({TASKS: "- include_tasks: '{{ ansible_x }}.yml'"}, "known only while Ansible runs"),
         ({TASKS: "- {template: {src: pods.j2}, when: ansible_x}"}, "known only while Ansible runs"),

@@ -17,7 +17,8 @@ from auditor.api import (
     resources_in,
 )
 from auditor_plugins.kubespray.addons.completion import complete
-from auditor_plugins.kubespray.addons.output import Output, OutputLocator
+from auditor_plugins.kubespray.addons.locator import OutputLocator
+from auditor_plugins.kubespray.addons.output import Output
 from auditor_plugins.kubespray.addons.rendering import KIND, PLAYBOOK, ROLES, Manifest, manifests
 from auditor_plugins.kubespray.addons.tree import find_checkout
 from auditor_plugins.kubespray.ansible.extra_vars import extra_layer

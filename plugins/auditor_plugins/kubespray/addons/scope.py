@@ -56,6 +56,7 @@ class Run:
     budget: Budget
     assignments: dict[str, list[Assignment]] = field(default_factory=dict)
     reading: list[list[Variable]] = field(default_factory=list)
+    loop_items: int = 0
 
     @contextmanager
     def evaluation(self) -> Iterator[list[Variable]]:

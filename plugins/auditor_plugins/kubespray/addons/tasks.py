@@ -13,7 +13,7 @@ from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.jinja.budget import Undefined
 from auditor_plugins.kubespray.jinja.files import UNKNOWN
 
-MAX_ITEMS = 1000
+MAX_ITEMS = 3000  # in all the loops of a run
 
 _ARGUMENT = re.compile(r"(?<!\S)(\w+)=((?:\{\{[^{}]*\}\}|\S)+)")
 _LOOPS = ("loop", "with_items", "with_list")
@@ -91,8 +91,10 @@ class Task:
         items = listed.data if isinstance(listed.data, list) else [listed.data]
         if key == "with_items":
             items = [one for item in items for one in (item if isinstance(item, list) else [item])]
-        if len(items) > MAX_ITEMS:
-            items = [Opaque(f"its loop has over {MAX_ITEMS:,} items")]
+        run = self.scope.run
+        if run.loop_items + len(items) > MAX_ITEMS:
+            items = [Opaque(f"the playbook's loops have over {MAX_ITEMS:,} items")]
+        run.loop_items += len(items)
         return [Value(_known_or_opaque(item), listed.feeds, certain=False) for item in items]
 
 
