@@ -190,6 +190,14 @@ def test_a_reject_before_calicos_accept_is_one(judge):
     assert (run.verdicts, run.blamed) == (DROPS, ["-A FORWARD -j REJECT"])
 
 
+def test_calicos_ebpf_marks_are_not_taken_to_be_missing(judge):
+    unseen = '-m comment --comment "without BPF seen mark" -m mark ! --mark 0x1000000/0x1000000'
+    run = judge(
+        kubeadm() | on(a=table("filter", f"-A FORWARD -i cali+ {unseen} -j DROP", policy="DROP"))
+    )
+    assert (run.verdicts, run.gaps) == ([], ["Node/a"])
+
+
 def test_cilium_may_bypass_the_chain(judge):
     accepts = ("-o cilium_host", "-i cilium_host", "-i lxc+", "-o lxc+")
     rules = ["-A FORWARD -j CILIUM_FORWARD", *(f"-A CILIUM_FORWARD {m} -j ACCEPT" for m in accepts)]

@@ -23,8 +23,9 @@ _ANY_POD_SIDE = Interface(unlike=rf"{_FOREIGN}|eth|en[opsx]|em\d|bond|wl|flannel
 _ANY_TUNNEL = Interface(unlike=rf"{_FOREIGN}|veth|cni|cbr|cali|lxc")
 _CALICO_INTERFACES_TRIED = 8
 _WIDEST_GUESS = 12
+_CALICO_EBPF = "Calico in eBPF mode"
 # These can forward in eBPF or Open vSwitch, where the FORWARD chain never sees the packet.
-BYPASSING_PLUGINS = ("cilium", "antrea", "kube-ovn", "ovn", "ovn-k8s-cni-overlay")
+BYPASSING_PLUGINS = (_CALICO_EBPF, "cilium", "antrea", "kube-ovn", "ovn", "ovn-k8s-cni-overlay")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +56,9 @@ def _wiring(cluster: Cluster, dump: NodeDump, version: int) -> Wiring:
     named = list(
         dict.fromkeys(str(p) for rule in rules for key in keys for p in rule.patterns(key))
     )
-    plugin = _plugin(cluster, dump, named)
+    # Calico's programs set marks, on which its rules in FORWARD then rely.
+    in_ebpf = any("BPF" in rule.comment for rule in rules)
+    plugin = _CALICO_EBPF if in_ebpf else _plugin(cluster, dump, named)
     pod_sides: tuple[Interface, ...] = (Interface("cni0"),)
     if plugin in ("calico", "canal"):
         names = [name for name in named if name.startswith("cali") and not name.endswith("*")]
