@@ -10,7 +10,8 @@ from auditor.model.workloads import Spread, Workload
 from auditor.network.addressing.hops import hops as configured_hops
 from auditor.network.balancing.hops import hops as balancer_hops
 from auditor.network.dns.hops import hops as lookup_hops
-from auditor.network.hops import Hop, Journey
+from auditor.network.hops import Hop, Journey, State
+from auditor.network.packets.hops import hops as dump_hops
 from auditor.network.policies.hops import hops as policy_hops
 from auditor.network.services.hops import hops as service_hops
 
@@ -34,6 +35,10 @@ def path_of(cluster: Cluster, journey: Journey) -> list[Hop]:
     hops = [*lookup_hops(cluster, journey), *service_hops(cluster, journey)]
     if journey.service.type != "ExternalName":
         hops += balancer_hops(cluster, journey)
-        hops += configured_hops(cluster, journey)
+        seen = list(dump_hops(cluster, journey))
+        decided = {hop.stage for hop in seen if hop.state is not State.UNKNOWN}
+        # What a dump shows beats what the settings suggest, unless they are at fault themselves.
+        hops += (h for h in configured_hops(cluster, journey) if h.rule or h.stage not in decided)
+        hops += seen
         hops += policy_hops(cluster, policed)
     return sorted(hops, key=lambda hop: hop.stage)

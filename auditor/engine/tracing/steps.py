@@ -119,6 +119,8 @@ def _step(hop: Hop) -> Step:
         NodeRow(tuple(alike[fate]), fate.state.value, fate.summary)
         for fate in sorted(alike, key=lambda fate: _WORST_FIRST.index(fate.state))
     )
+    if len(rows) == 1 and hop.state is State.OK:
+        rows = ()  # the summary says it for all
     # A claim made by a flag has no file.
     place = location if location and location.path else None
     return Step(str(hop.stage), hop.state.value, hop.summary, place, hop.rule, rows)

@@ -160,6 +160,8 @@ def _legs(journey: Journey) -> list[Leg]:
 def _forwarding_hops(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
     legs = _legs(journey)
     running = [n for both in node_forwarding(cluster).values() for n in both if not n.dump.at_boot]
+    if not running:
+        return
     states = {node: _forwarding_state(node, legs) for node in running}
     worst_last = sorted(states.items(), key=lambda entry: _SEVERITY.index(entry[1].state))
     nodes = dict.fromkeys((node.dump.name for node in running), worst_last[0][1])

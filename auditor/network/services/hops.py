@@ -126,7 +126,8 @@ def _pods(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
         yield Hop(Stage.SERVICE_PORT, State.UNKNOWN, summary, selector)
     if not isinstance(selection, Found):
         return
-    names = list(dict.fromkeys(map(str, selection.value)))
+    owners = [w for w in selection.value if not w.resource.metadata["ownerReferences"]]
+    names = list(dict.fromkeys(map(str, owners or selection.value)))
     more = f" and {len(names) - 3} more" if len(names) > 3 else ""
     summary = f"{port} goes to `{port.target.text}` on the pods of {', '.join(names[:3])}{more}"
     yield Hop(Stage.SERVICE_PORT, State.OK, summary, port.target)
