@@ -33,6 +33,7 @@ from auditor.model.services import Backend, Route, Service, ServiceOutline, Serv
 from auditor.model.settings import Claim, Setting, Strength
 from auditor.model.versions import NEWEST_KUBERNETES, NEWEST_METALLB, Version
 from auditor.model.workloads import Container, ContainerPort, Spread, Workload
+from auditor.records import record
 from auditor.sources.manifests import read_manifests, unreadable
 from auditor.sources.paths import misspelt_path
 from auditor.sources.references import (
@@ -156,6 +157,7 @@ __all__ = [
     "parse_one",
     "per_cluster",
     "read_manifests",
+    "record",
     "resources_in",
     "rewrite",
     "rule",

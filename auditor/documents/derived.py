@@ -1,11 +1,11 @@
 """Data made from other data, whose positions lead back to what it was made from."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from auditor.documents.fields import Document, Field, FieldPath, Locator
 from auditor.documents.source import Location
+from auditor.records import record
 
 # Given a string, its new value and the fields that went into it.
 Rewrite = Callable[[str], tuple[Any, Sequence[Field]]]
@@ -55,7 +55,7 @@ def rewrite(field: Field, replace: Rewrite) -> Field:
     return Field(data, Document(field.document.data if field.path else data, locator), field.path)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _CombinedLocator(Locator):
     parts: Mapping[str, Field]
     holder: Field
@@ -77,7 +77,7 @@ class _CombinedLocator(Locator):
         return self.holder.document.locator, path
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _RewrittenLocator(Locator):
     inner: Locator
     sources: Mapping[FieldPath, Sequence[Field]]

@@ -3,14 +3,14 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from auditor.documents.limits import MAX_NUMBER_LENGTH
+from auditor.records import record
 
 Scalar = str | int | float | bool | None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Dialect:
     """One program's reading of YAML."""
 

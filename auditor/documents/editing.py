@@ -3,14 +3,14 @@
 import codecs
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from auditor.documents.source import Location, wide_encoding
+from auditor.records import record
 
 _LINES = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Replacement:
     """New text for exactly the span of `location`."""
 

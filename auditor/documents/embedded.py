@@ -1,12 +1,12 @@
 """Documents held in a string, such as a file inside a ConfigMap."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from auditor.documents.dialects import KUBECTL, Dialect
 from auditor.documents.fields import Document, Field, FieldPath, Locator
 from auditor.documents.parsing import parse_one
 from auditor.documents.source import InputError, Location, Precision, SourceFile, decode
+from auditor.records import record
 
 
 def parse_embedded(holder: Field, dialect: Dialect = KUBECTL) -> Field:
@@ -22,7 +22,7 @@ def parse_embedded(holder: Field, dialect: Dialect = KUBECTL) -> Field:
     return Field(inner.data, Document(holder.document.data, locator), holder.path)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _EmbeddedLocator(Locator):
     holder: Field
     inner: Locator

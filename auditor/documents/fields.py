@@ -7,10 +7,10 @@ turned into a line only when a finding needs one.
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from auditor.documents.source import Location
+from auditor.records import record
 
 FieldPath = tuple[str | int, ...]
 
@@ -19,7 +19,7 @@ _PLACEHOLDER = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Opaque:
     """A value that exists but cannot be known from the files, such as a vault text."""
 
@@ -158,7 +158,7 @@ def _item_name(item: Field) -> str:
     return item.text or next(filter(None, names), "")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _FixedLocator(Locator):
     location: Location
 
@@ -166,7 +166,7 @@ class _FixedLocator(Locator):
         return self.location if len(path) == 1 and not on_key else self.location.inexact()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _NestedLocator(Locator):
     parent: Field
 

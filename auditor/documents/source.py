@@ -2,10 +2,12 @@
 
 import codecs
 from bisect import bisect_right
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import accumulate
+
+from auditor.records import record
 
 
 class Precision(StrEnum):
@@ -56,7 +58,7 @@ class SourceFile:
         return f"SourceFile({self.path!r})"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Location:
     """Part of one line. Columns count code points from 1; `end_column` is exclusive."""
 

@@ -5,13 +5,14 @@ stack on deep nesting.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, TypeVar
 
 from ruamel.yaml import events as ruamel_events
 from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
 from ruamel.yaml.error import YAMLError
+
+from auditor.records import record
 
 T = TypeVar("T")
 
@@ -26,7 +27,7 @@ class YamlError(Exception):
         self.limit = limit
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Events:
     """The next event on each call, and the module that holds the event classes."""
 

@@ -1,7 +1,7 @@
 """Builds the model of one cluster from its units."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from glob import escape
 
 from auditor.documents.fields import Field
@@ -17,13 +17,14 @@ from auditor.model.core_kinds import WORKLOAD_KINDS, read_core_kinds
 from auditor.model.gaps import Gap
 from auditor.model.resources import Resource
 from auditor.model.settings import Claim, Strength
+from auditor.records import record
 from auditor.sources.units import Options, ReadsCapabilities, Role
 
 PROVIDED = "Provided/"
 _NOWHERE = Field.at(SourceFile("", "").start(), "flag")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Assembled:
     group: Group
     units: Sequence[Loaded]

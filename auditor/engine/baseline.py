@@ -13,6 +13,7 @@ from auditor.documents.workspace import is_within
 from auditor.engine.request import Project
 from auditor.findings.finding import Level
 from auditor.findings.report import Report, Result
+from auditor.records import record
 from auditor.sources.units import UsageError
 
 FORMAT_VERSION = 1
@@ -32,7 +33,7 @@ class Entry:
     clusters: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Sorted:
     """`known` pairs each entry with its finding. `stale` entries were looked for, and are gone."""
 

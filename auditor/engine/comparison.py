@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from auditor.documents.source import SourceFile
 from auditor.engine.assembly import Assembled
@@ -14,12 +14,13 @@ from auditor.engine.registry import Registry
 from auditor.engine.request import Project, Request
 from auditor.engine.selection import select_rules
 from auditor.findings.report import Comparison, Place, Report, Result
+from auditor.records import record
 
 # Leads the paths of the old side, so that one `display_path` serves both.
 _OLD = "<old>/"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Side:
     """One state. `name` is what the user calls it."""
 

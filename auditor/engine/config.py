@@ -4,20 +4,21 @@ import os
 import re
 import tomllib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from auditor.documents.source import Location, decode
 from auditor.engine.config_tables import Origin, Table
 from auditor.engine.errors import suggestion
 from auditor.findings.finding import Level
+from auditor.records import record
 from auditor.sources.units import Options, UsageError
 
 CONFIG_NAME = "cluster-auditor.toml"
 LEVELS: dict[str, Level | None] = {str(level): level for level in Level} | {"off": None}
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ChartConfig:
     path: Path
     values: tuple[Path, ...] = ()
@@ -26,7 +27,7 @@ class ChartConfig:
     release: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ClusterConfig:
     name: str
     paths: tuple[Path, ...]
@@ -36,7 +37,7 @@ class ClusterConfig:
     complete: bool
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class IgnoreConfig:
     """`objects` and `paths` are globs; a finding must match both lists, where given."""
 
@@ -46,7 +47,7 @@ class IgnoreConfig:
     paths: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Config:
     """`levels` is keyed by rule id or family; `None` switches it off."""
 

@@ -3,17 +3,17 @@
 import os
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
 from auditor.documents.source import Location, SourceFile
 from auditor.engine.errors import suggestion
 from auditor.model.versions import Version
+from auditor.records import record
 from auditor.sources.units import UsageError
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Origin:
     path: Path
     text: str
@@ -35,7 +35,7 @@ class Origin:
         return self.text.count("\n", 0, offset) + 1
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Table:
     data: dict[str, Any]
     keys: tuple[str | int, ...]

@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from auditor.engine.clusters import assembled_clusters
@@ -13,12 +13,13 @@ from auditor.engine.registry import Registry
 from auditor.engine.request import Project, Request, open_project
 from auditor.engine.revisions import Repository
 from auditor.findings.report import Report
+from auditor.records import record
 from auditor.sources.units import UsageError
 
 _WORK_TREE = "the work tree"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _State:
     """`base` stands for the working directory. A revision lies in a `copy` of its `original`."""
 

@@ -3,11 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from auditor.documents.workspace import is_within, parent
 from auditor.engine.loading import Loaded
 from auditor.model.cluster import grouped
+from auditor.records import record
 from auditor.sources.units import Role, Unit
 
 _PARENTS = frozenset({"clusters", "overlays", "environments", "envs", "env", "stages"})
@@ -20,7 +20,7 @@ _SYNONYMS = {
 _SHARED_NAMES = frozenset({"base", "_base", "bases", "common", "shared", "components", "all"})
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Environment:
     name: str
     basis: str

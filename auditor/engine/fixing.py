@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from auditor.documents.editing import Replacement, edited
@@ -12,13 +12,14 @@ from auditor.engine.registry import Registry
 from auditor.engine.request import Request
 from auditor.findings.report import Report, Result
 from auditor.model.cluster import grouped
+from auditor.records import record
 
 _MAX_ROUNDS = 10  # one fix can uncover the next: a selector that matches shows its ports
 # A fix that brings one of these has done harm.
 _MALFORMED = ("input", "schema")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Repair:
     """`files` has each changed file before and after. `original` and `report` audit the two."""
 

@@ -1,10 +1,10 @@
 """Follows objects that ask for further units, such as a Flux Kustomization."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from auditor.engine.loading import Loaded, Loader, identity
 from auditor.model.cluster import Cluster
+from auditor.records import record
 from auditor.sources.units import Options, Unit
 
 _MAX_ROUNDS = 20
@@ -50,7 +50,7 @@ def _replacing(discovered: Sequence[Loaded], further: Sequence[Loaded]) -> list[
     return [*(loaded for loaded in discovered if not is_replaced(loaded)), *further]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Survey:
     """What following every object of the repository at once shows of its structure.
 

@@ -2,19 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from auditor.engine.config import ClusterConfig
 from auditor.engine.environments import Environment, canonical, environments
 from auditor.engine.following import Survey
 from auditor.engine.loading import Loaded
 from auditor.model.cluster import grouped
+from auditor.records import record
 from auditor.sources.units import Role
 
 DEFAULT_NAME = "default"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Group:
     """The units of one cluster. One that stands `alone` is part of some unknown cluster.
 

@@ -15,6 +15,7 @@ from auditor.external.cache import Cache
 from auditor.external.programs import MissingProgramError
 from auditor.model.gaps import Gap, Unreadable
 from auditor.model.resources import Resource
+from auditor.records import record
 from auditor.sources.manifests import unreadable
 from auditor.sources.references import Reference, content_key
 from auditor.sources.units import Includes, Options, Role, Unit
@@ -51,7 +52,7 @@ class Loaded:
         )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Needs:
     """A fact: the unit could not be loaded without this program."""
 
@@ -141,7 +142,7 @@ def _unloaded(unit: Unit, reason: str, remedy: str = "") -> Gap:
     return Gap(subject, reason, remedy, at, kinds=None)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Context:
     """The engine's `LoadContext`. `_open` are the references being loaded around this one."""
 

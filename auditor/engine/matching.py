@@ -3,10 +3,10 @@
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
 
 from auditor.engine.assembly import Assembled
 from auditor.findings.report import Result
+from auditor.records import record
 
 _RELEASE_NUMBER = re.compile(r"(?<![\d.])\d+\.\d+(\.\d+)?(?![\d.])")
 
@@ -51,7 +51,7 @@ def _size(assembled: Assembled) -> int:
     return len({resource.id for resource in cluster.resources}) + len(cluster.nodes)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Matched:
     new: list[Result]
     gone: list[Result]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from auditor.documents.workspace import STDIN, Workspace, is_within
 from auditor.engine.config import CONFIG_NAME, ChartConfig, Config, read_config
 from auditor.engine.ignores import LeftOut
 from auditor.engine.registry import Registry
+from auditor.records import record
 from auditor.sources.units import Options, UsageError
 
 
@@ -20,7 +21,7 @@ class Upkeep(Enum):
     PRUNE = auto()  # only drop what is gone
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Request:
     """`chart` holds `--values` and its kin; its own path is ignored, as PATH decides it.
 
@@ -44,7 +45,7 @@ class Request:
     with_paths: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Project:
     """`searched` are the folders that give context, and `asked` the paths to report on.
 

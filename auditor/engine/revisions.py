@@ -8,11 +8,11 @@ asked about it, such as a submodule's commit.
 import os
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from auditor.documents.workspace import Workspace
 from auditor.external.programs import MissingProgramError, Outcome, Program
+from auditor.records import record
 from auditor.sources.units import UsageError
 
 _SECONDS = 300.0
@@ -21,7 +21,7 @@ _AS_STORED = "* -filter -text -ident -working-tree-encoding\n"
 _SUBMODULE_MODE = "160000"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Repository:
     top: Path
 

@@ -7,8 +7,9 @@ import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from auditor.records import record
 
 RENDER_SECONDS = 60.0
 
@@ -27,7 +28,7 @@ class MissingProgramError(Exception):
         self.name = name
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Outcome:
     """What a program printed. `stderr` also explains a timeout."""
 
@@ -37,7 +38,7 @@ class Outcome:
     timed_out: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Program:
     path: str
 

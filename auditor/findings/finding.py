@@ -1,11 +1,11 @@
 """What a rule yields. Rules name fields; the engine turns them into lines."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 
 from auditor.documents.fields import Field
 from auditor.model.gaps import Gap
+from auditor.records import record
 
 
 class Level(IntEnum):
@@ -17,13 +17,13 @@ class Level(IntEnum):
         return self.name.lower()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Label:
     field: Field
     message: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Edit:
     """New text for one scalar or key. A rule offers it only where there is no other candidate."""
 
@@ -31,7 +31,7 @@ class Edit:
     replacement: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Finding:
     """`message` says what breaks, `at` is the line to edit, and `related` is the evidence.
 
@@ -47,7 +47,7 @@ class Finding:
     fix: Edit | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NotChecked:
     """A question that a rule had to leave open.
 
@@ -60,7 +60,7 @@ class NotChecked:
     at: Field | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class UnusedIgnore:
     """Known only once every cluster is audited, so the engine hands these to the rules last."""
 

@@ -1,7 +1,6 @@
 """The outcome of an audit, as report formats receive it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from auditor.documents.editing import Replacement
@@ -9,9 +8,10 @@ from auditor.documents.source import Location
 from auditor.findings.finding import Level
 from auditor.findings.rule import Rule
 from auditor.findings.trace import Trace
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Place:
     """One that `feeds` the blamed line gives it its value.
 
@@ -24,7 +24,7 @@ class Place:
     old: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Result:
     """A finding with its lines. `fingerprint` stays the same when lines move.
 
@@ -45,7 +45,7 @@ class Result:
     fix: Replacement | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Omission:
     """Something that was not checked. An `accepted` one matches `accept-gaps`."""
 
@@ -63,7 +63,7 @@ class Omission:
         return f"{self.what}: {self.reason}"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Failure:
     """A rule or plugin that raised, or a program that is missing. The exit code becomes 2."""
 
@@ -74,7 +74,7 @@ class Failure:
         return f"{self.culprit}: {self.message}"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class VersionUsed:
     product: str
     version: str
@@ -86,7 +86,7 @@ class VersionUsed:
         return f"{self.product} {self.version} ({basis})"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class UnitSummary:
     """A `deployed` unit was asked for by the object in `path` that `variant` names."""
 
@@ -97,7 +97,7 @@ class UnitSummary:
     objects: int
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ClusterSummary:
     """`basis` says why these units were taken for one cluster; `entries` lead to all of them."""
 
@@ -111,7 +111,7 @@ class ClusterSummary:
     versions: tuple[VersionUsed, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Comparison:
     """`old` and `new` name the two sides. `remaining` counts the findings that both have."""
 
@@ -125,7 +125,7 @@ class Comparison:
         return f"Changes from {self.old} to {self.new}"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class BaselineUse:
     """How many findings a baseline held back, and how many of its entries are gone."""
 
@@ -133,7 +133,7 @@ class BaselineUse:
     stale: int
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Report:
     """Paths in it are relative to `root`; `display_path` gives the form to print.
 
@@ -156,7 +156,7 @@ class Report:
     broken_paths: Sequence[Trace] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Format:
     """A way to print a report. `render` is also told whether its output may be coloured."""
 

@@ -3,23 +3,23 @@
 import inspect
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 
 from auditor.findings.finding import Finding, Label, Level, NotChecked
 from auditor.model.cluster import Cluster
+from auditor.records import record
 
 Check = Callable[[Cluster], Iterable[Finding | NotChecked]]
 Compare = Callable[[Cluster, Cluster], Iterable[Finding | NotChecked]]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Change:
     """The check of a change rule, which takes the old and the new cluster."""
 
     compare: Compare
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Rule:
     """`covers` names rules that see less of the same fault.
 
@@ -45,7 +45,7 @@ class Rule:
         return self.check(cluster)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class OldLabel(Label):
     """A label whose field belongs to the old cluster of a comparison."""
 

@@ -1,14 +1,14 @@
 """A traced path, as report formats receive it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from auditor.documents.source import Location
+from auditor.records import record
 
 OK, UNKNOWN, BROKEN = "ok", "unknown", "broken"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NodeRow:
     """Nodes that fare alike."""
 
@@ -17,7 +17,7 @@ class NodeRow:
     summary: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Step:
     """`state` is `ok`, `unknown` or `broken`. `rule` is the one that has more to say, if any."""
 
@@ -29,7 +29,7 @@ class Step:
     nodes: tuple[NodeRow, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Trace:
     origin: str
     destination: str

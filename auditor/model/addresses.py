@@ -1,9 +1,9 @@
 """Load-balancer addresses: who hands them out, and from which pools."""
 
-from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from auditor.documents.fields import Field
+from auditor.records import record
 
 Address = IPv4Address | IPv6Address
 Network = IPv4Network | IPv6Network
@@ -26,7 +26,7 @@ def parse_network(text: str) -> Network | None:
         return None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Balancer:
     """A load-balancer implementation that the input installs or configures.
 
@@ -44,7 +44,7 @@ class Balancer:
     class_at: Field | None = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Audience:
     """The Services that a pool is kept for. Each part that is empty admits all."""
 
@@ -53,7 +53,7 @@ class Audience:
     service_selectors: tuple[Field, ...] = ()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class AddressPool:
     """`entries` is the list of CIDRs and `A-B` ranges as written; `notations` says which may be.
 

@@ -1,11 +1,11 @@
 """Address ranges and single addresses, each as one component states it."""
 
-from dataclasses import dataclass
 from enum import Enum
 
 from auditor.documents.fields import Field
 from auditor.model.addresses import Address, Network
 from auditor.model.settings import Setting, Strength
+from auditor.records import record
 
 
 class Use(Enum):
@@ -20,7 +20,7 @@ class Use(Enum):
     BRIDGE = "container bridge"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class StatedRange:
     """`source` is as for `Resource`: two sources that give a range one use are alternatives.
 
@@ -43,14 +43,14 @@ class StatedRange:
         return f"{self.network} ({self.by}{default})"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class InvalidRange:
     at: Field
     by: str
     cause: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class UndecidedRange:
     """A range that is encrypted or holds a variable."""
 
@@ -59,7 +59,7 @@ class UndecidedRange:
     by: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class HostAddress:
     """An address on the nodes' network: a node's own, or without `node`, the API server's.
 
@@ -78,7 +78,7 @@ class HostAddress:
         return f"{self.address} of {owner}"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class PortRange:
     """Both ends are included."""
 

@@ -1,11 +1,10 @@
 """The programs that bring a unit's objects into the cluster."""
 
-from dataclasses import dataclass
-
 from auditor.documents.fields import Field
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Delivery:
     """A unit of the cluster that is not a plain file. `label` is its objects' `Resource.unit`."""
 
@@ -15,7 +14,7 @@ class Delivery:
     variant: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Applier:
     """What applies the unit labelled `unit`. `at` is the line that decides whether it prunes.
 

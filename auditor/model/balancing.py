@@ -1,12 +1,12 @@
 """How load-balancer addresses are made known to the network, whoever does it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from auditor.documents.fields import Field
 from auditor.model.settings import Setting
 from auditor.model.workloads import Workload
+from auditor.records import record
 
 CILIUM_L2 = Setting[bool]("Cilium's L2 announcements")
 CILIUM_BGP = Setting[bool]("Cilium's BGP control plane")
@@ -18,7 +18,7 @@ class Grade(Enum):
     HARMLESS = auto()  # nothing in the input is known to suffer from it
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Fault:
     """`cause` is a clause, `at` the line to edit, and `replacement` its only right text, if any."""
 
@@ -36,7 +36,7 @@ class Protocol(Enum):
     BGP = "BGP"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Advertisement:
     """An order to announce addresses. Selectors of one kind are ORed, and none selects all.
 
@@ -65,7 +65,7 @@ class Advertisement:
         return self.title
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Peer:
     """A router to which MetalLB announces over BGP."""
 
@@ -74,7 +74,7 @@ class Peer:
     node_selectors: tuple[Field, ...] = ()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Speaker:
     """The pods that do a balancer's announcing. Without `pods`, they are switched off.
 
@@ -88,7 +88,7 @@ class Speaker:
     elect_among_themselves: bool = True
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class ArpResponder:
     """Something that answers ARP for an address which kube-proxy must leave to it.
 
@@ -108,7 +108,7 @@ class Outcome(Enum):
     MISPLACED = auto()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class ConfigError:
     """It harms the addresses of `pools` (empty for all), and if `bgp_only` only those on BGP."""
 

@@ -1,13 +1,12 @@
 """Network plugins: which are installed, and how nodes are told to use them."""
 
-from dataclasses import dataclass
-
 from auditor.documents.fields import Field
 from auditor.model.resources import Resource
 from auditor.model.settings import Setting
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class PodNetwork:
     """A network plugin that gives pods their interface and address, not one chained to another.
 
@@ -19,7 +18,7 @@ class PodNetwork:
     owner: Resource | None = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class CniFile:
     """`plugin` names the first of its chain. `fault` says why the runtime cannot load it."""
 
@@ -29,14 +28,14 @@ class CniFile:
     fault: str = ""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class CniFolder:
     """A node's CNI configuration, in the order in which the runtime considers it."""
 
     files: tuple[CniFile, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class PluginConflict:
     """Settings with which a network plugin does not start, or does not route.
 

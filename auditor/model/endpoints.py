@@ -8,11 +8,12 @@ from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.resources import Resource, may_share_namespace, nearness
 from auditor.model.services import Service
+from auditor.records import record
 
 SERVICE_NAME_LABEL = "kubernetes.io/service-name"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class EndpointPort:
     """A Service port is matched to it by `name`, which is empty for a Service's only port."""
 
@@ -22,7 +23,7 @@ class EndpointPort:
     protocol: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Endpoint:
     """One address, with the ports of its slice or subset. `node` may have no value.
 

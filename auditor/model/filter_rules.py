@@ -9,6 +9,7 @@ from functools import cached_property
 from ipaddress import IPv4Address, IPv6Address, ip_network
 
 from auditor.model.addresses import Address, Network
+from auditor.records import record
 
 _IPV6_BASE = 1 << 128
 PROTOCOLS = {"icmp": 1, "tcp": 6, "udp": 17, "ipv6-icmp": 58, "icmpv6": 58, "sctp": 132}
@@ -52,7 +53,7 @@ class Key(IntEnum):
     STATE = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Bits:
     value: int
     mask: int
@@ -70,7 +71,7 @@ class Verdict(Enum):
     UNKNOWN = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Jump:
     """After a `goto`, the packet does not come back to this chain."""
 
@@ -78,7 +79,7 @@ class Jump:
     goto: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class SetMark:
     """The mark becomes `mark & keep ^ flip`."""
 
@@ -86,7 +87,7 @@ class SetMark:
     flip: int
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Translate:
     """Destination NAT."""
 
@@ -116,7 +117,7 @@ class Elements:
         return [index for index, row in enumerate(self.rows) if row not in self.exact]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Lookup:
     """`among` is a set, or the name of one in the rule's table.
 
@@ -128,7 +129,7 @@ class Lookup:
     negated: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Spread:
     """Picks a number below `modulus` for each connection, and follows the map."""
 
@@ -141,7 +142,7 @@ Match = Lookup | float | None
 Action = Verdict | Jump | SetMark | Translate | Lookup | Spread
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class FilterRule:
     text: str
     matches: tuple[Match, ...]

@@ -1,19 +1,19 @@
 """What the input does not show, and lookups that take it into account."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Generic, TypeVar
 
 from auditor.documents.fields import Field
 from auditor.model.resources import may_share_namespace
+from auditor.records import record
 
 T = TypeVar("T")
 
 PODS_AND_SERVICES = frozenset({"Pod", "Service"})
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Gap:
     """Something that may supply objects which the input does not show.
 
@@ -65,17 +65,17 @@ class Gap:
         )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Found(Generic[T]):
     value: T
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Absent:
     """Not in the input, and no gap could supply it."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Unknown:
     gap: Gap
 
@@ -84,7 +84,7 @@ class Unknown:
         return self.gap.reason
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Unreadable:
     """Input that should have been auditable and is broken. It becomes a finding."""
 

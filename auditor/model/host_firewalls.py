@@ -1,13 +1,12 @@
 """A host firewall, as its configuration files describe it."""
 
-from dataclasses import dataclass
-
 from auditor.documents.fields import Field
 from auditor.model.addresses import Network
 from auditor.model.addressing import PortRange
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class ZoneFirewall:
     """One that rejects forwarded packets in a table of its own, unless they come from `trusted`."""
 
@@ -16,7 +15,7 @@ class ZoneFirewall:
     trusted: tuple[Network, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class OpenUdpPorts:
     """The only UDP ports on which a node takes packets from anyone."""
 

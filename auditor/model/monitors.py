@@ -1,12 +1,11 @@
 """What is to be scraped for metrics, and by whom."""
 
-from dataclasses import dataclass
-
 from auditor.documents.fields import Field
 from auditor.model.resources import Resource
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class ScrapedPort:
     """A port of the Service, or with `on_pod` one that a container declares."""
 
@@ -15,7 +14,7 @@ class ScrapedPort:
     by_number: bool
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Monitor:
     """Picks objects of the kind `selects` by their labels. A namespace of `None` may be any."""
 
@@ -30,7 +29,7 @@ class Monitor:
         return str(self.resource)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Scraper:
     """Which monitors of one `kind` a server picks up.
 

@@ -1,14 +1,14 @@
 """The machines of a cluster."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
+from auditor.records import record
 
 CONTROL_PLANE_KEYS = ("node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Taint:
     key: str
     value: str
@@ -21,7 +21,7 @@ class Taint:
         )
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Node:
     """A Node object, or a host that an installer will make into one.
 

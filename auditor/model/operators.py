@@ -1,9 +1,9 @@
 """What is known of the controllers behind custom resources."""
 
-from dataclasses import dataclass
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Operator:
     """What a controller makes for each object of an API `group` and `kind`, which are globs.
 

@@ -1,11 +1,11 @@
 """Network policies. Selectors are fields with `matchLabels` and `matchExpressions`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import StrEnum
 
 from auditor.documents.fields import Field
 from auditor.model.resources import Resource
+from auditor.records import record
 
 
 class Direction(StrEnum):
@@ -13,7 +13,7 @@ class Direction(StrEnum):
     EGRESS = "egress"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Peer:
     """Both selectors must hold. Without `namespaces`, it means the policy's own namespace."""
 
@@ -23,7 +23,7 @@ class Peer:
     block: Field
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class PolicyPort:
     """`port` is a number or a name on the pod; without one, every port of the protocol."""
 
@@ -33,7 +33,7 @@ class PolicyPort:
     end: int | None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class PolicyRule:
     """Admits any of the peers to any of the ports. No peers means all, and so does no ports."""
 
@@ -42,7 +42,7 @@ class PolicyRule:
     ports: tuple[PolicyPort, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Policy:
     """In each direction that it `isolates`, its pods get only what some policy's rules admit.
 
@@ -58,7 +58,7 @@ class Policy:
         return str(self.resource)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class OpaquePolicy:
     """A policy whose rules are not evaluated, so that it may admit anything for its pods.
 

@@ -1,12 +1,11 @@
 """kube-proxy and what replaces it; the metrics ports of the cluster's own components."""
 
-from dataclasses import dataclass
-
 from auditor.documents.fields import Field
 from auditor.model.settings import Setting, Strength
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class RequestedMode:
     """The mode that kube-proxy is started with, and whether the `NFTablesProxyMode` gate is set."""
 
@@ -14,7 +13,7 @@ class RequestedMode:
     nftables_gate: bool = False
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class MetricsAddress:
     """Where a component listens: kube-proxy, kube-controller-manager, kube-scheduler or etcd."""
 
@@ -26,7 +25,7 @@ class MetricsAddress:
     strength: Strength = Strength.EXPLICIT
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Scrape:
     """Something that connects to a component on the nodes' addresses."""
 

@@ -1,13 +1,13 @@
 """Helm releases that an object asks for, whether or not their chart can be rendered."""
 
-from dataclasses import dataclass
 from functools import reduce
 
 from auditor.documents.fields import Field
 from auditor.model.resources import Resource
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Release:
     """`values` are mappings, later ones winning. `rendered` says whether its objects are known."""
 

@@ -1,13 +1,12 @@
 """What routes attach to and depend on: classes, controllers, gateways, grants and subsets."""
 
-from dataclasses import dataclass
-
 from auditor.documents.fields import Field
 from auditor.model.resources import Resource
 from auditor.model.workloads import Workload
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Reference:
     """One object's mention of another. `namespace_at` is where the namespace is, or would go.
 
@@ -37,7 +36,7 @@ def part_of(field: Field, value: object) -> Field:
     return Field(value, field.document, field.path, field.on_key)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Parent:
     """The gateway that a route asks for, and perhaps one listener of it by name or port."""
 
@@ -46,7 +45,7 @@ class Parent:
     port: Field | None = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Dependency:
     """An object without which a route is not served. It is in one of the API `groups`."""
 
@@ -55,7 +54,7 @@ class Dependency:
     groups: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class RouteClass:
     """An IngressClass or GatewayClass. `default` is the line that makes it the default.
 
@@ -68,7 +67,7 @@ class RouteClass:
     needs_naming: bool = False
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Controller:
     """A workload that serves routes, and which of them it takes.
 
@@ -104,7 +103,7 @@ class Controller:
         return str(self.workload)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Listener:
     """One port and hostname of a gateway. Without `kinds`, it takes routes of any kind.
 
@@ -128,7 +127,7 @@ class Listener:
         return f"listener `{self.name}`" if self.name else f"the listener on port {self.port.text}"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Gateway:
     """Its proxy is made for its class, or is the pods that `selector` picks in any namespace."""
 
@@ -141,7 +140,7 @@ class Gateway:
         return str(self.resource)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Grant:
     """Lets `sources` (kind, namespace) refer to `targets` (kind, name) in its own namespace."""
 
@@ -150,7 +149,7 @@ class Grant:
     targets: tuple[tuple[str, Field], ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Subsets:
     """Named groups of the pods of a Service: entries with a `name` and `labels`.
 

@@ -7,11 +7,12 @@ from functools import cached_property
 from auditor.documents.fields import Document, Field, FieldPath, Locator
 from auditor.documents.source import Location, SourceFile
 from auditor.model.filter_rules import Elements, FilterRule, Key
+from auditor.records import record
 
 _WORTH_INDEXING = 8
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class DumpFile:
     """The text is read again only for a finding, since a large cluster has gigabytes of it."""
 
@@ -23,7 +24,7 @@ class DumpFile:
         return Document({name: name}, _LineLocator(self, line)).root[name]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _LineLocator(Locator):
     file: DumpFile
     line: int
@@ -32,7 +33,7 @@ class _LineLocator(Locator):
         return self.file.read().whole_line(self.line)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Hook:
     """Where the kernel enters a base chain: `prerouting`, `input`, `forward` and so on."""
 
@@ -119,7 +120,7 @@ class Table:
         return f"{'ip6tables' if self.family == 'ip6' else 'iptables'} table {self.name}"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class RealServer:
     """One of weight 0 is draining, and gets no new connection."""
 
@@ -128,7 +129,7 @@ class RealServer:
     weight: int
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class VirtualServer:
     protocol: int
     address: int
@@ -136,7 +137,7 @@ class VirtualServer:
     servers: tuple[RealServer, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class VirtualServers:
     """IPVS's table, with the line of each entry."""
 
@@ -145,7 +146,7 @@ class VirtualServers:
     complete: bool = True
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Ruleset:
     """A fact: what one file shows of one node.
 

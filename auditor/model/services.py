@@ -8,9 +8,10 @@ from auditor.documents.fields import Field
 from auditor.model.resources import Resource
 from auditor.model.routing import Parent
 from auditor.model.workloads import Workload
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ServicePort:
     root: Field
     name: str
@@ -30,7 +31,7 @@ class ServicePort:
         return f"{self.root['port'].text}/{self.protocol}"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class ServiceOutline:
     """How a Service is exposed. For a chart that cannot be rendered, its values may say as much.
 
@@ -114,7 +115,7 @@ class PortNaming(Enum):
     BY_TARGET = auto()  # by the port's name or the pods' number; it may be left out
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Backend:
     """A route's reference to a Service. `port` holds a Service port's name or number.
 
@@ -139,7 +140,7 @@ class PathType(Enum):
     REGEX = auto()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Match:
     """The requests that go to `backends`. With no `hosts`, those for any host.
 
@@ -165,7 +166,7 @@ class RouteApi(Enum):
     API_SERVER = auto()  # webhooks and aggregated APIs
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Route:
     """An object that sends requests to Services, such as an Ingress or a webhook configuration.
 
@@ -189,7 +190,7 @@ class Route:
         return str(self.resource)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Stream:
     """A port that a controller opens, and whose connections it hands to `backend`."""
 
@@ -198,7 +199,7 @@ class Stream:
     backend: Backend
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Prerequisite:
     """A Service that a controller's `flag` names, and without which it does not start."""
 

@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 from auditor.documents.fields import Field
 from auditor.model.addresses import Network
 from auditor.model.versions import Version
+from auditor.records import record
 
 T = TypeVar("T")
 
@@ -38,7 +39,7 @@ class Setting(Generic[T]):
         return Claim(self, value, at, by, strength, node)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Claim(Generic[T]):
     """`by` names what states the value, in the user's words: `enable_nodelocaldns`.
 

@@ -1,12 +1,13 @@
 """Release numbers."""
 
 import re
-from dataclasses import dataclass
+
+from auditor.records import record
 
 _VERSION = re.compile(r"v?(\d{1,4})\.(\d{1,4})(?:\.(\d{1,4}))?(?:[-+].*)?")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Version:
     """A release. Without `patch` it stands for the newest of its minor series."""
 

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from auditor.documents.fields import Field
 from auditor.model.resources import Resource
+from auditor.records import record
 
 _PROBES = ("readinessProbe", "startupProbe", "livenessProbe")
 
@@ -21,7 +22,7 @@ class Spread(Enum):
     UNTIL_DONE = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Container:
     root: Field
     init: bool
@@ -80,7 +81,7 @@ class Container:
         return found
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ContainerPort:
     root: Field
     container: Container

@@ -1,7 +1,5 @@
 """Which Service port a route's backend names."""
 
-from dataclasses import dataclass
-
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.resources import Resource, may_share_namespace, nearness
@@ -10,9 +8,10 @@ from auditor.network.absence import empty_namespace, misspelt_field, undecided
 from auditor.network.nearness import meant_by
 from auditor.network.siblings import is_slip
 from auditor.network.spelling import has_slip_for
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NoService:
     """`similar` is a `near_miss`, a longer or shorter name, or a namesake in another namespace."""
 
@@ -20,7 +19,7 @@ class NoService:
     near_miss: bool
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NoServicePort:
     """`by_target` is the port whose `targetPort` the backend gives by mistake.
 
@@ -32,7 +31,7 @@ class NoServicePort:
     other_protocol: ServicePort | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class BackendPath:
     route: Route
     backend: Backend

@@ -1,16 +1,16 @@
 """Whether a set of workloads puts a pod on every node."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from auditor.model.gaps import Gap, Unknown
 from auditor.model.nodes import Node
 from auditor.model.workloads import Spread, Workload
 from auditor.network.absence import nothing_of_kind
 from auditor.network.placement import Barrier, barrier, node_restriction, spreads_over_nodes
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Uncovered:
     """Nodes without a pod.
 

@@ -1,7 +1,5 @@
 """Whether nodes forward pod traffic, as far as their configuration shows."""
 
-from dataclasses import dataclass
-
 from auditor.documents.fields import Field
 from auditor.model import settings
 from auditor.model.cluster import Cluster
@@ -9,9 +7,10 @@ from auditor.model.gaps import Unknown
 from auditor.model.settings import Accepts, Claim, Strength
 from auditor.network.absence import nothing_of_kind
 from auditor.network.packets import shows_forwarding
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Dropped:
     """FORWARD's policy is DROP, and `accepts` does not cover all pod traffic.
 

@@ -1,13 +1,14 @@
 """The steps of a packet's path, as `trace` prints them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, IntEnum, auto
 
 from auditor.documents.fields import Field
 from auditor.model.nodes import Node
 from auditor.model.services import Service, ServicePort
 from auditor.model.workloads import Workload
+from auditor.records import record
 
 
 class Stage(IntEnum):
@@ -33,13 +34,13 @@ class State(Enum):
     BROKEN = "broken"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NodeState:
     state: State
     summary: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Hop:
     """`at` is the line that decides it; for a broken hop, the one that `rule` blames.
 
@@ -55,7 +56,7 @@ class Hop:
     nodes: Mapping[str, NodeState] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Journey:
     """A connection to one port of a Service. Without an `origin`, it comes from outside.
 

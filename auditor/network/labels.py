@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from enum import IntEnum, auto
 
 from auditor.documents.fields import Field, is_unresolved
 from auditor.model.workloads import Workload
 from auditor.network.spelling import has_slip_for, is_typo
+from auditor.records import record
 
 
 class Slip(IntEnum):
@@ -21,7 +21,7 @@ class Slip(IntEnum):
     OTHER_VALUE = auto()  # no near miss: it may well mean other pods
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Mismatch:
     """`wanted` is the selector's value, and `carried` the label that comes closest, if any."""
 
@@ -127,7 +127,7 @@ def misses_of_own_template(workload: Workload) -> Iterator[Mismatch | Field]:
             yield expression
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class LabelSelector:
     """`matchLabels` and `matchExpressions`, all of which must hold. An empty one matches all.
 

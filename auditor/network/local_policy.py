@@ -1,7 +1,6 @@
 """What a Local traffic policy does to the nodes that have no pod."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster
@@ -11,12 +10,13 @@ from auditor.model.workloads import Spread
 from auditor.network.balancing.serving import serving_balancers
 from auditor.network.coverage import Uncovered, coverage
 from auditor.network.selectors import selected_workloads
+from auditor.records import record
 
 _AWS = "service.beta.kubernetes.io/aws-load-balancer-"
 _PROXY_HEALTH_PORT = "10256"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Exposure:
     """A way for traffic to reach a node whether or not it has a pod."""
 
@@ -24,7 +24,7 @@ class Exposure:
     at: Field
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class LocalPath:
     """Without `exposure`, a balancer steers traffic around the nodes that have no pod."""
 

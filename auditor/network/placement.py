@@ -1,12 +1,12 @@
 """Which nodes may run a workload's pods."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.nodes import Node, Taint
 from auditor.model.workloads import Spread, Workload
 from auditor.network.labels import pair_text, satisfies
+from auditor.records import record
 
 _HOSTNAME = "kubernetes.io/hostname"
 # The DaemonSet controller adds these tolerations to every pod.
@@ -26,7 +26,7 @@ _AUTOMATIC_LABELS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Barrier:
     """What keeps a workload off a node. It is not `certain` if the node's labels are in doubt."""
 

@@ -1,7 +1,6 @@
 """Where each port of a Service leads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Gap, Unknown
@@ -11,38 +10,39 @@ from auditor.model.workloads import ContainerPort, Spread, Workload
 from auditor.network.absence import misspelt_field, undecided
 from auditor.network.selectors import selected_workloads
 from auditor.network.spelling import has_slip_for, is_typo
+from auditor.records import record
 
 # Ports of the proxies that service meshes add to a pod when it is created.
 _INJECTED_PORTS = frozenset({"http-envoy-prom", "linkerd-admin", "linkerd-proxy"})
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Reaches:
     """Every selected pod declares the target."""
 
     declared: ContainerPort
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Missing:
     """No selected pod has a port of this name, so the Service port has no endpoints."""
 
     similar: ContainerPort | None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class OnInitContainer:
     """The name is on an init container, which does not count; before 1.33, nor does a sidecar."""
 
     declared: ContainerPort
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class WrongProtocol:
     declared: ContainerPort
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class OnSomePods:
     """`renamed` is the same number in a lacking pod, under another name or none."""
 
@@ -51,7 +51,7 @@ class OnSomePods:
     renamed: ContainerPort | None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Undeclared:
     """A number that no container declares."""
 
@@ -59,7 +59,7 @@ class Undeclared:
 Target = Reaches | Missing | OnInitContainer | WrongProtocol | OnSomePods | Undeclared | Unknown
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class PortPath:
     service: Service
     port: ServicePort

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field, is_unresolved
 from auditor.model.cluster import Cluster, grouped, per_cluster
@@ -14,13 +13,14 @@ from auditor.network.absence import empty_namespace, undecided
 from auditor.network.labels import Mismatch, Slip, carries, compare, own_selector
 from auditor.network.nearness import meant_by, stands_beside
 from auditor.network.pod_index import pod_index
+from auditor.records import record
 
 # People and charts write these; no program adds them to a running pod.
 _DESCRIPTIVE_KEYS = ("app.kubernetes.io/", "helm.sh/")
 _DESCRIPTIVE_NAMES = frozenset({"app", "chart", "component", "heritage", "release", "version"})
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NoPods:
     """`closest` misses one entry; `elsewhere` matches them all, but in another namespace.
 

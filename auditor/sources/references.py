@@ -1,15 +1,16 @@
 """Requests to load a chart or folder, by which one plugin uses another without importing it."""
 
 import json
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.resources import Resource
+from auditor.records import record
 
 KUSTOMIZATION_FILES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class RemoteChart:
     """`repository` is an `https://` chart repository, or the `oci://` address above the chart.
 
@@ -23,7 +24,7 @@ class RemoteChart:
     obstacle: str = ""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class ChartReference:
     """One Helm release. `chart` is a workspace path unless it is remote.
 
@@ -47,7 +48,7 @@ class ChartReference:
     version: Field | None = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class FolderReference:
     """A kustomization, or the manifests of a folder that has none.
 
@@ -67,7 +68,7 @@ class FolderReference:
     optional_components: bool = False
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class OverlayReference:
     """Objects that are loaded already, with `overlays` as in `FolderReference` applied."""
 

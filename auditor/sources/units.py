@@ -1,7 +1,6 @@
 """Units: the things that are applied as a whole."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from typing import Protocol
@@ -9,6 +8,7 @@ from typing import Protocol
 from auditor.documents.workspace import Workspace
 from auditor.external.cache import Cache
 from auditor.model.versions import Version
+from auditor.records import record
 from auditor.sources.references import Reference
 
 
@@ -16,7 +16,7 @@ class UsageError(Exception):
     """A bad flag, config file or path. The audit stops, and the exit code is 2."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Target:
     """The versions that an upgrade goes to. What it does not name stays, or follows kubespray."""
 
@@ -30,7 +30,7 @@ class Target:
         return bool(self.kubespray or self.kubespray_version)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Options:
     """What the flags and the config file say about the cluster being loaded.
 
@@ -75,7 +75,7 @@ class Role(Enum):
     INSTALLER = auto()  # each one is a cluster
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Unit:
     """A chart with one set of values, a kustomization, an inventory, a file.
 
@@ -102,14 +102,14 @@ class Unit:
         return f"{self.path} ({self.variant})" if self.variant else self.path
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Includes:
     """A fact: these files and folders were read as part of the unit, so none is audited alone."""
 
     paths: frozenset[str]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ReadsCapabilities:
     """A fact: the unit's output depends on the cluster's version or APIs."""
 
@@ -137,7 +137,7 @@ class Tree:
             self._files.pop(path, None)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Source:
     """A kind of input. Sources are asked in rising `order`; plain manifests come last, at 100.
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from auditor.engine.errors import suggestion
@@ -18,6 +17,7 @@ from auditor.network.paths import AnyPod
 from auditor.network.routing import controller_of
 from auditor.network.routing.hops import follow_url, route_hops
 from auditor.network.services.hops import is_exposed
+from auditor.records import record
 from auditor.sources.units import UsageError
 
 OUTSIDE = "outside"
@@ -30,7 +30,7 @@ class NotHereError(Exception):
     """This cluster lacks what the question names. Another may have it."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Question:
     """`target` is `[NAMESPACE/]SERVICE[:PORT]` or a URL. Without `origin`, the likely clients."""
 
@@ -38,7 +38,7 @@ class Question:
     origin: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Itinerary:
     """Each leg is a hop that is settled already, or a connection to follow."""
 

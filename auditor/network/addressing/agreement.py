@@ -1,15 +1,15 @@
 """Whether the components that each state the pod range agree as far as they have to."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.model.addressing import ALLOCATES_POD_CIDRS, StatedRange, UndecidedRange, Use
 from auditor.model.cluster import Cluster, grouped
 from auditor.network.addressing.pod_cidrs import PodCidr, pod_cidrs
 from auditor.network.addressing.ranges import is_settled, stated_ranges, use_of_pod_cidrs, within
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class OutsideOverlay:
     """`overlay` does not contain the cluster's `pods`, or the podCIDRs of `nodes`."""
 
@@ -24,7 +24,7 @@ class OutsideOverlay:
         return not self.nodes and pods is not None and pods.network[0] in self.overlay.network
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class OutsideLocalRange:
     """Pods get addresses from `pods`, but kube-proxy knows them by `local`."""
 
@@ -32,7 +32,7 @@ class OutsideLocalRange:
     local: StatedRange
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class StrayPodCidrs:
     pods: StatedRange
     nodes: list[PodCidr]

@@ -1,18 +1,18 @@
 """IPv4 and IPv6: whether ranges and Services are of families that the cluster has."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.addressing import InvalidRange, StatedRange, UndecidedRange, Use
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.services import Service
 from auditor.network.addressing.ranges import is_settled, stated_ranges, use_of_pod_cidrs
+from auditor.records import record
 
 _FAMILIES = {"IPv4": 4, "IPv6": 6}
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NoPodFamily:
     """`range` is of a family that the cluster's pod ranges lack; `pods` is one of those."""
 
@@ -20,7 +20,7 @@ class NoPodFamily:
     pods: StatedRange
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NoServiceFamily:
     """`at` requires a family, and `services` is the only service range."""
 

@@ -1,7 +1,6 @@
 """What the flags of Kubernetes' own components state, whichever installer passes them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model import addressing, proxy, settings
@@ -16,6 +15,7 @@ from auditor.network.addressing.reading import (
     range_facts,
     with_value,
 )
+from auditor.records import record
 
 METRICS_PORTS = {
     "kube-proxy": 10249,
@@ -37,7 +37,7 @@ def flag_values(arguments: Field) -> dict[str, Field]:
     return values
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Flags:
     """The flags of one component, without their dashes."""
 

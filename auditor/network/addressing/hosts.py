@@ -1,7 +1,6 @@
 """What a node's kernel and firewall do to pod traffic, besides the FORWARD chain's policy."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.model import settings
 from auditor.model.addresses import Network
@@ -10,12 +9,13 @@ from auditor.model.cluster import Cluster
 from auditor.model.host_firewalls import OpenUdpPorts, ZoneFirewall
 from auditor.model.settings import Claim, Strength
 from auditor.network.addressing.ranges import is_settled, stated_ranges, within
+from auditor.records import record
 
 # Plugins whose pods share a bridge. The others route each pod, and need no bridge netfilter.
 _BRIDGED = ("bridge", "flannel", "kube-router", "weave")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class UnfilteredBridge:
     """`cause` is a claim of `BRIDGE_NETFILTER` or of `BRIDGE_MODULE`."""
 
@@ -24,13 +24,13 @@ class UnfilteredBridge:
     sysctl: Claim[bool]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Rejected:
     firewall: ZoneFirewall
     pods: StatedRange
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ClosedTunnel:
     firewall: OpenUdpPorts
     port: Claim[int]

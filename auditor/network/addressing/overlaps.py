@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import product
 
 from auditor.model.addresses import Address, Network, parse_network
@@ -17,19 +16,20 @@ from auditor.network.addressing.ranges import (
     within,
 )
 from auditor.network.balancing.pools import AddressRange, pool_contents
+from auditor.records import record
 
 # A per-node pool this wide is a catch-all, of which only the first blocks are ever handed out.
 _CATCH_ALL_PREFIX = 8
 _USUAL_BLOCK = 24
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class RangeOverlap:
     one: StatedRange
     other: StatedRange | AddressRange
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class HostsInRange:
     """Unless it is `reached`, the addresses lie in a part that no node has been given yet."""
 
@@ -38,7 +38,7 @@ class HostsInRange:
     reached: bool
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class HostsInPool:
     range: AddressRange
     hosts: list[HostAddress]

@@ -1,7 +1,6 @@
 """The podCIDRs that Node objects show."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.addresses import Network, parse_network
@@ -11,16 +10,17 @@ from auditor.model.resources import Resource
 from auditor.model.settings import Claim
 from auditor.network.addressing.ranges import stated_ranges, use_of_pod_cidrs, within
 from auditor.network.addressing.sizes import too_few_blocks
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class PodCidr:
     node: Resource
     network: Network
     at: Field
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NoPodCidr:
     """`needed_by` wants a podCIDR, which `nodes` lack or, by `switch`, no node will get."""
 

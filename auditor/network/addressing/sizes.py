@@ -1,13 +1,13 @@
 """Whether ranges are of a size that holds the nodes and their pods, and that Kubernetes takes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.model import addressing, settings
 from auditor.model.addressing import StatedRange, Use
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.settings import Claim, Strength
 from auditor.network.addressing.ranges import is_settled, stated_ranges, use_of_pod_cidrs
+from auditor.records import record
 
 _DEFAULT_PREFIXES = {4: 24, 6: 64}
 _DEFAULT_MAX_PODS = 110
@@ -16,7 +16,7 @@ _MAX_SERVICE_BITS = 20
 _MIN_SERVICES = 10
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Blocks:
     """A range that is cut into one block for each node."""
 
@@ -37,20 +37,20 @@ class Blocks:
         return max((1 << (self.range.network.max_prefixlen - self.prefix.value)) - 2, 0)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class TooFewBlocks:
     blocks: Blocks
     available: int
     nodes: int
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class BlockTooSmall:
     blocks: Blocks
     max_pods: Claim[int]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class RefusedSize:
     """`cause` completes "the range ..."."""
 

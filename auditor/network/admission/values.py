@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.addresses import parse_address, parse_network
 from auditor.network.spelling import is_typo
+from auditor.records import record
 
 PROTOCOLS = ("TCP", "UDP", "SCTP")
 _MAX_PORT = 65535
@@ -19,7 +19,7 @@ _QUALIFIED = r"[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?"
 _PLAIN_NAME = "use lower-case letters, digits and inner dashes"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Refusal:
     """`meant` is the one value that would do instead. `assumption` is what must hold besides."""
 

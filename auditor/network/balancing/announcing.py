@@ -1,7 +1,6 @@
 """Which nodes announce a Service's address."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from hashlib import sha256
 
 from auditor.model.balancing import Advertisement, Protocol
@@ -16,9 +15,10 @@ from auditor.network.balancing.pods import PodPlaces, pod_places
 from auditor.network.balancing.serving import AddressRequest, request_of
 from auditor.network.balancing.vendors import METALLB, metallb_at_least
 from auditor.network.labels import all_of, any_of
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Announcers:
     """`certain` nodes draw the address's traffic, and `possible` ones may, now or on failover.
 

@@ -1,7 +1,6 @@
 """Whether the pools hold enough addresses for the Services that draw on them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from auditor.model.addresses import AddressPool
 from auditor.model.balancing import Fault
@@ -12,11 +11,12 @@ from auditor.network.balancing.pools import pool_contents
 from auditor.network.balancing.serving import AddressRequest, address_requests
 from auditor.network.balancing.sharing import fewest_addresses
 from auditor.network.balancing.vendors import KUBE_VIP
+from auditor.records import record
 
 _SHOWN = 6
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Shortage:
     """At least one of the `waiting` Services gets no address; which, depends on their order."""
 

@@ -1,7 +1,6 @@
 """Which nodes an advertisement lets announce, wherever the pods are."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.balancing import Advertisement, Fault, Grade, Speaker
@@ -13,12 +12,13 @@ from auditor.network.balancing.matching import selects_node
 from auditor.network.balancing.vendors import METALLB, metallb_at_least
 from auditor.network.labels import any_of
 from auditor.network.placement import barrier
+from auditor.records import record
 
 EXCLUDED = "node.kubernetes.io/exclude-from-external-load-balancers"
 _SHOWN = 3
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Obstacle:
     """What keeps a node from announcing. `reason` is a phrase such as `no speaker`."""
 

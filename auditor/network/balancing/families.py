@@ -1,18 +1,18 @@
 """The IP families in which a Service needs an address."""
 
 from collections.abc import Set
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.addresses import parse_address
 from auditor.model.cluster import Cluster
 from auditor.model.services import Service
 from auditor.model.settings import SERVICE_RANGES
+from auditor.records import record
 
 _VERSIONS = {"IPv4": 4, "IPv6": 6}
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Families:
     """`versions` is empty for a single-stack Service whose family is left to an unknown cluster."""
 

@@ -1,7 +1,6 @@
 """The nodes on which a Service has its pods."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from itertools import chain
 
 from auditor.model.cluster import Cluster, per_cluster
@@ -12,9 +11,10 @@ from auditor.model.workloads import Spread, Workload
 from auditor.network.coverage import is_running_pod
 from auditor.network.placement import barrier
 from auditor.network.selectors import selected_workloads
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class PodPlaces:
     """`seen` names the nodes on which pods were seen to run; `workloads` count only without it."""
 

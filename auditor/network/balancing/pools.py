@@ -1,18 +1,18 @@
 """The addresses that a pool holds."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.addresses import Address, AddressPool, parse_address, parse_network
 from auditor.model.balancing import Fault
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.network.balancing.vendors import KUBE_VIP
+from auditor.records import record
 
 BUGGY_ENDS = (0, 255)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class AddressRange:
     pool: AddressPool
     at: Field
@@ -37,7 +37,7 @@ class AddressRange:
         return self.size - avoided
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class InvalidEntry:
     pool: AddressPool
     at: Field
@@ -45,7 +45,7 @@ class InvalidEntry:
     remedy: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class PoolContents:
     """`undecided` holds the entries that a variable will fill in."""
 
@@ -65,7 +65,7 @@ class PoolContents:
         return not (self.invalid or self.undecided)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class PoolFault:
     pool: AddressPool
     fault: Fault

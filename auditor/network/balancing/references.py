@@ -1,7 +1,7 @@
 """Pools and peers that an advertisement names or selects, and that do not exist."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from auditor.documents.fields import Field, is_unresolved
 from auditor.model.addresses import AddressPool
@@ -13,11 +13,12 @@ from auditor.network.balancing.matching import labels_in, selects
 from auditor.network.balancing.pools import pools_of
 from auditor.network.labels import LabelSelector
 from auditor.network.spelling import is_typo
+from auditor.records import record
 
 _SHOWN = 4
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Dangling:
     """`pools` are those that go unannounced, or less widely announced, for it."""
 

@@ -1,7 +1,6 @@
 """Which balancer takes a Service, and what the Service asks of it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field, is_unresolved
 from auditor.model.addresses import Address, Balancer, parse_address
@@ -15,9 +14,10 @@ from auditor.network.balancing.vendors import (
     Vendor,
     is_read,
 )
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class AddressRequest:
     """What a Service asks of its balancer. `reported_pool` is output, and asks nothing.
 

@@ -1,15 +1,14 @@
 """The balancers that are modelled, and the annotations that each reads from a Service."""
 
-from dataclasses import dataclass
-
 from auditor.model.cluster import Cluster
 from auditor.model.settings import METALLB_VERSION
+from auditor.records import record
 
 METALLB, CILIUM, KUBE_VIP = "MetalLB", "Cilium", "kube-vip"
 OLD_PREFIX, NEW_PREFIX = "metallb.universe.tf/", "metallb.io/"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Vendor:
     """Of the annotations for one purpose, the first that is present counts."""
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.addresses import Address, parse_address
@@ -12,6 +11,7 @@ from auditor.network.balancing.vendors import VENDORS, is_read
 from auditor.network.changes.appliers import applier_of
 from auditor.network.changes.immutable import frozen_edits
 from auditor.network.changes.objects import kept_services, object_changes, renamed_services
+from auditor.records import record
 
 _ADDRESS_ANNOTATIONS = tuple(name for vendor in VENDORS.values() for name in vendor.addresses)
 _POOL_ANNOTATIONS = tuple(name for vendor in VENDORS.values() for name in vendor.pool)
@@ -19,7 +19,7 @@ _MOVE_CLIENTS = "move DNS records and firewall rules with it, or keep the old on
 _WITH_NODE_PORTS = ("NodePort", "LoadBalancer")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Withdrawn:
     """`what` is lost, such as `address 192.0.2.7`. `before` is a field of the old cluster."""
 

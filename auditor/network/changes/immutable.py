@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
 from auditor.documents.fields import Field, is_unresolved
 from auditor.model.resources import Resource
+from auditor.records import record
 
 # Marks a field that the server fills in, so that leaving it out is no edit.
 _FILLED_IN = object()
@@ -54,7 +54,7 @@ _CLAIM_DEFAULTS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class FrozenEdit:
     """`name` is the immutable field; `before` and `after` are the first part of it that differs."""
 

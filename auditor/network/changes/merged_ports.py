@@ -1,7 +1,6 @@
 """Edits to Service ports that a client-side patch cannot tell apart, as it knows only numbers."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.appliers import Applier
@@ -9,11 +8,12 @@ from auditor.model.cluster import Cluster, grouped
 from auditor.model.services import Service, ServicePort
 from auditor.network.changes.appliers import applier_of
 from auditor.network.changes.objects import kept_services
+from auditor.records import record
 
 _KEYS = ("name", "protocol", "targetPort", "nodePort", "appProtocol")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class MergedPorts:
     """`before` and `after` are the ports with this `number`; `at` is the last edit among them."""
 

@@ -5,7 +5,6 @@ From 1.24 it removes the label, also from running nodes, and adds the new taint.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
@@ -13,6 +12,7 @@ from auditor.model.nodes import CONTROL_PLANE_KEYS
 from auditor.model.resources import Resource
 from auditor.model.settings import KUBERNETES_VERSION, Strength
 from auditor.model.workloads import Spread, Workload
+from auditor.records import record
 
 CONTROL_PLANE, MASTER = CONTROL_PLANE_KEYS
 RENAMED_IN = (1, 24)
@@ -22,7 +22,7 @@ _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _OTHER_DISTRIBUTIONS = (".cattle.io", ".openshift.io")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class LabelUse:
     """`at` holds the label, alone or within a Calico expression.
 
@@ -36,7 +36,7 @@ class LabelUse:
     has_alternatives: bool
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class StaleToleration:
     """`bound_by` is what keeps the pods on control-plane nodes; `None` for a plain DaemonSet."""
 

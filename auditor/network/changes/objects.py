@@ -1,16 +1,16 @@
 """Which objects a change keeps, adds and removes."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
 
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Gap
 from auditor.model.resources import Resource
 from auditor.model.services import Service
 from auditor.network.changes.appliers import is_applied_in_place
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ObjectChanges:
     """`kept` maps each new object to its old state.
 

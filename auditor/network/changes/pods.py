@@ -1,7 +1,6 @@
 """Services that had pods, and will have none."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from auditor.model.cluster import Cluster
@@ -11,6 +10,7 @@ from auditor.model.workloads import Spread, Workload
 from auditor.network.changes.objects import kept_services, object_changes
 from auditor.network.pod_index import pod_index
 from auditor.network.selectors import selected_workloads, selections
+from auditor.records import record
 
 
 class Loss(Enum):
@@ -20,7 +20,7 @@ class Loss(Enum):
     UNTIL_ROLLED_OUT = auto()  # only pods that are yet to start will match
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class LostPods:
     """`before` is a workload that served, and `after` its new state, if it has one."""
 

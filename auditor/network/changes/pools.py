@@ -1,16 +1,16 @@
 """Changes after which MetalLB hands out its addresses differently."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from auditor.model.addresses import Address
 from auditor.model.cluster import Cluster
 from auditor.network.balancing import METALLB, AddressRequest, address_requests, is_pinned
 from auditor.network.balancing.pools import AddressRange, pools_of
 from auditor.network.changes.objects import object_changes, renamed_services, services_by_resource
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Newcomer:
     """A new LoadBalancer Service that takes any free address, and those that draw on the same."""
 
@@ -18,7 +18,7 @@ class Newcomer:
     rivals: Sequence[AddressRequest]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Shrunk:
     """`first` is the lowest address of the old `range` that no pool holds any more.
 

@@ -1,7 +1,6 @@
 """Cluster-wide settings that differ between two states."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from auditor.documents.fields import Field
@@ -10,11 +9,12 @@ from auditor.model.addresses import Network
 from auditor.model.addressing import ENCAPSULATION
 from auditor.model.cluster import Cluster
 from auditor.model.settings import Claim, Setting, Strength
+from auditor.records import record
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Moved(Generic[T]):
     before: Claim[T]
     after: Claim[T]

@@ -1,10 +1,10 @@
 """Which network plugin pods end up with."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.model.cluster import Cluster, grouped
 from auditor.model.cni import CniFile, CniFolder, PodNetwork
+from auditor.records import record
 
 # Canal is flannel's overlay behind Calico's CNI binary.
 _BINARIES = {"canal": ("calico", "flannel"), "kube-router": ("bridge",)}
@@ -14,7 +14,7 @@ _NO_NETWORK = ("loopback", "")
 _STOCK = ("bridge", "ptp")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Shadowed:
     """The runtime loads `winner`. `installed` is the plugin that the input runs, if it is known."""
 
@@ -23,7 +23,7 @@ class Shadowed:
     installed: PodNetwork | None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Rivals:
     """Unless they are known to run `together`, the input may only offer a choice."""
 

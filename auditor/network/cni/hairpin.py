@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.model.cluster import Cluster
 from auditor.model.cni import HAIRPIN
@@ -11,9 +10,10 @@ from auditor.model.settings import Claim
 from auditor.model.workloads import Workload
 from auditor.network.listening import configured_texts
 from auditor.network.selectors import selecting_services
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class CallToSelf:
     """`workload` is configured to connect to `service`, which leads back to it."""
 

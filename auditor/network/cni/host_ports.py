@@ -1,16 +1,16 @@
 """Whether a pod's hostPort is carried out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster
 from auditor.model.cni import HOST_PORTS
 from auditor.model.settings import Claim, Strength
 from auditor.model.workloads import Workload
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class IgnoredHostPorts:
     workload: Workload
     ports: list[Field]

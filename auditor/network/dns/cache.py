@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.addresses import Address, parse_address
@@ -21,13 +20,14 @@ from auditor.network.dns.forwarders import service_addresses, upstream_address
 from auditor.network.dns.names import DEFAULT_DOMAIN
 from auditor.network.dns.servers import dns_servers
 from auditor.network.placement import Barrier
+from auditor.records import record
 
 _PLACEHOLDER = r"__PILLAR__[A-Z_]*[A-Z]__"
 # In its Corefile, the cache fills in every other one by itself.
 _DOMAIN_PLACEHOLDER = "__PILLAR__DNS__DOMAIN__"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Placeholder:
     """The manifest is `untouched` if nothing suggests that it is applied as it stands."""
 
@@ -37,7 +37,7 @@ class Placeholder:
     untouched: bool
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class IpvsClash:
     """With `binds`, the cache takes the Service's address; without, pods go past the cache."""
 
@@ -48,7 +48,7 @@ class IpvsClash:
     binds: bool
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class StaleUpstream:
     cache: DnsCache
     at: Field

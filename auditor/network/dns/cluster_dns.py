@@ -1,7 +1,6 @@
 """Whether the resolver that pods are given leads to a DNS server."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model import settings
@@ -14,11 +13,12 @@ from auditor.model.workloads import Workload
 from auditor.network.absence import nothing_of_kind, undecided
 from auditor.network.ports import PortPath, port_paths
 from auditor.network.selectors import NoPods, selections
+from auditor.records import record
 
 _DNS_NAMES = ("kube-dns", "coredns")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class DnsCache:
     """A NodeLocal DNSCache workload. `addresses` is its `-localip` flag."""
 
@@ -30,17 +30,17 @@ class DnsCache:
         return self.addresses.unresolved or address in bound
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NotAnAddress:
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class OutsideServiceRange:
     ranges: Claim[tuple[Network, ...]]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NoServer:
     """Nothing has the address. It is `proven` if the input shows the server at another one."""
 
@@ -48,7 +48,7 @@ class NoServer:
     proven: bool
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Resolver:
     """One entry of a kubelet's `clusterDNS`. `Found(None)`: a cache or an installer serves it."""
 
@@ -57,7 +57,7 @@ class Resolver:
     verdict: Found[Service | None] | NotAnAddress | OutsideServiceRange | NoServer | Unknown
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class DeadPort:
     """Port 53 leads nowhere for a protocol. With neither cause set, the port is not there."""
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from auditor.documents.embedded import _move_out
 from auditor.documents.fields import Document, Field, FieldPath, Locator
 from auditor.documents.source import Location, SourceFile
+from auditor.records import record
 
 _WORD = r'#[^\n]*|"(?:[^"\\]|\\.)*"|\n|[^\s#]+'
 _DEFAULT_PORTS = {"dns": 53, "tls": 853, "quic": 853, "grpc": 443, "https": 443}
@@ -35,7 +36,7 @@ class Directive:
         return [directive for directive in self.body if directive.name in names]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Zone:
     """A key of a server block. The root's `name` is empty, as is a `port` that is not written."""
 
@@ -63,7 +64,7 @@ def zones(block: Directive) -> list[Zone]:
     return [zone(word) for word in block.words]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Corefile:
     """`unbalanced` is a brace without a partner."""
 
@@ -128,7 +129,7 @@ def _words(holder: Field) -> Iterator[Field | None]:
             yield Field(text, document, (*holder.path, f"{text} #{seen[text]}"))
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _WordLocator(Locator):
     holder: Field
     source: SourceFile

@@ -1,7 +1,6 @@
 """The cluster domain, as kubelets, servers and clients each have it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
@@ -11,18 +10,19 @@ from auditor.network.dns.mentions import VARIABLE
 from auditor.network.dns.names import DEFAULT_DOMAIN, Lookup
 from auditor.network.dns.servers import DnsServer, dns_servers
 from auditor.network.spelling import is_typo
+from auditor.records import record
 
 _KUBELET = "clusterDomain"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Domain:
     name: str
     at: Field
     by: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Disagreement:
     """Pods search `searched`, while `server` answers for `served`."""
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.addresses import Address, parse_address
@@ -13,12 +12,13 @@ from auditor.network.dns.cluster_dns import dns_services
 from auditor.network.dns.corefile import Directive, zones
 from auditor.network.dns.pod_resolver import uses_cluster_dns
 from auditor.network.dns.servers import DnsServer, dns_servers
+from auditor.records import record
 
 _OWN_FILE = "/etc/resolv.conf"
 _STUB_FILES = ("/run/systemd/resolve/stub-resolv.conf", "/usr/lib/systemd/resolv.conf")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Loop:
     """`cause` is a clause; `evidence` are further lines, each with what it shows."""
 

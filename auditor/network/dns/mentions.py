@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.workloads import Container, Workload
+from auditor.records import record
 
 # Stands for the part of a name that a variable fills in. No Service or namespace has it.
 VARIABLE = "_"
@@ -43,7 +43,7 @@ class Form(Enum):
     FILE = auto()  # a scheme or `.svc`, somewhere in a mounted file
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Mention:
     """`at` is the whole value, which may hold a password: only `host` and `port` are for print.
 

@@ -1,7 +1,6 @@
 """Which Service a host name means."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from auditor.model import settings
 from auditor.model.cluster import Cluster, grouped, per_cluster
@@ -13,11 +12,12 @@ from auditor.network.backends import services_in
 from auditor.network.dns.mentions import VARIABLE, Form, Mention, host_mentions
 from auditor.network.nearness import meant_by
 from auditor.network.siblings import is_slip
+from auditor.records import record
 
 DEFAULT_DOMAIN = "cluster.local"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ServiceName:
     """`[pod.]service[.namespace[.svc[.domain]]]`. One that is `qualified` can be nothing else."""
 
@@ -28,7 +28,7 @@ class ServiceName:
     qualified: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NoSuchService:
     """`similar` is `misspelt`, has a longer or shorter name, or is in another namespace."""
 
@@ -36,14 +36,14 @@ class NoSuchService:
     misspelt: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Incomplete:
     """The name ends in the cluster domain, but leaves out the namespace or `svc`."""
 
     lacks: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Lookup:
     """A name that is meant for a Service. `Found` holds its equally near definitions."""
 

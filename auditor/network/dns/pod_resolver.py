@@ -1,7 +1,5 @@
 """Whether a pod asks the cluster's DNS at all."""
 
-from dataclasses import dataclass
-
 from auditor.documents.fields import Field
 from auditor.model import settings
 from auditor.model.addresses import parse_address
@@ -9,9 +7,10 @@ from auditor.model.cluster import Cluster
 from auditor.model.workloads import Workload
 from auditor.network.dns.cluster_dns import dns_services, resolvers
 from auditor.network.dns.names import Lookup, lookups
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Bypass:
     """`cause` is a clause. `node_may_know`: the installer may point nodes at the cluster's DNS."""
 

@@ -1,13 +1,13 @@
 """What keeps CoreDNS from loading a Corefile."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.network.dns.corefile import Directive, zones
 from auditor.network.dns.forwarders import upstream_address
 from auditor.network.dns.servers import DnsServer
 from auditor.network.spelling import is_typo
+from auditor.records import record
 
 # By plugin and option: the first release without it, and what to do instead.
 _REMOVED = {
@@ -21,7 +21,7 @@ _ADDED = {"ready": (1, 5)}
 _COMMON = ("errors", "forward", "health", "kubernetes", "loadbalance", "prometheus", "rewrite")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Refusal:
     """`cause` is a clause. It is not `certain` if it depends on a version that is not known."""
 

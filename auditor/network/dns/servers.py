@@ -1,7 +1,6 @@
 """The CoreDNS servers of a cluster, and the ports on which they listen."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
@@ -12,11 +11,12 @@ from auditor.network.dns.cluster_dns import DnsCache, dns_caches, dns_services
 from auditor.network.dns.corefile import Corefile, parse_corefile
 from auditor.network.ports import Reaches, port_paths
 from auditor.network.selectors import selected_workloads
+from auditor.records import record
 
 _PROBED = {"/health": ("health", "8080"), "/ready": ("ready", "8181")}
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class DnsServer:
     """A Corefile, with the pods that read it if the input has them.
 
@@ -46,7 +46,7 @@ class DnsServer:
         return str(self.workload or f"the CoreDNS of {self.config_map}")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ClosedPort:
     """`wanted` is a probe's or a Service's port; `offered` the plugin or zone that has another."""
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster
@@ -12,9 +11,10 @@ from auditor.network.dns.mentions import Form
 from auditor.network.dns.names import Lookup
 from auditor.network.listening import mentions
 from auditor.network.selectors import selected_workloads
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class WrongPort:
     """`meant` is the Service port whose other end the client gives by mistake."""
 
@@ -23,7 +23,7 @@ class WrongPort:
     right: int | None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NoSuchPod:
     """`reason` is a clause about `workload`, and `at` the line that shows it."""
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from ipaddress import ip_address
 
 from auditor.documents.fields import Field
@@ -17,12 +16,13 @@ from auditor.network.packets.machines import NodeDump
 from auditor.network.packets.packet import OUTSIDE, SERVER_PORT, first_packet
 from auditor.network.packets.proxies import BALANCING_CHAINS, proxies
 from auditor.network.packets.walker import walk_chain
+from auditor.records import record
 
 # Old versions round probabilities to five digits.
 _TOLERANCE = 0.02
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Skew:
     """`name` is that of the Service port. `shares` may add up to less than all connections.
 

@@ -1,6 +1,6 @@
 """Accept rules that restore the flows that a node drops, tried on a copy of its tables."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from shlex import quote
 
 from auditor.model.addresses import Network
@@ -8,11 +8,12 @@ from auditor.model.filter_rules import FilterRule, Key, Verdict, network_numbers
 from auditor.model.rulesets import Table
 from auditor.network.packets.branches import Branch
 from auditor.network.packets.flows import LEGS, Fate, Forwarder
+from auditor.records import record
 
 _MAX_CHAINS = 8
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Insertion:
     """Accepts go into a base chain before `position`, or at its end."""
 

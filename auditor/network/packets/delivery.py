@@ -1,7 +1,7 @@
 """Where one node sends a new connection to a Service."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from functools import cached_property, partial
 from ipaddress import ip_address
@@ -16,6 +16,7 @@ from auditor.network.packets.machines import NodeDump
 from auditor.network.packets.packet import Packet, first_packet
 from auditor.network.packets.proxies import BALANCING_CHAINS, local_range
 from auditor.network.packets.walker import KnownSplits, walk_chain, walk_hook
+from auditor.records import record
 
 # Where kube-proxy stops what it did not translate.
 _REFUSING_CHAINS = (
@@ -34,7 +35,7 @@ class Handling(Enum):
     UNKNOWN = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Delivery:
     """`shares` is the part of new connections that each endpoint gets.
 

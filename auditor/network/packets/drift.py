@@ -1,7 +1,6 @@
 """Where what nodes run differs from what the configuration declares."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model import settings
@@ -11,11 +10,12 @@ from auditor.model.settings import Claim, Strength
 from auditor.network.packets.forwarding import node_forwarding
 from auditor.network.packets.machines import NodeDump, node_dumps
 from auditor.network.packets.proxies import Proxy, local_range, proxies
+from auditor.records import record
 
 _MODES = ("iptables", "ipvs", "nftables", "none")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ModeDrift:
     """Nodes that each hold the rules of these modes: several, or not the `declared` one."""
 
@@ -52,7 +52,7 @@ def mode_drifts(cluster: Cluster) -> Iterator[ModeDrift]:
         yield ModeDrift(nodes, next(iter(stated), None))
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class RangeDrift:
     """kube-proxy on these nodes knows pods by `observed`, which fits no declared pod range."""
 
@@ -80,7 +80,7 @@ def range_drifts(cluster: Cluster) -> Iterator[RangeDrift]:
                 yield RangeDrift(observed, nodes, *declared[0])
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class SwitchedOff:
     """A kernel setting that pods need is 0 on some nodes. `declared` is a file that sets it."""
 

@@ -1,7 +1,6 @@
 """The kinds of connection that a node forwards, and what its FORWARD chains do with each."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from ipaddress import ip_address
 
@@ -18,6 +17,7 @@ from auditor.network.packets.packet import (
 )
 from auditor.network.packets.walker import walk_hook
 from auditor.network.packets.wiring import BYPASSING_PLUGINS, Wiring
+from auditor.records import record
 
 # What these drop is a network policy's doing, and holds for some pods only.
 _POLICY_CHAINS = ("cali-", "KUBE-POD-FW-", "KUBE-NWPLCY-", "WEAVE-NPC", "AZURE-NPM")
@@ -54,7 +54,7 @@ class Fate(Enum):
     DROPPED = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Passage:
     """What one node does with a flow. `branches` are the ways on which it is not let through."""
 
@@ -68,7 +68,7 @@ class Passage:
         return first.doubt if self.fate is Fate.UNKNOWN and first.doubt else first.trail[-1]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Leg:
     """A flow on the node where it enters or starts, or with `arriving`, on the pod's node."""
 
@@ -79,7 +79,7 @@ class Leg:
 LEGS = (*map(Leg, Flow), *(Leg(flow, arriving=True) for flow in Flow if flow.crosses_nodes))
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Forwarder:
     """A node as far as forwarding goes. `mark` is what kube-proxy sets on what it masquerades."""
 

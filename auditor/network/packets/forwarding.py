@@ -13,6 +13,7 @@ from auditor.network.packets.flows import LEGS, Fate, Flow, Forwarder, Leg, Pass
 from auditor.network.packets.machines import NodeDump, node_dumps
 from auditor.network.packets.proxies import masquerade_mark, proxies
 from auditor.network.packets.wiring import BYPASSING_PLUGINS, wirings
+from auditor.records import record
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ class NodeForwarding:
         return Gap(subject, "the dump does not show which packets this rule matches")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class ForwardDrop:
     """Nodes that drop the same flows by the same rules.
 

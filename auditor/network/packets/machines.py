@@ -1,16 +1,16 @@
 """All that the dumps show of each node."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.nodes import Node
 from auditor.model.rulesets import Ruleset, Table, VirtualServers
 from auditor.network.packets.branches import Place
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class NodeDump:
     """`node` is its Node, if the input has that. `at_boot` is as for `Ruleset`."""
 

@@ -1,7 +1,6 @@
 """What a node's dumps show of kube-proxy: its modes, and the settings that shape its rules."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import islice
 
 from auditor.documents.fields import Field
@@ -10,13 +9,14 @@ from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.filter_rules import Key, SetMark, address_number, numbered_network
 from auditor.network.packets.branches import Place
 from auditor.network.packets.machines import NodeDump, node_dumps
+from auditor.records import record
 
 BALANCING_CHAINS = ("KUBE-SVC-", "KUBE-SVL-", "KUBE-XLB-", "service-", "local-")
 _MASQUERADE_CHAINS = ("KUBE-MARK-MASQ", "mark-for-masquerade")
 _DEFAULT_MASQUERADE_MARK = 0x4000
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Proxy:
     """Rules of one of kube-proxy's modes that packets still reach."""
 

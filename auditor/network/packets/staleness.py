@@ -1,7 +1,6 @@
 """Where a node's rules for a Service differ from what its EndpointSlices call for."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from auditor.documents.fields import Field
@@ -15,6 +14,7 @@ from auditor.network.packets.doors import Door, Socket, doors, is_proxied
 from auditor.network.packets.machines import NodeDump, has_dumps
 from auditor.network.packets.proxies import proxies
 from auditor.network.packets.walker import KnownSplits
+from auditor.records import record
 
 
 class Fault(Enum):
@@ -26,7 +26,7 @@ class Fault(Enum):
     MISSING_BACKEND = auto()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Lapse:
     """`sockets` are the dead backends; for the other faults, the endpoints that get nothing."""
 
@@ -45,7 +45,7 @@ class Lapse:
         return [self.door.endpoints[s] for s in self.sockets if s in self.door.endpoints]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class StaleRules:
     """One fault, which the same nodes have for each of some Services."""
 
@@ -53,7 +53,7 @@ class StaleRules:
     lapses: Sequence[Lapse]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Survey:
     """`unknown` holds, for each node, the first connection whose fate its dumps do not show."""
 

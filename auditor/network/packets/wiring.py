@@ -1,7 +1,6 @@
 """The interfaces and addresses that pod traffic has on a node, which no dump states."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.model import settings
 from auditor.model.addresses import Network, parse_address, parse_network
@@ -17,6 +16,7 @@ from auditor.model.filter_rules import (
 from auditor.network.packets.machines import NodeDump
 from auditor.network.packets.packet import UPLINK, Interface
 from auditor.network.packets.proxies import local_range
+from auditor.records import record
 
 _FOREIGN = r"lo$|docker|br-|virbr|lxd|podman"
 _ANY_POD_SIDE = Interface(unlike=rf"{_FOREIGN}|eth|en[opsx]|em\d|bond|wl|flannel|tunl|vxlan")
@@ -28,7 +28,7 @@ _CALICO_EBPF = "Calico in eBPF mode"
 BYPASSING_PLUGINS = (_CALICO_EBPF, "cilium", "antrea", "kube-ovn", "ovn", "ovn-k8s-cni-overlay")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Wiring:
     """`pod` is on this node and `remote_pod` on another; `None` if no pod range is known.
 

@@ -1,6 +1,5 @@
 """The wanted connections that policies cut, each fault once."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from auditor.documents.fields import Field
@@ -19,6 +18,7 @@ from auditor.network.policies.evaluation import Allowed, Decision, Denied, Plaus
 from auditor.network.policies.matching import Someone, covers_port, pod_port
 from auditor.network.policies.paths import Path, client_paths, route_paths, service_paths
 from auditor.network.policies.targets import Target, best_answer
+from auditor.records import record
 
 
 class Need(Enum):
@@ -31,7 +31,7 @@ class Need(Enum):
     SERVICE = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Block:
     """It is `wanted` if the input shows that it is meant to work, as the line `shown_by` does.
 
@@ -51,7 +51,7 @@ class Block:
         return self.denied.question
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class OpenPath:
     need: Need
     owner: Resource

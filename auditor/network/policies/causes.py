@@ -1,7 +1,6 @@
 """Why a connection is denied, and which line comes closest to admitting it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.addresses import Address
@@ -24,9 +23,10 @@ from auditor.network.policies.matching import (
 from auditor.network.policies.selection import policy_index
 from auditor.network.policies.slips import PodSlip, namespace_slip, pod_slips, selected_pods
 from auditor.network.spelling import is_typo
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Cause:
     """`clause` follows the policy's name. A `slip` shows that the policy means to admit it."""
 

@@ -1,7 +1,6 @@
 """May this source reach that pod port?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster
@@ -12,9 +11,10 @@ from auditor.network.dns.pod_resolver import on_host_network
 from auditor.network.labels import all_of
 from auditor.network.policies.matching import Party, PodPort, covers_party, covers_port
 from auditor.network.policies.selection import AnyPolicy, policy_index
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Question:
     """One end of a connection: the pods whose policies decide, and the party at the other end."""
 
@@ -24,7 +24,7 @@ class Question:
     port: PodPort
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Allowed:
     """By a rule of a policy; with neither, no policy isolates the pods."""
 
@@ -32,7 +32,7 @@ class Allowed:
     at: Field | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Denied:
     """The `policies` isolate the pods, and none of their rules admits the connection."""
 
@@ -40,7 +40,7 @@ class Denied:
     policies: Sequence[Policy]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Plausible(Unknown):
     """A rule admits it if the other party has the labels or the address that it asks for."""
 

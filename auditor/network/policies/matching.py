@@ -1,7 +1,6 @@
 """Whether one rule of a policy covers a party and a port. `None` is unknown."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import Enum
 from ipaddress import ip_network
 
@@ -14,6 +13,7 @@ from auditor.model.workloads import Workload
 from auditor.network.dns.pod_resolver import on_host_network
 from auditor.network.labels import LabelSelector, all_of, any_of
 from auditor.network.policies.namespaces import namespace_matches, same_namespace
+from auditor.records import record
 
 _PRIVATE = tuple(map(ip_network, ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")))
 _EVERYTHING = tuple(map(ip_network, ("0.0.0.0/0", "::/0")))
@@ -32,7 +32,7 @@ class Someone(Enum):
         return self.value
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class StockPods:
     """An installer's pods. They have `labels`, and may have others that are not `absent`."""
 
@@ -48,7 +48,7 @@ class StockPods:
 Party = Workload | StockPods | Address | Someone
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class PodPort:
     """A port on the receiving pod, after the Service's translation, with the pod's names for it."""
 

@@ -1,7 +1,6 @@
 """The connections that the input shows to be wanted."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
@@ -18,6 +17,7 @@ from auditor.network.policies.matching import Party, Someone, StockPods, pod_por
 from auditor.network.policies.targets import Target, behind
 from auditor.network.routing import controller_of, monitor_targets
 from auditor.network.selectors import selected_workloads
+from auditor.records import record
 
 # Words in the names of ports on which replicas talk to each other.
 _PEER_PORTS = frozenset(
@@ -26,7 +26,7 @@ _PEER_PORTS = frozenset(
 _PROXIES = ("ingress", "traefik", "kong", "contour", "envoy", "haproxy", "cloudflared", "tailscale")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Path:
     """The line `at` of `owner` shows that the source needs one of the targets."""
 

@@ -1,7 +1,6 @@
 """Parts of a policy that match nothing, and what they were probably meant to be."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 
 from auditor.documents.fields import Field
@@ -19,12 +18,13 @@ from auditor.network.policies.namespaces import (
 )
 from auditor.network.policies.selection import policy_index
 from auditor.network.siblings import is_slip
+from auditor.records import record
 
 # Named by the proxies that service meshes add to a pod when it is created.
 _MESH_PORTS = ("http-envoy", "linkerd-")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class PodSlip:
     """`own` if it is the policy's own `podSelector`, and not a peer's."""
 
@@ -33,7 +33,7 @@ class PodSlip:
     own: bool
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NamespaceSlip:
     """`at` asks for `asked`, which the namespace `meant` lacks. `labels` are those that it has."""
 
@@ -44,7 +44,7 @@ class NamespaceSlip:
     labels: Field | None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class PortSlip:
     """A port name that none of the policy's `pods` declares for the protocol."""
 

@@ -1,7 +1,6 @@
 """The pod ports at which a Service port's packets arrive."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster
@@ -10,9 +9,10 @@ from auditor.model.workloads import Spread, Workload
 from auditor.network.policies.evaluation import Decision, may_reach, rank
 from auditor.network.policies.matching import Party, PodPort, pod_port
 from auditor.network.selectors import selected_workloads
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Target:
     """Where packets arrive, and the Service that they go through. `at` is a line that shows it."""
 

@@ -1,7 +1,6 @@
 """External IPs that IPVS mode takes away from the machine that has them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model import settings
@@ -11,9 +10,10 @@ from auditor.model.cluster import Cluster
 from auditor.model.services import Service
 from auditor.model.settings import Claim
 from auditor.network.addressing.ranges import host_addresses
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class CapturedAddress:
     service: Service
     at: Field

@@ -1,19 +1,19 @@
 """Whether those who scrape the cluster's own components can reach them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.model import settings
 from auditor.model.addresses import parse_address
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.proxy import MetricsAddress, Scrape
 from auditor.network.addressing.flags import METRICS_PORTS
+from auditor.records import record
 
 # The labels by which kubeadm, and most installers after it, mark these pods.
 _LABEL_KEYS = ("k8s-app", "component")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class LoopbackMetrics:
     address: MetricsAddress
     scrape: Scrape

@@ -1,7 +1,6 @@
 """Whether anything carries out Services: kube-proxy in a mode that it has, or a replacement."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model import settings
@@ -9,12 +8,13 @@ from auditor.model.cluster import Cluster, grouped
 from auditor.model.proxy import KNOWS_API_SERVER, REPLACES_PROXY, RequestedMode
 from auditor.model.settings import Claim
 from auditor.model.versions import NEWEST_KUBERNETES, Version
+from auditor.records import record
 
 MODES = ("iptables", "ipvs", "nftables")
 _WINDOWS_MODE = "kernelspace"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class UnsupportedMode:
     """`version` is set where the verdict rests on it."""
 
@@ -23,7 +23,7 @@ class UnsupportedMode:
     version: Claim[Version] | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class WithoutProxy:
     """`removal` leaves kube-proxy out, and `plugin` is the setting that does not make up for it."""
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from ipaddress import IPv4Address
 from typing import Any
 
@@ -15,11 +14,12 @@ from auditor.model.proxy import LOCALHOST_NODE_PORTS, NODE_PORT_ADDRESSES
 from auditor.model.services import Service
 from auditor.model.settings import Claim
 from auditor.model.workloads import Workload
+from auditor.records import record
 
 _ON_LOOPBACK = r"(?<![\w.-])(?:localhost|127\.0\.0\.1):(\d{1,5})\b"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class LoopbackClient:
     """`at` connects to `node_port` on the node's loopback address, which `cause` rules out."""
 
@@ -30,7 +30,7 @@ class LoopbackClient:
     cause: Claim[Any]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class UnservedNodes:
     addresses: Claim[tuple[str, ...]]
     nodes: list[Node]

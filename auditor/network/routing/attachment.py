@@ -1,7 +1,6 @@
 """Which listeners of its gateways a route attaches to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from auditor.documents.fields import Field
@@ -13,6 +12,7 @@ from auditor.model.services import Route
 from auditor.network.routing.hostnames import intersect
 from auditor.network.routing.lookup import NotFound, look_up
 from auditor.network.routing.selection import selects_namespace
+from auditor.records import record
 
 
 class Obstacle(Enum):
@@ -25,13 +25,13 @@ class Obstacle(Enum):
     HOSTNAME = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Attached:
     gateway: Gateway
     listeners: Sequence[Listener]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Detached:
     """`listeners` were still in question until `obstacle`; `at` is the route's side of it."""
 
@@ -41,7 +41,7 @@ class Detached:
     at: Field
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Attachment:
     route: Route
     parent: Parent

@@ -1,7 +1,6 @@
 """Which class an Ingress or Gateway has, and which controller takes it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
@@ -12,12 +11,13 @@ from auditor.model.routing import Controller, Gateway, Reference, RouteClass, pa
 from auditor.model.services import Route, RouteApi
 from auditor.network.routing.lookup import NotFound, look_up, none_of_kind, unseen_installation
 from auditor.network.siblings import is_slip
+from auditor.records import record
 
 _INGRESS_GROUPS = ("networking.k8s.io",)
 _GATEWAY_GROUPS = ("gateway.networking.k8s.io",)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Served:
     """The class, the controller or both, as far as the input shows them."""
 
@@ -25,19 +25,19 @@ class Served:
     controller: Controller | None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NoClass:
     """The Ingress names none, and none of these is the default."""
 
     classes: Sequence[RouteClass]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class SeveralDefaults:
     classes: Sequence[RouteClass]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Unwatched:
     """The controller's `setting` leaves the route out, for the `aspect` written at `at`."""
 

@@ -1,7 +1,6 @@
 """Listeners, paths and certificates that disagree with each other."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, grouped, per_cluster
@@ -11,33 +10,34 @@ from auditor.model.services import Match, PathType, Route, RouteApi
 from auditor.network.routing.attachment import attached
 from auditor.network.routing.hostnames import covers
 from auditor.network.siblings import is_slip
+from auditor.records import record
 
 # Protocols of one family can share a port, since the hostname tells their listeners apart.
 _FAMILIES = {"HTTP": "HTTP", "HTTPS": "TLS", "TLS": "TLS", "TCP": "TCP", "UDP": "UDP"}
 _ENTRY_POINTS = "traefik.ingress.kubernetes.io/router.entrypoints"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ListenerConflict:
     gateway: Gateway
     listener: Listener
     earlier: Listener
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Claimant:
     route: Route
     match: Match
     host: Field
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class DoubleClaim:
     later: Claimant
     earlier: Claimant
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class StrayTlsHost:
     """`listed` is in no rule, while the rule's host `uncovered` is listed nowhere."""
 

@@ -1,7 +1,6 @@
 """Where a controller and the Services around it do not fit: its own ports, and DNS aliases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Found
@@ -11,9 +10,10 @@ from auditor.model.workloads import Workload
 from auditor.network.backends import BackendPath, services_in
 from auditor.network.routing.controllers import serving
 from auditor.network.selectors import selected_workloads
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Unexposed:
     """`fronts` are the Services that lead to the controller from outside."""
 

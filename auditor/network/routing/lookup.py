@@ -1,7 +1,6 @@
 """Finds the gateway, class or other configuration that a route names."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 
 from auditor.documents.fields import Field
@@ -12,11 +11,12 @@ from auditor.model.resources import Resource, may_share_namespace, nearness
 from auditor.model.routing import Reference
 from auditor.network.absence import empty_namespace, undecided
 from auditor.network.siblings import is_slip
+from auditor.records import record
 
 _REMEDY = "audit it together with the rest of its cluster, or list it under `provided`"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NotFound:
     """`similar` is named almost so, or is a namesake in another namespace."""
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
@@ -17,11 +16,12 @@ from auditor.network.labels import carries, satisfies
 from auditor.network.pod_index import pod_index
 from auditor.network.routing.selection import labels_of, unmet
 from auditor.network.siblings import is_slip
+from auditor.records import record
 
 Target = Service | Workload
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NoTargets:
     """`at` is the line to edit, and `meant` the likeliest target.
 

@@ -1,7 +1,6 @@
 """References into another namespace that their controller will not follow."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, grouped, per_cluster
@@ -12,23 +11,24 @@ from auditor.model.services import Backend, RouteApi
 from auditor.network.absence import empty_namespace
 from auditor.network.routing.controllers import serving
 from auditor.network.routing.lookup import mentioning
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NoGrant:
     """`similar` is in the right namespace but for others, or says the right thing elsewhere."""
 
     similar: Grant | None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Confined:
     """The controller is set to follow no reference out of a namespace."""
 
     controller: Controller
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Crossing:
     owner: Resource
     reference: Reference

@@ -1,7 +1,6 @@
 """Whether a monitor's ports exist, and whether any server picks the monitor up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
@@ -15,11 +14,12 @@ from auditor.network.routing.monitors import Target, gaps_for, monitor_targets
 from auditor.network.routing.selection import labels_of, selects_namespace, unmet
 from auditor.network.selectors import selected_workloads
 from auditor.network.siblings import is_slip
+from auditor.records import record
 
 _SIDECAR_PORTS = frozenset({"http-envoy-prom", "15020", "15090", "linkerd-admin", "4191"})
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class DeadEndpoint:
     """None of the `targets` has the port; `offered` are the names or numbers that they do have.
 
@@ -36,7 +36,7 @@ class DeadEndpoint:
     gap: Gap | None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Skipped:
     """`setting` is the line of the scraper that leaves the monitor out."""
 

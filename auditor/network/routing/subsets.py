@@ -1,7 +1,6 @@
 """What a mesh adds to a backend: a subset of its pods, and a port that may be left out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, grouped, per_cluster
@@ -15,16 +14,17 @@ from auditor.network.labels import Mismatch, Slip, carries, compare
 from auditor.network.routing.attachment import attached
 from auditor.network.routing.lookup import mentioning, none_of_kind
 from auditor.network.selectors import selected_workloads
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NoSubset:
     """`defined` are the names of the subsets that the Service does have."""
 
     defined: Sequence[Field]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class EmptySubset:
     closest: Mismatch
 
@@ -33,7 +33,7 @@ class EmptySubset:
         return self.closest.slip <= Slip.KEY_PREFIX
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class SubsetPath:
     path: BackendPath
     service: Service

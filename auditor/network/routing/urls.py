@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
@@ -13,13 +12,14 @@ from auditor.model.services import Match, PathType, Route, RouteApi
 from auditor.network.routing.attachment import Attached, Attachment, attachments_by_route
 from auditor.network.routing.classes import Served, route_classes
 from auditor.network.routing.hostnames import covers, specificity
+from auditor.records import record
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _PROTOCOLS = {"http": ("HTTP", "HTTP2", "GRPC"), "https": ("HTTPS", "TLS")}
 _MAX_REPEATS = 4
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Request:
     scheme: str
     host: str
@@ -43,7 +43,7 @@ class Request:
         return f"{self.scheme}://{self.host}{port}{self.path}"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Candidate:
     """A match for the request by way of one parent. `host` is the name or wildcard that takes it.
 

@@ -1,7 +1,6 @@
 """Node ports and cluster IPs that Services ask for. The API server hands each out once."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model import settings
@@ -11,20 +10,21 @@ from auditor.model.cluster import Cluster, grouped
 from auditor.model.services import Service
 from auditor.model.settings import Claim
 from auditor.network.services.coexistence import are_alternatives, surely_together
+from auditor.records import record
 
 _MAX_PORT = 65535
 
 Ranges = tuple[Network, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Request:
     service: Service
     at: Field
     protocol: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Clash:
     """It is not `certain` if the two Services may never be applied to one cluster."""
 

@@ -1,7 +1,6 @@
 """Ports taken on the node. The scheduler never puts two pods that want the same one together."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, grouped
@@ -10,11 +9,12 @@ from auditor.model.workloads import Spread, Workload
 from auditor.network.placement import barrier, node_restriction
 from auditor.network.ports import runs_for_good
 from auditor.network.services.coexistence import are_alternatives, surely_together
+from auditor.records import record
 
 _EVERY_ADDRESS = ("", "0.0.0.0")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class HostPort:
     workload: Workload
     at: Field
@@ -25,7 +25,7 @@ class HostPort:
         return f"{self.at.text}/{self.protocol}"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class HostPortClash:
     """The `holder` is a DaemonSet. `nodes` are empty where the input has none."""
 

@@ -1,7 +1,6 @@
 """Services without a selector, and the Endpoints and EndpointSlices that people write for them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
@@ -12,9 +11,10 @@ from auditor.model.services import Service, ServicePort
 from auditor.model.workloads import Workload
 from auditor.network.absence import misspelt_field, undecided
 from auditor.network.spelling import has_slip_for, is_typo
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NoEndpoints:
     """`stray` is a list that belongs to no Service, and `link` the field that should tie it here.
 
@@ -26,7 +26,7 @@ class NoEndpoints:
     namesake: Workload | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class UnmatchedPort:
     """No endpoint port has this port's name and protocol. `closest` is the one likely meant."""
 

@@ -1,7 +1,6 @@
 """The DNS names of a StatefulSet's pods: `POD.SERVICE`, where `serviceName` gives SERVICE."""
 
 import re
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, grouped, per_cluster
@@ -11,9 +10,10 @@ from auditor.model.services import Service
 from auditor.model.workloads import Workload
 from auditor.network.listening import configured_texts
 from auditor.network.selectors import selected_workloads, selecting_services
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Ungoverned:
     """The pods get no names. `named` exists but selects other pods; `fitting` would serve.
 

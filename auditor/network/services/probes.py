@@ -1,7 +1,6 @@
 """Probes that connect to a port on which the container does not answer."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster
@@ -9,9 +8,10 @@ from auditor.model.workloads import Container, ContainerPort, Workload
 from auditor.network.listening import mentions
 from auditor.network.selectors import selecting_services
 from auditor.network.spelling import has_slip_for, is_typo
+from auditor.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class MisaimedProbe:
     """`probes` are the container's that share the fault, by key.
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from auditor.api import (
@@ -19,6 +19,7 @@ from auditor.api import (
     join,
     merge,
     parse_one,
+    record,
 )
 from auditor_plugins.argocd.charts import load_chart
 from auditor_plugins.argocd.model import Application
@@ -133,7 +134,7 @@ def _image(text: str) -> dict[str, str]:
     return {key: value for key, value in entry.items() if value}
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _FileFilter:
     """The `include` and `exclude` globs of a directory source."""
 

@@ -1,15 +1,14 @@
 """An Application, whether written out or made by an ApplicationSet."""
 
 import re
-from dataclasses import dataclass
 
-from auditor.api import Field, Gap, Resource
+from auditor.api import Field, Gap, Resource, record
 
 _OWN_CLUSTER = "in-cluster"
 _OWN_SERVER = re.compile(r"https://kubernetes\.default\.svc(\.cluster\.local)?(:443)?")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Application:
     """It `is_open` if its generator could not be run, so that parameters are left unfilled."""
 

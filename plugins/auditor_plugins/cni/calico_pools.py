@@ -1,10 +1,9 @@
 """Calico's address pools, in each of the three ways to write one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 
-from auditor.api import Container, Field, Resource, grouped, parse_network
+from auditor.api import Container, Field, Resource, grouped, parse_network, record
 from auditor.network.addressing import ENCAPSULATION, Use, number_in, range_facts
 from auditor.network.cni import PluginConflict
 
@@ -12,7 +11,7 @@ _BLOCK_SIZES = {4: (20, 26, 32), 6: (116, 122, 128)}  # least, default, greatest
 _OFF = ("", "never", "off", "none")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Pool:
     """`ipip` and `vxlan` are the lines that switch each on; a `plain` pool has neither."""
 

@@ -1,9 +1,8 @@
 """Cilium's options, from its ConfigMap or from the values of a chart that is not rendered."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from auditor.api import Cluster, Field, Release, Resource
+from auditor.api import Cluster, Field, Release, Resource, record
 from auditor.network.addressing import with_value
 
 # Each key of the ConfigMap, and the value that the chart fills it from.
@@ -36,7 +35,7 @@ _VALUES = {
 _PRESETS = ("eni", "azure", "gke", "aksbyocni", "alibabacloud")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Options:
     """`at` stands for them all. If they are `whole`, what they leave out has its default."""
 

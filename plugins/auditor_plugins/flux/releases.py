@@ -1,7 +1,6 @@
 """A HelmRelease: its chart, its values and its post-renderers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.api import (
     ChartReference,
@@ -15,6 +14,7 @@ from auditor.api import (
     Unit,
     is_unresolved,
     misspelt_path,
+    record,
 )
 from auditor_plugins.flux.sources import Sources
 from auditor_plugins.flux.units import flux_unit
@@ -23,7 +23,7 @@ from auditor_plugins.flux.values import read_values
 _NO_SOURCE = "has a source that is not in the input"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Chart:
     """Each of `values_files` is a workspace path, if it has one, and the entry that names it."""
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from auditor.api import (
@@ -12,6 +11,7 @@ from auditor.api import (
     Resource,
     SourceFile,
     parse_one,
+    record,
     resources_in,
     rewrite,
 )
@@ -20,7 +20,7 @@ _REFERENCE = re.compile(r"(?<!\$)\$\{([A-Za-z_]\w*)(?:(:?[-=])([^${}]*))?\}")
 _SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Variables:
     """A Secret's variables are `None`: they are never filled in, so that none can be printed.
 

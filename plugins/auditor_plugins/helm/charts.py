@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from auditor.api import Field
+from auditor.api import Field, record
 from auditor_plugins.helm.files import ChartFile
 
 # Without its schema, Helm cannot follow a `$ref` to the network or to a file elsewhere.
@@ -11,7 +11,7 @@ _WITHHELD = "values.schema.json"
 _ALWAYS_READ = ("Chart.yaml", "requirements.yaml", "values.yaml")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Missing:
     """Why a dependency is not there, as a clause about it, and what would bring it."""
 
@@ -35,7 +35,7 @@ class Chart:
         return self.metadata["name"].text
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Mount:
     """One use of a chart in a release. An aliased dependency may have several.
 

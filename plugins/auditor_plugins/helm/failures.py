@@ -5,9 +5,8 @@ and of text that stands in the templates.
 """
 
 import re
-from dataclasses import dataclass
 
-from auditor.api import Field, InputError, Location, SourceFile, parse
+from auditor.api import Field, InputError, Location, SourceFile, parse, record
 from auditor_plugins.helm.locator import Origins
 from auditor_plugins.helm.release import TEMPLATE_POSITION, Release, invalid_output_label
 from auditor_plugins.helm.rendering import NOT_STARTED
@@ -29,7 +28,7 @@ _SAFE_CAUSE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Failure:
     """`reason` is a clause about the release. A `broken` chart fails whatever it is given."""
 

@@ -6,11 +6,10 @@ at its word; any other is changed, and counts only if the change shows in a new 
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from auditor.api import Field, FieldPath
+from auditor.api import Field, FieldPath, record
 from auditor_plugins.helm.release import Release
 from auditor_plugins.helm.rendering import Output
 from auditor_plugins.helm.values import Layer
@@ -21,7 +20,7 @@ _VALUES_PATH = re.compile(r"\.Values((?:\.\w+)+)")
 _WORD = re.compile(r"\w+")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Feed:
     """An entry of the values, at `path` in its layer. Its key feeds the field if `by_key`."""
 
@@ -37,7 +36,7 @@ class Feed:
         return field
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Question:
     """A `field` without children, the template `code` around it, and its chart's `scope`.
 

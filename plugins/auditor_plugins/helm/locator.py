@@ -1,11 +1,10 @@
 """Leads from a field of a rendered object back to the template or the values to edit."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from auditor.api import Document, Field, FieldPath, Location, Locator, SourceFile, parse
+from auditor.api import Document, Field, FieldPath, Location, Locator, SourceFile, parse, record
 from auditor_plugins.helm.arguments import passed_argument
 from auditor_plugins.helm.feeds import Feed, Feeds, Question, shared_tail
 from auditor_plugins.helm.markers import Templates
@@ -34,7 +33,7 @@ class Origins:
         return [item for file in files for item in parse(file.source) if isinstance(item, Document)]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Fed:
     """The entry of the values behind a field, and whether it has the field's own key and text."""
 

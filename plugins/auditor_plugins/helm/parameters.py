@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from auditor.api import Document, Field, FieldPath, InputError, Location, Locator
+from auditor.api import Document, Field, FieldPath, InputError, Location, Locator, record
 
 _MAX_INDEX = 65_536  # Helm's own limit
 _MAX_STEPS = 64
@@ -18,7 +17,7 @@ _INTEGER = re.compile(r"0|[-+]?[1-9][0-9]{0,17}")
 _WORDS = {"true": True, "false": False, "null": None}
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Parameter:
     """`root` is a mapping that holds nothing but the value, at `path`."""
 
@@ -97,7 +96,7 @@ def _unescaped(text: str) -> str:
     return re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _ParameterLocator(Locator):
     """The value lies at `depth`; every key above it is part of the entry's `name`."""
 

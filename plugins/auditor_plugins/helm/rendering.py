@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from auditor.api import Cache, Program, decode, digest
+from auditor.api import Cache, Program, decode, digest, record
 from auditor_plugins.helm.steady import steady
 
 NOT_STARTED = "Helm could not be run on a copy of it"
@@ -33,7 +33,7 @@ class Output:
         return list(zip(pieces[1::2], pieces[2::2], strict=True))
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Job:
     """All that decides a render. `files` are the chart's, and `values` those given with `-f`."""
 

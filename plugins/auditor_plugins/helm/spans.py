@@ -1,9 +1,8 @@
 """Finds a rendered key or value within the template line that wrote it."""
 
 import re
-from dataclasses import dataclass
 
-from auditor.api import Location, Precision
+from auditor.api import Location, Precision, record
 from auditor_plugins.helm.syntax import HOLE, SILENT, Statement
 
 _QUOTED = r""""(?:\\.|[^"\\])*"|'[^']*'"""
@@ -12,7 +11,7 @@ _FLOW_VALUE = re.compile(rf"(?:{_QUOTED}|(?!\s#)[^,\]}}])*")
 _DASHES = re.compile(r"(- +)+")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Written:
     """Where a field stands in a template. `computed` says that an action writes its value."""
 

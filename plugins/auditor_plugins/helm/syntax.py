@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from auditor.api import SourceFile
+from auditor.api import SourceFile, record
 
 STRING = r'"(?:\\.|[^"\\\n])*+"|`[^`]*+`'
 ACTION = re.compile(
@@ -22,7 +21,7 @@ _CALL = re.compile(r'\b(?:include|template)\s+(?:"([^"]*)"|\S)')
 _QUOTED = re.compile(r'"([^"]*)"')
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Statement:
     """A template line that writes output; an action may carry it over several lines.
 

@@ -2,16 +2,16 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from auditor.api import Field, InputError, SourceFile, Workspace, parse
+from auditor.api import Field, InputError, SourceFile, Workspace, parse, record
 from auditor_plugins.helm.charts import Layout
 from auditor_plugins.helm.parameters import set_arguments
 from auditor_plugins.helm.rendering import Job
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Layer:
     """Editable values. `slot` is a file of the chart's copy, or an index into the job's values.
 

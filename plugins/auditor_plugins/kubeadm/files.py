@@ -1,11 +1,9 @@
 """One configuration document."""
 
-from dataclasses import dataclass
-
-from auditor.api import Field, Strength
+from auditor.api import Field, Strength, record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ConfigFile:
     """A `stored` one comes from a ConfigMap, so kubeadm has run already."""
 

@@ -2,9 +2,8 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
 
-from auditor.api import InputError, SourceFile, Workspace, is_unresolved, parent
+from auditor.api import InputError, SourceFile, Workspace, is_unresolved, parent, record
 from auditor_plugins.kubespray.ansible.hosts import Hosts
 from auditor_plugins.kubespray.ansible.ini_hosts import read_ini_hosts
 from auditor_plugins.kubespray.ansible.vars_files import ENCRYPTED, EXTENSIONS, VAULT_HEADER
@@ -26,7 +25,7 @@ _TEMPLATE = re.compile(r"^[ \t]*(\{%|%\{|\$\{|\{\{)", re.MULTILINE)
 _PLUGIN = re.compile(r"^plugin:", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class HostsFile:
     """`error` if it is broken; `sealed` says why its hosts are unknown although it is not."""
 

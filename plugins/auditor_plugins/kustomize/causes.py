@@ -1,9 +1,9 @@
 """The errors that kustomize gives, reworded. Its own text may quote a whole Secret."""
 
-from dataclasses import dataclass
+from auditor.api import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Cause:
     """`wording` may use the groups of `pattern`, which must only match names.
 

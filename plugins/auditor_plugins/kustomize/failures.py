@@ -2,9 +2,8 @@
 
 import re
 from bisect import bisect_left
-from dataclasses import dataclass
 
-from auditor.api import Cache, Field
+from auditor.api import Cache, Field, record
 from auditor_plugins.kustomize.causes import CAUSES, UNKNOWN, Cause
 from auditor_plugins.kustomize.keys import find_refused_key
 from auditor_plugins.kustomize.program import run_kustomize
@@ -13,7 +12,7 @@ from auditor_plugins.kustomize.staging.plan import ANY_KIND, Entry, Layer, Plan
 _ENTERED = re.compile(r"(recursed accumulation of|make target for) path '[^']*?(layer-\d+)'")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Fault:
     cause: str
     help: str
@@ -23,7 +22,7 @@ class Fault:
     may_follow_from_gap: bool
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Symptom:
     """An error without what varies from run to run. `layer` is empty after the last one."""
 

@@ -1,7 +1,6 @@
 """Reads and parses each file once, however many overlays share it."""
 
 import weakref
-from dataclasses import dataclass
 from functools import cache
 from threading import Lock
 
@@ -17,12 +16,13 @@ from auditor.api import (
     SourceFile,
     Workspace,
     parse,
+    record,
 )
 
 Parsed = list[Document | InputError]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class PinnedLocator(Locator):
     """Blames one field for every path, where the real lines are not the user's to edit."""
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from auditor.api import (
     KUBECTL,
@@ -13,6 +12,7 @@ from auditor.api import (
     SourceFile,
     join,
     parse,
+    record,
 )
 from auditor_plugins.kustomize.files import Files, PinnedLocator
 
@@ -21,7 +21,7 @@ PLUGIN_SECTIONS = ("generators", "transformers", "validators")
 _REMOTE = re.compile(r"(git::)?([a-z][a-z0-9+.-]*://|github\.com[:/]|[\w-]+@[^/]+[:/])", re.I)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Kustomization:
     """`root` is empty when the file does not parse; `error` then says why."""
 

@@ -3,7 +3,6 @@
 import json
 import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +15,14 @@ from auditor.api import (
     SourceFile,
     digest,
     parse,
+    record,
 )
 from auditor_plugins.kustomize.staging.plan import TOP
 
 _SECTION = "kustomize-builds"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Result:
     """The built objects, or kustomize's `error`, which may quote secrets.
 

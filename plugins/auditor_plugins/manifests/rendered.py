@@ -1,9 +1,9 @@
 """The output of `helm template`: blamed where it stands, with its template named."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from auditor.api import Document, FieldPath, Location, Locator, Resource
+from auditor.api import Document, FieldPath, Location, Locator, Resource, record
 
 _MARK = "# Source: "
 
@@ -17,7 +17,7 @@ def name_templates(facts: Iterable[object]) -> Iterator[object]:
             yield fact
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _RenderedLocator(Locator):
     inner: Locator
 

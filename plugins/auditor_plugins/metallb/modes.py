@@ -1,13 +1,11 @@
 """Whether MetalLB speaks BGP itself, or through FRR."""
 
-from dataclasses import dataclass
-
-from auditor.api import Cluster, Field, Release, Version
+from auditor.api import Cluster, Field, Release, Version, record
 from auditor.network.balancing import has_all_values
 from auditor_plugins.metallb.installation import components, releases, remote_bases
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class BgpMode:
     frr: bool
     at: Field

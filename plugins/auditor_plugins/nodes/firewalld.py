@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from auditor.api import (
@@ -18,6 +17,7 @@ from auditor.api import (
     Unit,
     grouped,
     parse_network,
+    record,
 )
 from auditor.network.addressing import OpenUdpPorts, PortRange, ZoneFirewall
 
@@ -28,7 +28,7 @@ _PATH = re.compile(
 _PLAIN_SERVICES = ("cockpit", "dhcpv6-client", "dns", "etcd-", "http", "kube", "mdns", "ntp", "ssh")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Zone:
     """`elements` holds the attributes of each element, by its name."""
 

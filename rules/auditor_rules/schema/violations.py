@@ -2,11 +2,10 @@
 
 import difflib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache, reduce
 from typing import TYPE_CHECKING, Any
 
-from auditor.api import Field, Schema, is_unresolved
+from auditor.api import Field, Schema, is_unresolved, record
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -21,7 +20,7 @@ _NOUNS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Violation:
     at: Field
     problem: str

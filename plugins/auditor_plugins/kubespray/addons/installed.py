@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from auditor.api import (
@@ -14,6 +14,7 @@ from auditor.api import (
     Opaque,
     Resource,
     parse,
+    record,
     resources_in,
 )
 from auditor_plugins.kubespray.addons.completion import complete
@@ -29,7 +30,7 @@ _REMEDY = "give what it needs with --extra-vars, or add the output of `kubectl g
 _BUILT_IN_API = re.compile(r"^apiVersion: *(?:[\w.]+\.k8s\.io/|\w+/)?v\d", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Installed:
     """By role. One that has a gap was rendered only in part; those `followed` have none."""
 

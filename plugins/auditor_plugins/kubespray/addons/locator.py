@@ -1,16 +1,15 @@
 """Leads from a rendered value to the line of the inventory or the template that decides it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from auditor.api import Document, Field, FieldPath, Location, Locator
+from auditor.api import Document, Field, FieldPath, Location, Locator, record
 from auditor_plugins.kubespray.addons.output import Output
 from auditor_plugins.kubespray.addons.scope import distinct
 from auditor_plugins.kubespray.ansible.variables import Variable
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class OutputLocator(Locator):
     """A value that the inventory spells out is blamed there, and any other in the template.
 

@@ -5,10 +5,10 @@ Nothing is evaluated here but what an include needs to name its file or role.
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from auditor.api import Field, InputError, LimitError, Opaque, join, parent
+from auditor.api import Field, InputError, LimitError, Opaque, join, parent, record
 from auditor_plugins.kubespray import layout
 from auditor_plugins.kubespray.addons.scope import Layers, Run, Scope, has_jinja
 from auditor_plugins.kubespray.addons.tasks import (
@@ -28,7 +28,7 @@ _ROLE_KEYWORDS = frozenset({"role", "name", "when", "tags", "vars", "become", "d
 _INCLUDES = ("import_tasks", "include_tasks", "include", "import_role", "include_role")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Unfollowed:
     """An include whose file or role is unknown or missing."""
 
@@ -36,7 +36,7 @@ class Unfollowed:
     cause: Opaque
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Context:
     """What tasks inherit. `folder` is that of their file."""
 

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
-from auditor.api import Opaque, SourceFile, join
+from auditor.api import Opaque, SourceFile, join, record
 from auditor_plugins.kubespray.addons.output import Output, printed, render
 from auditor_plugins.kubespray.addons.playbook import Playbook, Unfollowed
 from auditor_plugins.kubespray.addons.scope import Run, Scope
@@ -40,7 +39,7 @@ _TEMPLATE_LOOKUP = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Manifest:
     """What one turn of a task gives. `template` is `None` if there is none, or it is unknown.
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import filterfalse
 from typing import Any, Protocol
 
-from auditor.api import Opaque
+from auditor.api import Opaque, record
 from auditor_plugins.kubespray.ansible.secrets import is_secret
 from auditor_plugins.kubespray.ansible.variables import MAX_CHAIN, Sealed, Variable
 from auditor_plugins.kubespray.inventory import Inventory
@@ -17,12 +17,12 @@ _SECRET = Opaque("it is a secret")
 _HOST_NAMES = ("inventory_hostname", "inventory_hostname_short", "group_names", "groups")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Observed(Opaque):
     """It comes from the result of a task, and so from the state of a host."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Value:
     """`feeds` are the variables of the inventory that went into `data`.
 
@@ -72,7 +72,7 @@ class Run:
 Written = Sequence[Mapping[str, Any]]  # strongest first; values may hold Jinja, or be a `Value`
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Layers:
     """Strongest first. Facts rank below `parameters`, and the inventory above `defaults`."""
 

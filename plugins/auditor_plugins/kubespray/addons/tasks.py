@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from auditor.api import Field, Opaque
+from auditor.api import Field, Opaque, record
 from auditor_plugins.kubespray import layout
 from auditor_plugins.kubespray.addons.scope import Observed, Scope, Value, distinct, has_jinja
 from auditor_plugins.kubespray.addons.tree import Role
@@ -26,7 +26,7 @@ _ANY_FIRST_HOST = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Condition:
     """A `when`. That of an include is decided in its own `scope`, before the tasks run."""
 
@@ -37,7 +37,7 @@ class Condition:
         return Condition(self.written, scope) if self.scope is None else self
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Turn:
     """One run of a task. `switches` decided that it runs; with a `doubt` it may not."""
 
@@ -98,7 +98,7 @@ class Task:
         return [Value(_known_or_opaque(item), listed.feeds, certain=False) for item in items]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Registered:
     """The result of a task, which is set even if the task is skipped."""
 

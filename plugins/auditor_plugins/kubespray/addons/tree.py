@@ -1,7 +1,7 @@
 """The playbooks, roles and templates of a checkout."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from auditor.api import (
@@ -16,13 +16,14 @@ from auditor.api import (
     join,
     parent,
     parse_one,
+    record,
 )
 from auditor_plugins.kubespray.ansible.vars_files import ROLE_EXTENSIONS, VarsFolder
 from auditor_plugins.kubespray.inventory import Inventory
 from auditor_plugins.kubespray.releases.detection import _copies, _folders_above
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Role:
     """`name` is its path below `roles/`."""
 

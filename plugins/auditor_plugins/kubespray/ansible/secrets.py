@@ -1,9 +1,9 @@
 """Keeps passwords out of messages and out of the source lines that reports quote."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from auditor.api import FieldPath, Location, Locator, SourceFile
+from auditor.api import FieldPath, Location, Locator, SourceFile, record
 
 _WORDS = "pass|passwd|password|passphrase|secret|token|(?:secret|api|access|ipsec|certificate)_key"
 _SECRET_NAME = re.compile(rf"(?:^|_)(?:{_WORDS})$", re.IGNORECASE)
@@ -27,7 +27,7 @@ def redacted(source: SourceFile) -> SourceFile:
     return SourceFile(source.path, "".join(pieces) + source.text[done:]) if pieces else source
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class RedactingLocator(Locator):
     inner: Locator
     shown: SourceFile

@@ -1,10 +1,9 @@
 """The variables of one host, each evaluated when it is first asked for."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Protocol
 
-from auditor.api import Field, Location, Opaque
+from auditor.api import Field, Location, Opaque, record
 from auditor_plugins.kubespray.ansible.secrets import is_secret
 from auditor_plugins.kubespray.ansible.vars_files import Layer
 from auditor_plugins.kubespray.jinja.budget import Budget, Undefined, Unknowable
@@ -15,14 +14,14 @@ _NOT_SET = Undefined("it is not set")
 _RUN_TIME_NAMES = ("ansible_", "inventory_", "playbook_dir", "role_path", "play_hosts", "omit")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Sealed(Opaque):
     """The value of a variable that an unreadable file may set."""
 
     layer: Layer
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Variable:
     """`field` holds the evaluated value, with `Opaque` for each part that cannot be known.
 

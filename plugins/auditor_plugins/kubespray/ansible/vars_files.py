@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import PurePath
 
 from auditor.api import (
@@ -16,6 +16,7 @@ from auditor.api import (
     Workspace,
     join,
     parse,
+    record,
 )
 from auditor_plugins.kubespray.ansible.secrets import RedactingLocator, is_secret, redacted
 
@@ -29,7 +30,7 @@ _VAULT_REFERENCE = re.compile(r"\{\{\s*vault_")
 _UNQUOTED_JINJA = re.compile(r"(?::|^\s*-)\s+\{\{")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Layer:
     """Variables of one precedence. A `sealed` layer cannot be read, so it may set any variable.
 

@@ -1,9 +1,8 @@
 """The defaults that an inventory relies on, and that differ between two releases."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from auditor.api import Cluster, Strength
+from auditor.api import Cluster, Strength, record
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.inventory import Inventory
 from auditor_plugins.kubespray.releases import table
@@ -32,7 +31,7 @@ _COMPONENTS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class MovedDefault:
     variable: Variable
     before: object

@@ -1,11 +1,10 @@
 """The add-ons that kubespray installs: their objects if they were rendered, else gaps for them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import chain, filterfalse
 
-from auditor.api import PODS_AND_SERVICES, AddressPool, Balancer, Gap, Resource
+from auditor.api import PODS_AND_SERVICES, AddressPool, Balancer, Gap, Resource, record
 from auditor.network.balancing import METALLB, Advertisement, ConfigError, Peer, Speaker
 from auditor_plugins.kubespray.addons.installed import Installed
 from auditor_plugins.kubespray.facts.balancers import balancer_facts
@@ -16,7 +15,7 @@ _APPS = "kubernetes-apps/ansible"
 _WORKLOADS = ("DaemonSet", "Deployment", "Pod")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Addon:
     """It is installed if `switch` is true, or has one of `values`; always if there is no switch.
 

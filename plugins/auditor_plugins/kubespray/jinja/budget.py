@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 
-from auditor.api import Opaque
+from auditor.api import Opaque, record
 
 MAX_SIZE = 1_000_000  # characters and items in one value
 STEPS_PER_VARIABLE = 100_000
@@ -14,7 +13,7 @@ STEPS_PER_HOST = 300
 SIZE_PER_STEP = 200  # copying is cheap beside interpreting
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Undefined(Opaque):
     """What Ansible would call undefined, so that `default` and `is defined` can tell."""
 

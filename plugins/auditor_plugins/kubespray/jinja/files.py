@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
 import jinja2
 from jinja2 import nodes
 
-from auditor.api import Opaque
+from auditor.api import Opaque, record
 from auditor_plugins.kubespray.jinja import metering
 from auditor_plugins.kubespray.jinja.budget import MAX_SIZE, Unknowable, allocate
 from auditor_plugins.kubespray.jinja.templates import attempt, compiled, new_sandbox, using
@@ -36,7 +35,7 @@ class Piece(str):
         return self
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Compiled:
     template: jinja2.Template | Opaque
     header_lines: int = 0

@@ -5,7 +5,6 @@ variables lazy: one that is named only in a branch not taken is never evaluated.
 """
 
 from collections.abc import Callable, ItemsView, Iterator, KeysView, ValuesView
-from dataclasses import dataclass
 from typing import Any
 
 from jinja2 import Undefined as JinjaUndefined
@@ -14,7 +13,7 @@ from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import LoopContext
 from jinja2.visitor import NodeTransformer
 
-from auditor.api import Opaque
+from auditor.api import Opaque, record
 from auditor_plugins.kubespray.jinja.budget import Undefined, Unknowable, allocate, spend
 
 # What becomes of a value: only a part is taken, it is passed on whole, or its content is used.
@@ -29,7 +28,7 @@ _PASSING_NODES = (nodes.Add, nodes.Assign, nodes.CondExpr, nodes.Pair, nodes.Lis
 _LAZY_SEQUENCES = (Iterator, range, tuple, KeysView, ValuesView, ItemsView)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Deferred:
     force: Callable[[], Any]
 

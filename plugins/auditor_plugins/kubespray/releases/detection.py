@@ -1,9 +1,18 @@
 """Decides which release's defaults apply to an inventory."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
-from auditor.api import Field, InputError, Location, Options, Strength, Version, Workspace, join
+from auditor.api import (
+    Field,
+    InputError,
+    Location,
+    Options,
+    Strength,
+    Version,
+    Workspace,
+    join,
+    record,
+)
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.releases import table
 from auditor_plugins.kubespray.releases.checkout import defaults_role, read_checkout
@@ -13,7 +22,7 @@ from auditor_plugins.kubespray.releases.release import Release
 _VENDOR_FOLDERS = (".", "vendor", "third_party", "external", "submodules", "ansible")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Choice:
     """`version` is what the user runs, and `release` the nearest whose defaults are known."""
 

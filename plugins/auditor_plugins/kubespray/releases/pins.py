@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 
 from auditor.api import (
     ANSIBLE,
@@ -17,6 +16,7 @@ from auditor.api import (
     join,
     parent,
     parse_one,
+    record,
 )
 from auditor_plugins.kubespray.ansible.secrets import redacted
 from auditor_plugins.kubespray.releases.table import releases
@@ -34,7 +34,7 @@ _SETTING = re.compile(r"^[ \t]*(\w+)[ \t]*=[ \t]*(\S+)", re.MULTILINE)
 _KUBESPRAY = re.compile(r"[/.:]kubespray(\.git)?/?(,(?P<revision>.+))?$")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Pin:
     version: Version
     at: Field

@@ -1,15 +1,15 @@
 """One kubespray release, as the source of the defaults that an inventory overrides."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
-from auditor.api import Opaque, Version
+from auditor.api import Opaque, Version, record
 from auditor_plugins.kubespray.ansible.variables import Variables
 from auditor_plugins.kubespray.releases.formulas import formula
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Release:
     """`declared` names have a default; `read` names are used by some role but have none.
 

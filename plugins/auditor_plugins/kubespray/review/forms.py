@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
-from auditor.api import parse_address
+from auditor.api import parse_address, record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Form:
     """It is asserted from the minor release `since`, and only if `switch` is on."""
 

@@ -1,14 +1,13 @@
 """Settings that work only together with another."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 
-from auditor.api import Level
+from auditor.api import Level, record
 
 Test = Callable[[object], bool]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Requirement:
     """It is broken, from the minor release `since`, if every variable in `when` passes its test.
 

@@ -1,11 +1,11 @@
 """An inventory, with the definitions that take effect in it and the releases that may run it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import filterfalse
 
-from auditor.api import Cluster, Field, Finding, Level, Strength, Version, per_cluster
+from auditor.api import Cluster, Field, Finding, Level, Strength, Version, per_cluster, record
 from auditor_plugins.kubespray import layout
 from auditor_plugins.kubespray.ansible.hosts import Host
 from auditor_plugins.kubespray.ansible.usage import used_names
@@ -18,7 +18,7 @@ from auditor_plugins.kubespray.releases.release import Release
 from auditor_plugins.kubespray.review.components import is_in_use
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(eq=False)
 class Definition:
     """A line that sets a variable, with the variables of the first host for which it wins."""
 

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from os.path import commonpath
 
-from auditor.api import Field, InputError, join
+from auditor.api import Field, InputError, join, record
 from auditor_plugins.kubespray import layout
 from auditor_plugins.kubespray.ansible.variables import Variables
 from auditor_plugins.kubespray.ansible.vars_files import Layer, VarsFolder
@@ -23,7 +22,7 @@ _BACKUP = re.compile(
 _MAX_STRANGERS = 100  # each is compared with every group or host
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Unloaded:
     """`lost` are the definitions that would change something. A `remedy` needs a sure intent."""
 

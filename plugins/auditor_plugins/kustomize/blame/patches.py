@@ -1,8 +1,8 @@
 """What a strategic merge patch or a JSON patch sets."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from auditor.api import Field, FieldPath
+from auditor.api import Field, FieldPath, record
 from auditor_plugins.kustomize.blame.matching import (
     counterpart,
     descend,
@@ -17,7 +17,7 @@ from auditor_plugins.kustomize.blame.targets import is_targeted
 _ADDRESS = (("apiVersion",), ("kind",), ("metadata", "name"), ("metadata", "namespace"))
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class MergePatch(Step):
     root: Field
     target: Field
@@ -62,7 +62,7 @@ def _has_merge_schema(built: Field) -> bool:
     return "." not in group or (group.endswith(".k8s.io") and not group.startswith("gateway."))
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class JsonPatch(Step):
     operations: Field
     target: Field

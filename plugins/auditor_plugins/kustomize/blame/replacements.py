@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from auditor.api import Field, FieldPath
+from auditor.api import Field, FieldPath, record
 from auditor_plugins.kustomize.blame.locator import Origin, identity_of
 from auditor_plugins.kustomize.blame.matching import descend
 from auditor_plugins.kustomize.blame.steps import Identity, Step, Write
@@ -14,7 +13,7 @@ from auditor_plugins.kustomize.kustomization import get
 _PATH_STEP = re.compile(r"\[[^\]]*\]|(?:\\.|[^.])+")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Replacement(Step):
     """One target of a replacement. `sources` are the objects that it could read from."""
 

@@ -1,11 +1,11 @@
 """The things that kustomize does to an object, as far as they explain its fields."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from auditor.api import Field, FieldPath
+from auditor.api import Field, FieldPath, record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Identity:
     """What selects an object at one point of the build. It answers to its earlier names too."""
 
@@ -23,7 +23,7 @@ class Identity:
         return replace(self, namespaces=(*self.namespaces, namespace))
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Write:
     """A step's claim to have set a field to `value`, by the text at `field`.
 

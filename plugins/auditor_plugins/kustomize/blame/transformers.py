@@ -1,9 +1,9 @@
 """What the namespace, name, label, image and replica transformers set."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from auditor.api import Field, FieldPath
+from auditor.api import Field, FieldPath, record
 from auditor_plugins.kustomize.blame.matching import descend
 from auditor_plugins.kustomize.blame.steps import Identity, Step, Write
 from auditor_plugins.kustomize.kustomization import get
@@ -26,7 +26,7 @@ _KNOWN_KINDS = frozenset(
 _IMAGE_VERSION = re.compile(r"(:[^:/@]+)?(@.*)?$")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class SetNamespace(Step):
     namespace: Field
     unset_only: bool = False
@@ -44,7 +44,7 @@ class SetNamespace(Step):
         return Write(self.namespace, self.namespace.text, path != ("metadata", "namespace"))
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Affix(Step):
     prefix: str = ""
     suffix: str = ""
@@ -56,7 +56,7 @@ class Affix(Step):
         return identity.renamed(f"{self.prefix}{identity.names[-1]}{self.suffix}")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class SetPairs(Step):
     """Labels or annotations, as `section` says."""
 
@@ -92,7 +92,7 @@ class SetPairs(Step):
         return self.selectors and (names[-1:] == ["matchLabels"] or names == ["spec", "selector"])
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class SetImage(Step):
     entry: Field
 
@@ -109,7 +109,7 @@ class SetImage(Step):
         return Write(digest or tag or new_name or self.entry, image, literal=False)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class SetReplicas(Step):
     entry: Field
 

@@ -1,8 +1,9 @@
 """Reads the address of a remote base as kustomize does."""
 
 import re
-from dataclasses import dataclass
 from urllib.parse import parse_qs
+
+from auditor.api import record
 
 _START = re.compile(
     r"(?P<scheme>(?:https?|ssh)://)(?P<authority>[^/]+)/|(?P<scp>[\w-]+@[^/:]+)[:/]|github\.com[:/]",
@@ -11,7 +12,7 @@ _START = re.compile(
 _USER = re.compile(r"(?<=://)[^/]*@")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class GitAddress:
     repository: str
     folder: str

@@ -1,7 +1,5 @@
 """Documents written inside a string of a kustomization, of which there may be several."""
 
-from dataclasses import dataclass
-
 from auditor.api import (
     KUSTOMIZE,
     Document,
@@ -12,6 +10,7 @@ from auditor.api import (
     Locator,
     SourceFile,
     parse,
+    record,
 )
 from auditor_plugins.kustomize.files import Parsed
 
@@ -28,7 +27,7 @@ def parse_inline(holder: Field) -> Parsed:
     return parsed
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _InlineLocator(Locator):
     holder: Field
     inner: Locator

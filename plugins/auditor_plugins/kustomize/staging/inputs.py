@@ -2,7 +2,6 @@
 
 import difflib
 import posixpath
-from dataclasses import dataclass
 
 from auditor.api import (
     PODS_AND_SERVICES,
@@ -16,6 +15,7 @@ from auditor.api import (
     is_within,
     join,
     parent,
+    record,
     unreadable,
 )
 from auditor_plugins.kustomize.files import Files, Parsed
@@ -37,7 +37,7 @@ _ENCRYPTED_STARTS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Input:
     """A file or folder, in the workspace or fetched."""
 

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from auditor.api import Document, Field, SourceFile, Unreadable
+from auditor.api import Document, Field, SourceFile, Unreadable, record
 from auditor_plugins.kustomize.blame.patches import JsonPatch, MergePatch
 from auditor_plugins.kustomize.blame.replacements import Replacement
 from auditor_plugins.kustomize.blame.steps import Step
@@ -17,7 +16,7 @@ from auditor_plugins.kustomize.staging.plan import Entry, Scope
 _OPERATIONS = ("add", "remove", "replace", "move", "copy", "test")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class StagedPatch:
     name: str
     roots: list[Field]

@@ -7,7 +7,7 @@ Every path that kustomize sees is one of these, so it can reach no other file an
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from auditor.api import Field, Resource, SourceFile
+from auditor.api import Field, Resource, SourceFile, record
 from auditor_plugins.kustomize.blame.locator import Origin
 from auditor_plugins.kustomize.blame.steps import Step
 from auditor_plugins.kustomize.files import Files
@@ -124,7 +124,7 @@ class Pile:
         return not self.unseen.isdisjoint((ANY_KIND, kind))
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Scope:
     """The kustomization being staged, and what it inherits from those that include it."""
 
