@@ -1,50 +1,55 @@
 """How a LoadBalancer Service gets its address, and which nodes announce it."""
 
-from auditor.model.addresses import Audience
-from auditor.model.balancing import (
-    CILIUM_BGP,
-    CILIUM_L2,
-    Advertisement,
-    ArpResponder,
-    ConfigError,
-    Fault,
-    Grade,
-    Outcome,
-    Peer,
-    Protocol,
-    Speaker,
-)
-from auditor.network.balancing.allocation import is_pinned, refusal, without_pools
-from auditor.network.balancing.annotations import ignored_annotations
-from auditor.network.balancing.announcing import Announcers, announcers
-from auditor.network.balancing.arp import lax_arp
-from auditor.network.balancing.capacity import shortages
-from auditor.network.balancing.classes import contested, unserved
-from auditor.network.balancing.matching import labels_in, selects
-from auditor.network.balancing.pools import (
-    AddressRange,
-    InvalidEntry,
-    PoolContents,
-    PoolFault,
-    overlaps,
-    pool_contents,
-    pool_faults,
-)
-from auditor.network.balancing.reading import (
-    block_entries,
-    has_all_values,
-    kube_vip_services,
-    legacy_selectors,
-    names_a_balancer,
-    restated,
-    stock_daemon,
-)
-from auditor.network.balancing.references import dangling_references
-from auditor.network.balancing.serving import AddressRequest, address_requests
-from auditor.network.balancing.sharing import conflicts
-from auditor.network.balancing.silent_pools import silent_pools
-from auditor.network.balancing.silent_services import silent_services
-from auditor.network.balancing.vendors import CILIUM, KUBE_VIP, METALLB, VENDORS
+from typing import TYPE_CHECKING
+
+from auditor.facades import export_lazily
+
+if TYPE_CHECKING:
+    from auditor.model.addresses import Audience
+    from auditor.model.balancing import (
+        CILIUM_BGP,
+        CILIUM_L2,
+        Advertisement,
+        ArpResponder,
+        ConfigError,
+        Fault,
+        Grade,
+        Outcome,
+        Peer,
+        Protocol,
+        Speaker,
+    )
+    from auditor.network.balancing.allocation import is_pinned, refusal, without_pools
+    from auditor.network.balancing.annotations import ignored_annotations
+    from auditor.network.balancing.announcing import Announcers, announcers
+    from auditor.network.balancing.arp import lax_arp
+    from auditor.network.balancing.capacity import shortages
+    from auditor.network.balancing.classes import contested, unserved
+    from auditor.network.balancing.matching import labels_in, selects
+    from auditor.network.balancing.pools import (
+        AddressRange,
+        InvalidEntry,
+        PoolContents,
+        PoolFault,
+        overlaps,
+        pool_contents,
+        pool_faults,
+    )
+    from auditor.network.balancing.reading import (
+        block_entries,
+        has_all_values,
+        kube_vip_services,
+        legacy_selectors,
+        names_a_balancer,
+        restated,
+        stock_daemon,
+    )
+    from auditor.network.balancing.references import dangling_references
+    from auditor.network.balancing.serving import AddressRequest, address_requests
+    from auditor.network.balancing.sharing import conflicts
+    from auditor.network.balancing.silent_pools import silent_pools
+    from auditor.network.balancing.silent_services import silent_services
+    from auditor.network.balancing.vendors import CILIUM, KUBE_VIP, METALLB, VENDORS
 
 __all__ = [
     "CILIUM",
@@ -96,3 +101,5 @@ __all__ = [
     "unserved",
     "without_pools",
 ]
+
+export_lazily(__name__)

@@ -1,9 +1,21 @@
 """Which network plugin a node uses, and what its chain of plugins does."""
 
-from auditor.model.cni import HAIRPIN, HOST_PORTS, CniFile, CniFolder, PluginConflict, PodNetwork
-from auditor.network.cni.choice import rival_networks, shadowed_files, unloadable_files
-from auditor.network.cni.hairpin import calls_to_self
-from auditor.network.cni.host_ports import ignored_host_ports
+from typing import TYPE_CHECKING
+
+from auditor.facades import export_lazily
+
+if TYPE_CHECKING:
+    from auditor.model.cni import (
+        HAIRPIN,
+        HOST_PORTS,
+        CniFile,
+        CniFolder,
+        PluginConflict,
+        PodNetwork,
+    )
+    from auditor.network.cni.choice import rival_networks, shadowed_files, unloadable_files
+    from auditor.network.cni.hairpin import calls_to_self
+    from auditor.network.cni.host_ports import ignored_host_ports
 
 __all__ = [
     "HAIRPIN",
@@ -18,3 +30,5 @@ __all__ = [
     "shadowed_files",
     "unloadable_files",
 ]
+
+export_lazily(__name__)

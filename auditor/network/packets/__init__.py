@@ -1,61 +1,66 @@
 """What the rules saved from nodes do with packets."""
 
-from auditor.model.filter_rules import (
-    PROTOCOLS,
-    Action,
-    Bits,
-    Elements,
-    FilterRule,
-    Jump,
-    Key,
-    Lookup,
-    Match,
-    Pattern,
-    SetMark,
-    Spread,
-    Translate,
-    Verdict,
-    address_number,
-    network_numbers,
-    one_of,
-)
-from auditor.model.rulesets import (
-    Chain,
-    DumpFile,
-    Hook,
-    RealServer,
-    Ruleset,
-    Table,
-    VirtualServer,
-    VirtualServers,
-)
-from auditor.network.packets.balance import Skew, share_texts, skews
-from auditor.network.packets.branches import Place
-from auditor.network.packets.delivery import Delivery, Handling
-from auditor.network.packets.doors import Door, doors, socket_text
-from auditor.network.packets.drift import ModeDrift, mode_drifts, range_drifts, switched_off
-from auditor.network.packets.flows import Fate, Flow, Passage
-from auditor.network.packets.forwarding import (
-    ForwardDrop,
-    NodeForwarding,
-    cure_commands,
-    flow_fate,
-    forward_drops,
-    node_forwarding,
-    shows_forwarding,
-)
-from auditor.network.packets.machines import NodeDump, has_dumps, node_dumps
-from auditor.network.packets.staleness import (
-    Fault,
-    Lapse,
-    StaleRules,
-    deliveries,
-    delivery_gap,
-    service_proxies,
-    survey,
-    uncompared_services,
-    unmatched_dumps,
-)
+from typing import TYPE_CHECKING
+
+from auditor.facades import export_lazily
+
+if TYPE_CHECKING:
+    from auditor.model.filter_rules import (
+        PROTOCOLS,
+        Action,
+        Bits,
+        Elements,
+        FilterRule,
+        Jump,
+        Key,
+        Lookup,
+        Match,
+        Pattern,
+        SetMark,
+        Spread,
+        Translate,
+        Verdict,
+        address_number,
+        network_numbers,
+        one_of,
+    )
+    from auditor.model.rulesets import (
+        Chain,
+        DumpFile,
+        Hook,
+        RealServer,
+        Ruleset,
+        Table,
+        VirtualServer,
+        VirtualServers,
+    )
+    from auditor.network.packets.balance import Skew, share_texts, skews
+    from auditor.network.packets.branches import Place
+    from auditor.network.packets.delivery import Delivery, Handling
+    from auditor.network.packets.doors import Door, doors, socket_text
+    from auditor.network.packets.drift import ModeDrift, mode_drifts, range_drifts, switched_off
+    from auditor.network.packets.flows import Fate, Flow, Passage
+    from auditor.network.packets.forwarding import (
+        ForwardDrop,
+        NodeForwarding,
+        cure_commands,
+        flow_fate,
+        forward_drops,
+        node_forwarding,
+        shows_forwarding,
+    )
+    from auditor.network.packets.machines import NodeDump, has_dumps, node_dumps
+    from auditor.network.packets.staleness import (
+        Fault,
+        Lapse,
+        StaleRules,
+        deliveries,
+        delivery_gap,
+        service_proxies,
+        survey,
+        uncompared_services,
+        unmatched_dumps,
+    )
 
 __all__ = [
     "PROTOCOLS",
@@ -119,3 +124,5 @@ __all__ = [
     "uncompared_services",
     "unmatched_dumps",
 ]
+
+export_lazily(__name__)

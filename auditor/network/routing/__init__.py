@@ -1,50 +1,60 @@
 """From a URL, the API server or Prometheus to a Service: routes, gateways and monitors."""
 
-from auditor.model.monitors import Monitor, ScrapedPort, Scraper
-from auditor.model.routing import (
-    Controller,
-    Dependency,
-    Gateway,
-    Grant,
-    Listener,
-    Parent,
-    Reference,
-    RouteClass,
-    Subsets,
-    namespace_in,
-    part_of,
-)
-from auditor.model.services import Match, PathType, PortNaming, Prerequisite, RouteApi, Stream
-from auditor.network.routing.attachment import (
-    Attached,
-    Attachment,
-    Detached,
-    Obstacle,
-    attachments,
-    obstacle_text,
-)
-from auditor.network.routing.classes import (
-    NoClass,
-    SeveralDefaults,
-    Unwatched,
-    gateway_classes,
-    route_classes,
-)
-from auditor.network.routing.conflicts import double_claims, listener_conflicts, stray_tls_hosts
-from auditor.network.routing.controllers import accepts_target_port, controller_of, missed_proxy
-from auditor.network.routing.dependencies import (
-    joined_name,
-    unmet_dependencies,
-    unmet_prerequisites,
-)
-from auditor.network.routing.exposure import refusing_alias, unexposed_streams
-from auditor.network.routing.hops import Followed, follow_url, route_hops
-from auditor.network.routing.hostnames import covers
-from auditor.network.routing.lookup import NotFound
-from auditor.network.routing.monitors import NoTargets, labels_at, monitor_targets
-from auditor.network.routing.permissions import Confined, Crossing, NoGrant, refused_crossings
-from auditor.network.routing.scraping import DeadEndpoint, Skipped, dead_endpoints, skipped_monitors
-from auditor.network.routing.subsets import EmptySubset, NoSubset, needs_port, subset_paths
+from typing import TYPE_CHECKING
+
+from auditor.facades import export_lazily
+
+if TYPE_CHECKING:
+    from auditor.model.monitors import Monitor, ScrapedPort, Scraper
+    from auditor.model.routing import (
+        Controller,
+        Dependency,
+        Gateway,
+        Grant,
+        Listener,
+        Parent,
+        Reference,
+        RouteClass,
+        Subsets,
+        namespace_in,
+        part_of,
+    )
+    from auditor.model.services import Match, PathType, PortNaming, Prerequisite, RouteApi, Stream
+    from auditor.network.routing.attachment import (
+        Attached,
+        Attachment,
+        Detached,
+        Obstacle,
+        attachments,
+        obstacle_text,
+    )
+    from auditor.network.routing.classes import (
+        NoClass,
+        SeveralDefaults,
+        Unwatched,
+        gateway_classes,
+        route_classes,
+    )
+    from auditor.network.routing.conflicts import double_claims, listener_conflicts, stray_tls_hosts
+    from auditor.network.routing.controllers import accepts_target_port, controller_of, missed_proxy
+    from auditor.network.routing.dependencies import (
+        joined_name,
+        unmet_dependencies,
+        unmet_prerequisites,
+    )
+    from auditor.network.routing.exposure import refusing_alias, unexposed_streams
+    from auditor.network.routing.hops import Followed, follow_url, route_hops
+    from auditor.network.routing.hostnames import covers
+    from auditor.network.routing.lookup import NotFound
+    from auditor.network.routing.monitors import NoTargets, labels_at, monitor_targets
+    from auditor.network.routing.permissions import Confined, Crossing, NoGrant, refused_crossings
+    from auditor.network.routing.scraping import (
+        DeadEndpoint,
+        Skipped,
+        dead_endpoints,
+        skipped_monitors,
+    )
+    from auditor.network.routing.subsets import EmptySubset, NoSubset, needs_port, subset_paths
 
 __all__ = [
     "Attached",
@@ -110,3 +120,5 @@ __all__ = [
     "unmet_dependencies",
     "unmet_prerequisites",
 ]
+
+export_lazily(__name__)
