@@ -63,8 +63,8 @@ ADDONS = {
     },
 }
 SETUPS: tuple[Mapping[str, Any], ...] = (
-    {},
-    ADDONS | {"kube_network_plugin": "flannel"},
+    ADDONS,
+    {"kube_network_plugin": "flannel"},
     {"kube_network_plugin": "cilium"},
 )
 # What only a host, or a role that is not run, would supply.
@@ -75,6 +75,7 @@ STAND_INS = {
     "ansible_os_family": "Debian",
     "ansible_distribution": "Debian",
     "ansible_architecture": "x86_64",
+    "ssl_ca_dirs": ["/usr/share/ca-certificates"],
     "main_ip": "192.0.2.1",
     "main_access_ip": "192.0.2.1",
     "etcd_access_addresses": "https://192.0.2.1:2379",
@@ -90,8 +91,10 @@ def harmless(value: Any) -> Any:
         return {key: harmless(item) for key, item in value.items()}
     if isinstance(value, list):
         return [harmless(item) for item in value]
-    is_unsafe = isinstance(value, str) and UNSAFE.search(value)
-    return "unknown" if is_unsafe or isinstance(value, Opaque) else value
+    if isinstance(value, Opaque) or (isinstance(value, str) and UNSAFE.search(value)):
+        return "unknown"
+    # Today's collections no longer answer to the short name.
+    return re.sub(r"\| *ipaddr", "| ansible.utils.ipaddr", value) if type(value) is str else value
 
 
 def write(path: Path, data: Any) -> None:
@@ -218,7 +221,7 @@ def main() -> None:
     for checkout in map(Path.resolve, parser.parse_args().checkouts):
         counts: Counter[str] = Counter()
         seen: set[tuple[str, str]] = set()
-        for setup in SETUPS:
+        for number, setup in enumerate(SETUPS, 1):
             with tempfile.TemporaryDirectory() as name:
                 folder = Path(name)
                 rendered = {key(each): each for each in ours(checkout, folder / "inventory", setup)}
@@ -232,7 +235,8 @@ def main() -> None:
                     if manifest.template and not outcome.startswith("equal"):
                         all_equal = False
                         print(f"{outcome}: {manifest.template.path}")
-        print(checkout.name, ", ".join(f"{count} {text}" for text, count in counts.items()))
+            summary = ", ".join(f"{count} {text}" for text, count in counts.items())
+            print(f"{checkout.name}, after {number} of {len(SETUPS)} setups: {summary}")
     sys.exit(not all_equal)
 
 
