@@ -10,7 +10,7 @@ from auditor.engine.registry import Registry
 from auditor.engine.request import Request
 from auditor.external.files import write_atomically
 from auditor.findings.report import Report
-from auditor.report.patch import patch_lines
+from auditor.report.patch import patch
 from auditor.report.terminal import Paint, counted
 
 
@@ -29,13 +29,18 @@ def preview(request: Request, registry: Registry) -> Report:
     done, paint = repair(request, registry), Paint(wants_color())
     for path, contents in sorted(done.files.items()):
         name = Path(os.path.relpath(path)).as_posix()
-        emit("".join(f"{line}\n" for line in patch_lines(name, *contents, paint)))
+        shown = patch(name, *contents, paint)
+        emit(shown.text)
+        if not shown.applies:
+            complain(f"{name}: its patch hides or recodes text, so only --fix can apply it")
     complain(f"would fix {_tally(done)}")
     return done.original
 
 
 def _tally(done: Repair) -> str:
-    return f"{counted(len(done.fixed), 'finding')} in {counted(len(done.files), 'file')}"
+    tally = f"{counted(len(done.fixed), 'finding')} in {counted(len(done.files), 'file')}"
+    dropped = sum(bool(result.fix) for result in done.report.results)
+    return tally + f"; left {dropped:,} whose fix a second audit did not confirm" * bool(dropped)
 
 
 def _write(path: Path, before: bytes, after: bytes, registry: Registry) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from auditor.documents.editing import Replacement
 from auditor.documents.source import Location, Precision
-from auditor.documents.workspace import STDIN
+from auditor.documents.workspace import STDIN, is_within
 from auditor.findings.finding import Edit
 
 # Means the same bare, in quotes, inside braces and in a template.
@@ -20,7 +20,10 @@ def place_edit(edit: Edit) -> Replacement | None:
     own = _spelling(edit.field.locate(), old)
     feeds = [found for step, _ in edit.field.trail() if (found := _spelling(step, old))]
     location = own or (feeds[0] if len(feeds) == 1 and not edit.field.on_key else None)
-    return Replacement(location, edit.replacement) if location else None
+    # A base above the root also serves units that this audit does not see.
+    if location is None or not is_within(location.path, "."):
+        return None
+    return Replacement(location, edit.replacement)
 
 
 def _spelling(location: Location, text: str) -> Location | None:

@@ -10,6 +10,7 @@ from auditor.documents.editing import Replacement, edited
 from auditor.engine.audit import audit
 from auditor.engine.registry import Registry
 from auditor.engine.request import Request
+from auditor.findings.finding import Level
 from auditor.findings.report import Report, Result
 from auditor.model.cluster import grouped
 from auditor.records import record
@@ -21,10 +22,14 @@ _MALFORMED = ("input", "schema")
 
 @record
 class Repair:
-    """`files` has each changed file before and after. `original` and `report` audit the two."""
+    """`files` has each changed file before and after. `original` and `report` audit the two.
+
+    `whole` audits the changed files with every cluster and rule, however narrow the request is.
+    """
 
     original: Report
     report: Report
+    whole: Report
     files: Mapping[Path, tuple[bytes, bytes]]
     fixed: Sequence[Result]
 
@@ -32,13 +37,24 @@ class Repair:
 def repair(request: Request, registry: Registry) -> Repair:
     """Writes nothing. Raises `UsageError`."""
     first = audit(request, registry)
-    state = Repair(first, first, {}, ())
+    wide = _widened(request, first.root) if _fixable(first) else None
+    state = Repair(first, first, audit(wide, registry) if wide else first, {}, ())
     for _ in range(_MAX_ROUNDS):
         better = _best_of(state, _fixable(state.report), request, registry)
         if better is None:
             break
         state = better
     return state
+
+
+def _widened(request: Request, root: Path) -> Request | None:
+    """A line may also serve what was not asked about. `None` if nothing is left out."""
+    # Flags such as `--set` belong to the one chart in PATH.
+    is_whole = request.chart or all(path.resolve() == root for path in request.paths)
+    wide = request if is_whole else replace(request, paths=[root])
+    wide = replace(wide, clusters=(), select=(), ignore=())
+    is_narrow = not is_whole or request.clusters or request.select or request.ignore
+    return wide if is_narrow else None
 
 
 def _fixable(report: Report) -> list[tuple[Result, Replacement]]:
@@ -80,10 +96,12 @@ def _tried(
             return None
         files[path] = original, changed
     buffers = {path: changed for path, (_, changed) in files.items()}
-    report = audit(replace(request, buffers=buffers), registry)
+    trial = replace(request, buffers=buffers)
+    report, wide = audit(trial, registry), _widened(trial, root)
+    whole = audit(wide, registry) if wide else report
     results = [result for result, _ in offers]
-    if _confirms(state.report, report, results):
-        return Repair(state.original, report, files, [*state.fixed, *results])
+    if _confirms(state.report, report, results) and _confirms(state.whole, whole, results):
+        return Repair(state.original, report, whole, files, [*state.fixed, *results])
     return None
 
 
@@ -97,7 +115,15 @@ def _confirms(before: Report, after: Report, fixed: Sequence[Result]) -> bool:
     left = tally(before.results) - tally(fixed)
     malformed = {rule.id for rule in after.rules if rule.family in _MALFORMED}
     fixed_rules = {result.rule.id for result in fixed}
-    return len(after.failures) <= len(before.failures) and not any(
+    new = tally(after.results) - left
+    # A value that feeds the blamed line may feed others too. What goes wrong there is the fix's
+    # doing, whereas a further fault of the mended object has only come to light.
+    is_shared = any(r.fix and r.fix.location.path != r.at.location.path for r in fixed)
+    mended = {result.object for result in fixed}
+    elsewhere = [r for r in after.results if r.object not in mended and r.level > Level.NOTE]
+    if len(after.failures) > len(before.failures) or (is_shared and new & tally(elsewhere)):
+        return False
+    return not any(
         rule in malformed or rule in fixed_rules or (path, line) in lines
-        for rule, path, line in tally(after.results) - left
+        for rule, path, line in new
     )
