@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import TextIO
 
 from auditor.report.terminal import printable
 
@@ -16,21 +17,26 @@ def wants_color() -> bool:
 
 
 def emit(text: str) -> None:
-    """Print a report. A reader that stops early, such as `head`, is no error."""
-    encoding = sys.stdout.encoding or "utf-8"
-    try:
-        sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # Python flushes again on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    """Print a report."""
+    _write(sys.stdout, text)
 
 
 def complain(message: str) -> None:
-    print(f"cluster-auditor: {printable(message)}", file=sys.stderr)
+    _write(sys.stderr, f"cluster-auditor: {printable(message)}\n")
 
 
 def progress_bar(done: int, total: int) -> None:
     bar = "#" * (_BAR_WIDTH * done // total)
     text = f"rendering [{bar:<{_BAR_WIDTH}}] {done}/{total}" if done < total else ""
-    print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+    _write(sys.stderr, f"\r\x1b[K{text}")
+
+
+def _write(stream: TextIO, text: str) -> None:
+    """A reader that stops early, such as `head`, is no error."""
+    encoding = stream.encoding or "utf-8"
+    try:
+        stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        stream.flush()
+    except BrokenPipeError:
+        # Python flushes again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

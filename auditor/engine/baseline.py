@@ -11,6 +11,7 @@ from typing import Any
 from auditor.documents.source import decode
 from auditor.documents.workspace import is_within
 from auditor.engine.request import Project
+from auditor.findings.credentials import field_without_credentials
 from auditor.findings.finding import Level
 from auditor.findings.report import Report, Result
 from auditor.records import record
@@ -71,7 +72,7 @@ class Baseline:
     def entry(self, result: Result, project: Project) -> Entry:
         file = os.path.relpath(project.display_path(result.at.location.path), self._folder)
         path, level = Path(file).as_posix(), str(result.level)
-        what = result.rule.id, result.object, result.field
+        what = result.rule.id, result.object, field_without_credentials(result.field)
         return Entry(path, *what, level, result.message, tuple(sorted(result.clusters)))
 
     def sort(self, report: Report, project: Project, *, some_clusters: bool) -> Sorted:

@@ -2,6 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from auditor.findings.credentials import field_without_credentials
 from auditor.findings.finding import Level
 from auditor.findings.report import Report, Result
 from auditor.report.terminal import printable
@@ -42,7 +43,8 @@ def _finding(suite: Element, result: Result, report: Report) -> None:
     location = result.at.location
     path = printable(report.display_path(location.path))
     # Readers follow a test from run to run by its name, and drop repeats.
-    case = _case(suite, result.rule.id, f"{path} {result.field} [{result.fingerprint[-8:]}]")
+    field = field_without_credentials(result.field)
+    case = _case(suite, result.rule.id, f"{path} {field} [{result.fingerprint[-8:]}]")
     case.set("file", path)
     if result.level is Level.NOTE:
         body = SubElement(case, "system-out")

@@ -17,7 +17,4 @@ def render(report: Report, color: bool) -> str:
         for omission in report.omissions
         if not omission.accepted
     ]
-    # A line that starts with `::` is a command to GitHub's runner, and a path may start so.
-    return "".join(
-        f"./{line}\n" if line.lstrip().startswith("::") else f"{line}\n" for line in lines
-    )
+    return "".join(f"{line}\n" for line in lines)

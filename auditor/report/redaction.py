@@ -3,28 +3,18 @@
 import re
 
 from auditor.documents.source import Location
+from auditor.findings.credentials import SECRET_KEY, SECRET_WORD, VALUE, credential_spans, starred
 
-_SECRET_WORD = (
-    r"(?:pass(?:w(?:or)?d|phrase)?|pwd|secret|token|credentials?|(?:api|private|access)[_-]?key)"
-)
-_SECRET_NAME = re.compile(rf"{_SECRET_WORD}(?-i:(?![a-z]))", re.IGNORECASE)
-_VALUE = r"""("(?:[^"\\]|\\.)*"?|'[^']*'?|%s)"""
-# `secretName` and `tokenPath` only point at a secret, but `SECRET_KEY_BASE` is one.
-_SECRET_KEY = rf"""{_SECRET_WORD}(?:key|[_-][\w-]{{0,64}})?["']?"""
-_ASSIGNMENTS = (
-    re.compile(rf"""{_SECRET_KEY}=(?!=){_VALUE % r"[^ ]+"}""", re.IGNORECASE),
-    re.compile(rf"""{_SECRET_KEY}\s*:\s*{_VALUE % ".+"}""", re.IGNORECASE),
-    re.compile(rf"""--[\w-]{{0,64}}{_SECRET_KEY},? +{_VALUE % r"[^ ]+"}""", re.IGNORECASE),
-    re.compile(r"://(?!git@)([^/@\s]+)@"),
-    re.compile(r"(ENC\[[^\]]*\]?|\$ANSIBLE_VAULT.*|\b[0-9a-f]{66,})"),
-)
-_INLINE_VALUE = re.compile(rf"""\bvalue["']?:\s*{_VALUE % "[^,}]+"}""")
+_SECRET_NAME = re.compile(rf"{SECRET_WORD}(?-i:(?![a-z]))", re.IGNORECASE)
+_SECRET_FLAG = re.compile(rf"""\s*(- )?["']?--?[\w-]{{0,64}}{SECRET_KEY},?\s*$""", re.IGNORECASE)
+_VALUE_KEY = re.compile(r"""\s*(- )?["']?v(?!olume)\w+["']?\s*:""", re.IGNORECASE)
+_INLINE_VALUE = re.compile(rf"""\bvalue["']?:\s*{VALUE % "[^,}]+"}""")
 _SECRET_KIND = re.compile(r"""\bkind["']?\s*:\s*["']?(Secret|ENC\[)(?!\w)""")
 _SAFE_IN_SECRET = re.compile(r"""\W*(apiVersion|kind|type|metadata|name|namespace)["']?:[^{]*$""")
 _DATA_KEY = re.compile(r"""(?<![\w/.-])["']?(?:data|stringData)["']?\s*:""", re.IGNORECASE)
 _LIST_ITEM = re.compile(r" {0,2}- | {4,8}\{$")
 _ENTRY = re.compile(r"""\s*(?:- )?(?:["']?[\w.-]+["']?:\s)?\s*""")
-_SECRET_BLOCK = re.compile(rf"""{_SECRET_WORD}s?["']?\s*:\s*(!\S+\s*)?([|>]\S*)?\s*$""", re.I)
+_SECRET_BLOCK = re.compile(rf"""{SECRET_WORD}s?["']?\s*:\s*(!\S+\s*)?([|>]\S*)?\s*$""", re.I)
 
 
 def is_secret(location: Location) -> bool:
@@ -37,13 +27,13 @@ def redacted_line(location: Location, *, hide: bool = False) -> str:
     """With `hide`, the located text is a secret whatever its own line suggests."""
     lines, index = location.source.lines, location.line - 1
     line = lines[index]
-    spans = [match.span(1) for pattern in _ASSIGNMENTS for match in pattern.finditer(line)]
+    spans = credential_spans(line)
     if _SECRET_NAME.search(line):
         spans += [match.span(1) for match in _INLINE_VALUE.finditer(line)]
     in_secret = any(map(_SECRET_KIND.search, _object_around(lines, index)))
     parents = _parents(lines, index)
-    hidden = [_SECRET_BLOCK.search(p) or (in_secret and _DATA_KEY.search(p)) for p in parents]
-    if "secretGenerator" in "".join([line, *parents]) and "=" in line:
+    hidden = [_opens_secret(lines[parent], in_secret) for parent in parents]
+    if "secretGenerator" in "".join(lines[number] for number in (index, *parents)) and "=" in line:
         spans.append((line.index("=") + 1, len(line)))
     # A misspelt or misplaced key is just what a finding quotes, so a Secret hides all it can.
     unsafe = in_secret and not _SAFE_IN_SECRET.match(line)
@@ -51,11 +41,16 @@ def redacted_line(location: Location, *, hide: bool = False) -> str:
         # A direct child shows its key. Deeper lines are the inside of a value.
         entry = _ENTRY.match(line) if not any(hidden[1:]) else re.match(r"\s*", line)
         spans.append((entry.end() if entry else 0, len(line)))
+    follows_flag = index > 0 and _SECRET_FLAG.match(lines[index - 1]) and "--" not in line
+    if follows_flag or any(_is_secret_variable(lines, parent) for parent in parents[:1]):
+        spans.append((len(line) - len(line.lstrip().removeprefix("- ")), len(line)))
     if hide:
         spans.append((location.column - 1, len(line)))
-    for start, end in spans:
-        line = line[:start] + "*" * (end - start) + line[end:]
-    return line
+    return starred(line, spans)
+
+
+def _opens_secret(line: str, in_secret: bool) -> bool:
+    return bool(_SECRET_BLOCK.search(line) or (in_secret and _DATA_KEY.search(line)))
 
 
 def _object_around(lines: list[str], index: int) -> list[str]:
@@ -77,8 +72,8 @@ def _between(lines: list[str], index: int, opening: re.Pattern[str]) -> tuple[in
     return start, end
 
 
-def _parents(lines: list[str], index: int) -> list[str]:
-    """The lines that enclose this one, nearest first.
+def _parents(lines: list[str], index: int) -> list[int]:
+    """The indexes of the lines that enclose this one, nearest first.
 
     A line with broken indentation counts as the sibling of the one before it.
     """
@@ -90,7 +85,7 @@ def _parents(lines: list[str], index: int) -> list[str]:
         index -= 1
         if lines[index].strip()[:1] not in ("", "#") and _indent(lines[index]) < depth:
             depth = _indent(lines[index])
-            parents.append(lines[index])
+            parents.append(index)
     return parents
 
 
@@ -101,7 +96,13 @@ def _indent(line: str) -> int:
 
 def _is_secret_variable(lines: list[str], index: int) -> bool:
     """Whether this is the `value` of an environment variable with a telling name."""
-    if not re.match(r"""\s*(- )?["']?v\w+["']?\s*:""", lines[index], re.IGNORECASE):
+    if not _VALUE_KEY.match(lines[index]):
         return False
-    neighbours = lines[max(0, index - 1) : index + 2]
+    before, after = reversed(lines[max(0, index - 20) : index]), lines[index + 1 : index + 20]
+    neighbours = (next(filter(_is_content, side), "") for side in (before, after))
     return any("name" in line and _SECRET_NAME.search(line) for line in neighbours)
+
+
+def _is_content(line: str) -> bool:
+    """Neither blank, nor a comment, nor a template's action."""
+    return bool(line.strip()) and not line.lstrip().startswith(("#", "{{"))

@@ -23,6 +23,12 @@ def printable(text: str) -> str:
     return escaped.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
 
 
+def line_start(text: str) -> str:
+    """For audited text that begins a line, where `::` would be a command to GitHub's runner."""
+    safe = printable(text)
+    return f"./{safe}" if safe.lstrip().startswith("::") else safe
+
+
 def width(text: str) -> int:
     """The terminal cells that text takes."""
     return sum(

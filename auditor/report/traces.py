@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from auditor.findings.report import Report
 from auditor.findings.trace import BROKEN, OK, UNKNOWN, Step, Trace
-from auditor.report.terminal import Paint, counted, printable
+from auditor.report.terminal import Paint, counted, line_start, printable
 from auditor.report.wording import line_of, some
 
 _STYLES = {OK: "good", UNKNOWN: "warning", BROKEN: "error"}
@@ -13,7 +13,7 @@ _STATE_WIDTH = len(UNKNOWN)
 
 def trace_lines(trace: Trace, report: Report, paint: Paint) -> Iterator[str]:
     where = f" (in {some(trace.clusters)})" if len(report.clusters) > 1 else ""
-    yield paint(printable(f"{trace.origin} -> {trace.destination}{where}"), "strong")
+    yield paint(line_start(f"{trace.origin} -> {trace.destination}{where}"), "strong")
     stage_width = max((len(step.stage) for step in trace.steps), default=0)
     indent = " " * (_STATE_WIDTH + stage_width + 6)
     for step in trace.steps:
@@ -38,7 +38,7 @@ def _details(step: Step, report: Report, paint: Paint) -> Iterator[str]:
     notes += [f"[{step.rule}]"] if step.rule else []
     if notes:
         yield paint("  ".join(notes), "frame")
-    names = [printable(some(row.names)) for row in step.nodes]
+    names = [line_start(some(row.names)) for row in step.nodes]
     width = max(map(len, names), default=0)
     for name, row in zip(names, step.nodes, strict=True):
         yield f"{name:<{width}}  {_state(row.state, paint)}  {printable(row.summary)}"

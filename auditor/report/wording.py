@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from auditor.documents.source import Location
 from auditor.findings.finding import Level
 from auditor.findings.report import Report, Result
-from auditor.report.terminal import Paint, counted, printable
+from auditor.report.terminal import Paint, counted, line_start, printable
 
 EXAMPLES = 3
 
 
 def line_of(location: Location, report: Report) -> str:
-    return f"{printable(report.display_path(location.path))}:{location.line}"
+    return f"{line_start(report.display_path(location.path))}:{location.line}"
 
 
 def position(location: Location, report: Report) -> str:
@@ -41,7 +41,7 @@ def explanation(result: Result, report: Report) -> list[str]:
     lines = [result.message]
     lines += (f"{line_of(p.location, report)}: {p.message or 'related'}" for p in result.related)
     lines += (f"{title}: {note}" for title, note in notes(result, report))
-    return list(map(printable, lines))
+    return list(map(line_start, lines))
 
 
 def coverage(report: Report) -> Iterator[str]:
