@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from auditor.findings.report import Format, Report
     from auditor.findings.rule import OldLabel, Rule, change_rule, rule
     from auditor.hooks import hookimpl
+    from auditor.index.deferred import rules_in
     from auditor.model import schemas, settings
     from auditor.model.addresses import (
         Address,
@@ -173,6 +174,7 @@ __all__ = [
     "resources_in",
     "rewrite",
     "rule",
+    "rules_in",
     "schemas",
     "settings",
     "unreadable",

@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import pkgutil
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from auditor.cli import commands
 from auditor.cli.reporting import wants_paths
 from auditor.cli.streams import complain
 from auditor.engine.registry import Registry
+from auditor.index.deferred import modules_in
 from auditor.sources.units import UsageError
 
 _INCOMPLETE = 2
@@ -21,7 +21,7 @@ _INTERRUPTED = 130
 
 def main(arguments: Sequence[str]) -> int:
     registry = Registry(report)
-    parser = _parser(registry)
+    parser = _parser(registry, arguments)
     try:
         flags, extra = parser.parse_known_args(arguments)
         # argparse takes only the first run of paths: `check a --strict b`.
@@ -44,7 +44,7 @@ def main(arguments: Sequence[str]) -> int:
     return _INCOMPLETE if failures else code
 
 
-def _parser(registry: Registry) -> ArgumentParser:
+def _parser(registry: Registry, arguments: Sequence[str]) -> ArgumentParser:
     parser = ArgumentParser(
         prog="cluster-auditor",
         description="Finds the Kubernetes faults that lie between files.",
@@ -53,11 +53,11 @@ def _parser(registry: Registry) -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     add_command = parser.add_subparsers(dest="command", required=True, metavar="COMMAND").add_parser
-    for found in pkgutil.iter_modules(commands.__path__):
-        module = importlib.import_module(f"{commands.__name__}.{found.name}")
-        own = add_command(
-            found.name, help=module.SUMMARY, description=module.SUMMARY, allow_abbrev=False
-        )
+    names = [module.rpartition(".")[2] for module, _ in modules_in(commands.__name__)]
+    # Only the help and the message about an unknown command need them all.
+    for name in [word for word in arguments[:1] if word in names] or names:
+        module = importlib.import_module(f"{commands.__name__}.{name}")
+        own = add_command(name, help=module.SUMMARY, description=module.SUMMARY, allow_abbrev=False)
         module.add_arguments(own, registry)
         own.set_defaults(run=module.run)
     return parser
@@ -70,3 +70,5 @@ def run() -> NoReturn:
         sys.exit(main(sys.argv[1:]))
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
+    finally:
+        gc.freeze()  # Spares the collection that Python makes as it exits.

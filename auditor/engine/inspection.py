@@ -11,7 +11,6 @@ from auditor.engine.results import Results
 from auditor.engine.scope import Scope
 from auditor.engine.summaries import summarize
 from auditor.engine.suppression import Suppressions
-from auditor.engine.tracing.illustrations import broken_paths
 from auditor.findings.finding import Finding, Level, NotChecked
 from auditor.findings.report import ClusterSummary, Report
 from auditor.findings.rule import Rule
@@ -53,6 +52,9 @@ class Inspection:
                 self._omissions.add(assembled, question)
         self.record(assembled, findings)
         if self._request.with_paths:
+            # Imported here, as it brings in the hops of every topic.
+            from auditor.engine.tracing.illustrations import broken_paths
+
             with self._failures.guard("tracing"):
                 self._broken_paths += broken_paths(assembled.cluster, findings)
 

@@ -1,20 +1,22 @@
 """Finds built-in and installed plugins, and calls their hooks one plugin at a time."""
 
-import importlib
-import importlib.metadata
-import pkgutil
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pluggy
 
 from auditor import hooks
 from auditor.engine.errors import Failures
+from auditor.engine.installed import entry_points
 from auditor.findings.report import Format
 from auditor.findings.rule import Rule
+from auditor.index import deferred
 from auditor.model.operators import Operator
 from auditor.sources.units import Source
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 
 class Registry:
@@ -27,14 +29,13 @@ class Registry:
         self._installed: set[str] = set()
         for plugin in built_ins:
             self._manager.register(plugin)
-        for name in ("auditor_rules", *_submodules("auditor_plugins")):
+        for name in ("auditor_rules", *dict(deferred.modules_in("auditor_plugins"))):
             with self.failures.guard(f"plugin {name}"):
-                self._manager.register(importlib.import_module(name), name)
-        entry_points = importlib.metadata.entry_points(group=hooks.PROJECT)
-        for entry_point in sorted(entry_points, key=lambda entry_point: entry_point.name):
+                self._manager.register(deferred.plugin(name), name)
+        for entry_point in entry_points(hooks.PROJECT):
             self._install(entry_point)
 
-    def _install(self, entry_point: importlib.metadata.EntryPoint) -> None:
+    def _install(self, entry_point: "EntryPoint") -> None:
         with self.failures.guard(f"plugin {entry_point.name}"):
             plugin = entry_point.load()
             try:
@@ -95,8 +96,3 @@ class Registry:
             else:
                 rules[rule.id] = rule
         return dict(sorted(rules.items(), key=lambda item: (item[1].family, item[0])))
-
-
-def _submodules(package: str) -> list[str]:
-    path = importlib.import_module(package).__path__
-    return [module.name for module in pkgutil.iter_modules(path, f"{package}.")]

@@ -33,6 +33,10 @@ class Cluster:
         return self._facts.get(kind, ())
 
     @property
+    def fact_types(self) -> Iterable[type]:
+        return self._facts.keys()
+
+    @property
     def resources(self) -> Sequence[Resource]:
         return self.facts(Resource)
 

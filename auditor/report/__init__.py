@@ -1,19 +1,24 @@
 """The built-in report formats, registered like any plugin's."""
 
-from collections.abc import Iterator
+import importlib
+from collections.abc import Callable, Iterator
 
-from auditor.findings.report import Format
+from auditor.findings.report import Format, Report
 from auditor.hooks import hookimpl
-from auditor.report import github, gitlab, json_report, junit, line, markdown, sarif, text
 
 
 @hookimpl
 def cluster_auditor_formats() -> Iterator[Format]:
-    yield Format("text", text.render)
-    yield Format("line", line.render)
-    yield Format("sarif", sarif.render)
-    yield Format("json", json_report.render)
-    yield Format("github", github.render)
-    yield Format("gitlab", gitlab.render)
-    yield Format("junit", junit.render)
-    yield Format("markdown", markdown.render, shows_paths=True)
+    yield Format("text", _renderer("text"))
+    yield Format("line", _renderer("line"))
+    yield Format("sarif", _renderer("sarif"))
+    yield Format("json", _renderer("json_report"))
+    yield Format("github", _renderer("github"))
+    yield Format("gitlab", _renderer("gitlab"))
+    yield Format("junit", _renderer("junit"))
+    yield Format("markdown", _renderer("markdown"), shows_paths=True)
+
+
+def _renderer(module: str) -> Callable[[Report, bool], str]:
+    """The module's `render`, which is imported only if the format is chosen."""
+    return lambda *arguments: importlib.import_module(f"{__name__}.{module}").render(*arguments)
