@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -83,14 +84,18 @@ def test_a_rule_that_the_index_lacks_still_runs(cli, monkeypatch):
 
 def test_loading_everything_gives_the_same_report():
     arguments = "check", SAMPLES / "showcase", "--format", "sarif"
-    (lazy, few), (full, many) = process(*arguments), process(*arguments, CLUSTER_AUDITOR_LOAD_ALL="1")
+    (lazy, few), (full, many) = (
+        process(*arguments),
+        process(*arguments, CLUSTER_AUDITOR_LOAD_ALL="1"),
+    )
     assert lazy == full
     assert few < many
 
 
 @pytest.mark.parametrize("form", ["text", "sarif"])
-def test_one_manifest_imports_nothing_heavy(form):
-    _, modules = process("check", SAMPLES / "target-port-missing" / "broken", "--format", form)
+def test_one_manifest_imports_nothing_heavy(form, tmp_path):
+    shutil.copytree(SAMPLES / "target-port-missing" / "broken", tmp_path / "app")
+    _, modules = process("check", tmp_path / "app", "--format", form)
     assert "auditor_rules.port.target_port_missing" in modules
     assert not modules & {
         *("importlib.metadata", "jinja2", "jsonschema", "pathspec", "pygls", "re2", "yaml"),
