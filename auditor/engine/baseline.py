@@ -4,7 +4,7 @@ import json
 import os
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from auditor.records import record
 from auditor.sources.units import UsageError
 
 FORMAT_VERSION = 1
+_RENDERED = ("chart", "kustomization")
 _LEVELS = {str(level): level for level in Level}
 
 
@@ -36,10 +37,11 @@ class Entry:
 
 @record
 class Sorted:
-    """`known` pairs each entry with its finding. `stale` entries were looked for, and are gone."""
+    """`known` pairs each entry with its state today. `stale` ones were looked for, and are gone."""
 
     new: list[Result]
-    known: list[tuple[Entry, Result]]
+    unlisted: list[Entry]
+    known: list[tuple[Entry, Entry]]
     stale: list[Entry]
     out_of_reach: list[Entry]
 
@@ -79,46 +81,39 @@ class Baseline:
         """Each entry excuses one finding, unless that has become graver."""
         found = [self.entry(result, project) for result in report.results]
         waiting, partners = dict(enumerate(self._entries)), dict[int, Entry]()
-        for likeness in (_same_words, _same_field, _moved):
-            for index, taken in self._pairs(likeness, found, partners, waiting):
+        for likeness, may_be in (
+            (_same_words, self._may_be),
+            (_same_field, self._may_be),
+            (_moved, self._may_be),
+            (_same_kind, _is_shared),
+        ):
+            for index, taken in _pairs(likeness, may_be, found, partners, waiting):
                 partners[index] = waiting.pop(taken)
         ran = {rule.id for rule in report.rules}
         audited = {cluster.name for cluster in report.clusters}
+        unread = _unread_units(report)
 
         def was_looked_for(entry: Entry) -> bool:
             path = project.workspace.relative(self._folder / entry.path)
             in_cluster = not some_clusters or audited.issuperset(entry.clusters)
             is_asked = any(is_within(path, asked) for asked in project.asked)
-            return entry.rule in ran and is_asked and in_cluster
+            is_read = not any(is_within(path, unit) for unit in unread)
+            return entry.rule in ran and is_asked and in_cluster and is_read
+
+        def today(old: Entry, new: Entry) -> Entry:
+            """An entry that also speaks for clusters outside this run keeps doing so."""
+            return new if was_looked_for(old) else replace(old, level=new.level)
 
         results = list(enumerate(report.results))
         return Sorted(
             new=[
                 r for i, r in results if i not in partners or r.level > _LEVELS[partners[i].level]
             ],
-            known=[(partners[index], result) for index, result in results if index in partners],
+            unlisted=[entry for index, entry in enumerate(found) if index not in partners],
+            known=[(old, today(old, found[index])) for index, old in partners.items()],
             stale=[entry for entry in waiting.values() if was_looked_for(entry)],
             out_of_reach=[entry for entry in waiting.values() if not was_looked_for(entry)],
         )
-
-    def _pairs(
-        self,
-        likeness: Callable[[Entry], Hashable],
-        found: Sequence[Entry],
-        partners: dict[int, Entry],
-        waiting: dict[int, Entry],
-    ) -> list[tuple[int, int]]:
-        queues: dict[Hashable, deque[int]] = {}
-        for index, entry in waiting.items():
-            queues.setdefault(likeness(entry), deque()).append(index)
-        pairs = []
-        for index, entry in enumerate(found):
-            queue = deque[int]() if index in partners else queues.get(likeness(entry), deque())
-            taken = next((old for old in queue if self._may_be(waiting[old], entry)), None)
-            if taken is not None:
-                queue.remove(taken)
-                pairs.append((index, taken))
-        return pairs
 
     def _may_be(self, old: Entry, new: Entry) -> bool:
         """Its twin in another environment's file is not the same finding."""
@@ -130,6 +125,43 @@ class Baseline:
 def baseline_text(entries: Iterable[Entry]) -> bytes:
     document = {"version": FORMAT_VERSION, "baseline": list(map(asdict, sorted(entries)))}
     return f"{json.dumps(document, indent=2)}\n".encode()
+
+
+def _pairs(
+    likeness: Callable[[Entry], Hashable],
+    may_be: Callable[[Entry, Entry], bool],
+    found: Sequence[Entry],
+    partners: dict[int, Entry],
+    waiting: dict[int, Entry],
+) -> list[tuple[int, int]]:
+    queues: dict[Hashable, deque[int]] = {}
+    for index, entry in waiting.items():
+        queues.setdefault(likeness(entry), deque()).append(index)
+    pairs = []
+    for index, entry in enumerate(found):
+        queue = deque[int]() if index in partners else queues.get(likeness(entry), deque())
+        taken = next((old for old in queue if may_be(waiting[old], entry)), None)
+        if taken is not None:
+            queue.remove(taken)
+            pairs.append((index, taken))
+    return pairs
+
+
+def _unread_units(report: Report) -> set[str]:
+    """Those that gave nothing and left a gap, such as a chart that did not render."""
+    places = {omission.location.path for omission in report.omissions if omission.location}
+    units = (unit for cluster in report.clusters for unit in cluster.units)
+    empty = {unit.path for unit in units if not unit.objects and unit.kind in _RENDERED}
+    return {unit for unit in empty if any(is_within(place, unit) for place in places)}
+
+
+def _is_shared(old: Entry, new: Entry) -> bool:
+    """A line of a base is one finding, named after the first overlay that the run takes in."""
+    return old.clusters != new.clusters and max(len(old.clusters), len(new.clusters)) > 1
+
+
+def _same_kind(entry: Entry) -> Hashable:
+    return entry.path, entry.rule, entry.object.partition("/")[0], entry.field
 
 
 def _same_words(entry: Entry) -> Hashable:
