@@ -33,14 +33,12 @@ def with_baseline(
     if upkeep and report.failures:
         raise UsageError(f"{baseline.path} is left as it is, since the audit is incomplete")
     if upkeep is Upkeep.UPDATE:
-        entries = [baseline.entry(result, project) for result in report.results]
+        entries = [*found.unlisted, *(now for _, now in found.known)]
         _write(baseline, [*entries, *found.out_of_reach])
         known, new, stale = len(report.results), [], 0
     elif upkeep:
         # Each keeps its level, so that one which has become graver is still reported.
-        entries = [
-            replace(baseline.entry(result, project), level=old.level) for old, result in found.known
-        ]
+        entries = [replace(now, level=old.level) for old, now in found.known]
         _write(baseline, [*entries, *found.out_of_reach])
         stale = 0
     elif report.comparison or report.traces:

@@ -13,12 +13,13 @@ from auditor.engine.request import Project
 from auditor.findings.finding import UnusedIgnore
 from auditor.findings.rule import Rule
 from auditor.model.cluster import Cluster
-from auditor.model.resources import object_id
+from auditor.model.resources import Resource, object_id
 
 ANNOTATION = "cluster-auditor/ignore"
 _MARK = "cluster-auditor:"
 _COMMENT = re.compile(r"(?:#|;|/\*)\s*cluster-auditor:\s*ignore\[([^\]\n]*)\]")
 _COMMENT_LINE = re.compile(r"\s*(#|;|\{\{-?\s*/\*)")
+_BLOCK_WORD = re.compile(r"\{\{-?\s*(if|with|range|define|block|end)\b")
 _NAME = re.compile(r"[\w/*-]+")
 # Words after the list give the reason, and name no rule.
 _LEADING_LIST = re.compile(r"[\s\[]*((?:[\w/*-]+\s*,\s*)*[\w/*-]+)")
@@ -32,10 +33,16 @@ class Suppressions:
         self._project = project
         self._used: set[tuple[str, int, str]] = set()
         self._annotations: list[Field] = []
+        self._resources: list[Resource] = []
+        self._has_unread_units = False
 
     def note_cluster(self, cluster: Cluster) -> None:
         annotations = (resource.annotation(ANNOTATION) for resource in cluster.resources)
         self._annotations += filter(None, annotations)
+        self._resources += cluster.resources
+        self._has_unread_units |= any(
+            gap.listed and not gap.advisory and gap.may_supply("Service") for gap in cluster.gaps
+        )
 
     def hide(self, rule: Rule, field: Field, locations: Sequence[Location]) -> bool:
         """`locations` are the blamed line and those that feed it, such as a chart's values."""
@@ -43,7 +50,7 @@ class Suppressions:
         ignores = list(_in_annotation(root["metadata"]["annotations"][ANNOTATION]))
         ignores += (ignore for location in locations for ignore in _comments_at(location))
         for entry in self._project.config.ignores:
-            if _covers(entry, object_id(root), locations):
+            if _covers(entry, object_id(root), [at.path for at in locations]):
                 ignores += ((entry.at, name) for name in entry.rules)
         names = {rule.id, rule.family, *rule.covers, *_EVERY_RULE}
         hits = {(at.path, at.line, name) for at, name in ignores if name in names}
@@ -70,8 +77,19 @@ class Suppressions:
             if name not in names and name not in _EVERY_RULE and "/" not in name:
                 cause = f"there is no such rule or family{suggestion(name, names)}"
                 yield UnusedIgnore(name, Field.at(at, f"ignore[{name}]"), cause)
-            elif (name in names or name in _EVERY_RULE) and at.path not in unsure:
+            elif (name in names or name in _EVERY_RULE) and self._was_audited(at, unsure):
                 yield UnusedIgnore(name, Field.at(at, f"ignore[{name}]"))
+
+    def _was_audited(self, at: Location, unsure: Collection[str]) -> bool:
+        """Whether what an ignore is about was in sight, so that its finding would have shown."""
+        if at.path in unsure or _is_conditional(at):
+            return False
+        if not self._has_unread_units:
+            return True
+        entry = next((entry for entry in self._project.config.ignores if entry.at == at), None)
+        if entry is None:
+            return any(is_within(at.path, resource.source) for resource in self._resources)
+        return any(_covers(entry, object_id(r.root), [r.source]) for r in self._resources)
 
     def _all(self) -> Iterator[_Ignore]:
         project = self._project
@@ -84,8 +102,14 @@ class Suppressions:
             yield from ((e.at, name) for e in project.config.ignores for name in e.rules)
 
 
-def _covers(entry: IgnoreConfig, subject: str, locations: Sequence[Location]) -> bool:
-    in_file = (fnmatchcase(at.path, pattern) for at in locations for pattern in entry.paths)
+def _is_conditional(at: Location) -> bool:
+    """Whether it stands in a block of a template, which other values may switch on."""
+    words = _BLOCK_WORD.findall("\n".join(at.source.lines[: at.line]))
+    return len(words) > 2 * words.count("end")
+
+
+def _covers(entry: IgnoreConfig, subject: str, paths: Sequence[str]) -> bool:
+    in_file = (fnmatchcase(path, pattern) for path in paths for pattern in entry.paths)
     of_object = (fnmatchcase(subject, pattern) for pattern in entry.objects)
     return (not entry.paths or any(in_file)) and (not entry.objects or any(of_object))
 

@@ -83,3 +83,27 @@ def test_unused_comment_in_a_template(audit):
         "templates/a.yaml": template,
     }
     assert audit(files).summary == ["note unused-ignore templates/a.yaml:1"]
+
+
+CHART = "apiVersion: v2\nname: a\nversion: 1.0.0\n"
+IGNORED = TYPO.replace("wbe", "wbe # cluster-auditor: ignore[selector]")
+
+
+def test_comment_in_a_block_that_is_switched_off_is_not_judged(audit):
+    files = {
+        "Chart.yaml": CHART,
+        "templates/a.yaml": text(workload("api")),
+        "templates/b.yaml": "{{- if .Values.web }}\n" + IGNORED + "{{- end }}\n",
+    }
+    assert audit(files).summary == []
+
+
+def test_ignores_of_a_chart_that_does_not_render_are_not_judged(audit):
+    files = {
+        "chart/Chart.yaml": CHART,
+        "chart/templates/a.yaml": '{{ required "give a host" .Values.host }}',
+        "chart/templates/b.yaml": IGNORED,
+        "plain.yaml": commented(HEALTHY, "port"),
+        CONFIG: entry(paths="chart/*"),
+    }
+    assert audit(files).summary == ["note unused-ignore plain.yaml:30"]
