@@ -8,6 +8,8 @@ from auditor.report.terminal import printable
 # Forges turn these into links, mentions and emoji even when they are escaped.
 _LINKED = re.compile(r"(\S*(?:@|://|www\.|[#!~%&$][\w\"]|:\w+:|mailto:|xmpp:|GH-\d)\S*)", re.I)
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>|~$&#!]")
+# GitHub's parser links these even between <code> tags, unless something stands in them.
+_AUTOLINK = re.compile(r"(?=://)|(?<=\S)(?=@)|(?<=www)(?=\.)", re.I)
 _MAX_TEXT = 2000
 
 
@@ -20,7 +22,8 @@ def inline(text: str) -> str:
 
 def code(text: str) -> str:
     """Fit for a table cell too, and for standing right beside another."""
-    return f"<code>{_MARKUP.sub(_entity, printable(text))}</code>"
+    escaped = _MARKUP.sub(_entity, printable(text))
+    return f"<code>{_AUTOLINK.sub('<!-- -->', escaped)}</code>"
 
 
 def fenced(lines: Iterable[str], language: str = "text") -> list[str]:

@@ -8,6 +8,7 @@ from junitparser import Failure, JUnitXml, Skipped
 from markdown_it import MarkdownIt
 
 from auditor.report import sarif
+from auditor.report.markdown_text import inline
 from tests.objects import TYPO, resource, service, text, workload
 
 TRAP = 'x\n::error::y `a` ``` <img src=x> [l](http://e.example) @admin |*b* \x1b[2J %0A "]]> \ufffe'
@@ -145,3 +146,9 @@ def test_no_format_shows_a_secret(report, form):
     page = report(form, {"secret.yaml": text(secret)})
     assert "stringDat" in page
     assert "hunter2" not in page
+
+
+@pytest.mark.parametrize("link", ["http://e.example", "www.e.example", "a@e.example"])
+def test_markdown_breaks_up_what_github_links_even_in_code_tags(link):
+    assert link not in inline(f"see {link} or `{link}`")
+    assert re.sub("<.*?>", "", MarkdownIt().renderInline(inline(link))) == link
