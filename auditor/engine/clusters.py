@@ -11,7 +11,7 @@ from auditor.engine.planning import Plan, options_for
 from auditor.engine.registry import Registry
 from auditor.engine.request import Project, Request
 from auditor.engine.scope import Scope
-from auditor.sources.units import UsageError
+from auditor.sources.units import Unit, UsageError
 
 
 class UnknownClusterError(UsageError):
@@ -26,8 +26,15 @@ def assembled_clusters(
     A missing program is recorded as a failure. `UnknownClusterError` comes after the last cluster.
     """
     loader = Loader(project.workspace, registry, project.left_out, request.progress)
+    yield from clusters_of(discover(project, registry), project, request, loader)
+
+
+def clusters_of(
+    units: list[Unit], project: Project, request: Request, loader: Loader
+) -> Iterator[Assembled]:
+    """Like `assembled_clusters`, for a caller that brings the units and their loader."""
     wanted = set(request.clusters)
-    groups = _groups(Plan(project, request, loader, discover(project, registry)), wanted)
+    groups = _groups(Plan(project, request, loader, units), wanted)
     names = {group.name for group in groups} | {entry.name for entry in project.config.clusters}
     scope = Scope(project)
     for group in groups:
@@ -35,7 +42,7 @@ def assembled_clusters(
             names.add(assembled.cluster.name)
             touched = list(filter(scope.touches, assembled.units))
             if touched and (not wanted or assembled.cluster.name in wanted):
-                _note_missing_programs(touched, registry.failures)
+                _note_missing_programs(touched, loader.registry.failures)
                 yield assembled
     for name in sorted(wanted - names):
         known = ", ".join(sorted(names)) or "none"

@@ -17,6 +17,11 @@ _INPUT_SUFFIXES = (".yaml", ".yml", ".json", ".ini", ".conf", ".conflist")
 
 
 def discover(project: Project, registry: Registry) -> list[Unit]:
+    return discover_with_files(project, registry)[0]
+
+
+def discover_with_files(project: Project, registry: Registry) -> tuple[list[Unit], list[str]]:
+    """The units, and the files that sources took to make up those of more than one file."""
     walk = _Walk(project)
     files = [path for folder in project.searched for path in walk.files(folder)]
     named = [path for path in project.asked if project.workspace.is_file(path)]
@@ -27,7 +32,8 @@ def discover(project: Project, registry: Registry) -> list[Unit]:
     for source in registry.sources:
         with registry.failures.guard(f"source {source.name}"):
             units.extend(source.discover(tree))
-    return sorted(units, key=lambda unit: (unit.path, unit.kind, unit.variant))
+    taken = sorted({*files, *named}.difference(tree.files))
+    return sorted(units, key=lambda unit: (unit.path, unit.kind, unit.variant)), taken
 
 
 def _gap(path: str, reason: str, _: LoadContext) -> Iterator[Gap]:

@@ -31,6 +31,7 @@ class Loaded:
     unit: Unit
     facts: list[object]
     further: bool
+    crashed: bool = False
 
     @cached_property
     def resources(self) -> list[Resource]:
@@ -109,7 +110,10 @@ class Loader:
                 for fact in _contained(unit, context)
                 if not (further and self._is_uncommitted(fact))
             ]
-        loaded = Loaded(unit, [_unloaded(unit, "it crashed")] if facts is None else facts, further)
+        if facts is None:
+            loaded = Loaded(unit, [_unloaded(unit, "it crashed")], further, crashed=True)
+        else:
+            loaded = Loaded(unit, facts, further)
         # A unit that never looked at the options serves every cluster.
         key = identity(unit) if further else unit
         self._loaded[key, options if context.options_read else None] = loaded
