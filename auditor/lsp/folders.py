@@ -1,0 +1,91 @@
+"""Decides when a folder is audited, and keeps that work off the event loop."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from auditor.engine.registry import Registry
+from auditor.lsp.audits import Buffers, FolderAuditor, Snapshot, Superseded
+from auditor.lsp.preview import Previewer
+from auditor.lsp.view import View, next_view
+from auditor.sources.units import UsageError
+
+T = TypeVar("T")
+
+_DEBOUNCE_SECONDS = 0.03
+# After a preview, the whole audit waits for a pause in the typing.
+_PAUSE_SECONDS = 0.25
+
+
+class Folder:
+    """`trouble` says why there is no audit, such as a bad config file. The `view` then stays.
+
+    All folders share one `worker` thread, since the model fills its indexes without locks.
+    """
+
+    def __init__(
+        self, path: Path, registry: Registry, worker: Executor, on_update: Callable[[], None]
+    ) -> None:
+        self.path = path
+        self.view: View = {}
+        self.last = Snapshot(path)
+        self.trouble = ""
+        self._auditor = FolderAuditor(path, registry)
+        self._previewer = Previewer(self._auditor)
+        self._worker, self._on_update = worker, on_update
+        self._task: asyncio.Task[None] | None = None
+        self._turn = 0
+
+    def holds(self, path: Path) -> bool:
+        """A base or a chart may lie beside the folder, elsewhere in its repository."""
+        top = next((top for top in self.path.parents if (top / ".git").exists()), self.last.root)
+        return path.is_relative_to(top) or path.is_relative_to(self.path)
+
+    def refresh(self, buffers: Buffers, typing_in: Path | None) -> None:
+        self.stop()
+        self._task = asyncio.create_task(self._update(self._turn, buffers, typing_in))
+
+    def stop(self) -> None:
+        self._turn += 1
+        if self._task:
+            self._task.cancel()
+
+    async def settled(self) -> None:
+        while self._task and not self._task.done():
+            await asyncio.wait([self._task])
+
+    async def in_worker(self, job: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._worker, job)
+
+    async def _update(self, turn: int, buffers: Buffers, typing_in: Path | None) -> None:
+        def checkpoint() -> None:
+            if turn != self._turn:
+                raise Superseded
+
+        def preview() -> View | None:
+            snapshot = self._previewer.preview(self.last, buffers, checkpoint)
+            return None if snapshot is None else next_view(self.view, snapshot, typing_in)
+
+        def audit() -> tuple[Snapshot, View]:
+            snapshot = self._auditor.audit(buffers, checkpoint)
+            self._previewer.prepare(snapshot)
+            return snapshot, next_view(self.view, snapshot, typing_in)
+
+        await asyncio.sleep(_DEBOUNCE_SECONDS)
+        # The whole audit runs into the same trouble, and reports it.
+        with suppress(Exception):
+            if (view := await self.in_worker(preview)) is not None:
+                self.view = view
+                self._on_update()
+                await asyncio.sleep(_PAUSE_SECONDS)
+        try:
+            self.last, self.view = await self.in_worker(audit)
+            self.trouble = ""
+        except UsageError as error:
+            self.trouble = str(error)
+        except Exception as error:
+            self.trouble = f"internal error: {type(error).__name__}: {error}"
+        self._on_update()

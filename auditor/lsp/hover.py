@@ -1,0 +1,41 @@
+"""The text of a hover. Audited text is fenced: every editor shows that, and none interprets it."""
+
+from collections.abc import Iterator, Sequence
+
+from auditor.findings.report import Result
+from auditor.lsp.links import Lead
+from auditor.model.cluster import grouped
+from auditor.report.markdown_text import fenced
+from auditor.report.redaction import is_secret
+from auditor.report.rule_pages import rule_page
+from auditor.report.terminal import printable
+
+
+def hover_text(results: Sequence[Result], leads: Sequence[Lead], *, markdown: bool) -> str:
+    blocks = [list(_finding(result)) for result in results]
+    shown = [lead for lead in leads if not is_secret(lead.origin)]
+    if sentences := grouped(shown, lambda lead: lead.sentence):
+        blocks.append(
+            [
+                f"{', '.join(dict.fromkeys(lead.cluster for lead in same))}: {sentence}"
+                if len(sentences) > 1
+                else sentence
+                for sentence, same in sentences.items()
+            ]
+        )
+    lines = ([printable(line) for line in block] for block in blocks)
+    parts = ["\n".join(fenced(block) if markdown else block) for block in lines]
+    parts += [rule_page(rule, "###") for rule in dict.fromkeys(result.rule for result in results)]
+    return "\n\n".join(parts)
+
+
+def _finding(result: Result) -> Iterator[str]:
+    yield f"{result.level}[{result.rule.id}]: {result.message}"
+    if result.at.message:
+        yield f"here: {result.at.message}"
+    for place in result.related:
+        yield f"{place.location.path}:{place.location.line}: {place.message}".removesuffix(": ")
+    if result.assumption:
+        yield f"assumes: {result.assumption}"
+    if result.help:
+        yield f"help: {result.help}"

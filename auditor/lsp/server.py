@@ -1,0 +1,130 @@
+"""Connects the protocol's messages to a session."""
+
+import gc
+import logging
+import sys
+from contextlib import redirect_stdout
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from auditor import __version__
+from auditor.engine.errors import Failures
+from auditor.engine.registry import Registry
+from auditor.lsp.diagnostics import SOURCE
+from auditor.lsp.places import file_of
+from auditor.lsp.session import Session
+
+# An audit makes many objects that live until the next one. Collecting less often keeps it quick.
+_ALLOCATIONS_PER_COLLECTION = 50_000
+
+
+def serve(registry: Registry) -> int:
+    """Returns once the editor says `exit`, or hangs up."""
+    # Whole texts, since pygls applies partial changes by lines that it also breaks at U+2028.
+    server = LanguageServer(
+        SOURCE, __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full
+    )
+    session = Session(server, registry)
+    _follow_workspace(server, session, registry)
+    _follow_buffers(server, session)
+    _answer_questions(server, session)
+    orderly = False
+
+    @server.feature(types.SHUTDOWN)
+    def shutdown(_: None) -> None:
+        nonlocal orderly
+        orderly = True
+        session.stop()
+
+    # pygls warns of every cancelled request that was already answered.
+    logging.getLogger("pygls").setLevel(logging.ERROR)
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    gc.enable()
+    channel = sys.stdout.buffer
+    try:
+        # A plugin that prints must not garble the protocol.
+        with redirect_stdout(sys.stderr):
+            server.start_io(sys.stdin.buffer, channel)
+    finally:
+        session.stop()
+        registry.failures = Failures()  # the editor has been told of them
+    return 0 if orderly else 1
+
+
+def _follow_workspace(server: LanguageServer, session: Session, registry: Registry) -> None:
+    @server.feature(types.INITIALIZED)
+    def initialized(_: types.InitializedParams) -> None:
+        workspace = server.workspace
+        session.places.codec = workspace.position_codec
+        if registry.rules and registry.sources:
+            for failure in registry.failures.sorted():
+                session.publisher.complain(str(failure))
+        for uri in [folder.uri for folder in workspace.folders.values()] or [workspace.root_uri]:
+            if uri:
+                session.add_folder(uri)
+        _ask_for_file_events(server)
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+    def folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
+        for folder in params.event.added:
+            session.add_folder(folder.uri)
+        for folder in params.event.removed:
+            session.remove_folder(folder.uri)
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+    def files_changed(params: types.DidChangeWatchedFilesParams) -> None:
+        paths = filter(None, (file_of(change.uri) for change in params.changes))
+        session.note_changes([path for path in paths if ".git" not in path.parts])
+
+
+def _ask_for_file_events(server: LanguageServer) -> None:
+    workspace = server.client_capabilities.workspace
+    watching = workspace.did_change_watched_files if workspace else None
+    if watching and watching.dynamic_registration:
+        # Inventories, dumps and the files of a chart may have any name.
+        options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])
+        wish = types.Registration("files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+        server.client_register_capability(types.RegistrationParams([wish]))
+
+
+def _follow_buffers(server: LanguageServer, session: Session) -> None:
+    @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+    def opened(params: types.DidOpenTextDocumentParams) -> None:
+        session.set_buffer(params.text_document.uri, params.text_document.text, typed=False)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+    def changed(params: types.DidChangeTextDocumentParams) -> None:
+        uri = params.text_document.uri
+        session.set_buffer(uri, server.workspace.get_text_document(uri).source, typed=True)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+    def saved(params: types.DidSaveTextDocumentParams) -> None:
+        if path := file_of(params.text_document.uri):
+            session.note_changes([path])
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+    def closed(params: types.DidCloseTextDocumentParams) -> None:
+        session.close_buffer(params.text_document.uri)
+
+
+def _answer_questions(server: LanguageServer, session: Session) -> None:
+    quick_fixes = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
+
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, quick_fixes)
+    def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
+        return session.code_actions(params.text_document.uri, params.range)
+
+    @server.feature(types.TEXT_DOCUMENT_HOVER)
+    async def hover(params: types.HoverParams) -> types.Hover | None:
+        documents = server.client_capabilities.text_document
+        formats = documents.hover.content_format if documents and documents.hover else None
+        markdown = types.MarkupKind.Markdown in (formats or ())
+        text = await session.hover(params.text_document.uri, params.position, markdown=markdown)
+        kind = types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText
+        return types.Hover(types.MarkupContent(kind, text)) if text else None
+
+    @server.feature(types.TEXT_DOCUMENT_DEFINITION)
+    async def definition(params: types.DefinitionParams) -> list[types.Location] | None:
+        return await session.definitions(params.text_document.uri, params.position) or None

@@ -1,0 +1,132 @@
+"""One editor's folders and buffers, and the answers to its questions."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from auditor.documents.source import Location, decode
+from auditor.engine.registry import Registry
+from auditor.findings.report import Result
+from auditor.lsp.actions import actions_for
+from auditor.lsp.audits import saved_text
+from auditor.lsp.folders import Folder
+from auditor.lsp.hover import hover_text
+from auditor.lsp.links import Lead, leads_from
+from auditor.lsp.places import Places, file_of
+from auditor.lsp.publishing import Publisher
+
+
+class Session:
+    def __init__(self, server: LanguageServer, registry: Registry) -> None:
+        self.places = Places()
+        self.publisher = Publisher(server, self.places)
+        self._registry = registry
+        self._worker = ThreadPoolExecutor(1, "audit")
+        self._folders: dict[Path, Folder] = {}
+        self._buffers: dict[Path, bytes] = {}
+        self._typing_in: Path | None = None
+
+    def add_folder(self, uri: str) -> None:
+        if path := file_of(uri):
+            self.places.folders[path] = uri
+            self._arrange_folders()
+
+    def remove_folder(self, uri: str) -> None:
+        if path := file_of(uri):
+            self.places.folders.pop(path, None)
+            self._arrange_folders()
+
+    def set_buffer(self, uri: str, text: str, *, typed: bool) -> None:
+        if path := file_of(uri):
+            self.places.open_files[path] = uri
+            self._buffers[path] = text.encode(errors="replace")
+            self._typing_in = path if typed else self._typing_in
+            self.publisher.resend(uri)
+            self._arrange_folders()
+            self.note_changes([path])
+
+    def close_buffer(self, uri: str) -> None:
+        if (path := file_of(uri)) and path in self._buffers:
+            del self._buffers[path], self.places.open_files[path]
+            self._arrange_folders()
+            self.note_changes([path])
+
+    def note_changes(self, paths: list[Path]) -> None:
+        """An audit finds out for itself what has changed; this only starts one."""
+        for folder in self._folders.values():
+            if any(map(folder.holds, paths)):
+                folder.refresh(dict(self._buffers), self._typing_in)
+
+    def stop(self) -> None:
+        while self._folders:
+            self._folders.popitem()[1].stop()
+        self._worker.shutdown(wait=False, cancel_futures=True)
+
+    def code_actions(self, uri: str, span: types.Range) -> list[types.CodeAction]:
+        path = file_of(uri)
+        if path is None or (folder := self._folder_of(path)) is None:
+            return []
+
+        def is_current(location: Location) -> bool:
+            file = folder.last.file_of(location)
+            text = decode(self._buffers[file]) if file in self._buffers else saved_text(file)
+            return text == location.source.text
+
+        actions: list[types.CodeAction] = []
+        for result in _results_in(folder, path):
+            if span.start.line <= result.at.location.line - 1 <= span.end.line:
+                offered = actions_for(result, path, folder.last.root, self.places, is_current)
+                actions += [new for new in offered if all(new.edit != a.edit for a in actions)]
+        return actions
+
+    async def hover(self, uri: str, position: types.Position, *, markdown: bool) -> str:
+        path = file_of(uri)
+        if path is None or (folder := self._folder_of(path)) is None:
+            return ""
+        leads = await self._leads(folder, path, position)
+        results = _results_in(folder, path)
+        here = [result for result in results if self.places.covers(result.at.location, position)]
+        return hover_text(here, leads, markdown=markdown)
+
+    async def definitions(self, uri: str, position: types.Position) -> list[types.Location]:
+        path = file_of(uri)
+        if path is None or (folder := self._folder_of(path)) is None:
+            return []
+        leads = await self._leads(folder, path, position)
+        targets = {(at.path, at.line, at.column): at for lead in leads for at in lead.targets}
+        found = (self.places.location(folder.last.root, target) for target in targets.values())
+        return [location for location in found if location]
+
+    async def _leads(self, folder: Folder, path: Path, position: types.Position) -> list[Lead]:
+        await folder.settled()
+        snapshot = folder.last
+        leads = await folder.in_worker(lambda: list(leads_from(snapshot, path, position.line + 1)))
+        return [lead for lead in leads if self.places.covers(lead.origin, position)]
+
+    def _folder_of(self, path: Path) -> Folder | None:
+        """The innermost that has the file; else one whose repository has it."""
+        return max(
+            (folder for folder in self._folders.values() if folder.holds(path)),
+            key=lambda folder: (path.is_relative_to(folder.path), len(folder.path.parts)),
+            default=None,
+        )
+
+    def _arrange_folders(self) -> None:
+        """An editor without a workspace gets the folder of each open file audited."""
+        wanted = self.places.folders.keys() or {path.parent for path in self._buffers}
+        if gone := self._folders.keys() - wanted:
+            for path in gone:
+                self._folders.pop(path).stop()
+            self._publish()
+        for path in sorted(wanted - self._folders.keys()):
+            self._folders[path] = Folder(path, self._registry, self._worker, self._publish)
+            self._folders[path].refresh(dict(self._buffers), None)
+
+    def _publish(self) -> None:
+        self.publisher.publish(self._folders.values())
+
+
+def _results_in(folder: Folder, path: Path) -> list[Result]:
+    return folder.view[path].results if path in folder.view else []
