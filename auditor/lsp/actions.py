@@ -1,6 +1,7 @@
 """Quick fixes, and "ignore here"."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from lsprotocol import types
@@ -17,29 +18,45 @@ from auditor.report.terminal import printable
 _NOT_IGNORABLE = ("unused-ignore", "unreadable-input")
 
 
-def actions_for(
-    result: Result, file: Path, root: Path, places: Places, is_current: Callable[[Location], bool]
-) -> Iterator[types.CodeAction]:
-    """None is offered for a text that has changed since the audit."""
+@dataclass(frozen=True, slots=True)
+class Offers:
+    """No edit is offered for a text that has changed since the audit."""
 
-    def action(title: str, uri: str, edit: types.TextEdit, preferred: bool) -> types.CodeAction:
+    root: Path
+    places: Places
+    is_current: Callable[[Location], bool]
+    newline: str
+
+    def for_result(self, result: Result, file: Path) -> Iterator[types.CodeAction]:
+        yield from self._fix(result)
+        yield from self._ignore(result, file)
+
+    def _fix(self, result: Result) -> Iterator[types.CodeAction]:
+        if result.fix is None or not self.is_current(result.fix.location):
+            return
+        at, text = result.fix.location, result.fix.text
+        if target := self.places.location(self.root, at):
+            change = "the value" if is_secret(at) else f"{at.text} to {text}"
+            where = "" if at.path == result.at.location.path else f" in {at.path}"
+            edit = types.TextEdit(target.range, text)
+            yield self._action(f"Change {change}{where}", result, target.uri, edit, preferred=True)
+
+    def _ignore(self, result: Result, file: Path) -> Iterator[types.CodeAction]:
+        at, rule_id = result.at.location, result.rule.id
+        if rule_id in _NOT_IGNORABLE or not self.is_current(at):
+            return
+        if comment := ignore_comment(file, at, rule_id):
+            start = types.Position(at.line - 1, 0)
+            edit = types.TextEdit(types.Range(start, start), comment + self.newline)
+            yield self._action(f"Ignore {rule_id} here", result, self.places.uri(file), edit)
+
+    def _action(
+        self, title: str, result: Result, uri: str, edit: types.TextEdit, preferred: bool = False
+    ) -> types.CodeAction:
         return types.CodeAction(
             printable(title),
             kind=types.CodeActionKind.QuickFix,
-            diagnostics=[of_result(result, root, places)],
+            diagnostics=[of_result(result, self.root, self.places)],
             is_preferred=preferred,
             edit=types.WorkspaceEdit(changes={uri: [edit]}),
         )
-
-    at, fix = result.at.location, result.fix
-    if fix and is_current(fix.location) and (target := places.location(root, fix.location)):
-        change = "the value" if is_secret(fix.location) else f"{fix.location.text} to {fix.text}"
-        where = "" if fix.location.path == at.path else f" in {fix.location.path}"
-        edit = types.TextEdit(target.range, fix.text)
-        yield action(f"Change {change}{where}", target.uri, edit, preferred=True)
-    if result.rule.id in _NOT_IGNORABLE or not is_current(at):
-        return
-    if comment := ignore_comment(file, at, result.rule.id):
-        start = types.Position(at.line - 1, 0)
-        edit = types.TextEdit(types.Range(start, start), f"{comment}\n")
-        yield action(f"Ignore {result.rule.id} here", places.uri(file), edit, preferred=False)

@@ -15,8 +15,8 @@ from auditor.sources.units import UsageError
 
 T = TypeVar("T")
 
-_DEBOUNCE_SECONDS = 0.03
-# After a preview, the whole audit waits for a pause in the typing.
+_DEBOUNCE_SECONDS = 0.02
+# The whole audit waits so long after a preview, and after a change on disk.
 _PAUSE_SECONDS = 0.25
 
 
@@ -37,28 +37,49 @@ class Folder:
         self._previewer = Previewer(self._auditor)
         self._worker, self._on_update = worker, on_update
         self._task: asyncio.Task[None] | None = None
-        self._turn = 0
+        self._wanted: tuple[Buffers, Path | None] = {}, None
+        self._turn = self._asked = self._answered = 0
+        self._progress = asyncio.Event()
 
     def holds(self, path: Path) -> bool:
         """A base or a chart may lie beside the folder, elsewhere in its repository."""
         top = next((top for top in self.path.parents if (top / ".git").exists()), self.last.root)
         return path.is_relative_to(top) or path.is_relative_to(self.path)
 
-    def refresh(self, buffers: Buffers, typing_in: Path | None) -> None:
-        self.stop()
-        self._task = asyncio.create_task(self._update(self._turn, buffers, typing_in))
+    def refresh(self, buffers: Buffers, typing_in: Path | None, *, urgent: bool = True) -> None:
+        """Only an `urgent` change ends the running audit, or a busy disk would let none finish."""
+        self._asked += 1
+        self._wanted = buffers, typing_in
+        if urgent:
+            self.stop()
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._catch_up(urgent))
 
     def stop(self) -> None:
         self._turn += 1
         if self._task:
             self._task.cancel()
+        self._task = None
+        self._progress.set()
 
     async def settled(self) -> None:
-        while self._task and not self._task.done():
-            await asyncio.wait([self._task])
+        """Waits for an audit that knows of every change so far."""
+        asked = self._asked
+        while self._task and self._answered < asked:
+            self._progress.clear()
+            await self._progress.wait()
 
     async def in_worker(self, job: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._worker, job)
+
+    async def _catch_up(self, urgent: bool) -> None:
+        while self._answered < self._asked:
+            await asyncio.sleep(_DEBOUNCE_SECONDS if urgent else _PAUSE_SECONDS)
+            asked, urgent = self._asked, False
+            await self._update(self._turn, *self._wanted)
+            self._answered = asked
+            self._progress.set()
+            self._on_update()
 
     async def _update(self, turn: int, buffers: Buffers, typing_in: Path | None) -> None:
         def checkpoint() -> None:
@@ -74,7 +95,6 @@ class Folder:
             self._previewer.prepare(snapshot)
             return snapshot, next_view(self.view, snapshot, typing_in)
 
-        await asyncio.sleep(_DEBOUNCE_SECONDS)
         # The whole audit runs into the same trouble, and reports it.
         with suppress(Exception):
             if (view := await self.in_worker(preview)) is not None:
@@ -88,4 +108,3 @@ class Folder:
             self.trouble = str(error)
         except Exception as error:
             self.trouble = f"internal error: {type(error).__name__}: {error}"
-        self._on_update()

@@ -15,8 +15,8 @@ from auditor.lsp.diagnostics import SOURCE
 from auditor.lsp.places import file_of
 from auditor.lsp.session import Session
 
-# An audit makes many objects that live until the next one. Collecting less often keeps it quick.
-_ALLOCATIONS_PER_COLLECTION = 50_000
+# An audit makes many objects that live until the next one: collect seldom, but then thoroughly.
+_GC_THRESHOLDS = (50_000, 2, 2)
 
 
 def serve(registry: Registry) -> int:
@@ -40,7 +40,7 @@ def serve(registry: Registry) -> int:
     # pygls warns of every cancelled request that was already answered.
     logging.getLogger("pygls").setLevel(logging.ERROR)
     gc.freeze()
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    gc.set_threshold(*_GC_THRESHOLDS)
     gc.enable()
     channel = sys.stdout.buffer
     try:
@@ -76,7 +76,7 @@ def _follow_workspace(server: LanguageServer, session: Session, registry: Regist
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def files_changed(params: types.DidChangeWatchedFilesParams) -> None:
         paths = filter(None, (file_of(change.uri) for change in params.changes))
-        session.note_changes([path for path in paths if ".git" not in path.parts])
+        session.note_changes([path for path in paths if ".git" not in path.parts], urgent=False)
 
 
 def _ask_for_file_events(server: LanguageServer) -> None:

@@ -9,7 +9,7 @@ from pygls.lsp.server import LanguageServer
 from auditor.documents.source import Location, decode
 from auditor.engine.registry import Registry
 from auditor.findings.report import Result
-from auditor.lsp.actions import actions_for
+from auditor.lsp.actions import Offers
 from auditor.lsp.audits import saved_text
 from auditor.lsp.folders import Folder
 from auditor.lsp.hover import hover_text
@@ -53,11 +53,11 @@ class Session:
             self._arrange_folders()
             self.note_changes([path])
 
-    def note_changes(self, paths: list[Path]) -> None:
+    def note_changes(self, paths: list[Path], *, urgent: bool = True) -> None:
         """An audit finds out for itself what has changed; this only starts one."""
         for folder in self._folders.values():
             if any(map(folder.holds, paths)):
-                folder.refresh(dict(self._buffers), self._typing_in)
+                folder.refresh(dict(self._buffers), self._typing_in, urgent=urgent)
 
     def stop(self) -> None:
         while self._folders:
@@ -74,10 +74,12 @@ class Session:
             text = decode(self._buffers[file]) if file in self._buffers else saved_text(file)
             return text == location.source.text
 
+        newline = "\r\n" if b"\r\n" in self._buffers.get(path, b"") else "\n"
+        offers = Offers(folder.last.root, self.places, is_current, newline)
         actions: list[types.CodeAction] = []
         for result in _results_in(folder, path):
             if span.start.line <= result.at.location.line - 1 <= span.end.line:
-                offered = actions_for(result, path, folder.last.root, self.places, is_current)
+                offered = offers.for_result(result, path)
                 actions += [new for new in offered if all(new.edit != a.edit for a in actions)]
         return actions
 

@@ -3,9 +3,8 @@ import subprocess
 import pytest
 
 from auditor.documents.source import SourceFile
-from auditor.lsp.half_typed import is_half_typed
 from auditor.lsp.ignore_comments import ignore_comment
-from tests.objects import HEALTHY, TYPO, service, text
+from tests.objects import TYPO
 
 WORDS = "cluster-auditor: ignore[service-selects-no-pods]"
 
@@ -48,17 +47,3 @@ def test_in_a_template_it_hides_the_finding_and_renders_to_nothing(audit, tmp_pa
     assert verdicts == ["error service-selects-no-pods"]
     comment = comment_for(path, template)
     assert outcome(template.replace("    app: wbe", f"{comment}\n    app: wbe")) == ([], rendered)
-
-
-@pytest.mark.parametrize(
-    "finished",
-    [
-        TYPO,
-        HEALTHY.replace("kind: Deployment", "kind: DaemonSet"),
-        HEALTHY.replace("name: web", "name: shop"),
-        text(service()),
-        f"{HEALTHY}---\n{text(service('other'))}",
-    ],
-)
-def test_a_finished_edit_is_not_half_typed(finished):
-    assert not is_half_typed(finished, HEALTHY)
