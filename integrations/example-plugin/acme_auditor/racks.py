@@ -25,6 +25,6 @@ def _load(path: str, context: LoadContext) -> Iterator[Node]:
             raise InputError("a line must be `NAME RACK [KEY=VALUE...]`", location)
         name, rack, *pairs = words
         labels = {"kubernetes.io/hostname": name, RACK: rack}
-        labels.update(pair.split("=", 1) for pair in pairs)
+        labels |= dict(pair.split("=", 1) for pair in pairs)
         at = Field.at(location, name)
         yield Node(name, at, labels, labels_at=at)
