@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         decode,
     )
     from auditor.documents.workspace import Workspace, is_within, join, parent
+    from auditor.external.allowance import Allowance
     from auditor.external.cache import Cache, digest
     from auditor.external.programs import MissingProgramError, Outcome, Program
     from auditor.findings.finding import Edit, Finding, Label, Level, NotChecked, UnusedIgnore
@@ -82,6 +83,7 @@ __all__ = [
     "Absent",
     "Address",
     "AddressPool",
+    "Allowance",
     "Backend",
     "Balancer",
     "Cache",

@@ -1,18 +1,22 @@
-"""Runs helm, kustomize and git with a time limit, away from the user's cluster and the network."""
+"""Runs helm, kustomize and git within limits, away from the user's cluster and the network."""
 
 import os
 import shutil
 import signal
 import subprocess
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
+from auditor.external.allowance import Allowance
 from auditor.records import record
 
 RENDER_SECONDS = 60.0
 
+_SECONDS_BETWEEN_LOOKS = 0.05
 _INHERITED = ("PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP")
 # kustomize has no flag that keeps it offline. Callers refuse URLs first; this is the backstop.
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "none"} | dict.fromkeys(
@@ -30,12 +34,16 @@ class MissingProgramError(Exception):
 
 @record
 class Outcome:
-    """What a program printed. `stderr` also explains a timeout."""
+    """What a program printed. If it was `stopped`, `stderr` says why, as in "no result after 60 s".
+
+    A program that is `past_limit` was stopped for what it used, which a busy machine cannot cause.
+    """
 
     succeeded: bool
     stdout: bytes
     stderr: str
-    timed_out: bool = False
+    stopped: bool = False
+    past_limit: bool = False
 
 
 @record
@@ -64,28 +72,48 @@ class Program:
         online: bool = False,
         environment: Mapping[str, str] | None = None,
         seconds: float = RENDER_SECONDS,
+        allowance: Allowance | None = None,
     ) -> Outcome:
         """Run in `folder`. Only an `online` run gets the user's proxies and credentials."""
-        with tempfile.TemporaryDirectory(prefix="cluster-auditor-") as scratch:
+        with (
+            tempfile.TemporaryDirectory(prefix="cluster-auditor-") as scratch,
+            tempfile.TemporaryFile() as stdout,
+        ):
             base = dict(os.environ) if online else _offline_environment(Path(scratch))
             with subprocess.Popen(
                 [self.path, *arguments],
                 cwd=folder,
                 env=base | dict(environment or {}),
                 stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
+                stdout=stdout,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
             ) as process:
                 try:
-                    stdout, stderr = process.communicate(timeout=seconds)
-                except subprocess.TimeoutExpired:
-                    _stop(process)
-                    return Outcome(False, b"", f"no result after {seconds:g} s", timed_out=True)
-                except BaseException:
-                    _stop(process)
-                    raise
-        return Outcome(process.returncode == 0, stdout, stderr.decode(errors="replace"))
+                    return _watch(process, stdout, seconds, allowance)
+                finally:
+                    if process.returncode is None:
+                        _stop(process)
+
+
+def _watch(
+    process: "subprocess.Popen[bytes]",
+    stdout: IO[bytes],
+    seconds: float,
+    allowance: Allowance | None,
+) -> Outcome:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        stderr = None
+        with suppress(subprocess.TimeoutExpired):
+            stderr = process.communicate(timeout=_SECONDS_BETWEEN_LOOKS)[1]
+        pid, printed = process.pid if stderr is None else None, os.fstat(stdout.fileno()).st_size
+        if allowance and (limit := allowance.exceeded_by(pid, printed)):
+            return Outcome(False, b"", f"no result within {limit}", stopped=True, past_limit=True)
+        if stderr is not None:
+            stdout.seek(0)
+            return Outcome(process.returncode == 0, stdout.read(), stderr.decode(errors="replace"))
+    return Outcome(False, b"", f"no result after {seconds:g} s", stopped=True)
 
 
 def _offline_environment(scratch: Path) -> dict[str, str]:

@@ -1,3 +1,5 @@
+from functools import partialmethod
+
 import pytest
 
 from auditor.api import Gap, Options, Program, Unreadable, Version
@@ -115,7 +117,7 @@ def test_a_missing_chart_or_values_file(load):
 
 def test_an_endless_template_is_stopped(load, monkeypatch):
     run = Program.run
-    monkeypatch.setattr(Program, "run", lambda *arguments: run(*arguments, seconds=0.5))
+    monkeypatch.setattr(Program, "run", partialmethod(run, seconds=0.5))
     gap = load(app("{{ $n := until 9999 }}" + "{{ range $n }}" * 3 + "{{ end }}" * 3)).gap
     assert gap.reason == "Helm gave no result after 0.5 s"
 

@@ -43,8 +43,9 @@ def diagnose(origins: Origins) -> Failure:
     error = release.output.error
     metadata = release.layout.chart.metadata
     anchor = release.anchor(release.layout.mounts[0])
-    if release.output.timed_out:
-        return Failure(f"Helm gave {error}", "bound the chart's loops, or exclude it", anchor)
+    if release.output.stopped:
+        remedy = "bound the chart's loops, or exclude it"
+        return Failure(f"Helm gave {error}", remedy, anchor, broken=release.output.past_limit)
     if error.startswith(NOT_STARTED):
         return Failure(error, "check the temporary folder and the chart's file names", anchor)
     if label := invalid_output_label(error):

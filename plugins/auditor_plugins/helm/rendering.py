@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from auditor.api import Cache, Program, decode, digest, record
+from auditor.api import Allowance, Cache, Program, decode, digest, record
 from auditor_plugins.helm.steady import steady
 
 NOT_STARTED = "Helm could not be run on a copy of it"
+PROCESSOR_SECONDS = 10  # and as many again for each MiB of the chart
 
 _SECTION = "helm-renders-1"  # the number changes with the way that a job is run
 _HEADER = re.compile(r"^---\n# Source: (.+)\n", re.MULTILINE)
@@ -24,7 +25,8 @@ class Output:
 
     text: str
     error: str
-    timed_out: bool = False
+    stopped: bool = False
+    past_limit: bool = False
 
     @cached_property
     def parts(self) -> list[tuple[str, str]]:
@@ -85,10 +87,15 @@ class Job:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(data)
             flags = [f"--values={name}" for name in values]
-            outcome = self.helm.run(["template", *self.arguments, *flags, "./chart"], Path(scratch))
+            mebibytes = sum(map(len, (copy | values).values())) >> 20
+            outcome = self.helm.run(
+                ["template", *self.arguments, *flags, "./chart"],
+                Path(scratch),
+                allowance=Allowance(PROCESSOR_SECONDS * (1 + mebibytes)),
+            )
         if outcome.succeeded:
             return Output(decode(outcome.stdout), "")
         # Warnings and debug lines come before the error.
         start = re.search(r"^Error: ", outcome.stderr, re.MULTILINE)
         error = outcome.stderr[start.start() if start else 0 :].strip() or "helm was stopped"
-        return Output(decode(outcome.stdout), error, outcome.timed_out)
+        return Output(decode(outcome.stdout), error, outcome.stopped, outcome.past_limit)

@@ -8,6 +8,7 @@ from typing import Any
 
 from auditor.api import (
     KUBECTL,
+    Allowance,
     Cache,
     InputError,
     MissingProgramError,
@@ -20,6 +21,7 @@ from auditor.api import (
 from auditor_plugins.kustomize.staging.plan import TOP
 
 _SECTION = "kustomize-builds"
+_PROCESSOR_SECONDS = 60  # it has no loops, but its time grows faster than the number of objects
 
 
 @record
@@ -62,8 +64,8 @@ def _run(program: Program, verb: str, files: Mapping[str, bytes]) -> Result:
         for name, content in files.items():
             (stage / name).parent.mkdir(exist_ok=True)
             (stage / name).write_bytes(content)
-        outcome = program.run([verb, TOP], stage)
-    if outcome.timed_out:
+        outcome = program.run([verb, TOP], stage, allowance=Allowance(_PROCESSOR_SECONDS))
+    if outcome.stopped:
         return Result([], stopped=f"kustomize gave {outcome.stderr}")
     if outcome.succeeded:
         return _read_output(outcome.stdout)

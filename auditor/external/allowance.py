@@ -1,0 +1,39 @@
+"""What a running program may use, and whether it has used more."""
+
+import os
+from pathlib import Path
+
+from auditor.records import record
+
+
+@record
+class Allowance:
+    """Time and memory are read from `/proc`, and are not limited on a system without it.
+
+    The kernel's own limits do not suit Go, which maps far more memory than it uses.
+    """
+
+    processor_seconds: float
+    memory_bytes: int = 3 * 2**29
+    output_bytes: int = 64 * 2**20
+
+    def exceeded_by(self, pid: int | None, printed: int) -> str:
+        """The limit that a process is past; empty if none. It has no `pid` once it has ended."""
+        seconds, memory = _usage(pid) if pid else (0, 0)
+        if printed > self.output_bytes:
+            return f"{self.output_bytes / 2**20:g} MiB of output"
+        if memory > self.memory_bytes:
+            return f"{self.memory_bytes / 2**30:g} GiB of memory"
+        if seconds > self.processor_seconds:
+            return f"{self.processor_seconds:g} s of processor time"
+        return ""
+
+
+def _usage(pid: int) -> tuple[float, int]:
+    """Processor seconds and resident bytes; see proc_pid_stat(5)."""
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+        ticks, pages = int(fields[11]) + int(fields[12]), int(fields[21])
+    except (OSError, IndexError):
+        return 0, 0
+    return ticks / os.sysconf("SC_CLK_TCK"), pages * os.sysconf("SC_PAGE_SIZE")
