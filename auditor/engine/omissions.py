@@ -69,10 +69,14 @@ class Omissions:
             gap.advisory,
             clusters,
         )
-        key = (location.path if location else "", question.what, reason)
+        key = (self._scope.real_path(location) if location else "", question.what, reason)
         earlier = self._merged.get(key, omission)
         clusters = tuple(dict.fromkeys(earlier.clusters + clusters))
         self._merged[key] = replace(earlier, clusters=clusters)
 
     def finished(self) -> list[Omission]:
-        return [self._merged[key] for key in sorted(self._merged)]
+        return sorted(self._merged.values(), key=_reading_order)
+
+
+def _reading_order(omission: Omission) -> tuple[str, str, str]:
+    return omission.location.path if omission.location else "", omission.what, omission.reason

@@ -57,7 +57,7 @@ class Results:
         owner = self._scope.owner(assembled, field)
         if not self._scope.includes(deciding, owner):
             return
-        fingerprint = _fingerprint(rule, field, location)
+        fingerprint = _fingerprint(rule, field, self._scope.real_path(location))
         key: tuple[object, ...] = (fingerprint, location.line, location.column)
         if trail and not _is_exact(location):
             # Two values that feed one template line are two lines to edit.
@@ -99,7 +99,7 @@ class Results:
         """A finding about the input as a whole, and no cluster."""
         field, location = found.at.field, found.at.field.locate()
         if self._scope.includes([location], None):
-            fingerprint = _fingerprint(rule, field, location)
+            fingerprint = _fingerprint(rule, field, self._scope.real_path(location))
             self._merged[fingerprint, *_position(location)] = Result(
                 rule=rule,
                 level=forced or found.level or rule.level,
@@ -136,11 +136,11 @@ class Results:
         )
 
 
-def _fingerprint(rule: Rule, field: Field, location: Location) -> str:
+def _fingerprint(rule: Rule, field: Field, path: str) -> str:
     root = field.document.root
     name = root["metadata"]["name"]
     written = name.locate().text.strip("\"'") if name else ""
-    return digest(rule.id, location.path, root["kind"].text, written, field.named_path())[:32]
+    return digest(rule.id, path, root["kind"].text, written, field.named_path())[:32]
 
 
 def _distinct(places: Iterable[Place], primary: Place) -> tuple[Place, ...]:

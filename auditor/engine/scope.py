@@ -21,6 +21,10 @@ class Scope:
     def is_narrow(self) -> bool:
         return "." not in self._project.asked
 
+    def real_path(self, location: Location) -> str:
+        """The same for every link through which a file is reached."""
+        return self._project.workspace.real_path(location.path)
+
     def owner(self, assembled: Assembled, field: Field) -> Loaded | None:
         """The unit of the object that holds a field."""
         if self._indexed is not assembled:
