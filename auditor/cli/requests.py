@@ -5,6 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from auditor.cli.streams import progress_bar
+from auditor.documents.disk import TooLargeError, check_size
 from auditor.documents.limits import MAX_FILE_BYTES
 from auditor.engine.config import ChartConfig, absolute_extra_vars
 from auditor.engine.request import Request
@@ -67,6 +68,8 @@ def _read_stream(name: str) -> bytes:
     else:
         with Path(name).open("rb") as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
-    if len(data) > MAX_FILE_BYTES:
-        raise UsageError(f"standard input is larger than {MAX_FILE_BYTES >> 20} MiB")
+    try:
+        check_size(data)
+    except TooLargeError as error:
+        raise UsageError(f"standard input: {error.strerror}") from error
     return data

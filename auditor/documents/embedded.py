@@ -17,7 +17,7 @@ def parse_embedded(holder: Field, dialect: Dialect = KUBECTL) -> Field:
     try:
         inner = parse_one(SourceFile("", decode(holder.text.encode(errors="replace"))), dialect)
     except InputError as error:
-        raise InputError(error.message, _move_out(error.location, holder)) from error
+        raise InputError(error.message, place_in_holder(error.location, holder)) from error
     locator = _EmbeddedLocator(holder, inner.locator)
     return Field(inner.data, Document(holder.document.data, locator), holder.path)
 
@@ -31,14 +31,17 @@ class _EmbeddedLocator(Locator):
         depth = len(self.holder.path)
         if path[:depth] != self.holder.path or len(path) == depth:
             return self.holder.document.locator.locate(path, on_key)
-        return _move_out(self.inner.locate(path[depth:], on_key), self.holder)
+        return place_in_holder(self.inner.locate(path[depth:], on_key), self.holder)
 
     def trail(self, path: FieldPath) -> Sequence[tuple[Location, str]]:
         return self.holder.trail()
 
 
-def _move_out(inner: Location, holder: Field) -> Location:
-    """Find the inner line among the outer ones, which works for templates and whole files too."""
+def place_in_holder(inner: Location, holder: Field) -> Location:
+    """Where a place in the text of `holder` is written in the file around it.
+
+    The line is searched for, which works for templates and whole files too.
+    """
     outer = holder.locate()
     wanted = inner.line_text.strip()
     earlier = sum(line.strip() == wanted for line in inner.source.lines[: inner.line - 1])

@@ -7,14 +7,19 @@ from typing import Any
 
 from auditor.documents.dialects import KUBECTL, Dialect
 from auditor.documents.fields import Document
-from auditor.documents.limits import MAX_DEPTH
+from auditor.documents.limits import (
+    MAX_BROKEN_DOCUMENTS,
+    MAX_DEPTH,
+    MAX_DOCUMENTS,
+    MAX_INLINE_VALUES,
+)
 from auditor.documents.source import InputError, LimitError, Location, SourceFile
 from auditor.documents.yaml_events import YamlError, consume
 from auditor.documents.yaml_positions import TextLocator
 from auditor.documents.yaml_values import ValueBuilder
 
 _SEPARATOR = re.compile(r"\n(?=---(?:\s|\Z))")
-_DIRECTIVE = re.compile(r"^%(?:YAML|TAG) .*\n(?:\s*#.*\n|\s*\n)*\Z", re.MULTILINE)
+_DIRECTIVE = re.compile(r"^%(?:YAML|TAG) .*\n(?:[ \t]*+(?:#.*)?\n)*+\Z", re.MULTILINE)
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\["\]])')
 _BLANKS = re.compile(r"\s*")
 
@@ -29,13 +34,15 @@ class DocumentError(InputError):
 
 def parse(source: SourceFile, dialect: Dialect = KUBECTL) -> list[Document | InputError]:
     """Every document that is not empty, in order. A broken one does not hide those after it."""
+    if excess := _excess(source.text):
+        return [LimitError(excess, SourceFile(source.path, "").start())]
     if not _JSON_START.match(source.text):
-        return list(_parse_yaml(source, dialect))
+        return _while_worthwhile(_parse_yaml(source, dialect))
     as_json = list(_parse_json(source, dialect))
     if not isinstance(as_json[-1], DocumentError):
         return as_json
     # Flow-style YAML can open like JSON.
-    as_yaml = list(_parse_yaml(source, dialect))
+    as_yaml = _while_worthwhile(_parse_yaml(source, dialect))
     return as_json if any(isinstance(item, InputError) for item in as_yaml) else as_yaml
 
 
@@ -46,6 +53,26 @@ def parse_one(source: SourceFile, dialect: Dialect = KUBECTL) -> Document:
             raise item
         return item
     return Document(None, TextLocator(source, 0, 0, dialect))
+
+
+def _excess(text: str) -> str:
+    """The limit that a text is past, as far as counting tells."""
+    if len(text) > MAX_DOCUMENTS and text.count("\n---") > MAX_DOCUMENTS:
+        return f"it has more than {MAX_DOCUMENTS:,} documents"
+    if len(text) > MAX_INLINE_VALUES and max(map(text.count, ",[{")) > MAX_INLINE_VALUES:
+        return f"it has more than {MAX_INLINE_VALUES:,} commas or brackets"
+    return ""
+
+
+def _while_worthwhile(items: Iterator[Document | InputError]) -> list[Document | InputError]:
+    kept: list[Document | InputError] = []
+    broken = 0
+    for item in items:
+        if isinstance(item, InputError) and (broken := broken + 1) > MAX_BROKEN_DOCUMENTS:
+            message = f"over {MAX_BROKEN_DOCUMENTS} documents do not parse; the rest is not read"
+            return [*kept, DocumentError(message, item.location, item.location.source.text)]
+        kept.append(item)
+    return kept
 
 
 def _parse_yaml(source: SourceFile, dialect: Dialect) -> Iterator[Document | InputError]:

@@ -118,7 +118,7 @@ def decode(data: bytes) -> str:
         try:
             text = data.decode()
         except UnicodeDecodeError:
-            text = "".join(map(_decode_line, data.splitlines(keepends=True)))
+            text = data.decode(errors="surrogateescape").translate(_as_windows_1252())
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Files joined with `cat` keep a byte order mark at the start of each part.
@@ -136,8 +136,6 @@ def wide_encoding(data: bytes) -> str | None:
     }.get(tuple(map(bool, head)))  # type: ignore[arg-type]
 
 
-def _decode_line(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("cp1252", "replace")
+def _as_windows_1252() -> dict[int, str]:
+    """For each byte that is not UTF-8, as `surrogateescape` keeps it, its character."""
+    return dict(enumerate(bytes(range(0x80, 0x100)).decode("cp1252", "replace"), 0xDC80))

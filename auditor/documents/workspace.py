@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from auditor.documents.limits import MAX_FILE_BYTES
+from auditor.documents.disk import TooLargeError, read_file
 from auditor.documents.source import InputError, LimitError, SourceFile, decode
 
 STDIN = "<stdin>"
@@ -56,11 +56,11 @@ class Workspace:
         """The addresses of the repository's git remotes."""
         config = self.boundary / ".git" / "config"
         try:
-            text = decode(config.read_bytes()) if config.is_file() else ""
+            text = decode(read_file(config))
         except OSError:
             return []
         sections = re.findall(r"^\[remote .*\n(?:[^\[].*\n?)*", text, re.MULTILINE)
-        return re.findall(r"^\s*url\s*=\s*(\S+)", "".join(sections), re.MULTILINE)
+        return re.findall(r"^[ \t]*url\s*=\s*(\S+)", "".join(sections), re.MULTILINE)
 
     def from_boundary(self, path: str) -> str:
         """The workspace path of a path that is given from the top of the repository."""
@@ -100,16 +100,16 @@ class Workspace:
         return sorted(names - _NEVER_OPENED - {STDIN})
 
     def walk(self, folder: str) -> Iterator[str]:
-        """Every file below a folder, ignored ones too. Links are followed, but never in a loop."""
-        pending = [(folder, frozenset[str]())]
+        """Every file below a folder, ignored ones too. Links are followed, to each folder once."""
+        pending, seen = [folder], set[str]()
         while pending:
-            current, above = pending.pop()
-            real = self.real_path(current)
-            if real in above:
+            current = pending.pop()
+            if (real := self.real_path(current)) in seen:
                 continue
+            seen.add(real)
             paths = [join(current, name) for name in self.names(current)]
             yield from filter(self.is_file, paths)
-            pending += [(path, above | {real}) for path in paths[::-1] if self.is_folder(path)]
+            pending += filter(self.is_folder, reversed(paths))
 
     def read_bytes(self, path: str, *, first: int | None = None) -> bytes:
         """A file's content, or only its `first` bytes. Raises `InputError`."""
@@ -119,14 +119,9 @@ class Workspace:
             return self._buffers[real_path][:first]
         nowhere = SourceFile(path, "")
         try:
-            real = self._permitted(path)
-            status = real.stat()
-            if not stat.S_ISREG(status.st_mode):
-                raise InputError("it is not a regular file", nowhere.start())
-            if first is None and status.st_size > MAX_FILE_BYTES:
-                raise LimitError(f"it is larger than {MAX_FILE_BYTES >> 20} MiB", nowhere.start())
-            with real.open("rb") as file:
-                return file.read(first)
+            return read_file(self._permitted(path), first=first)
+        except TooLargeError as error:
+            raise LimitError(str(error.strerror), nowhere.start()) from error
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or str(error)
             raise InputError(f"it cannot be read ({cause.lower()})", nowhere.start()) from error

@@ -4,7 +4,7 @@ from typing import Any
 
 from auditor.documents.dialects import Dialect, Scalar, key_text
 from auditor.documents.fields import Opaque
-from auditor.documents.limits import MAX_ALIAS_EXPANSION, MAX_DEPTH
+from auditor.documents.limits import CHARACTERS_PER_VALUE, MAX_ALIAS_EXPANSION, MAX_DEPTH
 from auditor.documents.yaml_events import Events, YamlError
 
 _NO_KEY: Any = object()
@@ -19,6 +19,7 @@ class ValueBuilder:
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
         self._plain: dict[str, Scalar] = {}
+        self._anchors = _Anchors()
 
     def __call__(self, events: Events) -> Any:
         next_event, kinds = events.next, events.kinds
@@ -26,7 +27,8 @@ class ValueBuilder:
         mapping_start, mapping_end = kinds.MappingStartEvent, kinds.MappingEndEvent
         sequence_start, sequence_end = kinds.SequenceStartEvent, kinds.SequenceEndEvent
         plain, resolve = self._plain, self._dialect.resolve
-        anchors = _Anchors()
+        anchors = self._anchors
+        anchors.start_document()
         repeats: dict[str, int] = {}
         top: list[Any] = []
         container: Any = top
@@ -91,10 +93,10 @@ class ValueBuilder:
 
     def _merge(self, mapping: dict[str, Any], value: Any, event: Any) -> None:
         merged: dict[str, Any] = {}
-        for part in value if isinstance(value, list) else [value]:
+        for part in reversed(value) if isinstance(value, list) else [value]:
             if not isinstance(part, dict):
                 raise YamlError("`<<` needs a mapping or a list of them", event.start_mark.index)
-            merged = part | merged
+            merged |= part
         mapping.update(merged if self._dialect.merge_overrides else merged | mapping)
 
 
@@ -129,6 +131,9 @@ class _Anchors:
         self._extents: dict[int, tuple[int, int, Any]] = {}
         self._expanded = 0
 
+    def start_document(self) -> None:
+        self._values.clear()
+
     def define(self, name: str, value: Any) -> None:
         self._values[name] = value
 
@@ -148,7 +153,7 @@ class _Anchors:
 
     def _extent(self, value: Any) -> tuple[int, int]:
         if not isinstance(value, dict | list):
-            return 1, 0
+            return 1 + (len(value) // CHARACTERS_PER_VALUE if type(value) is str else 0), 0
         if id(value) not in self._extents:
             size = height = 0
             for child in value.values() if isinstance(value, dict) else value:

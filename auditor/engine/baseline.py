@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+from auditor.documents.disk import read_file
 from auditor.documents.source import decode
 from auditor.documents.workspace import is_within
 from auditor.engine.request import Project
@@ -50,13 +51,13 @@ class Baseline:
     def __init__(self, path: Path, entries: Sequence[Entry]) -> None:
         self.path = path
         self._entries = entries
-        self._folder = path.resolve().parent
+        self._folder = Path(os.path.realpath(path)).parent
 
     @staticmethod
     def read(path: Path) -> "Baseline":
         """Raises `UsageError`."""
         try:
-            data = json.loads(decode(path.read_bytes()))
+            data = json.loads(decode(read_file(path)))
         except FileNotFoundError as error:
             raise UsageError(f"{path}: no such file; `--update-baseline` writes it") from error
         except OSError as error:

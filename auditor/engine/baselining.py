@@ -1,7 +1,9 @@
 """Applies a baseline to a report, or writes one from it."""
 
 from dataclasses import replace
+from pathlib import Path
 
+from auditor.documents.disk import read_file
 from auditor.engine.baseline import Baseline, Entry, baseline_text
 from auditor.engine.request import Project, Request, Upkeep
 from auditor.external.files import write_atomically
@@ -17,8 +19,15 @@ def open_baseline(request: Request, project: Project) -> Baseline | None:
         raise UsageError("no baseline is named: give `--baseline FILE`, or set `baseline`")
     if path is None:
         return None
-    is_new = upkeep is Upkeep.UPDATE and not (path.exists() and path.stat().st_size)
+    is_new = upkeep is Upkeep.UPDATE and _is_missing_or_empty(path)
     return Baseline(path, []) if is_new else Baseline.read(path)
+
+
+def _is_missing_or_empty(path: Path) -> bool:
+    try:
+        return not read_file(path, first=1)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
 
 
 def with_baseline(

@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import field
 from pathlib import Path
 
+from auditor.documents.disk import read_file
 from auditor.documents.source import Location, decode
 from auditor.engine.config_tables import Origin, Table
 from auditor.engine.errors import suggestion
@@ -62,7 +63,7 @@ class Config:
 def read_config(path: Path, root: Path, rule_names: Collection[str]) -> Config:
     """Paths in the file start at `root`. Raises `UsageError` with the file and line."""
     try:
-        text = decode(path.read_bytes())
+        text = decode(read_file(path))
         data = tomllib.loads(text)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error

@@ -30,7 +30,7 @@ class _State:
 
     def own(self, path: Path) -> Path:
         """The revision's version of a file that a flag names, if it has one."""
-        real = path.resolve()
+        real = Path(os.path.realpath(path))
         if self.original and self.copy and real.is_relative_to(self.original):
             own = self.copy / real.relative_to(self.original)
             return own if own.exists() else path

@@ -1,5 +1,6 @@
 """Lists the files to audit, and asks each source for its units."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -13,7 +14,9 @@ from auditor.sources.units import LoadContext, Tree, Unit
 
 _TOOL_FOLDERS = frozenset({"node_modules", "__pycache__", ".terraform", ".tox", ".sarif"})
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
-_INPUT_SUFFIXES = (".yaml", ".yml", ".json", ".ini", ".conf", ".conflist")
+_LIKE_INPUT = (
+    r"(?i)\.(ya?ml|json|ini|conf|conflist|rules)$|(^|/)(nodes/|firewalld/|(hosts|inventory|ufw)$)"
+)
 
 
 def discover(project: Project, registry: Registry) -> list[Unit]:
@@ -62,7 +65,7 @@ class _Walk:
                     pending.append(path)
                 elif self._workspace.is_file(path):
                     yield path
-                elif path.lower().endswith(_INPUT_SUFFIXES):
+                elif re.search(_LIKE_INPUT, path):
                     self.obstacles[path] = self._why_unreadable(path)
 
     def _entries(self, folder: str) -> list[str]:

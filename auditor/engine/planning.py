@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 
+from auditor.documents.disk import read_file
 from auditor.documents.fields import Field
 from auditor.documents.parsing import parse_one
 from auditor.documents.source import InputError, SourceFile, decode
@@ -94,7 +95,7 @@ def _members(
     if flagged:
         charts = [flagged if chart.path == flagged.path else chart for chart in charts]
     members = dict.fromkeys(charts)
-    for path in (workspace.relative(path.resolve()) for path in config.paths):
+    for path in (workspace.relative(os.path.realpath(path)) for path in config.paths):
         below = [unit for unit in units if is_within(unit.path, path)]
         if not below and workspace.is_folder(path):
             # A base is no unit while an overlay includes it, but a cluster may apply it as it is.
@@ -137,7 +138,7 @@ def _flagged_chart(project: Project, flags: ChartConfig, units: list[Unit]) -> U
 
 
 def _chart_unit(chart: ChartConfig, workspace: Workspace, variant: str) -> Unit:
-    path = workspace.relative(chart.path.resolve())
+    path = workspace.relative(os.path.realpath(chart.path))
     reference = ChartReference(
         path,
         release=chart.release,
@@ -150,11 +151,11 @@ def _chart_unit(chart: ChartConfig, workspace: Workspace, variant: str) -> Unit:
 
 def _values(file: Path, workspace: Workspace) -> str | Field:
     """A values file that the user names may lie outside the repository."""
-    path = workspace.relative(file.resolve())
+    path = workspace.relative(os.path.realpath(file))
     if workspace.is_file(path):
         return path
     try:
-        return parse_one(SourceFile(path, decode(file.read_bytes()))).root
+        return parse_one(SourceFile(path, decode(read_file(file)))).root
     except OSError as error:
         raise UsageError(f"{os.path.relpath(file)}: {str(error.strerror).lower()}") from error
     except InputError as error:

@@ -74,10 +74,12 @@ class Project:
 
 def open_project(request: Request, registry: Registry) -> Project:
     paths = [_existing(path) for path in request.paths]
+    if request.root and not request.root.is_dir():
+        raise UsageError(f"--root {request.root}: no such folder")
     config_path = request.config or _nearest_config([request.root] if request.root else paths)
+    if config_path and not os.path.exists(config_path):  # noqa: PTH110 - Path.exists can raise
+        _existing(config_path)  # says why
     if request.root:
-        if not request.root.is_dir():
-            raise UsageError(f"--root {request.root}: no such folder")
         roots = [request.root.resolve()]
         if config_path and not request.config and config_path.resolve().parent != roots[0]:
             config_path = None
@@ -120,7 +122,8 @@ def _holds(folder: Path, paths: Sequence[Path]) -> bool:
 def _nearest_config(paths: Sequence[Path]) -> Path | None:
     start = Path(os.path.commonpath([path.resolve() for path in paths] or [Path.cwd()]))
     for folder in (start, *start.parents):
-        if os.path.isfile(folder / CONFIG_NAME):  # noqa: PTH113 - Path.is_file can raise
+        # A broken link counts too: to pass over it would drop the user's settings in silence.
+        if os.path.lexists(folder / CONFIG_NAME):
             return Path(os.path.relpath(folder / CONFIG_NAME))
     return None
 

@@ -13,7 +13,8 @@ from auditor.model.resources import Resource, resources_in
 _API_VERSION = re.compile(r"""\bapiVersion["']?\s*:""")
 _KIND = re.compile(r"""\bkind["']?\s*:[ \t]*["']?([A-Za-z0-9]*)""")
 _NAMESPACE = re.compile(r"""^  namespace:[ \t]*["']?([a-z0-9-]+)["']?[ \t]*$""", re.MULTILINE)
-_TEMPLATE_SYNTAX = re.compile(r"\{\{|\{%|<%|^\s*(\$\{|%\{|#@)", re.MULTILINE)
+_TEMPLATE_MARKS = ("{{", "{%", "<%")
+_LINE_MARKS = ("${", "%{", "#@")  # of a template only where they open a line
 _MAKES_PODS = re.compile(
     "Pod|Deployment|.*Set|.*Job|ReplicationController|Rollout|DeploymentConfig"
 )
@@ -44,7 +45,7 @@ def unreadable(error: InputError, *, required: bool = True) -> Iterator[Gap | Un
     source = error.location.source
     at = Field.at(error.location, "syntax")
     text = error.text if isinstance(error, DocumentError) else source.text
-    templated = isinstance(error, DocumentError) and _TEMPLATE_SYNTAX.search(source.text)
+    templated = isinstance(error, DocumentError) and _is_template(source.text)
     manifest = _API_VERSION.search(text) and _KIND.search(text)
     faulty = not templated and bool(required or manifest or isinstance(error, LimitError))
     if faulty:
@@ -54,6 +55,12 @@ def unreadable(error: InputError, *, required: bool = True) -> Iterator[Gap | Un
     else:
         reason, remedy = error.message, "mend the file, or exclude it"
     yield _gap(source, text, reason, remedy, at, listed=not faulty, unread=faulty and not manifest)
+
+
+def _is_template(text: str) -> bool:
+    return any(mark in text for mark in _TEMPLATE_MARKS) or any(
+        mark in text and re.search(rf"(?m)^[ \t]*{re.escape(mark)}", text) for mark in _LINE_MARKS
+    )
 
 
 def _gap(

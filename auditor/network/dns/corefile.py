@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from auditor.documents.embedded import _move_out
+from auditor.documents.embedded import place_in_holder
 from auditor.documents.fields import Document, Field, FieldPath, Locator
 from auditor.documents.source import Location, SourceFile
 from auditor.records import record
@@ -139,7 +139,7 @@ class _WordLocator(Locator):
     def locate(self, path: FieldPath, on_key: bool) -> Location:
         if len(path) <= len(self.holder.path):
             return self.holder.document.locator.locate(path, on_key)
-        return _move_out(self.source.span(self.start, self.end), self.holder)
+        return place_in_holder(self.source.span(self.start, self.end), self.holder)
 
     def trail(self, path: FieldPath) -> Sequence[tuple[Location, str]]:
         return self.holder.trail()

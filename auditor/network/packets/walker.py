@@ -20,6 +20,7 @@ from auditor.network.packets.packet import ABSENT, Packet, find_row
 # The kernel refuses loops, but a file can hold anything.
 _MAX_DEPTH = 40
 _MAX_STEPS = 100_000
+_MAX_JUMPS = 500  # and ten for each chain of the table; chains that call twice multiply them
 
 # How a chain split a packet among endpoints, and the chains that this rests on. Nodes with the same
 # chains share the answer, so the trails of a walk that uses it may lie in another node's dump.
@@ -78,6 +79,7 @@ class _Walk:
         self._entered: list[Chain] = []
         self._sets_read = 0
         self._steps = 0
+        self._jumps_left = _MAX_JUMPS + 10 * len(table.chains)
 
     def chain(self, chain: Chain, start: Branch, depth: int) -> list[Branch]:
         going = [start]
@@ -87,7 +89,7 @@ class _Walk:
             if not rule.actions:
                 continue
             self._steps += len(going)
-            if depth > _MAX_DEPTH or self._steps > _MAX_STEPS:
+            if depth > _MAX_DEPTH or self._steps > _MAX_STEPS or self._jumps_left < 0:
                 return done + [unknown(branch, Place(self._table, chain)) for branch in going]
             earlier, going = going, []
             for branch in earlier:
@@ -109,6 +111,7 @@ class _Walk:
 
     def _enter(self, chain: Chain, branch: Branch, depth: int) -> list[Branch]:
         self._entered.append(chain)
+        self._jumps_left -= 1
         if self._known is None or branch.share < 1 or branch.doubt or not chain.splits:
             return self.chain(chain, branch, depth)
         results, chains = self._known.get((chain, branch.packet), ([], []))

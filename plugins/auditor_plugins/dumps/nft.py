@@ -70,11 +70,19 @@ def _read_chain(chain: ChainDraft, lines: _Lines, shared: Shared) -> bool:
             chain.hook = _hook(line, chain.hook)
             chain.lines[0] = number
         elif not line.startswith("comment "):
-            while line not in known and line.count("{") > line.count("}"):
-                line += " " + next(lines, (0, "}"))[1]
+            line = line if line in known else _until_closed(line, lines)
             chain.rules.append(known.get(line) or known.setdefault(line, read_rule(line)))
             chain.lines.append(number)
     return False
+
+
+def _until_closed(first: str, lines: _Lines) -> str:
+    """A rule, whose sets may run over several lines."""
+    parts, depth = [first], first.count("{") - first.count("}")
+    while depth > 0 and (line := next(lines, (0, ""))[1]):
+        parts.append(line)
+        depth += line.count("{") - line.count("}")
+    return " ".join(parts) + " }" * depth
 
 
 def _hook(line: str, earlier: Hook | None) -> Hook | None:

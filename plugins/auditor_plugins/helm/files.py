@@ -9,10 +9,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 
-from auditor.api import SourceFile, Workspace, decode, join
+from auditor.api import LimitError, SourceFile, Workspace, decode, join
 from auditor_plugins.helm.helmignore import IgnoreRules
 
 MAX_UNPACKED_BYTES = 100 * 2**20  # Helm's own limit
+MAX_ENTRIES = 20_000  # links to folders can multiply them
+_TEXT_SUFFIXES = (".yaml", ".yml", ".json", ".tpl", ".txt")
 
 
 class ArchiveError(Exception):
@@ -33,7 +35,11 @@ class ChartFile:
 
     @cached_property
     def data(self) -> bytes:
-        return self.read()
+        """Helm reads only UTF-8, so its own files are given to it in that."""
+        data = self.read()
+        if self.path.lower().endswith(_TEXT_SUFFIXES) and (b"\0" in data or not data.isascii()):
+            return decode(data).encode()
+        return data
 
     @cached_property
     def source(self) -> SourceFile:
@@ -51,6 +57,7 @@ def read_folder(workspace: Workspace, folder: str) -> tuple[dict[str, ChartFile]
     files: dict[str, ChartFile] = {}
     refused: list[str] = []
     pending: list[tuple[str, tuple[str, ...]]] = [("", (workspace.real_path(folder),))]
+    entries = 0
     while pending:
         prefix, above = pending.pop()
         for entry in workspace.names(above[-1]):
@@ -60,6 +67,9 @@ def read_folder(workspace: Workspace, folder: str) -> tuple[dict[str, ChartFile]
             is_folder = not is_file and workspace.is_folder(path)
             if rules.ignores(name, is_folder) or real in above:
                 continue
+            if (entries := entries + 1) > MAX_ENTRIES:
+                at = workspace.read(join(folder, "Chart.yaml")).start()
+                raise LimitError(f"the chart has more than {MAX_ENTRIES:,} files and folders", at)
             if is_folder:
                 pending.append((f"{name}/", (*above, real)))
             elif is_file:

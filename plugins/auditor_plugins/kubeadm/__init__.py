@@ -15,7 +15,7 @@ _GROUPS = {
     "KubeletConfiguration": "kubelet.config.k8s.io",
     "KubeProxyConfiguration": "kubeproxy.config.k8s.io",
 }
-_EMBEDDED = re.compile(rf"""^\s*["']?kind["']?: *["']?({"|".join(_GROUPS)})\b""", re.MULTILINE)
+_EMBEDDED = re.compile(rf"""^[ \t]*["']?kind["']?: *["']?({"|".join(_GROUPS)})\b""", re.MULTILINE)
 
 
 @hookimpl

@@ -41,7 +41,7 @@ def is_named_like_hosts(path: str) -> bool:
 
 def hosts_file(workspace: Workspace, path: str, *, beside_variables: bool) -> HostsFile | None:
     """`beside_variables` is whether the folder's group_vars already show it to be kubespray's."""
-    extension, named = posixpath.splitext(path)[1], is_named_like_hosts(path)
+    extension, named = posixpath.splitext(path)[1].lower(), is_named_like_hosts(path)
     if extension not in (*_STATIC, *_SCRIPTS):
         return None
     likely = beside_variables or named or is_named_like_hosts(parent(path))
@@ -49,8 +49,9 @@ def hosts_file(workspace: Workspace, path: str, *, beside_variables: bool) -> Ho
         return None
     try:
         source = workspace.read(path)
-    except InputError:
-        return None
+    except InputError as error:
+        is_hosts = named and extension not in _SCRIPTS and (beside_variables or extension == ".ini")
+        return HostsFile(error.location.source, Hosts(), error) if is_hosts else None
     if reason := _why_sealed(source.text):
         first_line = SourceFile(path, source.lines[0])
         return HostsFile(first_line, Hosts(), sealed=reason) if named and beside_variables else None

@@ -30,7 +30,7 @@ _SETTINGS = {
     "net.ipv6.conf.all.forwarding": settings.IPV6_FORWARD,
     "net.bridge.bridge-nf-call-iptables": settings.BRIDGE_NETFILTER,
 }
-_FORWARDING_KEY = re.compile(rb"^\W*net[./](ipv[46]\S*forward|bridge\S*)\w*\s*=", re.MULTILINE)
+_FORWARDING_KEY = re.compile(rb"^[^\w\n]*net[./](ipv[46]\S*forward\w*|bridge\S*)\s*=", re.MULTILINE)
 _SNIFFED_BYTES = 1 << 16
 
 

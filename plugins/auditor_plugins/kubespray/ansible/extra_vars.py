@@ -1,5 +1,6 @@
 """The arguments of `--extra-vars`."""
 
+import os
 import re
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def extra_layer(argument: str, workspace: Workspace) -> Layer:
 
 def _read(path: Path, workspace: Workspace) -> SourceFile:
     # The user named this file, so it may lie outside the repository.
-    real = path.resolve()
+    real = Path(os.path.realpath(path))
     name = workspace.relative(real)
     if real.is_relative_to(workspace.boundary):
         return workspace.read(name)

@@ -1,22 +1,20 @@
 """Tells a path that is wrong from one that only this checkout lacks."""
 
+import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from auditor.api import InputError, Workspace, is_unresolved, is_within, join, parent
 
-_SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(.+?)\s*$", re.MULTILINE)
+_SUBMODULE_PATH = re.compile(r"^[ \t]*path\s*=\s*(.*\S)", re.MULTILINE)
 
 
 def excuse(workspace: Workspace, path: str) -> tuple[str, str] | None:
     """Why a missing path may exist where the kustomization is built, and a remedy."""
     if is_unresolved(path):
         return "holds a variable", "audit the output of the tool that fills it in"
-    if (
-        not (workspace.root / workspace.real_path(path))
-        .resolve()
-        .is_relative_to(workspace.boundary)
-    ):
+    if not _on_disk(workspace, path).is_relative_to(workspace.boundary):
         return "lies outside the repository", "audit a git repository that holds both"
     if "credentials" in path.split("/"):
         return "is in a `credentials` folder, which is never opened", "accept this gap"
@@ -27,6 +25,11 @@ def excuse(workspace: Workspace, path: str) -> tuple[str, str] | None:
     if any(workspace.is_file(join(parent(path), name)) for name in _encrypted_names(path)):
         return "is kept only in encrypted form", "decrypt it before the audit"
     return None
+
+
+def _on_disk(workspace: Workspace, path: str) -> Path:
+    # Not `Path.resolve`, which raises on a loop of links.
+    return Path(os.path.normpath(workspace.root / workspace.real_path(path)))
 
 
 def in_empty_submodule(workspace: Workspace, path: str) -> bool:
@@ -47,7 +50,7 @@ def _encrypted_names(path: str) -> Iterator[str]:
 def _is_ignored(workspace: Workspace, path: str) -> bool:
     from pathspec import GitIgnoreSpec
 
-    steps = (workspace.root / path).resolve().relative_to(workspace.boundary).parts
+    steps = _on_disk(workspace, path).relative_to(workspace.boundary).parts
     # The nearest .gitignore with a matching line decides.
     for depth in reversed(range(len(steps))):
         ignore_file = workspace.from_boundary("/".join((*steps[:depth], ".gitignore")))

@@ -1,0 +1,44 @@
+"""Reads a file from disk without waiting on a pipe or filling the memory."""
+
+import errno
+import stat
+from pathlib import Path
+
+from auditor.documents.limits import MAX_FILE_BYTES, MAX_LINES
+
+# What a shell puts in the place of `<(command)`. Any other pipe may never be written to.
+_SHELL_PIPES = ("/dev/fd/", "/dev/stdin", "/proc/self/fd/")
+
+
+class TooLargeError(OSError):
+    """`strerror` names the limit."""
+
+
+def read_file(path: Path, *, first: int | None = None) -> bytes:
+    """A file's content, or only its `first` bytes. Raises `OSError`."""
+    try:
+        status = path.stat()
+    except ValueError as error:
+        raise OSError(errno.EINVAL, "no file can have this name") from error
+    if not (stat.S_ISREG(status.st_mode) or str(path).startswith(_SHELL_PIPES)):
+        raise OSError(errno.EINVAL, "not a regular file")
+    _check_bytes(status.st_size if first is None else 0)
+    with path.open("rb") as file:
+        if first is not None:
+            return file.read(first)
+        # Asking for the most that is allowed would reserve that much for every file.
+        data = file.read(None if stat.S_ISREG(status.st_mode) else MAX_FILE_BYTES + 1)
+    check_size(data)
+    return data
+
+
+def check_size(data: bytes) -> None:
+    """Raises `TooLargeError`."""
+    _check_bytes(len(data))
+    if len(data) > MAX_LINES and max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise TooLargeError(errno.EFBIG, f"it has more than {MAX_LINES:,} lines")
+
+
+def _check_bytes(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise TooLargeError(errno.EFBIG, f"it is larger than {MAX_FILE_BYTES >> 20} MiB")

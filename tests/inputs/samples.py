@@ -1,0 +1,88 @@
+"""The samples as bytes, and one way to put any files through every rule, hop and format."""
+
+import shutil
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from auditor import report as formats
+from auditor.engine.clusters import assembled_clusters
+from auditor.engine.diff import diff
+from auditor.engine.errors import Failures
+from auditor.engine.inspection import Inspection
+from auditor.engine.registry import Registry
+from auditor.engine.request import Request, open_project
+from auditor.engine.selection import select_checks
+from auditor.engine.tracing.questions import OUTSIDE, direct, ports_of, to_service
+from auditor.engine.tracing.steps import Tracer
+from auditor.findings.report import Report
+from auditor.model.cluster import Cluster
+from auditor.network.hops import Journey
+
+SAMPLES = Path(__file__).parent.parent.parent / "samples"
+RULES = sorted(path.parent.name for path in SAMPLES.glob("*/broken"))
+CHANGE_RULES = [rule for rule in RULES if (SAMPLES / rule / "before").is_dir()]
+CHECK_RULES = [rule for rule in RULES if rule not in CHANGE_RULES]
+
+Files = dict[str, bytes]
+
+
+def files_in(folder: Path) -> Files:
+    paths = sorted(filter(Path.is_file, folder.rglob("*")))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def sample(name: str) -> Files:
+    return files_in(SAMPLES / name if name == "showcase" else SAMPLES / name / "broken")
+
+
+def lay_out(files: Files, folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    return folder
+
+
+@cache
+def _shared_registry() -> Registry:
+    return Registry(formats)
+
+
+def _registry() -> Registry:
+    registry = _shared_registry()
+    registry.failures = Failures()
+    return registry
+
+
+def audited(folder: Path, *, traced: bool = False) -> Report:
+    """Raises `UsageError`. If `traced`, a crash in any hop is raised too."""
+    registry, request = _registry(), Request([folder])
+    project = open_project(request, registry)
+    rules = select_checks(registry.rules, project.config.levels, (), ())
+    inspection = Inspection(project, rules, request, registry)
+    for assembled in assembled_clusters(project, request, registry):
+        inspection.add(assembled)
+        if traced:
+            tracer = Tracer(assembled.cluster, [])
+            for itinerary in _itineraries(assembled.cluster):
+                tracer.follow(itinerary)
+    inspection.review_ignores()
+    return inspection.report()
+
+
+def compared(old: Path, new: Path) -> Report:
+    return diff(str(old), str(new), Request(), _registry())
+
+
+def rendered(report: Report) -> list[str]:
+    return [form.render(report, False) for form in _shared_registry().formats.values()]
+
+
+def _itineraries(cluster: Cluster) -> Iterator:
+    for service in cluster.services[:3]:
+        ports = ports_of(service)[:2]
+        yield from to_service(cluster, service, ports, OUTSIDE)
+        for client in (*cluster.workloads[:2], *cluster.nodes[:1]):
+            yield from (direct(Journey(service, port, client)) for port in ports)
