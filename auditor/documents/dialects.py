@@ -10,7 +10,7 @@ from auditor.records import record
 Scalar = str | int | float | bool | None
 
 
-@record
+@record(eq=False)
 class Dialect:
     """One program's reading of YAML."""
 

@@ -17,6 +17,8 @@ FieldPath = tuple[str | int, ...]
 _PLACEHOLDER = re.compile(
     r"\$\{|\$\(|\{\{|\{%|#\{|^ENC\[|^\$[A-Za-z_]\w*$|\$[A-Z_]{2}|__[A-Z][A-Z0-9_]*__|^<[^<>]+>$"
 )
+_SIGN = re.compile(r"[$\[{<_]")  # Each placeholder has one, and this search is far quicker.
+_new = object.__new__
 
 
 @record
@@ -29,7 +31,7 @@ class Opaque:
 def is_unresolved(value: object) -> bool:
     """Whether something else will decide this value: it is encrypted or holds a variable."""
     if isinstance(value, str):
-        return _PLACEHOLDER.search(value) is not None
+        return _SIGN.search(value) is not None and _PLACEHOLDER.search(value) is not None
     return isinstance(value, Opaque)
 
 
@@ -85,7 +87,11 @@ class Field:
             value = parent[step]
         else:
             value = None
-        return Field(value, self.document, (*self.path, step))
+        # Rules spend more time here than anywhere, and this is a third quicker than `Field(...)`.
+        child = _new(Field)
+        child.value, child.document, child.on_key = value, self.document, False
+        child.path = self.path + (step,)  # noqa: RUF005
+        return child
 
     def __iter__(self) -> Iterator["Field"]:
         """The items of a list; nothing for any other value."""

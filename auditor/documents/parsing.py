@@ -15,6 +15,7 @@ from auditor.documents.limits import (
 )
 from auditor.documents.source import InputError, LimitError, Location, SourceFile
 from auditor.documents.yaml_events import YamlError, consume
+from auditor.documents.yaml_lines import NOT_PLAIN, read_plain
 from auditor.documents.yaml_positions import TextLocator
 from auditor.documents.yaml_values import ValueBuilder
 
@@ -84,7 +85,8 @@ def _parse_yaml(source: SourceFile, dialect: Dialect) -> Iterator[Document | Inp
         if ("%YAML" in text or "%TAG" in text) and (directive := _DIRECTIVE.search(text)):
             text = text[: directive.start()]
         try:
-            data = consume(text, builder)
+            if (data := read_plain(text, dialect)) is NOT_PLAIN:
+                data = consume(text, builder)
         except YamlError as error:
             offset = start + min(error.offset, len(text.rstrip()))
             location = source.span(offset, offset + 1)

@@ -48,6 +48,7 @@ class Workspace:
         self._opened: set[str] = set()
         self._sources: dict[str, SourceFile] = {}
         self._real: dict[str, str] = {}
+        self._types: dict[str, int] = {}
         self._root_prefix = os.path.join(self.root, "")
         self._boundary_prefix = os.path.join(self.boundary, "")
 
@@ -80,7 +81,7 @@ class Workspace:
         return self._has_type(path, stat.S_IFDIR)
 
     def is_link(self, path: str) -> bool:
-        return os.path.islink(self._root_prefix + path)
+        return self._type_of(self._root_prefix + path) == stat.S_IFLNK
 
     def real_path(self, path: str) -> str:
         """The path with links resolved."""
@@ -95,7 +96,7 @@ class Workspace:
 
     def list_folder(self, folder: str) -> list[str]:
         """Like `names`, but raises `OSError`."""
-        names = {entry.name for entry in self._permitted(folder).iterdir()}
+        names = set(os.listdir(self._permitted(folder)))
         names.update(posixpath.basename(path) for path in self._buffers if parent(path) == folder)
         return sorted(names - _NEVER_OPENED - {STDIN})
 
@@ -151,16 +152,26 @@ class Workspace:
             self._real[path] = real
         return self._real[path]
 
-    def _permitted(self, path: str) -> Path:
+    def _permitted(self, path: str) -> str:
         real = self._resolve(path)
         if not f"{real}{os.sep}".startswith(self._boundary_prefix):
             raise PermissionError(0, "it lies outside the repository")
-        if not _NEVER_OPENED.isdisjoint(self.relative(real).split("/")):
+        is_suspect = not _NEVER_OPENED.isdisjoint(real.split(os.sep))
+        if is_suspect and not _NEVER_OPENED.isdisjoint(self.relative(real).split("/")):
             raise PermissionError(0, "credentials and .git folders are never opened")
-        return Path(real)
+        return real
 
     def _has_type(self, path: str, file_type: int) -> bool:
         try:
-            return stat.S_IFMT(self._permitted(path).stat().st_mode) == file_type
+            return self._type_of(self._permitted(path)) == file_type
         except (OSError, ValueError):
             return False
+
+    def _type_of(self, absolute: str) -> int:
+        """Of a link itself, not of its target; 0 if there is no such file."""
+        if absolute not in self._types:
+            try:
+                self._types[absolute] = stat.S_IFMT(os.lstat(absolute).st_mode)
+            except (OSError, ValueError):
+                return 0
+        return self._types[absolute]

@@ -8,10 +8,6 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, TypeVar
 
-from ruamel.yaml import events as ruamel_events
-from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
-from ruamel.yaml.error import YAMLError
-
 from auditor.records import record
 
 T = TypeVar("T")
@@ -36,9 +32,12 @@ class Events:
 
 
 def consume(text: str, consumer: Callable[[Events], T]) -> T:
+    import ruamel.yaml.cyaml  # Slow to import, and plain manifests without findings do without.
+
     try:
-        return consumer(Events(CParser(text).get_event, ruamel_events))
-    except (YAMLError, UnicodeError):
+        parser = ruamel.yaml.cyaml.CParser(text)  # type: ignore[attr-defined]
+        return consumer(Events(parser.get_event, ruamel.yaml.events))
+    except (ruamel.yaml.YAMLError, UnicodeError):
         # ruamel's libyaml is older than kubectl's and refuses `{image: nginx:1.2}`.
         return _consume_with_pyyaml(text, consumer)
 

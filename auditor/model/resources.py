@@ -1,7 +1,7 @@
 """Kubernetes objects of any kind."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from auditor.documents.fields import Document, Field, is_unresolved
 
@@ -22,18 +22,13 @@ class Resource:
     source: str
     unit: str = ""
     picks_api_version: bool = False  # a template chooses it by what the cluster serves
+    group: str = field(init=False, repr=False)
+    metadata: Field = field(init=False, repr=False)
+    spec: Field = field(init=False, repr=False)
 
-    @property
-    def group(self) -> str:
-        return self.api_version.rpartition("/")[0]
-
-    @property
-    def metadata(self) -> Field:
-        return self.root["metadata"]
-
-    @property
-    def spec(self) -> Field:
-        return self.root["spec"]
+    def __post_init__(self) -> None:
+        self.group = self.api_version.rpartition("/")[0]
+        self.metadata, self.spec = self.root["metadata"], self.root["spec"]
 
     @property
     def at(self) -> Field:

@@ -69,7 +69,7 @@ class Service:
     def spec(self) -> Field:
         return self.resource.spec
 
-    @property
+    @cached_property
     def type(self) -> str:
         return self.spec["type"].text or "ClusterIP"
 

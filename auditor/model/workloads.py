@@ -118,7 +118,7 @@ class Workload:
     def labels(self) -> dict[str, str]:
         return {key: value.text for key, value in self.labels_at.items()}
 
-    @property
+    @cached_property
     def pod_spec(self) -> Field:
         return self.template["spec"]
 
