@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from auditor.documents.workspace import Workspace, is_within, join, parent
     from auditor.external.allowance import Allowance
     from auditor.external.cache import Cache, digest
-    from auditor.external.programs import MissingProgramError, Outcome, Program
+    from auditor.external.errors import MissingProgramError
+    from auditor.external.programs import Outcome, Program
     from auditor.findings.finding import Edit, Finding, Label, Level, NotChecked, UnusedIgnore
     from auditor.findings.report import Format, Report
     from auditor.findings.rule import OldLabel, Rule, change_rule, rule

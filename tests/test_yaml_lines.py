@@ -46,7 +46,7 @@ def test_a_manifest():
     )
     assert read_plain(text, KUBECTL) == {
         "spec": {"ports": [{"port": 80, "true": ["a", "b"]}, "x:1"], "type": None},
-        "z": {},
+        "kind": {},
     }
 
 

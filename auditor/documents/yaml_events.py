@@ -37,7 +37,7 @@ def consume(text: str, consumer: Callable[[Events], T]) -> T:
     try:
         parser = ruamel.yaml.cyaml.CParser(text)  # type: ignore[attr-defined]
         return consumer(Events(parser.get_event, ruamel.yaml.events))
-    except (ruamel.yaml.YAMLError, UnicodeError):
+    except (ruamel.yaml.error.YAMLError, UnicodeError):
         # ruamel's libyaml is older than kubectl's and refuses `{image: nginx:1.2}`.
         return _consume_with_pyyaml(text, consumer)
 

@@ -14,6 +14,7 @@ from auditor.documents.limits import MAX_DEPTH
 NOT_PLAIN: Any = object()
 
 _MAX_REMEMBERED_LINES = 50_000
+_MAX_REMEMBERED_LENGTH = 200
 _QUOTED = r""""[^"\\]*+"|'[^']*+\'"""
 _UNQUOTED = r"(?:[\w/$(.]|-(?=[^ ]))(?:[^ :]++|:(?=[^ ])| ++(?=[^ #]))*+"
 _LIST_ITEM = re.compile(rf"{_QUOTED}|\w[\w./-]*+", re.ASCII)
@@ -42,7 +43,8 @@ def read_plain(text: str, dialect: Dialect) -> Any:
         if (line := known.get(written)) is None:
             if (line := _read_line(written, dialect)) is None:
                 return NOT_PLAIN
-            known[written] = line
+            if len(written) < _MAX_REMEMBERED_LENGTH:
+                known[written] = line
         if line is _BLANK:
             continue
         indent, key_column, key, value = line

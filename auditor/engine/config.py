@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import field
 from pathlib import Path
@@ -62,6 +61,8 @@ class Config:
 
 def read_config(path: Path, root: Path, rule_names: Collection[str]) -> Config:
     """Paths in the file start at `root`. Raises `UsageError` with the file and line."""
+    import tomllib
+
     try:
         text = decode(read_file(path))
         data = tomllib.loads(text)

@@ -1,8 +1,7 @@
 """How the engine reports what is not a finding."""
 
-import difflib
 import os
-import traceback
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -11,6 +10,8 @@ from auditor.sources.units import UsageError
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
+    import difflib
+
     close = difflib.get_close_matches(word, list(known), n=1)
     return f"; did you mean `{close[0]}`?" if close else ""
 
@@ -32,7 +33,7 @@ class Failures:
             raise
         except (Exception, SystemExit) as error:
             if os.environ.get("CLUSTER_AUDITOR_TRACEBACK"):
-                traceback.print_exc()
+                sys.excepthook(type(error), error, error.__traceback__)
             self.add(culprit, f"crashed with {type(error).__name__}: {error}")
 
     def sorted(self) -> list[Failure]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from auditor.documents.source import InputError
 from auditor.documents.workspace import Workspace, is_within, join, parent
-from auditor.external.programs import MissingProgramError, Program
+from auditor.external.errors import MissingProgramError
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -74,6 +74,8 @@ class GitIgnores:
             return set()
         # fsmonitor is the one setting by which a repository could have `ls-files` run a program.
         listing = ["ls-files", "-z", "--cached", "--ignored", "--exclude-per-directory=.gitignore"]
+        from auditor.external.programs import Program
+
         try:
             git = Program.find("git")
         except MissingProgramError:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +11,7 @@ from auditor.documents.workspace import Workspace, join
 from auditor.engine.ignores import LeftOut
 from auditor.engine.registry import Registry
 from auditor.external.cache import Cache
-from auditor.external.programs import MissingProgramError
+from auditor.external.errors import MissingProgramError
 from auditor.model.gaps import Gap, Unreadable
 from auditor.model.resources import Resource
 from auditor.records import record
@@ -83,6 +82,8 @@ class Loader:
         slow = [unit for unit in units if further or unit.role is not Role.PLAIN]
         slow = [unit for unit in slow if self._recall(unit, options, further) is None]
         if len(slow) > 1:
+            from concurrent.futures import ThreadPoolExecutor
+
             pool = ThreadPoolExecutor(min(8, (os.cpu_count() or 1) + 1))
             try:
                 jobs = [pool.submit(self._load, unit, options, further) for unit in slow]

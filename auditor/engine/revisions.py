@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from auditor.documents.workspace import Workspace
-from auditor.external.programs import MissingProgramError, Outcome, Program
+from auditor.external.errors import MissingProgramError
+from auditor.external.programs import Outcome, Program
 from auditor.records import record
 from auditor.sources.units import UsageError
 

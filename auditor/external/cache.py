@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,6 +33,8 @@ class Cache:
         return value if hashlib.sha256(value).digest() == checksum else None
 
     def put(self, section: str, key: str, value: bytes) -> None:
+        import tempfile
+
         with suppress(OSError):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.folder.chmod(0o700)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from auditor.external.allowance import Allowance
+from auditor.external.errors import MissingProgramError
 from auditor.records import record
 
 RENDER_SECONDS = 60.0
@@ -22,14 +23,6 @@ _INHERITED = ("PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP")
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "none"} | dict.fromkeys(
     ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), "http://127.0.0.1:0"
 )
-
-
-class MissingProgramError(Exception):
-    """A unit needs a program that is not installed. The audit goes on, and exits with 2."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(f"`{name}` is not on PATH")
-        self.name = name
 
 
 @record

@@ -77,14 +77,23 @@ class Cluster:
         """Every object of this kind and name, in any namespace."""
         return self._by_name.get((kind, name), ())
 
+    def namesakes(self, kind: str, name: str, namespace: str | None) -> Sequence[Resource]:
+        """Those of `named` that may be in a namespace."""
+        everywhere = self.named(kind, name)
+        if namespace is None or len(everywhere) < 2:
+            return [item for item in everywhere if may_share_namespace(item.namespace, namespace)]
+        return [item for ns in (namespace, None) for item in self._by_id.get((kind, ns, name), ())]
+
     def referenced(
         self, by: Resource, kind: str, name: str, namespace: str | None = None
     ) -> Resource | None:
         """The object that `by` means by this kind and name; by default in its own namespace."""
         namespace = namespace or by.namespace
-        namesakes = self.named(kind, name)
+        namesakes = self.namesakes(kind, name, namespace)
+        if len(namesakes) == 1:
+            return namesakes[0]
         return max(
-            (item for item in namesakes if may_share_namespace(item.namespace, namespace)),
+            namesakes,
             key=lambda item: (item.namespace == namespace, nearness(by, item)),
             default=None,
         )
@@ -130,6 +139,10 @@ class Cluster:
     @cached_property
     def _by_name(self) -> dict[tuple[str, str], list[Resource]]:
         return grouped(self.resources, lambda resource: (resource.kind, resource.name))
+
+    @cached_property
+    def _by_id(self) -> dict[tuple[str, str | None, str], list[Resource]]:
+        return grouped(self.resources, lambda item: (item.kind, item.namespace, item.name))
 
     @cached_property
     def _claims(self) -> dict[Setting[Any], list[Claim[Any]]]:

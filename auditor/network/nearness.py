@@ -30,9 +30,8 @@ def stands_beside(cluster: Cluster, subject: Resource, other: Resource) -> bool:
     """Whether no other definition of `other` is nearer to `subject`."""
     twins = [
         twin
-        for twin in cluster.named(other.kind, other.name)
+        for twin in cluster.namesakes(other.kind, other.name, other.namespace or subject.namespace)
         if twin is not other and twin.group == other.group
-        if may_share_namespace(twin.namespace, other.namespace)
         if may_share_namespace(twin.namespace, subject.namespace)
     ]
 

@@ -65,6 +65,7 @@ def test_every_query_of_a_cluster_is_noted():
         "gaps": lambda cluster: cluster.gaps,
         "nodes": lambda cluster: cluster.nodes,
         "named": lambda cluster: cluster.named("Service", "web"),
+        "namesakes": lambda cluster: cluster.namesakes("Service", "web", "shop"),
         "gap_for": lambda cluster: cluster.gap_for("Service"),
         "gaps_in": lambda cluster: cluster.gaps_in("shop"),
         "setting": lambda cluster: cluster.setting(settings.PROXY_MODE),
@@ -89,7 +90,7 @@ def test_loading_everything_gives_the_same_report():
         process(*arguments, CLUSTER_AUDITOR_LOAD_ALL="1"),
     )
     assert lazy == full
-    assert few < many
+    assert "auditor_plugins.istio" in many - few
 
 
 @pytest.mark.parametrize("form", ["text", "sarif"])

@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 
 from auditor.cli.arguments import add_input_flags, add_paths, add_report_flags
-from auditor.cli.fixing import fix, preview
 from auditor.cli.reporting import publish
 from auditor.cli.requests import build_request
 from auditor.engine.audit import audit
@@ -33,5 +32,9 @@ def run(flags: Namespace, registry: Registry) -> int:
         raise UsageError("--dry-run goes with --fix")
     if flags.fix and flags.upkeep:
         raise UsageError("run --fix first, then change the baseline")
-    act = preview if flags.dry_run else fix if flags.fix else audit
+    act = audit
+    if flags.fix:
+        from auditor.cli.fixing import fix, preview
+
+        act = preview if flags.dry_run else fix
     return publish(flags, registry, lambda: act(build_request(flags), registry))

@@ -30,9 +30,10 @@ class Proxy:
 
 @per_cluster
 def proxies(cluster: Cluster) -> Mapping[NodeDump, list[Proxy]]:
+    if not (dumps := node_dumps(cluster).values()):
+        return {}
     addresses = (parse_address(ip.text) for s in cluster.services for ip in s.cluster_ips)
-    dumps = node_dumps(cluster).values()
-    cluster_ips = {address_number(address) for address in addresses if address} if dumps else set()
+    cluster_ips = {address_number(address) for address in addresses if address}
     return {dump: _distinct(_proxies(dump, cluster_ips)) for dump in dumps}
 
 

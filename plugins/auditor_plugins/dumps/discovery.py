@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from auditor.api import InputError, Tree, Unit, decode, grouped
-from auditor_plugins.dumps.loading import load
+from auditor.api import InputError, LoadContext, Tree, Unit, decode, grouped
 from auditor_plugins.dumps.paths import NODE_FOLDER, TOOL_NAMES
 
 _SNIFFED_BYTES = 1 << 14
@@ -27,7 +26,13 @@ def discover(tree: Tree) -> Iterator[Unit]:
     found = [path for path in tree.files if _is_dump(tree, path)]
     tree.take(found)
     for home, paths in grouped(found, _home).items():
-        yield Unit("node dumps", home, partial(load, paths))
+        yield Unit("node dumps", home, partial(_load, paths))
+
+
+def _load(paths: list[str], context: LoadContext) -> Iterator[object]:
+    from auditor_plugins.dumps.loading import load
+
+    yield from load(paths, context)
 
 
 def _home(path: str) -> str:

@@ -5,9 +5,7 @@ import re
 
 from auditor.api import InputError, SourceFile, Workspace, is_unresolved, parent, record
 from auditor_plugins.kubespray.ansible.hosts import Hosts
-from auditor_plugins.kubespray.ansible.ini_hosts import read_ini_hosts
 from auditor_plugins.kubespray.ansible.vars_files import ENCRYPTED, EXTENSIONS, VAULT_HEADER
-from auditor_plugins.kubespray.ansible.yaml_hosts import read_yaml_hosts
 
 _YAML = (".yml", ".yaml")
 _STATIC = (*EXTENSIONS, ".ini", ".cfg", ".hosts", ".inv")
@@ -68,13 +66,20 @@ def hosts_file(workspace: Workspace, path: str, *, beside_variables: bool) -> Ho
     if not (groups if beside_variables else _are_kubesprays(groups)):
         return None
     try:
-        hosts = read_ini_hosts(source) if is_ini else read_yaml_hosts(source)
+        hosts = _read(source, is_ini)
     except InputError as error:
         is_broken = (likely or is_ini) and not _TEMPLATE.search(source.text)
         return HostsFile(source, Hosts(), error) if is_broken else None
     if any(map(is_unresolved, hosts.hosts)):
         return None
     return HostsFile(source, hosts) if groups & hosts.groups.keys() else None
+
+
+def _read(source: SourceFile, is_ini: bool) -> Hosts:
+    from auditor_plugins.kubespray.ansible.ini_hosts import read_ini_hosts
+    from auditor_plugins.kubespray.ansible.yaml_hosts import read_yaml_hosts
+
+    return read_ini_hosts(source) if is_ini else read_yaml_hosts(source)
 
 
 def _why_sealed(text: str) -> str:

@@ -22,9 +22,7 @@ def custom_resources(cluster: Cluster) -> Iterator[Workload | Gap]:
     @cache
     def operator_of(group: str, kind: str) -> Operator | None:
         rows = cluster.facts(Operator)
-        return next(
-            (r for r in rows if fnmatchcase(group, r.group) and fnmatchcase(kind, r.kind)), None
-        )
+        return next((r for r in rows if _fits(group, r.group) and _fits(kind, r.kind)), None)
 
     for resource in cluster.resources:
         group = resource.group
@@ -36,6 +34,13 @@ def custom_resources(cluster: Cluster) -> Iterator[Workload | Gap]:
             yield from _known_gap(resource, operator)
         elif not group.endswith(".k8s.io"):
             yield from _unknown(resource)
+
+
+def _fits(name: str, pattern: str) -> bool:
+    """fnmatch compiles each pattern, so it sees only those that may fit."""
+    if "?" not in pattern and "[" not in pattern and not all(p in name for p in pattern.split("*")):
+        return False
+    return fnmatchcase(name, pattern)
 
 
 def _workload(cluster: Cluster, resource: Resource) -> Iterator[Workload]:

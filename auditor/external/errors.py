@@ -1,0 +1,9 @@
+"""What other programs can fail with."""
+
+
+class MissingProgramError(Exception):
+    """A unit needs a program that is not installed. The audit goes on, and exits with 2."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"`{name}` is not on PATH")
+        self.name = name
