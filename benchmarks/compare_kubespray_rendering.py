@@ -5,12 +5,13 @@ python benchmarks/compare_kubespray_rendering.py CHECKOUT...
 It needs netaddr, the collection ansible.utils, and an ansible-core that suits the checkout: 2.19 no
 longer reads text as a list, as older releases of kubespray expect.
 
-Ansible runs only `template` tasks of a playbook written here, on this machine, into a temporary
-folder. It evaluates the defaults, the inventory and each task's variables and condition by itself.
+Ansible runs only a playbook written here, which prints each template through `lookup('template')`.
+It evaluates the defaults, the inventory and each task's variables and condition by itself.
 The list of tasks, loop items and facts are taken from this project, so those are not compared.
 """
 
 import argparse
+import base64
 import os
 import re
 import shutil
@@ -123,7 +124,7 @@ def key(manifest: Manifest) -> tuple[str, str]:
     return manifest.role, output.reason if isinstance(output, Opaque) else output.source.text
 
 
-def task_for(manifest: Manifest, destination: Path) -> dict[str, Any]:
+def task_for(manifest: Manifest, index: int) -> dict[str, Any]:
     assert manifest.template
     scope = manifest.turn.scope
     # Passing on every fact of the playbook would make Ansible several times slower.
@@ -137,11 +138,9 @@ def task_for(manifest: Manifest, destination: Path) -> dict[str, Any]:
     }
     given = ChainMap(*map(dict, (*scope.layers.parameters, facts, *scope.layers.variables)))
     conditions = (*manifest.task.inherited, *conditions_of(manifest.task.written))
+    name = manifest.template.path.split("/templates/")[1]
     return {
-        "template": {
-            "src": manifest.template.path.split("/templates/")[1],
-            "dest": str(destination),
-        },
+        "debug": {"msg": f"rendered {index} {{{{ lookup('template', '{name}') | b64encode }}}}"},
         "vars": dict(given),
         "when": [condition.written for condition in conditions],
         "ignore_errors": True,
@@ -158,7 +157,7 @@ def run_ansible(checkout: Path, folder: Path, found: list[Manifest]) -> str:
                 sys.exit(f"{manifest.template.path} uses a lookup, so it is not given to Ansible")
         defaults = ChainMap(*map(dict, own[0][1].turn.scope.layers.defaults))
         write(copy / "defaults/main.yml", defaults)
-        write(copy / "tasks/main.yml", [task_for(m, folder / f"{index}.out") for index, m in own])
+        write(copy / "tasks/main.yml", [task_for(manifest, index) for index, manifest in own])
         plays.append({"hosts": "cp1", "gather_facts": False, "roles": [copy.name]})
     write(folder / "play.yml", plays)
     write(folder / "stand-ins.yml", STAND_INS)
@@ -167,7 +166,6 @@ def run_ansible(checkout: Path, folder: Path, found: list[Manifest]) -> str:
         "ANSIBLE_HOME": str(folder / "home"),
         "ANSIBLE_REMOTE_TEMP": str(folder / "home"),
         "ANSIBLE_ALLOW_BROKEN_CONDITIONALS": "true",  # as before 2.19, which kubespray needs
-        "ANSIBLE_PIPELINING": "true",
         "LC_ALL": "C.UTF-8",
     }
     done = subprocess.run(
@@ -200,14 +198,15 @@ def differences(our: Any, their: Any, path: str = "") -> Iterator[str]:
         yield f"{path}: {our!r} here, {their!r} by Ansible"
 
 
-def verdict(manifest: Manifest, theirs: Path) -> str:
+def verdict(manifest: Manifest, theirs: str | None) -> str:
     documents = documents_of(manifest)
     if isinstance(documents, Opaque):
         return "not rendered here"
-    if not theirs.exists():
+    if theirs is None:
         return "not rendered by Ansible"
     our = [document.data for document in documents]
-    their = [getattr(item, "data", item) for item in parse(SourceFile("", theirs.read_text()))]
+    text = base64.b64decode(theirs).decode()
+    their = [getattr(item, "data", item) for item in parse(SourceFile("", text))]
     if found := list(differences(our, their)):
         print(*found, sep="\n")
         return "different"
@@ -229,8 +228,9 @@ def main() -> None:
                 seen.update(rendered)
                 log = run_ansible(checkout, folder, found)
                 print(*re.findall(r"^fatal: .*\n", log, re.MULTILINE), sep="", end="")
+                printed = dict(re.findall(r'"rendered (\d+) (\S*)"', log))
                 for index, manifest in enumerate(found):
-                    outcome = verdict(manifest, folder / f"{index}.out")
+                    outcome = verdict(manifest, printed.get(str(index)))
                     counts[outcome] += 1
                     if manifest.template and not outcome.startswith("equal"):
                         all_equal = False
