@@ -1,7 +1,8 @@
 """The playbooks, roles and templates of a checkout."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from auditor.api import (
@@ -18,9 +19,9 @@ from auditor.api import (
     parse_one,
     record,
 )
-from auditor_plugins.kubespray.ansible.vars_files import ROLE_EXTENSIONS, VarsFolder
+from auditor_plugins.kubespray.ansible.vars_files import ROLE_EXTENSIONS
 from auditor_plugins.kubespray.inventory import Inventory
-from auditor_plugins.kubespray.releases.detection import _copies, _folders_above
+from auditor_plugins.kubespray.releases.roles import role_values
 
 
 @record(eq=False)
@@ -44,12 +45,13 @@ class Tree:
         self._sources: dict[str, SourceFile] = {}
         self._documents: dict[str, Field] = {}
         self._roles: dict[str, Role] = {}
+        self._is_file = cache(files.is_file)
 
     def find(self, name: str, *folders: str) -> str | None:
         """The first of the folders that has such a file."""
         paths = (join(folder, name) for folder in folders)
         inside = (path for path in paths if is_within(path, self.folder))
-        return next(filter(self._files.is_file, inside), None)
+        return next(filter(self._is_file, inside), None)
 
     def read(self, path: str) -> SourceFile:
         """Raises `InputError`."""
@@ -76,23 +78,24 @@ class Tree:
         top = join(self.folder, "roles")
         for above in (top, parent(used_by.folder)) if used_by else (top,):
             folder = join(above, name)
+            if folder in self._roles:
+                return self._roles[folder]
             if is_within(folder, top) and self._files.is_folder(folder):
-                if folder not in self._roles:
-                    self._roles[folder] = self._read_role(folder[len(top) + 1 :], folder)
+                self._roles[folder] = self._read_role(folder[len(top) + 1 :], folder)
                 return self._roles[folder]
         return None
 
     def _read_role(self, name: str, folder: str) -> Role:
-        defaults, variables = (dict(self._values(folder, part)) for part in ("defaults", "vars"))
+        defaults, variables = (self._values(join(folder, part)) for part in ("defaults", "vars"))
         role = Role(name, folder, defaults, variables, Field.at(self.start(), "dependencies"))
         meta = self.entry(role, "meta")
         return replace(role, dependencies=self.document(meta)["dependencies"]) if meta else role
 
-    def _values(self, folder: str, part: str) -> Iterator[tuple[str, Any]]:
-        for layer in VarsFolder(self._files, join(folder, part), ROLE_EXTENSIONS).layers("main"):
-            if layer.error:
-                raise self._relocated(layer.error)
-            yield from ((name, written.value) for name, written in layer.variables.items())
+    def _values(self, folder: str) -> Mapping[str, Any]:
+        try:
+            return role_values(self._files, folder)
+        except InputError as error:
+            raise self._relocated(error) from error
 
     def start(self) -> Location:
         return self._shown(SourceFile(self.folder, "")).start()
@@ -107,11 +110,7 @@ class Tree:
 
 def find_checkout(inventory: Inventory, context: LoadContext) -> Tree | None:
     """The one from which the inventory has its defaults."""
-    workspace = context.workspace
-    if not inventory.release.from_checkout:
-        return None
+    workspace, copy = context.workspace, inventory.choice.copy
     if context.options.kubespray:
         return Tree(Workspace(context.options.kubespray), ".", workspace)
-    above = _folders_above(workspace, inventory.folder)
-    copies = (copy for folder in above for copy in _copies(workspace, folder))
-    return next((Tree(workspace, copy, workspace) for copy in copies), None)
+    return Tree(workspace, copy, workspace) if copy else None

@@ -8,6 +8,7 @@ from auditor.api import FieldPath, Location, Locator, SourceFile, record
 _WORDS = "pass|passwd|password|passphrase|secret|token|(?:secret|api|access|ipsec|certificate)_key"
 _SECRET_NAME = re.compile(rf"(?:^|_)(?:{_WORDS})$", re.IGNORECASE)
 _ASSIGNMENT = re.compile(rf"""(?<![a-z0-9])(?:{_WORDS})["']?[ \t]*[:=][ \t]*(.+)""", re.IGNORECASE)
+_HINTS = ("pass", "secret", "token", "_key")  # every one of `_WORDS` holds one
 _NEXT_ASSIGNMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"']+)(?=[ \t]\w+=)""")
 
 
@@ -17,6 +18,8 @@ def is_secret(name: object) -> bool:
 
 def redacted(source: SourceFile) -> SourceFile:
     """The file with each password starred out. Every position stays as it was."""
+    if not any(map(source.text.casefold().__contains__, _HINTS)):
+        return source
     pieces, done = [], 0
     while match := _ASSIGNMENT.search(source.text, done):
         start, end = match.span(1)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import field, replace
 from pathlib import PurePath
 
@@ -71,13 +71,13 @@ def read_mapping(source: SourceFile, of: str = "variables") -> Field:
 
 
 def layer_of(source: SourceFile) -> Layer:
-    at = redacted(source).start()
     if source.text.startswith(VAULT_HEADER):
         return Layer(at=SourceFile(source.path, source.lines[0]).start(), sealed=ENCRYPTED)
     try:
         root = read_mapping(source)
     except InputError as error:
         return broken_layer(error)
+    at = redacted(source).start()
     if root["sops"]["mac"]:
         # SOPS leaves the names readable, and each value says that it is encrypted.
         return Layer({name: value for name, value in root.items() if name != "sops"}, at)
@@ -92,10 +92,15 @@ class VarsFolder:
     """One `group_vars` or `host_vars` folder. Only the files of a name asked for are opened."""
 
     def __init__(
-        self, workspace: Workspace, folder: str, order: Sequence[str] = EXTENSIONS
+        self,
+        workspace: Workspace,
+        folder: str,
+        order: Sequence[str] = EXTENSIONS,
+        layer_of: Callable[[SourceFile], Layer] = layer_of,
     ) -> None:
         self._workspace = workspace
         self._order = order
+        self._layer_of = layer_of
         self._folder = folder
         self._names = set(workspace.names(folder))
         self._layers: dict[str, list[Layer]] = {}
@@ -159,7 +164,7 @@ class VarsFolder:
         if self._leads_out(path):
             return _link_layer(path)
         try:
-            return layer_of(self._workspace.read(path))
+            return self._layer_of(self._workspace.read(path))
         except InputError as error:
             return broken_layer(error)
 

@@ -5,7 +5,7 @@ variables lazy: one that is named only in a branch not taken is never evaluated.
 """
 
 from collections.abc import Callable, ItemsView, Iterator, KeysView, ValuesView
-from typing import Any
+from typing import Any, cast
 
 from jinja2 import Undefined as JinjaUndefined
 from jinja2 import nodes
@@ -21,6 +21,8 @@ PART, WHOLE, CONTENT = "_part", "_whole", "_content"
 EACH, EMIT, OWN, PRESENCE = "_each", "_emit", "_own", "_presence"
 # Gives `Opaque` for an expression that cannot be evaluated, where that need not end the template.
 ATTEMPT = "_attempt"
+# The one node that holds all of a value's checks. No template can spell its name.
+_CHECKED = "with checks"
 
 _PASSING_FILTERS = frozenset({"combine", "d", "default", "dict2items", "length", "list", "ternary"})
 _PASSING_TESTS = frozenset({"mapping", "string", "none", "iterable"})
@@ -75,15 +77,19 @@ class Metering(NodeTransformer):
 
 
 class Generator(CodeGenerator):
-    """Jinja has no `try`, so an attempted expression is compiled to a function."""
+    """Calls a value's checks, which the environment holds in `checks`."""
 
     def visit_Filter(self, node: nodes.Filter, frame: Frame) -> None:
-        if node.name == ATTEMPT and node.node:
-            self.write("environment.attempt(lambda: ")
-            self.visit(node.node, frame)
-            self.write(")")
-        else:
+        if node.name != _CHECKED or node.node is None:
             super().visit_Filter(node, frame)
+            return
+        checks = cast(nodes.Const, node.args[0]).value
+        for name, _ in reversed(checks):
+            # Jinja has no `try`, so an attempted expression is compiled to a function.
+            self.write(f"environment.checks[{name!r}]({'lambda: ' if name == ATTEMPT else ''}")
+        self.visit(node.node, frame)
+        for _, constants in checks:
+            self.write("".join(f", {constant!r}" for constant in constants) + ")")
 
 
 def _is_fallback(parent: nodes.Node, role: str) -> bool:
@@ -114,9 +120,12 @@ def _use(parent: nodes.Node, role: str) -> str:
     return WHOLE if isinstance(parent, _PASSING_NODES) or role == "iter" else CONTENT
 
 
-def through(name: str, node: nodes.Expr, *constants: object) -> nodes.Filter:
-    arguments = [nodes.Const(constant) for constant in constants]
-    return nodes.Filter(node, name, arguments, [], None, None, lineno=node.lineno)
+def through(name: str, node: nodes.Expr, *constants: int) -> nodes.Filter:
+    """Adds a check. A node for each would double the time that Jinja takes to compile."""
+    if not (isinstance(node, nodes.Filter) and node.name == _CHECKED):
+        node = nodes.Filter(node, _CHECKED, [nodes.Const([])], [], None, None, lineno=node.lineno)
+    cast(nodes.Const, node.args[0]).value.append((name, constants))
+    return node
 
 
 def presence(value: Any) -> Any:

@@ -118,8 +118,7 @@ def compiled(
     text: str, sandbox: jinja2.Environment, rewrite: metering.Metering
 ) -> jinja2.Template | Opaque:
     try:
-        tree = rewrite.visit(sandbox.parse(text))
-        return sandbox.from_string(tree.set_environment(sandbox))
+        return sandbox.from_string(rewrite.visit(sandbox.parse(text)))
     except jinja2.TemplateSyntaxError as error:
         return _failure(error, "its Jinja has a syntax error")
     except (RecursionError, SyntaxError, MemoryError, ValueError):
@@ -205,7 +204,7 @@ class _LazyContext(Context):
 class _Sandbox(SandboxedEnvironment):
     context_class = _LazyContext
     code_generator_class = metering.Generator
-    attempt = staticmethod(attempt)
+    checks: Mapping[str, Callable[..., Any]]
     intercepted_binops = frozenset({"*", "**", "%"})
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
@@ -267,7 +266,7 @@ def new_sandbox(
     sandbox.filters = filters.all_filters()
     sandbox.tests.clear()
     sandbox.tests.update(filters.all_tests())
-    checks: dict[str, Callable[..., Any]] = {
+    sandbox.checks = {
         metering.PART: metering.part,
         metering.WHOLE: metering.whole,
         metering.CONTENT: metering.content,
@@ -278,7 +277,4 @@ def new_sandbox(
         metering.ATTEMPT: attempt,
         **own_checks,
     }
-    for name, check in checks.items():
-        # Asking for the context stops Jinja from folding constants while it compiles.
-        sandbox.filters[name] = jinja2.pass_context(lambda _, *values, check=check: check(*values))
     return sandbox

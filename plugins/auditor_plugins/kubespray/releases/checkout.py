@@ -6,11 +6,11 @@ from contextlib import suppress
 from typing import Any
 
 from auditor.api import InputError, Version, Workspace, join
-from auditor_plugins.kubespray.ansible.vars_files import ROLE_EXTENSIONS, VarsFolder
 from auditor_plugins.kubespray.layout import DEFAULTS_ROLES
 from auditor_plugins.kubespray.releases import table
 from auditor_plugins.kubespray.releases.assertions import Assertions
 from auditor_plugins.kubespray.releases.release import Release
+from auditor_plugins.kubespray.releases.roles import role_values
 
 _MAX_ROLE_DEPTH = 5
 _ROLE_PARTS = frozenset({"defaults", "files", "handlers", "meta", "molecule", "tasks", "templates"})
@@ -55,10 +55,7 @@ def read_defaults(workspace: Workspace, folder: str) -> dict[str, Any]:
         folders += [join(shared, "defaults"), join(shared, "vars")]
     defaults: dict[str, Any] = {}
     for path in folders:
-        for layer in VarsFolder(workspace, path, ROLE_EXTENSIONS).layers("main"):
-            if layer.error:
-                raise layer.error
-            defaults |= {name: written.value for name, written in layer.variables.items()}
+        defaults |= role_values(workspace, path)
     return defaults
 
 
@@ -97,7 +94,7 @@ def _most_alike(defaults: dict[str, Any], stated: Version | None) -> Release:
 
     def distance(release: Release) -> tuple[int, bool]:
         changed = sum(
-            name in defaults and "{" not in str(defaults[name]) and defaults[name] != value
+            name in defaults and defaults[name] != value and "{" not in str(defaults[name])
             for name, value in release.defaults.items()
         )
         names = len(release.declared.symmetric_difference(defaults))

@@ -31,6 +31,7 @@ class Choice:
     at: Field
     by: str
     strength: Strength
+    copy: str | None = None  # the folder of a checkout within the repository
 
     @property
     def assumed(self) -> bool:
@@ -57,7 +58,7 @@ def choose_release(
         for copy in _copies(workspace, above):
             release = read_checkout(workspace, copy)
             by = f"the copy of kubespray in {copy}/"
-            return Choice(release, release.version, at, by, Strength.EXPLICIT)
+            return Choice(release, release.version, at, by, Strength.EXPLICIT, copy)
         for pin in pins(workspace, above):
             release = table.nearest(pin.version)
             if pin.may_be_stale and not _can_install(release, kube_version()):
