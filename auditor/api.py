@@ -37,6 +37,7 @@ if TYPE_CHECKING:
         parse_address,
         parse_network,
     )
+    from auditor.model.appliers import HELM, Applier
     from auditor.model.cluster import Cluster, grouped, per_cluster
     from auditor.model.gaps import PODS_AND_SERVICES, Absent, Found, Gap, Unknown, Unreadable
     from auditor.model.nodes import Node, Taint
@@ -75,6 +76,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ANSIBLE",
+    "HELM",
     "KUBECTL",
     "KUSTOMIZATION_FILES",
     "KUSTOMIZE",
@@ -85,6 +87,7 @@ __all__ = [
     "Address",
     "AddressPool",
     "Allowance",
+    "Applier",
     "Backend",
     "Balancer",
     "Cache",

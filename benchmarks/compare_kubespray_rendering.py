@@ -226,7 +226,7 @@ def main() -> None:
                 rendered = {key(each): each for each in ours(checkout, folder / "inventory", setup)}
                 found = [manifest for known, manifest in rendered.items() if known not in seen]
                 seen.update(rendered)
-                log = run_ansible(checkout, folder, found)
+                log = run_ansible(checkout, folder, found) if found else ""
                 print(*re.findall(r"^fatal: .*\n", log, re.MULTILINE), sep="", end="")
                 printed = dict(re.findall(r'"rendered (\d+) (\S*)"', log))
                 for index, manifest in enumerate(found):

@@ -19,10 +19,14 @@ class Precision(StrEnum):
 
 
 class SourceFile:
-    """The text of one file, with LF line ends. `path` is relative to the root."""
+    """The text of one file, with LF line ends. `path` is relative to the root.
 
-    def __init__(self, path: str, text: str) -> None:
+    A file that may lie anywhere has an `identity`, which stands for the path in fingerprints.
+    """
+
+    def __init__(self, path: str, text: str, identity: str = "") -> None:
         self.path = path
+        self.identity = identity
         self.text = text
 
     @cached_property

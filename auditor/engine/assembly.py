@@ -11,7 +11,6 @@ from auditor.engine.following import follow
 from auditor.engine.grouping import DEFAULT_NAME, Group
 from auditor.engine.loading import Loaded, Loader
 from auditor.model import settings
-from auditor.model.appliers import Delivery
 from auditor.model.cluster import Cluster
 from auditor.model.core_kinds import WORKLOAD_KINDS, read_core_kinds
 from auditor.model.gaps import Gap
@@ -74,9 +73,9 @@ def _build(group: Group, units: Sequence[Loaded], given: list[object], loader: L
     facts = [*given, *(fact for loaded in units for fact in loaded.facts)]
     facts += read_core_kinds(resources)
     facts += [
-        Delivery(loaded.unit.label, loaded.unit.kind, loaded.unit.path, loaded.unit.variant)
+        replace(loaded.unit.applier, unit=loaded.unit.label)
         for loaded in units
-        if loaded.further or loaded.unit.role is not Role.PLAIN
+        if loaded.unit.applier
     ]
     complete = bool(group.config and group.config.complete)
     plain = Cluster(group.name, facts, complete=complete)

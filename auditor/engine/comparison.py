@@ -1,8 +1,8 @@
 """Compares two states of a repository: what `diff` and `upgrade` share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import field, replace
 
 from auditor.documents.source import SourceFile
 from auditor.engine.assembly import Assembled
@@ -13,6 +13,7 @@ from auditor.engine.matching import match_results, predecessors
 from auditor.engine.registry import Registry
 from auditor.engine.request import Project, Request
 from auditor.engine.selection import select_rules
+from auditor.findings.finding import NotChecked
 from auditor.findings.report import Comparison, Place, Report, Result
 from auditor.records import record
 
@@ -22,11 +23,15 @@ _OLD = "<old>/"
 
 @record
 class Side:
-    """One state. `name` is what the user calls it."""
+    """One state. `name` is what the user calls it.
+
+    Change rules do not start from a cluster about which there are `doubts`; those are listed.
+    """
 
     name: str
     project: Project
     clusters: Sequence[Assembled]
+    doubts: Mapping[str, Sequence[NotChecked]] = field(default_factory=dict)
 
 
 def old_clusters(project: Project, request: Request, registry: Registry) -> list[Assembled]:
@@ -50,7 +55,8 @@ def compare(old: Side, new: Side, request: Request, registry: Registry) -> Repor
         before.add(assembled)
     for assembled in new.clusters:
         predecessor = earlier.get(assembled.cluster.name)
-        after.add(assembled, predecessor.cluster if predecessor else None)
+        doubts = old.doubts.get(predecessor.cluster.name, ()) if predecessor else ()
+        after.add(assembled, predecessor.cluster if predecessor and not doubts else None, doubts)
     after.require_input()
     report = after.report()
     old_names = {name: assembled.cluster.name for name, assembled in earlier.items()}

@@ -40,14 +40,16 @@ class Inspection:
         self._asked_for: dict[Loaded, None] = {}
         self._broken_paths: list[Trace] = []
 
-    def add(self, assembled: Assembled, old: Cluster | None = None) -> None:
+    def add(
+        self, assembled: Assembled, old: Cluster | None = None, doubts: Sequence[NotChecked] = ()
+    ) -> None:
         """Check one cluster. Change rules run only if it has an `old` state."""
         for gap in assembled.cluster.gaps:
             if gap.listed:
                 with self._failures.guard(f"locating {gap.subject}"):
                     self._omissions.add_gap(assembled, gap)
         findings, questions = self.examine(assembled.cluster, old)
-        for question in questions:
+        for question in (*doubts, *questions):
             with self._failures.guard(f"locating {question.subject}"):
                 self._omissions.add(assembled, question)
         self.record(assembled, findings)

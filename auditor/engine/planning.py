@@ -16,6 +16,7 @@ from auditor.engine.following import survey
 from auditor.engine.grouping import Group, group_units
 from auditor.engine.loading import Loader
 from auditor.engine.request import Project, Request
+from auditor.model.appliers import HELM
 from auditor.sources.references import ChartReference, FolderReference
 from auditor.sources.units import Options, Role, Unit, UsageError
 
@@ -146,7 +147,9 @@ def _chart_unit(chart: ChartConfig, workspace: Workspace, variant: str) -> Unit:
         values=tuple(_values(file, workspace) for file in chart.values),
         set_values=chart.set_values,
     )
-    return Unit(_CHART, path, lambda context: context.load(reference), Role.PACKAGE, variant)
+    return Unit(
+        _CHART, path, lambda context: context.load(reference), Role.PACKAGE, variant, applier=HELM
+    )
 
 
 def _values(file: Path, workspace: Workspace) -> str | Field:

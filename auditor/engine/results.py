@@ -57,7 +57,8 @@ class Results:
         owner = self._scope.owner(assembled, field)
         if not self._scope.includes(deciding, owner):
             return
-        fingerprint = _fingerprint(rule, field, self._scope.real_path(location))
+        file = location.source.identity or self._scope.real_path(location)
+        fingerprint = _fingerprint(rule, field, file)
         key: tuple[object, ...] = (fingerprint, location.line, location.column)
         if trail and not _is_exact(location):
             # Two values that feed one template line are two lines to edit.

@@ -1,6 +1,6 @@
 """Compares one repository at its present versions and at others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from auditor.engine.assembly import Assembled
@@ -8,7 +8,10 @@ from auditor.engine.clusters import assembled_clusters
 from auditor.engine.comparison import Side, compare
 from auditor.engine.registry import Registry
 from auditor.engine.request import Request, open_project
+from auditor.findings.finding import NotChecked
 from auditor.findings.report import Report
+from auditor.model.cluster import Cluster
+from auditor.model.gaps import Gap
 from auditor.model.settings import (
     KUBERNETES_VERSION,
     KUBESPRAY_VERSION,
@@ -21,45 +24,57 @@ from auditor.model.versions import Version
 from auditor.sources.units import Target, UsageError
 
 _NAMED = 3
+_ABSENCES = {
+    KUBESPRAY_VERSION: "the input has no kubespray inventory",
+    METALLB_VERSION: "the input shows no MetalLB; if one runs, give it with --metallb-version",
+}
 
 
 def upgrade(request: Request, target: Target, registry: Registry) -> Report:
     """Raises `UsageError`."""
-    project = open_project(request, registry)
-    before = list(assembled_clusters(project, request, registry))
-    if target.moves_kubespray:
-        _require_present(before, KUBESPRAY_VERSION)
-    if target.metallb_version:
-        _require_present(before, METALLB_VERSION)
-    upgraded = replace(request, options=replace(request.options, target=target))
-    after = list(assembled_clusters(project, upgraded, registry))
     moving = {
         KUBESPRAY_VERSION: target.moves_kubespray,
         KUBERNETES_VERSION: target.kubernetes_version is not None,
         METALLB_VERSION: target.metallb_version is not None,
     }
     products = [product for product, moves in moving.items() if moves]
-    old, new = (Side(_name(side, products), project, side) for side in (before, after))
-    return compare(old, new, request, registry)
+    project = open_project(request, registry)
+    before = list(assembled_clusters(project, request, registry))
+    for product in filter(_ABSENCES.__contains__, products):
+        if not any(each.cluster.setting(product) for each in before):
+            raise UsageError(f"there is nothing to upgrade: {_ABSENCES[product]}")
+    upgraded = replace(request, options=replace(request.options, target=target))
+    after = list(assembled_clusters(project, upgraded, registry))
+    doubts = {each.cluster.name: list(_doubts(each.cluster, products)) for each in before}
+    old = Side(_name(before, products), project, before, doubts)
+    return compare(old, Side(_name(after, products), project, after), request, registry)
 
 
-def _claims(clusters: Sequence[Assembled], product: Setting[Version]) -> list[Claim[Version]]:
-    return [claim for each in clusters if (claim := each.cluster.setting(product))]
+def _known(cluster: Cluster, product: Setting[Version]) -> Claim[Version] | None:
+    """Not the newest release, which is assumed where no line implies another."""
+    claim = cluster.setting(product)
+    if claim is None or claim.strength > Strength.DEFAULT:
+        return claim
+    is_implied = claim.at if product is KUBESPRAY_VERSION else _known(cluster, KUBESPRAY_VERSION)
+    return claim if claim.at and is_implied else None
 
 
-def _require_present(clusters: Sequence[Assembled], product: Setting[Version]) -> None:
-    """Against the newest release, which is otherwise assumed, nothing would seem to change."""
-    claims = _claims(clusters, product)
-    # A default that no line implies is that assumption.
-    if not any(claim.strength > Strength.DEFAULT or claim.at for claim in claims):
-        flag = f"--{product.name.lower()}-version"
-        raise UsageError(f"nothing says which {product.name} runs now; give it with {flag}")
+def _doubts(cluster: Cluster, products: Sequence[Setting[Version]]) -> Iterator[NotChecked]:
+    for product in filter(_ABSENCES.__contains__, products):
+        if cluster.setting(product) and not _known(cluster, product):
+            name = product.name.lower()
+            reason = f"nothing says which {product.name} runs now"
+            gap = Gap(f"Release/{name}", reason, f"give --{name}-version")
+            yield NotChecked(gap.subject, "what the upgrade itself changes or skips", gap)
 
 
 def _name(clusters: Sequence[Assembled], products: Sequence[Setting[Version]]) -> str:
     names = []
     for product in products:
-        numbers = list(dict.fromkeys(str(claim.value) for claim in _claims(clusters, product)))
+        claims = [claim for each in clusters if (claim := _known(each.cluster, product))]
+        numbers = list(dict.fromkeys(str(claim.value) for claim in claims))
         listed = "/".join(numbers[:_NAMED]) + ("/..." if numbers[_NAMED:] else "")
-        names.append(f"{product.name} {listed}" if numbers else f"the present {product.name}")
+        is_guess = all(claim.strength is Strength.DEFAULT for claim in claims)
+        known = f"{'an assumed ' * is_guess}{product.name} {listed}"
+        names.append(known if numbers else f"the present {product.name}")
     return " and ".join(names)

@@ -4,32 +4,26 @@ from auditor.documents.fields import Field
 from auditor.records import record
 
 
-@record
-class Delivery:
-    """A unit of the cluster that is not a plain file. `label` is its objects' `Resource.unit`."""
-
-    label: str
-    kind: str
-    path: str
-    variant: str
-
-
 @record(eq=False)
 class Applier:
-    """What applies the unit labelled `unit`. `at` is the line that decides whether it prunes.
+    """What applies a unit. `at` is the line that decides whether it prunes.
 
     It `prunes` objects that leave the unit (`None`: a person decides each time), and `cascades`
     if it also deletes them when the whole unit goes. One that applies `client_side` works out a
     patch itself. One that `forces` deletes and recreates an object that it cannot update.
+    In a cluster, `unit` is the `Resource.unit` of the objects that it applies.
     """
 
-    unit: str
     name: str
     at: Field | None = None
     prunes: bool | None = None
     cascades: bool | None = None
     client_side: bool = True
     forces: bool = False
+    unit: str = ""
 
     def __str__(self) -> str:
         return self.name
+
+
+HELM = Applier("Helm", prunes=True, cascades=True)

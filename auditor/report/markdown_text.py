@@ -7,7 +7,8 @@ from auditor.report.terminal import printable
 
 # Forges turn these into links, mentions and emoji even when they are escaped.
 _LINKED = re.compile(r"(\S*(?:@|://|www\.|[#!~%&$][\w\"]|:\w+:|mailto:|xmpp:|GH-\d)\S*)", re.I)
-_MARKUP = re.compile(r"[\\`*_{}\[\]<>|~$&#!]")
+# An underscore within a word is no markup, and a ticket may show the text as it is.
+_MARKUP = re.compile(r"[\\`*{}\[\]<>|~$&#!]|(?<![a-zA-Z0-9])_|_(?![a-zA-Z0-9])")
 # GitHub's parser links these even between <code> tags, unless something stands in them.
 _AUTOLINK = re.compile(r"(?=://)|(?<=\S)(?=@)|(?<=www)(?=\.)", re.I)
 _MAX_TEXT = 2000

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from auditor.documents.workspace import Workspace
 from auditor.external.cache import Cache
+from auditor.model.appliers import Applier
 from auditor.model.versions import Version
 from auditor.records import record
 from auditor.sources.references import Reference
@@ -96,6 +97,7 @@ class Unit:
     variant: str = ""
     revision: str = ""
     destination: str = ""
+    applier: Applier | None = None  # if the input shows what applies it
 
     @property
     def label(self) -> str:

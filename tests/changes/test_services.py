@@ -159,3 +159,27 @@ def test_ports_that_share_a_number(changes, old, new, expected):
     run = changes([service(ports=old)], [service(ports=new)])
     assert run.verdicts == ["warning shared-port-number-edited"] * expected
     assert all("`dns-tcp`" in found["message"] for found in run.findings)
+
+
+NAMED = [UDP | {"targetPort": "dns"}, TCP | {"targetPort": "dns-tcp"}]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "outcome"),
+    [
+        ([UDP, TCP], NAMED, "a second time leaves 53/UDP with `targetPort: dns-tcp`"),
+        ([UDP, TCP], [UDP, TCP | {"targetPort": 5353}], "leaves 53/UDP with `targetPort: 5353`"),
+        ([UDP, TCP], [TCP, UDP], "leaves 53/TCP with `protocol: UDP`"),
+        ([UDP], [UDP, TCP], "loses a port 53"),
+        (NAMED, [UDP, TCP], None),  # the TCP port keeps a name that leads to the same number
+        ([UDP, TCP], [NAMED[0], TCP], None),
+    ],
+)
+def test_the_merge_of_ports_is_simulated(changes, old, new, outcome):
+    declared = [
+        {"name": port["name"], "containerPort": 53, "protocol": port.get("protocol", "TCP")}
+        for port in (UDP, TCP)
+    ]
+    pods = workload(ports=declared)
+    run = changes([pods, service(ports=old)], [pods, service(ports=new)])
+    assert [outcome in found["message"] for found in run.findings] == [True] * bool(outcome)

@@ -125,7 +125,6 @@ def test_metallb_behaviour(upgrade, old, new, expected):
     ("flags", "message"),
     [
         ((), "upgrade needs --to-kubespray"),
-        (("--to-kubespray", "2.30"), "give it with --kubespray-version"),
         (("--to-metallb", "0.15"), "give it with --metallb-version"),
         (("--to-kubespray", "latest"), "neither a kubespray checkout nor a version"),
     ],
@@ -156,3 +155,45 @@ def test_changed_setting_is_one_finding(changes, old, new, message):
 def test_writing_versions_down_is_no_upgrade(changes):
     pin = {"Makefile": "IMAGE = quay.io/kubespray/kubespray:v2.24.1\n"}
     assert changes(inventory(), inventory("kube_version: v1.28.6\n") | pin).summary == []
+
+
+def test_without_an_inventory_there_is_no_kubespray_to_upgrade(upgrade):
+    run = upgrade({"web.yaml": HEALTHY}, "--to-kubespray", "2.30")
+    assert (run.code, "no kubespray inventory" in run.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("variables", "target", "expected"),
+    [
+        ("ingress_nginx_enabled: true", "2.31.0", ["warning kubespray-variable-ignored"]),
+        ("kube_network_plugin: calico", "2.18.2", []),  # no downgrade from the newest
+    ],
+)
+def test_from_an_unknown_release_only_the_target_is_judged(upgrade, variables, target, expected):
+    run = upgrade(inventory(variables), "--to-kubespray", target)
+    assert run.verdicts == expected
+    assert run.report["comparison"]["old"] == "the present kubespray"
+    assert [entry["subject"] for entry in run.not_checked] == ["Release/kubespray"]
+
+
+def test_a_release_that_is_assumed_is_called_so(upgrade):
+    run = upgrade(inventory("kube_version: v1.25.6"), "--to-kubespray", "2.22.2")
+    assert run.report["comparison"]["old"] == "an assumed kubespray 2.21.0"
+
+
+LEGACY = "metallb_enabled: true\nkube_proxy_strict_arp: true\nmetallb_ip_range: [192.0.2.0/28]\n"
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"), [("0.13.9", ["error kubespray-metallb-unsupported"]), ("0.12.1", [])]
+)
+def test_metallb_must_read_what_kubespray_writes(upgrade, target, expected):
+    run = upgrade(inventory(LEGACY), "--kubespray-version", "2.21.0", "--to-metallb", target)
+    assert run.verdicts == expected
+
+
+def test_a_version_that_cannot_stay_is_not_offered_as_a_pin(upgrade):
+    run = upgrade(inventory(LEGACY), *between("2.21.0", "2.22.2", "kubespray-default-changes"))
+    (found,) = run.findings
+    assert "metallb_version" in found["message"]
+    assert ("metallb" in found["help"], "kube_version: v1.25.6" in found["help"]) == (False, True)

@@ -245,3 +245,16 @@ def test_a_wrong_resolver_is_reported_once(audit):
     files = {"site/hosts.ini": HOSTS, f"site/{VARS}": wrong} | checkout("ks")
     run = audit(files, "site", "--kubespray", "ks", "--select", "dns")
     assert run.summary == [f"error cluster-dns-unserved site/{VARS}:3"]
+
+
+def test_a_fingerprint_does_not_depend_on_where_the_checkout_lies(audit):
+    misspelt = {SERVICE: FILES[SERVICE].replace("{{ edge_key }}", "apq")}
+    fingerprints = [
+        found["fingerprint"]
+        for place in ("ks", "elsewhere/ks")
+        for found in audit(
+            {"site/hosts.ini": HOSTS, f"site/{VARS}": ON} | checkout(place, misspelt),
+            *("site", "--kubespray", place, "--select", "selector"),
+        ).findings
+    ]
+    assert fingerprints == [fingerprints[0]] * 2

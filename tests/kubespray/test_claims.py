@@ -1,6 +1,7 @@
 import pytest
 
 from auditor.api import AddressPool, Balancer, Strength, Unreadable, settings
+from auditor.network.dns import RESOLV_CONF
 from tests.kubespray.conftest import HOSTS, VARS, VAULT_FILE, line_of, listed_gaps
 
 VAULT_VALUE = "!vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  6162\n"
@@ -197,14 +198,18 @@ def test_addons_may_supply_their_own_objects_and_no_others(configured):
     [
         (VAULT_VALUE, "it is encrypted with Ansible Vault"),
         ("ENC[AES256_GCM,data:a]", "it is encrypted with SOPS"),
-        ("10.0.0.0/33", "it is not a range in CIDR form"),
-        ("[a]", "it is not a range in CIDR form"),
     ],
 )
 def test_no_claim_is_made_from_a_value_that_cannot_be_used(configured, value, reason):
     cluster = configured(f"unrelated: {VAULT_VALUE}kube_pods_subnet: {value}")
     assert cluster.claims(settings.POD_RANGES) == []
     assert listed_gaps(cluster) == {"Variable/kube_pods_subnet": reason}
+
+
+def test_a_stated_resolv_conf_is_claimed(configured):
+    assert configured("a: 1").claims(RESOLV_CONF) == []
+    (claim,) = configured("kube_resolv_conf: /etc/pods.conf").claims(RESOLV_CONF)
+    assert (claim.value, line_of(claim.at)) == ("/etc/pods.conf", f"{VARS}:1")
 
 
 def test_an_encrypted_file_may_override_only_what_is_below_it(load):

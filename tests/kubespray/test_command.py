@@ -48,5 +48,20 @@ def test_extra_vars_that_ansible_would_refuse_are_a_bad_flag(audit, argument):
 
 def test_an_extra_vars_file_may_lie_outside_the_repository(audit):
     files = {"repo/hosts.ini": HOSTS, "private/extra.yml": "---\nkube_pods_subnet: none"}
-    (entry,) = audit(files, "repo", "--extra-vars", "@private/extra.yml").not_checked
+    (entry,) = audit(files, "repo", "--extra-vars", "@private/extra.yml").findings
     assert (entry["location"]["path"], entry["location"]["line"]) == ("private/extra.yml", 2)
+
+
+@pytest.mark.parametrize(
+    ("variables", "rule"),
+    [
+        ("kube_pods_subnet: 10.0.0.0/33", "kubespray-address-invalid"),
+        ("kube_pods_subnet: [a]", "kubespray-address-invalid"),
+        ("node_taints: [a]", "kubespray-taint-invalid"),
+    ],
+)
+def test_a_malformed_value_is_a_finding_and_no_gap(write, cli, variables, rule):
+    write({"hosts.ini": HOSTS, VARS: variables})
+    run = cli("check", "--format", "json")
+    assert run.verdicts == [f"error {rule}"]
+    assert "Variable/" not in run.stdout

@@ -80,7 +80,7 @@ def test_gpu_nodes(configured):
 def test_what_cannot_be_read_puts_the_node_in_doubt(configured, text, name):
     cluster = configured(text)
     assert {node.doubt for node in cluster.nodes} == {f"its `{name}` cannot be read"}
-    assert list(listed_gaps(cluster)) == [f"Variable/{name}"]
+    assert list(listed_gaps(cluster)) == [f"Variable/{name}"] * ("{{" in text)
 
 
 def test_the_node_name_can_be_overridden(configured):

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from auditor.facades import export_lazily
 
 if TYPE_CHECKING:
-    from auditor.model.appliers import Applier, Delivery
     from auditor.network.changes.addresses import (
         Withdrawn,
         withdrawn_addresses,
@@ -34,8 +33,6 @@ __all__ = [
     "CONTROL_PLANE",
     "MASTER",
     "RENAMED_IN",
-    "Applier",
-    "Delivery",
     "FrozenEdit",
     "LabelUse",
     "Leftovers",

@@ -7,7 +7,7 @@ from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.resources import Resource
 
 # Stands in where nothing in the input says what applies a unit.
-ASSUMED = Applier("", "`kubectl apply`")
+ASSUMED = Applier("`kubectl apply`")
 
 _FLUX = "kustomize.toolkit.fluxcd.io/"
 _HOOKS = ("helm.sh/hook", "argocd.argoproj.io/hook")

@@ -26,6 +26,7 @@ class Loop:
     cause: str
     remedy: str
     evidence: Sequence[tuple[Field, str]] = ()
+    assumption: str = ""
 
 
 def upstream_address(word: Field) -> tuple[Address, int] | None:
@@ -96,10 +97,12 @@ def _loop_through_node(cluster: Cluster) -> Iterator[Loop]:
         for server in claim.value[:1]
         if (address := parse_address(server.text)) and address.is_loopback
     ]
+    assumption = ""
     if cluster.claims(KUBESPRAY_VERSION):
-        loopbacks = []  # it picks the file by what it finds on the node
+        loopbacks = []
+        assumption = "the nodes run neither Ubuntu nor Fedora, where kubespray picks the file"
     for claim in cluster.claims(RESOLV_CONF):
         if claim.value in _STUB_FILES or (claim.value == _OWN_FILE and loopbacks):
             address_text = loopbacks[0][0].text if loopbacks else "127.0.0.53"
             cause = f"the kubelet hands CoreDNS {claim.value}, which names {address_text}"
-            yield Loop(claim.at, cause, remedy, loopbacks[:1])
+            yield Loop(claim.at, cause, remedy, loopbacks[:1], assumption)

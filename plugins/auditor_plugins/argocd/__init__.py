@@ -7,6 +7,7 @@ from auditor.api import Cluster, Gap, LoadContext, OwnRepository, Unit, content_
 from auditor_plugins.argocd.application_sets import generate, repository_uses
 from auditor_plugins.argocd.applications import load_application
 from auditor_plugins.argocd.model import Application
+from auditor_plugins.argocd.syncing import applier
 from auditor_plugins.argocd.variants import by_values_file
 
 _GROUP = "argoproj.io"
@@ -41,6 +42,7 @@ def cluster_auditor_follow(cluster: Cluster, context: LoadContext) -> Iterator[U
             variant=application.name,
             revision=content_key([application.spec, held]),
             destination=application.destination,
+            applier=applier(application),
         )
 
 

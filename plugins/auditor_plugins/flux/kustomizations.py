@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import (
+    Applier,
     Cluster,
     Field,
     FolderReference,
@@ -46,7 +47,21 @@ def kustomization_unit(resource: Resource, cluster: Cluster, sources: Sources) -
             else:
                 yield fact
 
-    return flux_unit("Flux Kustomization", resource, load, path, variables)
+    return flux_unit("Flux Kustomization", resource, _applier(resource), load, path, variables)
+
+
+def _applier(resource: Resource) -> Applier:
+    spec = resource.spec
+    prunes = spec["prune"].value if isinstance(spec["prune"].value, bool) else None
+    policy = spec["deletionPolicy"].text or "MirrorPrune"
+    return Applier(
+        f"Flux {resource}",
+        spec["prune"] or resource.at,
+        prunes,
+        cascades=prunes if policy == "MirrorPrune" else policy != "Orphan",
+        client_side=False,
+        forces=spec["force"].value is True,
+    )
 
 
 def _overlay(spec: Field) -> Field:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import (
+    HELM,
     ChartReference,
     Cluster,
     Field,
@@ -73,7 +74,7 @@ def release_unit(resource: Resource, cluster: Cluster, sources: Sources) -> Unit
                 hides_values=True,
             )
 
-    return flux_unit("HelmRelease", resource, load, chart, values)
+    return flux_unit("HelmRelease", resource, HELM, load, chart, values)
 
 
 def _chart(release: Resource, sources: Sources) -> _Chart:

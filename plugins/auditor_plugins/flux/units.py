@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterable
 
-from auditor.api import LoadContext, Resource, Unit, content_key
+from auditor.api import Applier, LoadContext, Resource, Unit, content_key
 
 
 def flux_unit(
-    kind: str, resource: Resource, load: Callable[[LoadContext], Iterable[object]], *inputs: object
+    kind: str,
+    resource: Resource,
+    applier: Applier,
+    load: Callable[[LoadContext], Iterable[object]],
+    *inputs: object,
 ) -> Unit:
     """`inputs` are what `load` depends on, besides the object's `spec`."""
     access = resource.spec["kubeConfig"]
@@ -17,4 +21,5 @@ def flux_unit(
         variant=str(resource).removeprefix(f"{resource.kind} "),
         revision=content_key([resource.spec, *inputs]),
         destination=access["secretRef"]["name"].text or access["configMapRef"]["name"].text,
+        applier=applier,
     )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from auditor.api import (
+    HELM,
     KUSTOMIZATION_FILES,
     ChartReference,
     Gap,
@@ -75,9 +76,9 @@ def _units(folder: str, names: Iterable[str]) -> Iterator[Unit]:
             reference = ChartReference(folder, values=(join(folder, name),))
             values_sets[name if variant in values_sets else variant] = reference
     defaults = partial(_load_defaults, ChartReference(folder), list(values_sets.values()))
-    yield Unit("chart", folder, defaults, role=Role.PACKAGE)
+    yield Unit("chart", folder, defaults, Role.PACKAGE, applier=HELM)
     for variant, reference in values_sets.items():
-        yield Unit("chart", folder, partial(_load, reference), role=Role.PACKAGE, variant=variant)
+        yield Unit("chart", folder, partial(_load, reference), Role.PACKAGE, variant, applier=HELM)
 
 
 def _load(reference: ChartReference, context: LoadContext) -> Sequence[object]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from auditor.api import (
+    HELM,
     ChartReference,
     Cluster,
     Field,
@@ -33,7 +34,9 @@ def helm_chart_units(cluster: Cluster) -> Iterator[Unit]:
         ]
         name = str(chart).removeprefix("HelmChart ")
         load = partial(_load, chart, specs)
-        yield Unit("HelmChart", chart.source, load, variant=name, revision=content_key(specs))
+        yield Unit(
+            "HelmChart", chart.source, load, variant=name, revision=content_key(specs), applier=HELM
+        )
 
 
 def _load(chart: Resource, specs: list[Field], context: LoadContext) -> Iterator[object]:

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from auditor.api import (
+    Applier,
     InputError,
     LoadContext,
     Role,
@@ -25,6 +26,8 @@ from auditor_plugins.kubespray.hosts_files import HostsFile, hosts_file, is_name
 _VARS_FOLDER = re.compile(r"(?:^|/)(?:group|host)_vars(?:/|$)")
 _DEFAULTS_ROLE = re.compile(rf"(?:^|/)roles/(?:{'|'.join(layout.DEFAULTS_ROLES)})/defaults/")
 _PARTS = ("group_vars", "host_vars", "patches")
+# Its `kube` module runs `kubectl apply --force`.
+_APPLIER = Applier("kubespray", prunes=False, cascades=False, forces=True)
 
 
 def take_vendored(tree: Tree) -> Iterable[Unit]:
@@ -75,7 +78,8 @@ def _units(folder: str, found: list[HostsFile]) -> Iterator[Unit]:
     ]
     for each in used or found[:1] or [None]:
         variant = each.source.path.rpartition("/")[2] if each and len(used) > 1 else ""
-        yield Unit("inventory", folder, partial(_load, folder, each), Role.INSTALLER, variant)
+        load = partial(_load, folder, each)
+        yield Unit("inventory", folder, load, Role.INSTALLER, variant, applier=_APPLIER)
 
 
 def _load(folder: str, hosts: HostsFile | None, context: LoadContext) -> Iterable[object]:

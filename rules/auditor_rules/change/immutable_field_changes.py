@@ -10,10 +10,9 @@ unless the input shows what applies it, since finished Jobs are often deleted by
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, OldLabel, Resource, change_rule
+from auditor.api import Applier, Cluster, Finding, Label, Level, OldLabel, Resource, change_rule
 from auditor.network import misses_of_own_template
 from auditor.network.changes import (
-    Applier,
     FrozenEdit,
     applier_of,
     frozen_edits,

@@ -4,6 +4,8 @@
 Where TCP and UDP share one, as with DNS, an edit lands on the wrong entry, a new entry is dropped,
 or removing one removes both. The files are right and a fresh install works; the running Service
 ends up with, say, its UDP port aimed at a TCP `targetPort`, and that protocol gets no endpoints.
+That may happen only when the same file is applied a second time. The merge is simulated from the
+old file, and an edit that comes out right, such as one to the first port alone, is not reported.
 
 Apply this one change with `kubectl apply --server-side` or `kubectl replace`, then compare the
 running Service with the file. Flux Kustomizations apply on the server, and are not reported.
@@ -12,7 +14,7 @@ running Service with the file. Flux Kustomizations apply on the server, and are 
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, OldLabel, ServicePort, change_rule
-from auditor.network.changes import is_assumed, merged_ports
+from auditor.network.changes import MergedPorts, is_assumed, merged_ports
 from auditor_rules.phrases import listing
 
 
@@ -20,11 +22,10 @@ from auditor_rules.phrases import listing
 def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
     for merged in merged_ports(old, new):
         applier = merged.applier
-        ports = max(merged.after, merged.before, key=len)
         is_certain = not is_assumed(applier) and applier.name != "Helm"
         yield Finding(
-            f"applying {merged.service} can mix up {listing(map(_name, ports))}: they share the "
-            f"number {merged.number}, by which {applier} merges an edit",
+            f"applying {merged.service} {_outcome(merged)}: {applier} merges an edit by port "
+            f"number, which {listing(map(_name, max(merged.after, merged.before, key=len)))} share",
             at=Label(merged.at, "may land on the wrong port"),
             related=[
                 *(Label(port.target, _name(port)) for port in merged.after),
@@ -33,6 +34,13 @@ def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
             help="apply this Service once with `kubectl apply --server-side` or `kubectl replace`",
             assumption="" if is_certain else "it is applied client-side",
         )
+
+
+def _outcome(merged: MergedPorts) -> str:
+    if not (wrong := merged.wrong):
+        return f"loses a port {merged.number}"
+    value = f"`{wrong.key}: {wrong.value}`" if wrong.value else f"no `{wrong.key}`"
+    return f"{'a second time ' * wrong.on_repeat}leaves {wrong.port} with {value}"
 
 
 def _name(port: ServicePort) -> str:

@@ -22,4 +22,6 @@ def check(cluster: Cluster) -> Iterator[Finding]:
             at=Label(loop.at, "leads back to CoreDNS"),
             related=[Label(*entry) for entry in loop.evidence],
             help=loop.remedy,
+            assumption=loop.assumption,
+            level=Level.WARNING if loop.assumption else None,
         )

@@ -101,7 +101,9 @@ class Tree:
         return self._shown(SourceFile(self.folder, "")).start()
 
     def _shown(self, source: SourceFile) -> SourceFile:
-        return SourceFile(self._audited.relative(self._files.root / source.path), source.text)
+        path = self._audited.relative(self._files.root / source.path)
+        is_elsewhere = self._files is not self._audited
+        return SourceFile(path, source.text, f"<kubespray>/{source.path}" if is_elsewhere else "")
 
     def _relocated(self, error: InputError) -> InputError:
         location = error.location

@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from auditor.api import Cluster, Finding, Gap, Label, Level, NotChecked, change_rule, grouped
 from auditor_plugins.kubespray.changes.defaults import (
     MovedDefault,
+    can_stay,
     moved_settings,
     moved_versions,
     upgraded_inventories,
@@ -70,12 +71,13 @@ def _finding(
     changes = ", ".join(
         f"`{each.name}` from {_yaml(each.before)} to {_yaml(each.variable.value)}" for each in moved
     )
-    pins = ", ".join(f"`{each.name}: {_yaml(_respelt(each))}`" for each in moved)
+    kept = [each for each in moved if can_stay(after, each)]
+    pins = ", ".join(f"`{each.name}: {_yaml(_respelt(each))}`" for each in kept)
     return Finding(
         f"kubespray {after.choice.version} changes the default of {changes}"
         + (f": {effect}" if effect else ""),
-        at=Label(moved[0].variable.field, "the inventory does not set it"),
-        help=f"to keep what runs, set {pins}",
+        at=Label(moved[0].variable.field, "a pin would go in this file"),
+        help=f"to keep what runs, set {pins}" if pins else "",
         level=Level.WARNING if effect else Level.NOTE,
         assumption=f"kubespray {before.choice.version} ran last" if before.choice.assumed else "",
     )

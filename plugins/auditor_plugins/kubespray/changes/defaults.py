@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Strength, record
+from auditor.api import Cluster, Strength, Version, record
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.inventory import Inventory
 from auditor_plugins.kubespray.releases import table
@@ -67,6 +67,16 @@ def moved_settings(before: Inventory, after: Inventory) -> Iterator[MovedDefault
 def moved_versions(before: Inventory, after: Inventory) -> Iterator[MovedDefault]:
     for component in _COMPONENTS:
         yield from _moved(before, after, f"{component}_version")
+
+
+def can_stay(after: Inventory, moved: MovedDefault) -> bool:
+    """Whether the new release can still install a version."""
+    version, release = Version.parse(str(moved.before)), after.release
+    if version and moved.name == "kube_version":
+        return str(version) in release.kubernetes
+    if version and moved.name == "metallb_version":
+        return version.at_least(0, 13) == release.version.at_least(2, 22)
+    return True
 
 
 def effective(inventory: Inventory, name: str) -> Variable:

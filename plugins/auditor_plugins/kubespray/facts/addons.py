@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from itertools import chain, filterfalse
+from itertools import chain
 
-from auditor.api import PODS_AND_SERVICES, AddressPool, Balancer, Gap, Resource, record
-from auditor.network.balancing import METALLB, Advertisement, ConfigError, Peer, Speaker
+from auditor.api import PODS_AND_SERVICES, Gap, Resource, record
 from auditor_plugins.kubespray.addons.installed import Installed
-from auditor_plugins.kubespray.facts.balancers import balancer_facts
+from auditor_plugins.kubespray.facts.balancers import metallb_facts, other_balancer_facts
 from auditor_plugins.kubespray.facts.reading import Reading
 
 _NAME = "app.kubernetes.io/name"
@@ -139,22 +138,13 @@ _ADDONS = (
 def addon_facts(reading: Reading, installed: Installed) -> Iterator[object]:
     wanted = (addon for addon in _ADDONS if _may_be_installed(reading, addon))
     hidden = [addon for addon in wanted if not _is_rendered(addon, installed)]
-    objects, balancers = dict(installed.objects), balancer_facts(reading)
-    # The variables and the objects describe the same pools, so only one of them may speak.
-    if _is_rendered(_METALLB, installed):
-        balancers = filterfalse(_configures_metallb, balancers)
-    else:
+    objects, has_metallb = dict(installed.objects), _is_rendered(_METALLB, installed)
+    if not has_metallb:
         objects.pop(_METALLB.role, None)
-    yield from chain(balancers, *objects.values(), installed.gaps.values())
+    yield from metallb_facts(reading, rendered=has_metallb)
+    yield from other_balancer_facts(reading)
+    yield from chain(*objects.values(), installed.gaps.values())
     yield from _gaps(reading, hidden, installed)
-
-
-def _configures_metallb(fact: object) -> bool:
-    if isinstance(fact, AddressPool | Advertisement | Speaker):
-        return fact.balancer == METALLB
-    return isinstance(fact, Peer | ConfigError) or (
-        isinstance(fact, Balancer) and fact.name == METALLB
-    )
 
 
 def _is_rendered(addon: _Addon, installed: Installed) -> bool:

@@ -8,32 +8,36 @@ from auditor_plugins.kubespray.ansible.literals import to_bool
 from auditor_plugins.kubespray.facts import announcements
 from auditor_plugins.kubespray.facts.network import version_claim
 from auditor_plugins.kubespray.facts.reading import Hidden, Reading, attempt
+from auditor_plugins.kubespray.inventory import Inventory
 
 _ANNOUNCING_KINDS = frozenset({"L2Advertisement", "BGPAdvertisement", "BGPPeer", "Community"})
 
 
-def balancer_facts(reading: Reading) -> Iterator[object]:
+def metallb_facts(reading: Reading, rendered: bool) -> Iterator[object]:
+    """Once it is `rendered`, its objects describe the pools, and the variables must not as well."""
     try:
-        yield from _metallb(reading)
+        if (enabled := reading["metallb_enabled"]).value:
+            yield from attempt(announcements.strict_arp_check, reading, METALLB, enabled.field)
+            yield from attempt(version_claim, reading, "metallb_version", settings.METALLB_VERSION)
+            if not rendered:
+                yield from _metallb_configuration(reading, enabled.field)
     except Hidden:
         reason = "the inventory's MetalLB variables cannot be read"
         yield _gap(reading, reason, _ANNOUNCING_KINDS | {"IPAddressPool"})
+
+
+def other_balancer_facts(reading: Reading) -> Iterator[object]:
     yield from attempt(announcements.kube_vip, reading)
     yield from attempt(_cilium_pools, reading)
     yield from announcements.by_network_plugin(reading)
 
 
-def _metallb(reading: Reading) -> Iterator[object]:
-    enabled = reading["metallb_enabled"]
-    if not enabled.value:
-        return
+def _metallb_configuration(reading: Reading, enabled: Field) -> Iterator[object]:
     name = "metallb_loadbalancer_class"
     served = reading[name].field if reading.inventory.may_read(name) else None
     class_at = served if served and served.text else None
-    yield Balancer(METALLB, enabled.field, "", served.text if served else "", True, class_at)
-    yield from attempt(announcements.strict_arp_check, reading, METALLB, enabled.field)
-    yield from attempt(version_claim, reading, "metallb_version", settings.METALLB_VERSION)
-    if _uses_config(reading):
+    yield Balancer(METALLB, enabled, "", served.text if served else "", True, class_at)
+    if uses_config(reading.inventory):
         config = reading["metallb_config"].field
         yield from _configured_pools(reading, config)
         yield from announcements.configured_advertisements(reading, config)
@@ -44,12 +48,16 @@ def _metallb(reading: Reading) -> Iterator[object]:
         yield from attempt(announcements.metallb_speaker, reading, None)
 
 
-def _uses_config(reading: Reading) -> bool:
+def uses_config(inventory: Inventory) -> bool:
     """Whether pools come from `metallb_config`; a release reads that or `metallb_ip_range`."""
-    new, old = (reading.peek(name).stated for name in ("metallb_config", "metallb_ip_range"))
-    if reading.inventory.choice.assumed and new != old:
-        return new
-    return reading.inventory.release.version.at_least(2, 22)
+    stated = stated_style(inventory) if inventory.choice.assumed else None
+    return inventory.release.version.at_least(2, 22) if stated is None else stated
+
+
+def stated_style(inventory: Inventory) -> bool | None:
+    """Whether it sets `metallb_config`, if it sets just one of the two."""
+    new, old = (inventory[name].stated for name in ("metallb_config", "metallb_ip_range"))
+    return None if new == old else new
 
 
 def _configured_pools(reading: Reading, config: Field) -> Iterator[AddressPool]:

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any
 
 from auditor.api import Claim, Field, parse_address, settings
+from auditor.network.dns import RESOLV_CONF
 from auditor_plugins.kubespray.addons.installed import Installed
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.facts.reading import Reading, attempt, claim
@@ -28,6 +29,8 @@ def dns_claims(reading: Reading, installed: Installed) -> Iterator[Claim[Any]]:
         for resource in chain(*installed.objects.values())
     )
     yield from (each for each in reading.per_node(_cluster_dns) if each.node or not rendered)
+    if not rendered and (path := reading.peek("kube_resolv_conf")).stated and path.field.text:
+        yield claim(RESOLV_CONF, path.field.text, path)
 
 
 def _domain(reading: Reading) -> Iterator[Claim[Any]]:

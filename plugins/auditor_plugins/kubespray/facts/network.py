@@ -8,7 +8,7 @@ from auditor_plugins.kubespray.ansible.literals import to_bool
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.facts.dataplane import dataplane_facts
 from auditor_plugins.kubespray.facts.ranges import range_facts
-from auditor_plugins.kubespray.facts.reading import Reading, attempt, claim
+from auditor_plugins.kubespray.facts.reading import Hidden, Reading, attempt, claim
 
 _RANGES = {
     "kube_pods_subnet": settings.POD_RANGES,
@@ -60,14 +60,14 @@ def _ranges(reading: Reading, name: str) -> Iterator[Claim[Any]]:
     variables = [reading[name] for name in names]
     deciding = next((variable for variable in variables if variable.stated), variables[0])
     if any(variable.field for variable in variables):
-        networks = tuple(_network(reading, variable) for variable in variables)
+        networks = tuple(_network(variable) for variable in variables)
         yield claim(_RANGES[name], networks, deciding)
 
 
-def _network(reading: Reading, variable: Variable) -> Network:
+def _network(variable: Variable) -> Network:
     network = parse_network(variable.field.text)
     if network is None:
-        raise reading.unusable(variable.field, variable.name, "it is not a range in CIDR form")
+        raise Hidden  # `kubespray-address-invalid` reports it
     return network
 
 

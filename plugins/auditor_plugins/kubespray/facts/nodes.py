@@ -102,5 +102,5 @@ def _with_stated_taints(reading: Reading, taints: list[Taint]) -> list[Taint]:
             kept = [old for old in taints if (old.key, old.effect) != (new.key, new.effect)]
             taints = [*kept, new]
         else:
-            raise reading.unusable(entry, "node_taints", "an entry is not `key=value:Effect`")
+            raise Hidden  # `kubespray-taint-invalid` reports it
     return taints

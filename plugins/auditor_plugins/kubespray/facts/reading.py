@@ -16,7 +16,7 @@ _NAMES_SHOWN = 3
 
 
 class Hidden(Exception):
-    """Abandons a fact that rests on an unknown value. `Reading` has noted the gap."""
+    """Abandons a fact that rests on an unknown or bad value. A gap or a finding says so."""
 
 
 def claim(setting: Setting[T], value: T, variable: Variable) -> Claim[T]:

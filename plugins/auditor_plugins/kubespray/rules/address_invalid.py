@@ -10,6 +10,7 @@ Write a range as its first address and a prefix length, and an address without a
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, parse_address, parse_network, rule
+from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.review.review import Definition, Review, reviews
 
 _RANGES = ("kube_service_addresses", "kube_pods_subnet", "calico_pool_cidr")
@@ -43,10 +44,14 @@ def _families(review: Review) -> Iterator[tuple[int | None, str]]:
     inventory = review.inventory
     if "ipv4_stack" not in review.release.declared:
         yield None, ""
-    elif inventory["ipv4_stack"].value is True:
+    elif _is_on(inventory["ipv4_stack"]):
         yield (None if inventory.choice.assumed else 4), ""
-    if any(inventory[name].value is True for name in ("ipv6_stack", "enable_dual_stack_networks")):
+    if any(_is_on(inventory[name]) for name in ("ipv6_stack", "enable_dual_stack_networks")):
         yield 6, "_ipv6"
+
+
+def _is_on(switch: Variable) -> bool:
+    return switch.known and bool(switch.value)
 
 
 def _range(definition: Definition, family: int | None) -> Iterator[Finding]:
