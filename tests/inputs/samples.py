@@ -73,7 +73,7 @@ def audited(folder: Path, *, traced: bool = False) -> Report:
 
 
 def compared(old: Path, new: Path) -> Report:
-    return diff(str(old), str(new), Request(), _registry())
+    return diff(str(old), str(new), Request([Path()]), _registry())
 
 
 def rendered(report: Report) -> list[str]:

@@ -18,7 +18,7 @@ from auditor_rules.phrases import listing
 def check(cluster: Cluster) -> Iterator[Finding]:
     for route, verdict in route_classes(cluster).items():
         if isinstance(verdict, SeveralDefaults):
-            names = listing(f"`{each.resource.name}`" for each in verdict.classes)
+            names = listing(sorted(f"`{each.resource.name}`" for each in verdict.classes))
             yield Finding(
                 f"{route} names no class, and {names} are each marked as the default",
                 at=Label(route.resource.at, "has no `ingressClassName`"),
