@@ -1,0 +1,66 @@
+"""Input past reason. Each case is made on demand, and names the file and the cause to expect."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+
+class Case(NamedTuple):
+    path: str
+    content: Callable[[], str]
+    cause: str
+    beside: Mapping[str, str] = {}
+
+
+_OBJECT = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: big, namespace: other}\n"
+_CHART = {"chart/Chart.yaml": "apiVersion: v2\nname: big\nversion: 1.0.0\n"}
+_HOSTS = "[kube_control_plane]\nn1\n[etcd]\nn1\n[kube_node]\nn1\n"
+_VARIABLES = "inventory/group_vars/k8s_cluster.yml"
+
+
+def _aliases(levels: int) -> str:
+    lines = (f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(levels))
+    return f"a0: &a0 x\n{''.join(lines)}"
+
+
+def _jinja(expression: str, cause: str) -> Case:
+    text = f'kube_pods_subnet: "{expression}"\n'
+    return Case(_VARIABLES, lambda: text, cause, {"inventory/hosts.ini": _HOSTS})
+
+
+def _render(template: str, cause: str) -> Case:
+    files = {"chart/templates/a.yaml": template}
+    return Case("chart/Chart.yaml", lambda: _CHART["chart/Chart.yaml"], cause, files)
+
+
+QUICK = {
+    "lines": Case("a.yaml", lambda: _OBJECT + "#\n" * 3_000_000, "3,000,000 lines"),
+    "values on one line": Case("a.json", lambda: '{"kind": [' + "0," * 3_000_001, "3,000,000"),
+    "documents": Case("a.yaml", lambda: _OBJECT + "---\n" * 200_001, "200,000 documents"),
+    "broken documents": Case("a.yaml", lambda: f"{_OBJECT}]\n---\n" * 5000, "over 100 documents"),
+    "nesting": Case("a.yaml", lambda: f"{_OBJECT}data: {'[' * 100_000}", "deeper than 200"),
+    "nesting in JSON": Case("a.json", lambda: '{"kind":' * 10_000, "deeper than 200"),
+    "aliases": Case("a.yaml", lambda: _OBJECT + _aliases(12), "aliases expand"),
+    "aliases in values": Case("chart/values.yaml", lambda: _aliases(12), "aliases expand", _CHART),
+    "aliases over documents": Case(
+        "a.yaml", lambda: f"kind: a\n{_aliases(6)}---\n" * 2, "aliases expand"
+    ),
+    "aliases of a long text": Case(
+        "a.yaml", lambda: f"{_OBJECT}a: [&a {'x' * 100_000}{', *a' * 1000}]", "aliases expand"
+    ),
+    "recursive alias": Case("a.yaml", lambda: _OBJECT + "data: &a {a: *a}", "no complete anchor"),
+    "blank lines": Case("a.yaml", lambda: _OBJECT + "\n" * 500_000 + "]", "invalid YAML"),
+    "host range": Case("hosts.ini", lambda: f"{_HOSTS}n[0:99999999999]\n", "10,000 hosts"),
+    "Jinja loops": _jinja("{% for a in range(9999) %}" * 3 + "{% endfor %}" * 3, "too much work"),
+    "Jinja values": _jinja("{{ 'a' * 9999999999 }}", "over 1,000,000"),
+    "regular expression": _jinja("{{ 'aab' | regex_replace('(a+)+$', '') }}", "take too long"),
+    "open braces in a dump": Case(
+        "nodes/n1/nft.txt", lambda: "table ip a {\n" + "chain a {\n" * 50_000, "cut off"
+    ),
+}
+SLOW = {
+    "file size": Case("a.yaml", lambda: f"{_OBJECT}a: {'x' * 2**27}", "128 MiB"),
+    "render time": _render("{{ range until 99999 }}" * 2 + "{{ end }}" * 2, "processor time"),
+    "render memory": _render(
+        '{{ $a := "x" }}{{ range until 44 }}{{ $a = print $a $a }}{{ end }}', "GiB of memory"
+    ),
+}

@@ -1,0 +1,86 @@
+"""Past a limit the file is named with the cause, and the rest is audited."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+from auditor.api import Allowance, Program
+from auditor_plugins.helm import files as chart_files
+from auditor_plugins.helm import rendering
+from benchmarks.excess import QUICK, SLOW
+from tests.inputs.samples import sample
+from tests.objects import TYPO
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="usage is read from /proc")
+
+
+def assert_named(audit, case):
+    run = audit({"typo.yaml": TYPO, **case.beside, case.path: case.content().encode()})
+    said = [(found["location"], found["message"]) for found in run.findings]
+    said += [(gap["location"], gap["reason"]) for gap in run.not_checked]
+    assert any(at and at["path"] == case.path and case.cause in text for at, text in said), said
+    assert "error service-selects-no-pods" in run.verdicts
+
+
+@pytest.mark.parametrize("case", QUICK.values(), ids=QUICK)
+def test_the_file_and_the_cause_are_named(audit, case):
+    assert_named(audit, case)
+
+
+@on_linux
+def test_an_endless_template_is_a_finding(audit, monkeypatch):
+    monkeypatch.setattr(rendering, "PROCESSOR_SECONDS", 0.3)
+    assert_named(audit, SLOW["render time"])
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("script", "allowance", "limit"),
+    [
+        ("kept = b'x' * 2**28", Allowance(60, memory_bytes=2**27), "0.125 GiB of memory"),
+        ("print('x' * 2**21, flush=True)", Allowance(60, output_bytes=2**20), "1 MiB of output"),
+        ("while True: pass", Allowance(0.1), "0.1 s of processor time"),
+    ],
+)
+def test_a_program_is_stopped_at_its_allowance(tmp_path, script, allowance, limit):
+    arguments = ["-c", f"{script}\nimport time; time.sleep(60)"]
+    outcome = Program(sys.executable).run(arguments, tmp_path, allowance=allowance)
+    assert (outcome.past_limit, outcome.stderr) == (True, f"no result within {limit}")
+
+
+def test_links_that_multiply_a_charts_files(write, audit, monkeypatch):
+    monkeypatch.setattr(chart_files, "MAX_ENTRIES", 200)
+    write({"chart/Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0}", "chart/30/a": ""})
+    for level in range(30):
+        Path(f"chart/{level}").mkdir()
+        for name in "ab":
+            Path(f"chart/{level}/{name}").symlink_to(f"../{level + 1}")
+    (finding,) = audit({}).findings
+    assert finding["message"] == "the chart has more than 200 files and folders"
+
+
+@pytest.mark.parametrize("step", [0, 1], ids=["loop", "doubling"])
+def test_chains_that_never_end_give_no_verdict(audit, step):
+    chains = "".join(f":C{n} - [0:0]\n" for n in range(39))
+    jumps = "".join(f"-A C{n} -j C{n + step}\n" * 3 for n in range(38))
+    dump = f"*filter\n:FORWARD DROP [0:0]\n{chains}-A FORWARD -j C0\n{jumps}COMMIT\n"
+    files = sample("forward-chain-drops")
+    assert audit(files).verdicts == ["error forward-chain-drops"]
+    assert audit({"nodes/worker-1/iptables-save.txt": dump}).verdicts == []
+
+
+@pytest.mark.parametrize(
+    "value", ["!Ref x", "!!binary aGk=", "9" * 5000, "٨٠", "x" * 2**20], ids=lambda value: value[:8]
+)
+def test_odd_scalars_are_text(audit, value):
+    run = audit({"a.yaml": TYPO.replace("app: wbe", f"app: wbe\n  externalName: {value}")})
+    assert "error unreadable-input" not in run.verdicts
+    assert run.code == 1
+
+
+def test_the_widest_pools_are_counted_and_not_listed(audit):
+    files = sample("load-balancer-pool-exhausted")
+    wide = b"'::/0'\n    - 0.0.0.0/0"
+    files = {name: data.replace(b"192.0.2.130/32", wide) for name, data in files.items()}
+    assert audit(files).verdicts == []

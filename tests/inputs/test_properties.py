@@ -1,0 +1,111 @@
+"""What holds for any input. Every random choice is seeded, so a failure can be repeated."""
+
+import os
+import random
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from auditor.api import SourceFile, UsageError, decode
+from auditor.engine.tracing.steps import Tracer
+from tests.inputs.mutations import mutated
+from tests.inputs.orders import is_plain, rearranged
+from tests.inputs.readers import READERS
+from tests.inputs.samples import (
+    CHANGE_RULES,
+    CHECK_RULES,
+    RULES,
+    SAMPLES,
+    audited,
+    compared,
+    lay_out,
+    rendered,
+    sample,
+)
+
+SEEDS = range(int(os.environ.get("FUZZ_SEEDS", "3")))
+PLAIN = [rule for rule in CHECK_RULES if rule != "unreadable-input" and is_plain(sample(rule))]
+# Of two objects that want one thing, the one that is applied later is refused.
+BLAMES_THE_LATER = (
+    "cluster-ip-conflict",
+    "load-balancer-address-conflict",
+    "load-balancer-pool-exhausted",
+    "metallb-pool-overlap",
+    "node-port-conflict",
+)
+# In separate files, these objects may be alternatives or come from two clusters.
+RESTS_ON_ONE_FILE = ("cni-plugins-rival", "pod-cidr-overlap")
+
+repeatable = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_damage_crashes_no_rule_hop_or_format(rule, tmp_path):
+    for seed in SEEDS:
+        folder = lay_out(mutated(sample(rule), random.Random(f"{rule} {seed}")), tmp_path / "new")
+        with suppress(UsageError):
+            if rule in CHANGE_RULES:
+                report = compared(SAMPLES / rule / "before", folder)
+            else:
+                report = audited(folder, traced=True)
+            assert report.failures == [], f"seed {seed}"
+            if seed == 0:
+                assert any(rendered(report))
+
+
+def test_a_crash_in_a_hop_would_be_noticed(monkeypatch):
+    monkeypatch.setattr(Tracer, "_hops", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        audited(SAMPLES / "target-port-missing" / "broken", traced=True)
+
+
+@pytest.mark.parametrize("rule", sorted(set(PLAIN) - set(RESTS_ON_ONE_FILE)))
+def test_order_and_splitting_change_no_finding(rule, tmp_path):
+    def outcome(files):
+        report = audited(lay_out(files, tmp_path / "input"))
+        found = [(r.rule.id, r.level, r.object, r.field, r.message) for r in report.results]
+        kept = [each[:2] for each in found] if rule in BLAMES_THE_LATER else found
+        return sorted(kept), sorted(omission.message for omission in report.omissions)
+
+    files = sample(rule)
+    clean = outcome(files)
+    for seed in SEEDS:
+        assert outcome(rearranged(files, random.Random(seed))) == clean, f"seed {seed}"
+
+
+def test_output_does_not_depend_on_the_hash_seed(tmp_path):
+    """All the samples at once, so that findings have many objects to choose from and to list."""
+    files = {f"{rule}-{name}": data for rule in PLAIN for name, data in sample(rule).items()}
+    folder = lay_out(files | sample("showcase"), tmp_path / "input")
+    command = [sys.executable, "-m", "auditor", "check", "--format", "json", str(folder)]
+    first, second = (
+        subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": seed}, capture_output=True)
+        for seed in "12"
+    )
+    assert (first.returncode, first.stdout) == (1, second.stdout)
+
+
+@pytest.mark.parametrize("reader", READERS)
+@repeatable
+@given(st.data())
+def test_a_reader_takes_any_arrangement_of_its_words(reader, data):
+    read, example = READERS[reader]
+    words = st.sampled_from(example.replace("\n", " \n ").split(" ")) | st.text(max_size=3)
+    cut = data.draw(st.integers(0, len(example)))
+    inserted = " ".join(data.draw(st.lists(words, max_size=12)))
+    for place in read(SourceFile("a", example[:cut] + inserted + example[cut:])):
+        assert place.column >= 1 and 1 <= place.line <= len(place.source.lines)
+
+
+@repeatable
+@given(
+    st.text(st.characters(codec="utf-8", exclude_characters="\0\r\x1a\ufeff")),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+)
+def test_decoding_undoes_saving(text, encoding, line_end):
+    assert decode(text.replace("\n", line_end).encode(encoding)) == text
