@@ -12,8 +12,8 @@ from tests.gitops.support import (
     application_spec,
     related,
 )
+from tests.inputs.mutations import retyped
 from tests.objects import text
-from tests.test_any_input import mutated
 
 MISSING = ["error target-port-missing"]
 FAULTY = UNPLACED.replace("targetPort: http", "targetPort: nope")
@@ -140,7 +140,7 @@ def test_wrong_types_crash_nothing(audit, seed):
             {"git": {"repoURL": URL, "directories": DIRECTORIES}}, application_spec("{{path}}")
         ),
     ]
-    objects = [mutated(item, rng) for item in originals * 5]
+    objects = [retyped(item, rng) for item in originals * 5]
     run = audit(CHART | {"apps/one/a.yaml": UNPLACED, "argo.yaml": text(*objects)})
     assert run.report["failures"] == []
 

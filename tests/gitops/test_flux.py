@@ -3,6 +3,7 @@ import random
 import pytest
 
 from tests.gitops.support import CHART, UNPLACED, kustomization, related, release
+from tests.inputs.mutations import retyped
 from tests.objects import (
     advertisement,
     config_map,
@@ -13,7 +14,6 @@ from tests.objects import (
     text,
     workload,
 )
-from tests.test_any_input import mutated
 
 MISSING = ["error target-port-missing"]
 REFUSED = ["error metallb-request-refused"]
@@ -194,6 +194,6 @@ def test_wrong_types_crash_nothing(audit, seed):
         release(valuesFrom=FROM_MAP, values={"port": "http"}),
         release("web", REMOTE, "1.0.0", values={"service": {"type": "NodePort"}}),
     ]
-    objects = [mutated(item, rng) for item in originals * 5]
+    objects = [retyped(item, rng) for item in originals * 5]
     run = audit(CHART | {"apps/a.yaml": UNPLACED, "flux.yaml": text(REPOSITORY, *objects)})
     assert run.report["failures"] == []

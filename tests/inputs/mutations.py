@@ -46,6 +46,14 @@ def mutated(files: Files, rng: random.Random) -> Files:
     return files
 
 
+def retyped(document: dict[str, Any], rng: random.Random) -> dict[str, Any]:
+    """A copy with one value replaced by one of any type."""
+    document = copy.deepcopy(document)
+    holder, key = rng.choice(_slots([document]))
+    holder[key] = copy.deepcopy(rng.choice((*ODD_SHAPES, "", "${X}")))
+    return document
+
+
 def _odd_token(text: str, rng: random.Random) -> str:
     """One address, number or word is replaced, once or wherever it stands."""
     choices = [(found, odd) for form, odd in _TOKENS if (found := list(re.finditer(form, text)))]

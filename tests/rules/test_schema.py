@@ -6,8 +6,8 @@ import pytest
 from auditor.api import NEWEST_KUBERNETES, Field, SourceFile, schemas
 from auditor_rules.schema.quick_check import conforms
 from auditor_rules.schema.violations import violations
+from tests.inputs.mutations import retyped
 from tests.objects import config_map, resource, service, workload
-from tests.test_any_input import mutated
 
 INVALID = ["error schema-violation"]
 
@@ -21,7 +21,7 @@ def test_the_quick_check_passes_nothing_that_jsonschema_fails():
     schema = schemas.for_series(NEWEST_KUBERNETES.series).of("apps/v1", "Deployment")
     rng, failed = random.Random(1), 0
     for _ in range(300):
-        data = mutated(workload(), rng)
+        data = retyped(workload(), rng)
         found = list(violations(Field.at(SourceFile("x", "").start(), "x", data), data, schema))
         failed += bool(found)
         assert not (found and conforms(data, schema))
