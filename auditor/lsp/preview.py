@@ -127,8 +127,10 @@ def _reloaded(units: Sequence[Loaded], edited: set[str], loader: RememberingLoad
 def _patched(
     whole: Sequence[Result], before: Sequence[Result], after: Sequence[Result]
 ) -> list[Result]:
-    known, earlier = ({result.fingerprint for result in side} for side in (whole, before))
-    artefacts = earlier - known
-    patched = {r.fingerprint: r for r in whole if r.fingerprint not in earlier}
-    patched |= {r.fingerprint: r for r in after if r.fingerprint not in artefacts}
+    patched, old, new = ({r.fingerprint: r for r in side} for side in (whole, before, after))
+    for key in old.keys() - new.keys():
+        patched.pop(key, None)
+    for key, result in new.items():
+        if key not in old or (key in patched and result != old[key]):
+            patched[key] = result
     return list(patched.values())

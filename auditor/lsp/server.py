@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import signal
 import sys
 from contextlib import redirect_stdout
 
@@ -39,6 +40,8 @@ def serve(registry: Registry) -> int:
 
     # pygls warns of every cancelled request that was already answered.
     logging.getLogger("pygls").setLevel(logging.ERROR)
+    # On a KeyboardInterrupt, pygls would wait for its reader, which waits for input.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.freeze()
     gc.set_threshold(*_GC_THRESHOLDS)
     gc.enable()

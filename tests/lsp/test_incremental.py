@@ -229,3 +229,15 @@ def test_an_edit_that_is_taken_back_takes_its_preview_with_it(write, tmp_path):
     session.type("3.yaml", "htpt", "http")
     assert previewer.preview(last, session.buffers).results == []
     assert previewer.preview(last, {tmp_path / "new.yaml": HEALTHY.encode()}) is None
+
+
+def test_the_preview_drops_what_only_follows_from_leaving_objects_out(write, tmp_path):
+    big = [workload(f"app{number}") for number in range(200)]
+    config = '[clusters.prod]\npaths = ["."]\ncomplete = true\n'
+    write(
+        {"big.yaml": text(*big), "svc.yaml": text(service("app7")), "cluster-auditor.toml": config}
+    )
+    session = Session(tmp_path)
+    last = session.auditor.audit({})
+    session.type("svc.yaml", "port: 80", "port: 81")
+    assert Previewer(session.auditor).preview(last, session.buffers).results == []
