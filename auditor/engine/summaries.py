@@ -36,15 +36,19 @@ def summarize(assembled: Assembled) -> ClusterSummary:
     )
 
 
+def has_metallb(cluster: Cluster) -> bool:
+    return any(balancer.name == "MetalLB" for balancer in cluster.facts(Balancer))
+
+
 def _versions(cluster: Cluster) -> Iterator[VersionUsed]:
-    has_metallb = any(balancer.name == "MetalLB" for balancer in cluster.facts(Balancer))
+    metallb = has_metallb(cluster)
     for setting, newest in (
         (settings.KUBERNETES_VERSION, NEWEST_KUBERNETES),
         (settings.KUBESPRAY_VERSION, None),
-        (settings.METALLB_VERSION, NEWEST_METALLB if has_metallb else None),
+        (settings.METALLB_VERSION, NEWEST_METALLB if metallb else None),
     ):
         claim = cluster.setting(setting)
-        if claim and (has_metallb or setting is not settings.METALLB_VERSION):
+        if claim and (metallb or setting is not settings.METALLB_VERSION):
             assumed = claim.strength is Strength.DEFAULT
             basis = f"the default of {claim.by}" if assumed and " " not in claim.by else claim.by
             yield VersionUsed(setting.name, str(claim.value), basis, assumed)

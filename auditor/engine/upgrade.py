@@ -8,6 +8,7 @@ from auditor.engine.clusters import assembled_clusters
 from auditor.engine.comparison import Side, compare
 from auditor.engine.registry import Registry
 from auditor.engine.request import Request, open_project
+from auditor.engine.summaries import has_metallb
 from auditor.findings.finding import NotChecked
 from auditor.findings.report import Report
 from auditor.model.cluster import Cluster
@@ -41,13 +42,17 @@ def upgrade(request: Request, target: Target, registry: Registry) -> Report:
     project = open_project(request, registry)
     before = list(assembled_clusters(project, request, registry))
     for product in filter(_ABSENCES.__contains__, products):
-        if not any(each.cluster.setting(product) for each in before):
+        if not any(_runs(each.cluster, product) for each in before):
             raise UsageError(f"there is nothing to upgrade: {_ABSENCES[product]}")
     upgraded = replace(request, options=replace(request.options, target=target))
     after = list(assembled_clusters(project, upgraded, registry))
     doubts = {each.cluster.name: list(_doubts(each.cluster, products)) for each in before}
     old = Side(_name(before, products), project, before, doubts)
     return compare(old, Side(_name(after, products), project, after), request, registry)
+
+
+def _runs(cluster: Cluster, product: Setting[Version]) -> bool:
+    return bool(cluster.setting(product)) or (product is METALLB_VERSION and has_metallb(cluster))
 
 
 def _known(cluster: Cluster, product: Setting[Version]) -> Claim[Version] | None:
@@ -61,7 +66,7 @@ def _known(cluster: Cluster, product: Setting[Version]) -> Claim[Version] | None
 
 def _doubts(cluster: Cluster, products: Sequence[Setting[Version]]) -> Iterator[NotChecked]:
     for product in filter(_ABSENCES.__contains__, products):
-        if cluster.setting(product) and not _known(cluster, product):
+        if _runs(cluster, product) and not _known(cluster, product):
             name = product.name.lower()
             reason = f"nothing says which {product.name} runs now"
             gap = Gap(f"Release/{name}", reason, f"give --{name}-version")

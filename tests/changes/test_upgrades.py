@@ -197,3 +197,43 @@ def test_a_version_that_cannot_stay_is_not_offered_as_a_pin(upgrade):
     (found,) = run.findings
     assert "metallb_version" in found["message"]
     assert ("metallb" in found["help"], "kube_version: v1.25.6" in found["help"]) == (False, True)
+
+
+def test_a_version_that_only_loses_its_v_has_not_changed(upgrade):
+    run = upgrade(inventory(LEGACY), *between("2.27.1", "2.28.1", "kubespray-default-changes"))
+    assert "`calico_version`" in run.stdout
+    assert "`metallb_version`" not in run.stdout
+
+
+def test_from_an_unknown_metallb_only_the_target_is_judged(upgrade):
+    pools = "address-pools: [{name: lan, protocol: layer2, addresses: [192.0.2.0/28]}]"
+    config = {
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": {"name": "config", "namespace": "metallb-system"},
+        "data": {"config": pools},
+    }
+    run = upgrade({"pools.yaml": text(config)}, "--to-metallb", "0.14.9")
+    assert run.verdicts == ["error metallb-config-ignored"]
+    assert [entry["subject"] for entry in run.not_checked] == ["Release/metallb"]
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        ("calico_pool_blocksize: 24", ["warning kubespray-calico-pool-edited"]),
+        ("calico_pool_blocksize: 26", []),
+        ("calico_vxlan_mode: Never", ["warning cluster-setting-changes"]),
+    ],
+)
+def test_an_edit_of_calicos_pool(changes, new, expected):
+    run = changes(inventory(), inventory(new), "--kubespray-version", "2.28.1")
+    assert run.verdicts == expected
+
+
+def test_an_edit_that_follows_calicos_running_pool_is_quiet(changes):
+    running = resource("crd.projectcalico.org/v1", "IPPool", "default-pool")
+    running["metadata"] |= {"uid": "1", "resourceVersion": "2"}
+    dump = {"pool.yaml": text(running | {"spec": {"blockSize": 24}})}
+    new = inventory("calico_pool_blocksize: 24") | dump
+    assert changes(inventory() | dump, new, "--kubespray-version", "2.28.1").verdicts == []

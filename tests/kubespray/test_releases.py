@@ -129,7 +129,7 @@ def test_a_vendored_copy_is_recognised_by_its_defaults_and_supplies_them(load):
 )
 def test_kube_version_narrows_the_release(configured, kube_version, version):
     cluster = configured(f"kube_version: {kube_version}")
-    assert chosen(cluster) == (version, "kube_version", Strength.DEFAULT)
+    assert chosen(cluster) == (version, "the inventory's kube_version", Strength.DEFAULT)
 
 
 def test_without_any_sign_the_newest_is_assumed(configured):

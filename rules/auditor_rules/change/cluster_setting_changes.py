@@ -11,7 +11,17 @@ value that a dump shows to be running already, are not reported.
 from collections.abc import Iterator
 from typing import Any
 
-from auditor.api import Cluster, Finding, Label, Level, OldLabel, Setting, change_rule, settings
+from auditor.api import (
+    Cluster,
+    Finding,
+    Label,
+    Level,
+    OldLabel,
+    Setting,
+    Strength,
+    change_rule,
+    settings,
+)
 from auditor.network.addressing import ENCAPSULATION
 from auditor.network.changes import moved_settings, shown
 
@@ -48,10 +58,11 @@ def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
     for moved in moved_settings(old, new):
         before, after = moved.before, moved.after
         effect, remedy = _EFFECTS[after.setting]
+        is_written = before.strength is not Strength.DEFAULT
         yield Finding(
             f"the {after.setting.name} changes from {shown(before)} to {shown(after)}: {effect}",
             at=Label(after.at, f"{after.by} gives {shown(after)}"),
-            related=[OldLabel(before.at, f"{before.by} gave {shown(before)}")],
+            related=[OldLabel(before.at, f"{before.by} gave {shown(before)}")] * is_written,
             help=remedy,
             assumption="the cluster is running, and is not built anew",
         )

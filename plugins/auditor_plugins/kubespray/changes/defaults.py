@@ -41,13 +41,18 @@ class MovedDefault:
         return self.variable.name
 
 
-def upgraded_inventories(old: Cluster, new: Cluster) -> Iterator[tuple[Inventory, Inventory]]:
-    """A release that is only guessed is no sign of an upgrade, unless a flag asks for one."""
+def paired_inventories(old: Cluster, new: Cluster) -> Iterator[tuple[Inventory, Inventory]]:
     earlier = {inventory.folder: inventory for inventory in old.facts(Inventory)}
     for after in new.facts(Inventory):
-        before = earlier.get(after.folder) or next(iter(earlier.values()), None)
+        if before := earlier.get(after.folder) or next(iter(earlier.values()), None):
+            yield before, after
+
+
+def upgraded_inventories(old: Cluster, new: Cluster) -> Iterator[tuple[Inventory, Inventory]]:
+    """A release that is only guessed is no sign of an upgrade, unless a flag asks for one."""
+    for before, after in paired_inventories(old, new):
         is_asked = after.choice.strength is Strength.FORCED
-        if before and (is_asked or not (before.choice.assumed or after.choice.assumed)):
+        if is_asked or not (before.choice.assumed or after.choice.assumed):
             from_checkouts = before.release.from_checkout and after.release.from_checkout
             if from_checkouts or before.choice.version != after.choice.version:
                 yield before, after
@@ -111,6 +116,6 @@ def _matters(inventory: Inventory, name: str) -> bool:
 
 def _meaning(value: object) -> str:
     """The same for values that differ only in spelling: `"true"` and `true`, `v1.2` and `1.2`."""
-    text = str(value or "").lower().lstrip("0")
+    text = str(value or "").lower()
     text = text[1:] if text[:1] == "v" and text[1:2].isdecimal() else text
-    return "" if text == "false" else text
+    return "" if text == "false" else text.lstrip("0")

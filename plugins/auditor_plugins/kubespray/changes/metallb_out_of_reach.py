@@ -22,19 +22,21 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         return
     for inventory in cluster.facts(Inventory):
         choice, enabled = inventory.choice, inventory["metallb_enabled"]
-        # With a checkout, MetalLB's own rules judge the rendered objects.
-        if inventory.release.from_checkout or not (enabled.known and enabled.value):
+        if not (enabled.known and enabled.value):
             continue
         if choice.assumed and stated_style(inventory) is None:
             continue
-        if (resources := uses_config(inventory)) != claim.value.at_least(0, 13):
+        resources = uses_config(inventory)
+        # A ConfigMap that was rendered from a checkout has a rule of its own.
+        is_rendered = inventory.release.from_checkout and not resources
+        if resources != claim.value.at_least(0, 13) and not is_rendered:
             written = "custom resources" if resources else "a ConfigMap"
             own = inventory["metallb_version"]
             yield Finding(
                 f"MetalLB {claim.value} gets no pools: kubespray writes them as {written}, "
                 f"which it reads only {'from' if resources else 'before'} 0.13",
                 at=Label(own.field if own.stated else enabled.field, f"MetalLB {claim.value}"),
-                help="use MetalLB 0.13 or later with kubespray 2.22 or later, and only then",
+                help="move to MetalLB 0.13 and to kubespray 2.22 in the same step",
                 level=Level.WARNING if choice.assumed else None,
                 assumption=f"kubespray is {'2.22 or later' if resources else '2.21 or older'}"
                 * choice.assumed,

@@ -66,7 +66,8 @@ def choose_release(
             return Choice(release, pin.version, pin.at, pin.by, Strength.EXPLICIT)
     written = kube_version()
     if written.stated and (likely := table.for_kubernetes(written.field.text)):
-        return Choice(likely, likely.version, written.field, "kube_version", Strength.DEFAULT)
+        by = "the inventory's kube_version"
+        return Choice(likely, likely.version, written.field, by, Strength.DEFAULT)
     return newest(anchor)
 
 

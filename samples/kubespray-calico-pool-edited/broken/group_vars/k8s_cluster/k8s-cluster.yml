@@ -1,0 +1,2 @@
+kube_network_plugin: calico
+calico_vxlan_mode: CrossSubnet
