@@ -22,10 +22,11 @@ from auditor_rules.phrases import listing
 def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
     for merged in merged_ports(old, new):
         applier = merged.applier
+        ports = max(merged.after, merged.before, key=len)
         is_certain = not is_assumed(applier) and applier.name != "Helm"
         yield Finding(
             f"applying {merged.service} {_outcome(merged)}: {applier} merges an edit by port "
-            f"number, which {listing(map(_name, max(merged.after, merged.before, key=len)))} share",
+            f"number, which {listing(map(_name, ports))} share",
             at=Label(merged.at, "may land on the wrong port"),
             related=[
                 *(Label(port.target, _name(port)) for port in merged.after),
