@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 Files = Iterator[tuple[str, str]]
+Shape = Callable[[int], Files]
 
 # One app in so many has a Service that names a port which its pods lack.
 FAULT_PERIOD = 25
@@ -94,6 +95,7 @@ metadata:
   name: {name}
   namespace: {namespace}
 spec:
+  ingressClassName: public
   rules:
     - host: site-{number}.example.org
       http:
@@ -119,6 +121,14 @@ spec:
     - ports:
         - port: web
         - port: metrics
+"""
+_CLASS = """\
+apiVersion: networking.k8s.io/v1
+kind: IngressClass
+metadata:
+  name: public
+spec:
+  controller: example.org/edge
 """
 _POLICY = """\
 apiVersion: networking.k8s.io/v1
@@ -177,8 +187,9 @@ def _numbered(template: str, count: int) -> str:
 
 
 def files(apps: int) -> Files:
-    """Five objects and one file for each app, in two namespaces."""
-    return ((f"app-{n}.yaml", _app(n, namespace=f"team-{n % 2}")) for n in range(1, apps + 1))
+    """One IngressClass, and a file of five objects for each app, in two namespaces."""
+    yield "class.yaml", _CLASS
+    yield from ((f"app-{n}.yaml", _app(n, namespace=f"team-{n % 2}")) for n in range(1, apps + 1))
 
 
 def stream(apps: int) -> Files:
@@ -222,7 +233,7 @@ def flux(apps: int) -> Files:
         yield f"apps/app-{n}/all.yaml", _app(n)
 
 
-def write(shape: Callable[[int], Files], apps: int, folder: Path) -> Path:
+def write(shape: Shape, apps: int, folder: Path) -> Path:
     for name, text in shape(apps):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
