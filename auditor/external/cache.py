@@ -22,7 +22,8 @@ class Cache:
 
     def __init__(self, folder: Path | None = None) -> None:
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-        self.folder = folder or Path(home, "cluster-auditor")
+        # A user may have no home, and a folder named `~` must not appear among the audited files.
+        self.folder = folder or Path(os.devnull if home[0] == "~" else home, "cluster-auditor")
 
     def get(self, section: str, key: str) -> bytes | None:
         try:
@@ -41,6 +42,10 @@ class Cache:
             folder = self.folder / section
             folder.mkdir(mode=0o700, exist_ok=True)
             # Renamed into place, so that a concurrent run never reads half an entry.
-            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
-                file.write(hashlib.sha256(value).digest() + value)
-            Path(file.name).replace(folder / digest(key))
+            handle, scratch = tempfile.mkstemp(dir=folder)
+            try:
+                with os.fdopen(handle, "wb") as file:
+                    file.write(hashlib.sha256(value).digest() + value)
+                Path(scratch).replace(folder / digest(key))
+            finally:
+                Path(scratch).unlink(missing_ok=True)
