@@ -160,7 +160,7 @@ def _nearby(group: Group) -> Iterator[Gap]:
     for loaded in others:
         # Such as a remote chart, which may supply its namespace for this unit too.
         yield from (replace(gap, listed=False) for gap in loaded.gaps if gap.namespace)
-    names = tuple(sorted({escape(item.name) for loaded in others for item in loaded.defining}))
+    names = tuple(sorted(map(escape, {item.name for loaded in others for item in loaded.defining})))
     if names:
         yield Gap(
             f"Cluster/{group.name}",

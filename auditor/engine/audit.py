@@ -15,8 +15,7 @@ def audit(request: Request, registry: Registry) -> Report:
     rules = select_checks(registry.rules, project.config.levels, request.select, request.ignore)
     baseline = open_baseline(request, project)
     inspection = Inspection(project, rules, request, registry)
-    for assembled in assembled_clusters(project, request, registry):
-        inspection.add(assembled)
+    inspection.add_all(assembled_clusters(project, request, registry))
     inspection.require_input()
     inspection.review_ignores()
     return with_baseline(inspection.report(), baseline, project, request)

@@ -1,9 +1,12 @@
 """Runs rules over clusters, and gathers the report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
+from auditor.documents.fields import Field
 from auditor.engine.assembly import Assembled
 from auditor.engine.loading import Loaded
+from auditor.engine.locating import located
 from auditor.engine.omissions import Omissions
 from auditor.engine.registry import Registry
 from auditor.engine.request import Project, Request
@@ -15,9 +18,11 @@ from auditor.findings.finding import Finding, Level, NotChecked
 from auditor.findings.report import ClusterSummary, Report
 from auditor.findings.rule import Rule
 from auditor.findings.trace import Trace
-from auditor.model.cluster import Cluster
+from auditor.model.cluster import Cluster, grouped
 from auditor.model.gaps import Gap
 from auditor.sources.units import Role, UsageError
+
+_Findings = Sequence[tuple[Rule, Finding]]
 
 
 class Inspection:
@@ -44,12 +49,35 @@ class Inspection:
         self, assembled: Assembled, old: Cluster | None = None, doubts: Sequence[NotChecked] = ()
     ) -> None:
         """Check one cluster. Change rules run only if it has an `old` state."""
+        findings, questions = self.examine(assembled.cluster, old)
+        self._take_in(assembled, findings, [*doubts, *questions])
+
+    def add_all(self, clusters: Iterable[Assembled]) -> None:
+        """Like `add` for each, but the lines of several charts are looked for at once."""
+        examined = ((assembled, *self.examine(assembled.cluster)) for assembled in clusters)
+        for ready in located(examined, lambda each: self._rendered_fields(*each)):
+            self._take_in(*ready)
+
+    def _rendered_fields(
+        self, assembled: Assembled, findings: _Findings, questions: Sequence[NotChecked]
+    ) -> dict[Loaded, list[Field]]:
+        fields = [label.field for _, found in findings for label in (found.at, *found.related)]
+        fields += [question.at for question in questions if question.at is not None]
+        return {
+            unit: own
+            for unit, own in grouped(fields, partial(self._scope.owner, assembled)).items()
+            if unit and (unit.further or unit.unit.role is Role.PACKAGE)
+            if self._scope.touches(unit)
+        }
+
+    def _take_in(
+        self, assembled: Assembled, findings: _Findings, questions: Sequence[NotChecked]
+    ) -> None:
         for gap in assembled.cluster.gaps:
             if gap.listed:
                 with self._failures.guard(f"locating {gap.subject}"):
                     self._omissions.add_gap(assembled, gap)
-        findings, questions = self.examine(assembled.cluster, old)
-        for question in (*doubts, *questions):
+        for question in questions:
             with self._failures.guard(f"locating {question.subject}"):
                 self._omissions.add(assembled, question)
         self.record(assembled, findings)
@@ -60,7 +88,7 @@ class Inspection:
             with self._failures.guard("tracing"):
                 self._broken_paths += broken_paths(assembled.cluster, findings)
 
-    def record(self, assembled: Assembled, findings: Sequence[tuple[Rule, Finding]]) -> None:
+    def record(self, assembled: Assembled, findings: _Findings) -> None:
         self._asked_for |= dict.fromkeys(filter(self._scope.touches, assembled.units))
         self._summaries.append(summarize(assembled))
         self._results.note_cluster(assembled)

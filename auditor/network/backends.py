@@ -2,7 +2,7 @@
 
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found, Gap, Unknown
-from auditor.model.resources import Resource, may_share_namespace, nearness
+from auditor.model.resources import Resource, nearness
 from auditor.model.services import Backend, PortNaming, Route, RouteApi, Service, ServicePort
 from auditor.network.absence import empty_namespace, misspelt_field, undecided
 from auditor.network.nearness import meant_by
@@ -50,6 +50,11 @@ def _services_by_name(cluster: Cluster) -> dict[str, list[Service]]:
 
 
 @per_cluster
+def _services_by_resource(cluster: Cluster) -> dict[Resource, Service]:
+    return {service.resource: service for service in cluster.services}
+
+
+@per_cluster
 def _services_by_namespace(cluster: Cluster) -> dict[str | None, list[Service]]:
     return grouped(cluster.services, lambda service: service.namespace)
 
@@ -75,11 +80,11 @@ def find_service(
     cluster: Cluster, by: Resource, backend: Backend
 ) -> Found[list[Service]] | NoService | Unknown:
     """The nearest definitions of the Service that a backend names."""
-    namesakes = _services_by_name(cluster).get(backend.name.text, [])
-    reachable = [s for s in namesakes if may_share_namespace(s.namespace, backend.namespace)]
-    if reachable:
+    name, services = backend.name.text, _services_by_resource(cluster)
+    near = cluster.namesakes("Service", name, backend.namespace)
+    if reachable := [services[resource] for resource in near if resource in services]:
         return Found(meant_by(cluster, by.in_namespace(backend.namespace), reachable) or reachable)
-    return _why_absent(cluster, by, backend, namesakes)
+    return _why_absent(cluster, by, backend, _services_by_name(cluster).get(name, []))
 
 
 def _follow(

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
-from auditor.documents.fields import Field
+from auditor.documents.fields import Field, is_unresolved
 from auditor.model.addresses import parse_address, parse_network
 from auditor.network.spelling import is_typo
 from auditor.records import record
@@ -16,6 +17,7 @@ _MAX_SUBDOMAIN = 253
 _LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _SUBDOMAIN = rf"{_LABEL}(\.{_LABEL})*"
 _QUALIFIED = r"[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?"
+_REPLACED = re.compile(r"[A-Z]{4}|[$<>%@]")
 _PLAIN_NAME = "use lower-case letters, digits and inner dashes"
 
 
@@ -33,13 +35,13 @@ class Refusal:
 
 def written(field: Field) -> str:
     """The text of a string that is known; else empty."""
-    return field.value if isinstance(field.value, str) and not field.unresolved else ""
+    return field.value if isinstance(field.value, str) and not is_unresolved(field.value) else ""
 
 
 def final(field: Field) -> str:
     """Like `written`, but also empty for what a script will replace: `web-REPLACEME`, `@name@`."""
     text = written(field)
-    return "" if re.search(r"[A-Z]{4}|[$<>%@]", text) else text
+    return "" if _REPLACED.search(text) else text
 
 
 def choice(field: Field, choices: Sequence[str], name: str = "") -> Iterator[Refusal]:
@@ -76,6 +78,7 @@ def dns_label(field: Field, noun: str) -> Iterator[Refusal]:
         yield Refusal(field, f"`{name}` is not valid as {noun}", _PLAIN_NAME)
 
 
+@lru_cache(1024)
 def is_subdomain(name: str) -> bool:
     return len(name) <= _MAX_SUBDOMAIN and re.fullmatch(_SUBDOMAIN, name) is not None
 
@@ -112,5 +115,6 @@ def _reads_as(text: str, *, network: bool) -> bool:
     return (parse_network(plain) if network else parse_address(plain)) is not None
 
 
+@lru_cache(1024)
 def _is_qualified(text: str) -> bool:
     return len(text) <= _MAX_LABEL and re.fullmatch(_QUALIFIED, text, re.ASCII) is not None

@@ -63,7 +63,10 @@ class PolicyIndex:
     def _selects(self, policy: AnyPolicy, workload: Workload) -> bool | None:
         own = policy.resource
         reaches = _is_cluster_wide(policy) or same_namespace(own, workload.resource)
-        selects = all_of((reaches, LabelSelector(policy.pods).matches_pods(workload)))
+        if policy.pods.value == {}:  # Such a policy meets every workload of its namespace.
+            selects = reaches
+        else:
+            selects = all_of((reaches, LabelSelector(policy.pods).matches_pods(workload)))
         has_twin = self._names[own.namespace, own.name] > 1
         if has_twin and not stands_beside(self._cluster, workload.resource, own):
             # Another definition is nearer, so this one can only add doubt.

@@ -29,8 +29,7 @@ def look_up(
 ) -> Found[list[Resource]] | NotFound | Unknown:
     """The nearest definitions of an object in one of the API groups."""
     kind, name, namespace = reference.kind, reference.name.text, reference.namespace
-    namesakes = [item for item in cluster.named(kind, name) if item.group in groups]
-    if found := [item for item in namesakes if may_share_namespace(item.namespace, namespace)]:
+    if found := [item for item in cluster.namesakes(kind, name, namespace) if item.group in groups]:
         best = max(nearness(by, item) for item in found)
         return Found([item for item in found if nearness(by, item) == best])
     return _absences(cluster)(kind, groups, name, namespace, reference.name.unresolved)

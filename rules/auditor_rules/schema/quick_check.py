@@ -12,6 +12,7 @@ _TYPE_NAMES = {
     dict: "object",
     list: "array",
 }
+_TEXT = ["string"]
 
 
 def conforms(value: Any, schema: Schema) -> bool:
@@ -26,7 +27,9 @@ def conforms(value: Any, schema: Schema) -> bool:
             if rule is False:
                 if child is not None:
                     return False
-            elif rule is not True and not conforms(child, rule):
+            elif rule is True or (type(child) is str and rule.get("type") == _TEXT):
+                continue  # Most values are text, and this spares a call for each.
+            elif not conforms(child, rule):
                 return False
         for key in schema["required"]:
             if value.get(key) is None:

@@ -21,7 +21,6 @@ from auditor.api import (
     Level,
     NotChecked,
     Resource,
-    may_share_namespace,
     rule,
     schemas,
     settings,
@@ -77,10 +76,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
 
 
 def _has_twin(cluster: Cluster, resource: Resource) -> bool:
-    return any(
-        twin is not resource and may_share_namespace(twin.namespace, resource.namespace)
-        for twin in cluster.named(resource.kind, resource.name)
-    )
+    return len(cluster.namesakes(resource.kind, resource.name, resource.namespace)) > 1
 
 
 def _sent(resource: Resource) -> dict[str, Any]:
