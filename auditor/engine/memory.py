@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -14,6 +14,7 @@ from auditor.engine.loading import Loaded, Loader, Needs, identity
 from auditor.engine.recording import Footprint, RecordingWorkspace, Texts
 from auditor.engine.registry import Registry
 from auditor.engine.request import Project
+from auditor.records import record
 from auditor.sources.units import Options, Unit
 
 _MANIFESTS = "manifests"
@@ -26,7 +27,7 @@ def is_plain_manifest(loaded: Loaded) -> bool:
     return loaded.unit.kind == _MANIFESTS and not loaded.further
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Kept:
     loaded: Loaded
     footprint: Footprint

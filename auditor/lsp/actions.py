@@ -1,7 +1,6 @@
 """Quick fixes, and "ignore here"."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from lsprotocol import types
@@ -11,6 +10,7 @@ from auditor.findings.report import Result
 from auditor.lsp.diagnostics import of_result
 from auditor.lsp.ignore_comments import ignore_comment
 from auditor.lsp.places import Places
+from auditor.records import record
 from auditor.report.redaction import is_secret
 from auditor.report.terminal import printable
 
@@ -18,7 +18,7 @@ from auditor.report.terminal import printable
 _NOT_IGNORABLE = ("unused-ignore", "unreadable-input")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Offers:
     """No edit is offered for a text that has changed since the audit."""
 

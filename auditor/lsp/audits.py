@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from auditor.documents.source import Location, SourceFile, decode
@@ -22,6 +22,7 @@ from auditor.engine.selection import select_checks
 from auditor.findings.finding import Level
 from auditor.findings.report import Failure, Omission, Report, Result
 from auditor.findings.rule import Rule
+from auditor.records import record
 
 Buffers = Mapping[Path, bytes]
 
@@ -30,7 +31,7 @@ class Superseded(BaseException):
     """A newer edit has made the audit pointless. No guard takes this for a rule's crash."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Snapshot:
     """What an audit found. `unsaved` are the buffers that differed from their files."""
 

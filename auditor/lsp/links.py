@@ -1,7 +1,6 @@
 """Where a selector, a port or a route's backend leads."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from auditor.documents.fields import Field
@@ -16,18 +15,19 @@ from auditor.model.workloads import Workload
 from auditor.network.backends import BackendPath, NoServicePort, backend_paths
 from auditor.network.ports import OnSomePods, PortPath, Reaches, Undeclared, port_paths
 from auditor.network.selectors import Selection, selections
+from auditor.records import record
 
 _MAX_NAMED = 5
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Link:
     origins: Sequence[Field]
     sentence: str
     targets: Sequence[Field] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Lead:
     """From `origin` to `targets`, in one cluster."""
 

@@ -1,18 +1,19 @@
 """What is shown for one folder. It lags behind the audit while a file is half typed."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 from auditor.documents.source import decode
 from auditor.findings.report import Omission, Result
 from auditor.lsp.audits import Snapshot, saved_text
 from auditor.lsp.half_typed import is_half_typed
+from auditor.records import record
 
 # More new findings than this in other files wait until the edit is saved.
 _MAX_NEW_ELSEWHERE = 10
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class FileView:
     """`held_back` counts the findings in other files that wait for this one."""
 

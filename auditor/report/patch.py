@@ -1,15 +1,14 @@
 """The preview of `--fix`, as a unified diff."""
 
-from dataclasses import dataclass
-
 from auditor.documents.source import SourceFile, decode
+from auditor.records import record
 from auditor.report.redaction import redacted_line
 from auditor.report.terminal import Paint, printable
 
 _BOM = "\ufeff"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Patch:
     """One that `applies` quotes the file's own bytes, with nothing hidden, escaped or decoded."""
 
