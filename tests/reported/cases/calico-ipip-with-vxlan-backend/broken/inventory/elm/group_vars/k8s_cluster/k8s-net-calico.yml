@@ -1,0 +1,2 @@
+calico_ipip_mode: Always
+calico_vxlan_mode: Never

@@ -1,0 +1,3 @@
+calico_ipip_mode: Always
+calico_vxlan_mode: Never
+calico_network_backend: bird

@@ -1,0 +1,1 @@
+brokerPort: 9092

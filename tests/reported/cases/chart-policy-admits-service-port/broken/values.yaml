@@ -1,0 +1,3 @@
+service:
+  port: 80
+  targetPort: 8080

@@ -1,0 +1,11 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ .Release.Name }}
+spec:
+  selector:
+    app: cache
+  ports:
+    - name: redis
+      port: {{ .Values.port }}
+      targetPort: 6379

@@ -1,0 +1,1 @@
+statsdPort: 8125

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: stream
+version: 0.3.0

@@ -1,0 +1,4 @@
+tls:
+  secretName: web-tls
+  certificate: placeholder
+  key: placeholder

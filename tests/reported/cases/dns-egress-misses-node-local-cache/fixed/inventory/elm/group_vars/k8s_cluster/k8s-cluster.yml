@@ -1,0 +1,3 @@
+kube_network_plugin: calico
+enable_nodelocaldns: true
+nodelocaldns_ip: 169.254.25.10

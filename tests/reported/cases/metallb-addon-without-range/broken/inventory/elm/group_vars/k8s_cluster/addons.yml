@@ -1,0 +1,9 @@
+metallb_enabled: true
+metallb_speaker_enabled: true
+metallb_config:
+  address_pools:
+    primary:
+      ip_range:
+        - 10.30.4.200-10.30.4.220
+  layer2:
+    - primary

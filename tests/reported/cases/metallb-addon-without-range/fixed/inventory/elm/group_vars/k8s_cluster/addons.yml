@@ -1,0 +1,4 @@
+metallb_enabled: true
+metallb_speaker_enabled: true
+metallb_ip_range:
+  - 10.30.4.200-10.30.4.220
