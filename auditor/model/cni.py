@@ -20,12 +20,29 @@ class PodNetwork:
 
 @record(eq=False)
 class CniFile:
-    """`plugin` names the first of its chain. `fault` says why the runtime cannot load it."""
+    """`plugin` names the first of its chain. `fault` says why the runtime cannot load it.
+
+    `shipped_with` is the container runtime whose stock network it describes, if any.
+    """
 
     name: str
     plugin: str
     at: Field
     fault: str = ""
+    shipped_with: str = ""
+
+    @property
+    def network(self) -> str:
+        """What messages call the network that it sets up."""
+        return f"{self.shipped_with}'s own {self.plugin}" if self.shipped_with else self.plugin
+
+
+@record(eq=False)
+class UnversionedChain:
+    """A CNI configuration without `cniVersion`. `name` is its file or ConfigMap."""
+
+    name: str
+    at: Field
 
 
 @record(eq=False)

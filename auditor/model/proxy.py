@@ -38,6 +38,8 @@ class Scrape:
 # The ranges of node addresses that serve node ports, or `primary`; empty for the mode's default.
 NODE_PORT_ADDRESSES = Setting[tuple[str, ...]]("nodePortAddresses")
 LOCALHOST_NODE_PORTS = Setting[bool]("localhostNodePorts")
+# Whether kube-proxy gives pods' connections to cluster IPs the address of their node.
+MASQUERADE_ALL = Setting[bool]("masqueradeAll")
 # Whether the network plugin carries out Services itself.
 REPLACES_PROXY = Setting[bool]("kube-proxy replacement")
 # Whether that plugin is given an address of the API server that works without any Service.

@@ -10,7 +10,7 @@ from auditor.records import record
 class Reference:
     """One object's mention of another. `namespace_at` is where the namespace is, or would go.
 
-    A `joined` name is the namespace, a hyphen and the name.
+    A `joined` name is the namespace, a hyphen and the name. `suffix` is what is written after it.
     """
 
     kind: str
@@ -18,6 +18,7 @@ class Reference:
     namespace: str | None
     namespace_at: Field | None = None
     joined: bool = False
+    suffix: str = ""
 
     @staticmethod
     def written(kind: str, entry: Field, by: Resource) -> "Reference":
@@ -101,6 +102,23 @@ class Controller:
 
     def __str__(self) -> str:
         return str(self.workload)
+
+
+@record(eq=False)
+class Refusal:
+    """A controller will not act on `owner`, which is a route or something that routes name.
+
+    `cause` is a clause, and `setting` the line that makes the controller so. One that is not
+    `enforced` would hold if the controller's admission webhook were on.
+    """
+
+    controller: Workload
+    owner: Resource
+    at: Field
+    cause: str
+    remedy: str
+    setting: Field
+    enforced: bool = True
 
 
 @record(eq=False)

@@ -24,7 +24,13 @@ class Dropped:
     @property
     def at(self) -> Field:
         """The line to edit."""
-        return self.policy.at if self.proxy else self.accepts.at
+        return self.policy.at if self.blames_policy else self.accepts.at
+
+    @property
+    def blames_policy(self) -> bool:
+        """A firewall is mended in its own file, unless someone switched the plugin's rules off."""
+        as_shipped = self.accepts.strength is Strength.DEFAULT
+        return bool(self.proxy) or (as_shipped and not self.by_docker)
 
     @property
     def by_docker(self) -> bool:

@@ -24,14 +24,15 @@ def missing_object(claim: str, reference: Reference, verdict: NotFound) -> Findi
     if similar is None:
         remedy = f"create the {kind}, or list it under `provided`"
     elif reference.joined:
-        remedy = f"did you mean `{joined_name(similar)}`? The name starts with the namespace"
+        meant = joined_name(similar) + reference.suffix
+        remedy = f"did you mean `{meant}`? The name starts with the namespace"
     elif similar.name == name.text:
         remedy = f"name its namespace, {similar.namespace}"
     else:
         remedy, fix = f"did you mean `{similar.name}`?", replacing(name, similar.name)
     where = f" in namespace {reference.namespace}" if reference.namespace else ""
     return Finding(
-        f"{claim} {kind} `{name.text}`, which does not exist{where}",
+        f"{claim} {kind} `{name.text}{reference.suffix}`, which does not exist{where}",
         at=Label(name, f"no such {kind}"),
         related=_namespace_line(reference.namespace_at, name, similar)
         + ([Label(similar.at, f"there is {similar}")] if similar else []),

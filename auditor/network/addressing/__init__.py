@@ -60,6 +60,7 @@ if TYPE_CHECKING:
         too_few_blocks,
         too_small_blocks,
     )
+    from auditor.network.addressing.tunnel_input import dropped_tunnels
 
 __all__ = [
     "ALLOCATES_POD_CIDRS",
@@ -85,6 +86,7 @@ __all__ = [
     "ZoneFirewall",
     "asserting_installer",
     "closed_tunnel",
+    "dropped_tunnels",
     "entries",
     "families_without_pods",
     "flag_values",

@@ -116,6 +116,9 @@ class Flags:
             gates = self._known("feature-gates")
             yield settings.PROXY_MODE.claim(mode.text, mode, "--proxy-mode", self.strength)
             yield RequestedMode(mode, gates is not None and "NFTablesProxyMode=true" in gates.text)
+        if value := self._known("masquerade-all"):
+            is_on = value.text.lower() == "true"
+            yield proxy.MASQUERADE_ALL.claim(is_on, value, "--masquerade-all", self.strength)
         if value := self._known("nodeport-addresses"):
             ranges = tuple(entry.text for entry in entries(value))
             yield proxy.NODE_PORT_ADDRESSES.claim(ranges, value, "--nodeport-addresses")

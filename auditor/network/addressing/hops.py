@@ -14,7 +14,15 @@ from auditor.network.addressing.families import missing_family
 from auditor.network.addressing.hosts import closed_tunnel, rejecting_zones, unfiltered_bridges
 from auditor.network.addressing.pod_cidrs import missing_pod_cidrs
 from auditor.network.addressing.sizes import too_few_blocks
-from auditor.network.cni import PluginConflict, calls_to_self, shadowed_files, unloadable_files
+from auditor.network.addressing.tunnel_input import dropped_tunnels
+from auditor.network.cni import (
+    PluginConflict,
+    UnversionedChain,
+    calls_to_self,
+    insists_on_version,
+    shadowed_files,
+    unloadable_files,
+)
 from auditor.network.forwarding import (
     Dropped,
     drop_policy,
@@ -22,6 +30,7 @@ from auditor.network.forwarding import (
     forwarding_switched_off,
 )
 from auditor.network.hops import Hop, Journey, NodeState, Stage, State
+from auditor.network.proxy.leftovers import leftover_refusals
 from auditor.network.proxy.metrics import loopback_metrics
 from auditor.network.proxy.modes import stranded_replacement, unreplaced_proxy, unsupported_modes
 from auditor.network.proxy.node_ports import has_node_ports, unserved_nodes
@@ -71,6 +80,10 @@ def _proxy_faults(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
     if found := stranded_replacement(cluster):
         summary = f"{found.plugin.by}, which replaces kube-proxy, cannot reach the API server"
         yield _broken(summary, found.plugin.at, "proxy-replacement-stranded", Stage.NODE)
+    refusals = [x for x in leftover_refusals(cluster) if x.door.service is journey.service]
+    if refusals and not journey.from_outside:
+        summary = f"on {refusals[0].dump}, a rule left from iptables mode rejects it"
+        yield _broken(summary, refusals[0].place.at, "node-rule-left-over", Stage.NODE)
     unserved = unserved_nodes(cluster)
     if unserved and journey.from_outside and has_node_ports(journey.service):
         closed = NodeState(State.BROKEN, "no address that serves node ports")
@@ -97,6 +110,8 @@ def _proxy_at_work(cluster: Cluster) -> Iterator[Hop]:
 def _plugin_faults(cluster: Cluster) -> Iterator[Hop]:
     for file in unloadable_files(cluster):
         yield _broken(f"the runtime cannot load {file.name}", file.at, "cni-config-invalid")
+    for chain in cluster.facts(UnversionedChain) if insists_on_version(cluster) else ():
+        yield _broken(f"{chain.name} has no `cniVersion`", chain.at, "cni-version-missing")
     for shadowed in shadowed_files(cluster):
         summary = f"{shadowed.winner.name} sets up pods in place of {shadowed.loser.name}"
         yield _broken(summary, shadowed.winner.at, "cni-config-shadowed")
@@ -131,6 +146,9 @@ def _host_faults(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
     for closed in closed_tunnel(cluster):
         summary = f"{closed.firewall.by} does not open the tunnel's port {closed.port.value}/udp"
         yield _broken(summary, closed.firewall.at, "tunnel-port-closed")
+    for dropped in dropped_tunnels(cluster):
+        summary = f"INPUT does not let in the tunnel's port {dropped.port.value}/udp"
+        yield _broken(summary, dropped.place.at, "tunnel-port-closed")
 
 
 def _without_faults(cluster: Cluster) -> Hop:

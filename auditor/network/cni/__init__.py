@@ -12,8 +12,14 @@ if TYPE_CHECKING:
         CniFolder,
         PluginConflict,
         PodNetwork,
+        UnversionedChain,
     )
-    from auditor.network.cni.choice import rival_networks, shadowed_files, unloadable_files
+    from auditor.network.cni.choice import (
+        insists_on_version,
+        rival_networks,
+        shadowed_files,
+        unloadable_files,
+    )
     from auditor.network.cni.hairpin import calls_to_self
     from auditor.network.cni.host_ports import ignored_host_ports
 
@@ -24,8 +30,10 @@ __all__ = [
     "CniFolder",
     "PluginConflict",
     "PodNetwork",
+    "UnversionedChain",
     "calls_to_self",
     "ignored_host_ports",
+    "insists_on_version",
     "rival_networks",
     "shadowed_files",
     "unloadable_files",

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from auditor.model.cluster import Cluster, grouped
 from auditor.model.cni import CniFile, CniFolder, PodNetwork
+from auditor.model.settings import KUBERNETES_VERSION, Claim
+from auditor.model.versions import Version
 from auditor.records import record
 
 # Canal is flannel's overlay behind Calico's CNI binary.
@@ -37,6 +39,13 @@ def unloadable_files(cluster: Cluster) -> list[CniFile]:
     return [folder.files[0] for folder in cluster.facts(CniFolder) if folder.files[0].fault]
 
 
+def insists_on_version(cluster: Cluster) -> Claim[Version] | None:
+    """The release, if its kubelet validates CNI files and has no default for `cniVersion`."""
+    stated = cluster.stated(KUBERNETES_VERSION)
+    is_strict = stated and stated.value.at_least(1, 16) and not stated.value.at_least(1, 19)
+    return stated if is_strict else None
+
+
 def shadowed_files(cluster: Cluster) -> Iterator[Shadowed]:
     networks = cluster.facts(PodNetwork)
 
@@ -45,7 +54,14 @@ def shadowed_files(cluster: Cluster) -> Iterator[Shadowed]:
 
     for folder in cluster.facts(CniFolder):
         winner, *others = folder.files
-        if winner.fault or not winner.plugin or winner.plugin in _DELEGATING or installer(winner):
+        if winner.fault or not winner.plugin or winner.plugin in _DELEGATING:
+            continue
+        # A cluster's own network may be a plain bridge too.
+        own = (f for f in others if not f.shipped_with and f.plugin not in _NO_NETWORK)
+        if winner.shipped_with and (bridge := next(own, None)) and bridge.plugin in _STOCK:
+            yield Shadowed(winner, bridge, installer(bridge))
+            continue
+        if installer(winner):
             continue
         losers = [file for file in others if file.plugin not in (winner.plugin, *_NO_NETWORK)]
         if loser := next(filter(installer, losers), None):

@@ -160,6 +160,8 @@ def _why_absent(cluster: Cluster, mention: Mention, name: ServiceName) -> NoSuch
     for service in neighbours:
         if is_slip(name.service, service.name):
             return NoSuchService(service, misspelt=True)
+    if swapped := _by_name(cluster).get(name.namespace or "", {}).get(name.service):
+        return NoSuchService(swapped[0], misspelt=True)
     if gap:
         return Unknown(gap)
     elsewhere = [s for some in _by_name(cluster).get(name.service, {}).values() for s in some]

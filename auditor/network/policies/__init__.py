@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from auditor.network.policies.blocks import Block, Need, blocks, open_paths
     from auditor.network.policies.enforcement import unenforcing_plugin
     from auditor.network.policies.evaluation import Allowed, Denied, may_reach
+    from auditor.network.policies.masquerade import hidden_callers
     from auditor.network.policies.matching import PodPort, Someone, StockPods, pod_port
     from auditor.network.policies.slips import namespace_slips, pod_slips, port_slips
 
@@ -27,6 +28,7 @@ __all__ = [
     "Someone",
     "StockPods",
     "blocks",
+    "hidden_callers",
     "may_reach",
     "namespace_slips",
     "open_paths",

@@ -3,6 +3,7 @@
 from enum import Enum, auto
 
 from auditor.documents.fields import Field
+from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Gap, Unknown
 from auditor.model.policies import Direction, Policy
@@ -19,6 +20,8 @@ from auditor.network.policies.matching import Someone, covers_port, pod_port
 from auditor.network.policies.paths import Path, client_paths, route_paths, service_paths
 from auditor.network.policies.targets import Target, best_answer
 from auditor.records import record
+
+_OPTIONAL = ("metric", "prom", "monitor", "exporter", "telemetry", "stats", "debug", "pprof")
 
 
 class Need(Enum):
@@ -110,7 +113,7 @@ def _judge(cluster: Cluster, need: Need, path: Path) -> Block | OpenPath | None:
     if need is Need.SERVICE and path.source is Someone.ANYONE:
         if not (cause.slip or any(policy.rules[Direction.INGRESS] for policy in decision.policies)):
             return None
-        wanted = cause.slip or _opens_only_unused_ports(decision)
+        wanted = cause.slip or _opens_only_unused_ports(decision) or _is_shut_out(target, decision)
     return Block(need, path.owner, target, decision, cause, wanted, path.at)
 
 
@@ -119,6 +122,21 @@ def _left_open(need: Need, owner: Resource, decision: Decision) -> OpenPath | No
     if isinstance(decision, Unknown) and not isinstance(decision, Plausible):
         return OpenPath(need, owner, decision.gap)
     return None
+
+
+def _is_shut_out(target: Target, denied: Denied) -> bool:
+    """A policy for these very pods, kept beside their Service, shuts that Service's only port.
+
+    Headless Services have ports for form's sake, and scraping is often left for the user to open.
+    """
+    service = target.service
+    if not service or service.headless or not any(p.pods.value for p in denied.policies):
+        return False
+    names = (service.name, *(port.name for port in service.ports), *target.port.names)
+    if len(service.ports) > 1 or any(word in name for name in names for word in _OPTIONAL):
+        return False
+    folder = parent(service.resource.source)
+    return any(parent(policy.resource.source) == folder for policy in denied.policies)
 
 
 def _opens_only_unused_ports(denied: Denied) -> bool:

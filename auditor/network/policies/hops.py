@@ -15,6 +15,7 @@ from auditor.network.policies.causes import cause_of
 from auditor.network.policies.dns_access import dns_access
 from auditor.network.policies.enforcement import unenforcing_plugin
 from auditor.network.policies.evaluation import Allowed, Decision, decide, questions, rank
+from auditor.network.policies.masquerade import hidden_callers
 from auditor.network.policies.matching import Party, Someone
 from auditor.network.policies.targets import behind
 
@@ -32,6 +33,10 @@ def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
         decision, target = dns_access(cluster, source, "UDP")
         if decision != Allowed():
             yield _hop(cluster, f"DNS queries of {source}", decision, target.service_port)
+    hidden = hidden_callers(cluster) if isinstance(source, Workload) else None
+    if hidden and journey.port in hidden.admitted and not journey.proxied:
+        summary = f"`{hidden.switch.by}` gives the caller a node's address, which no policy admits"
+        yield Hop(Stage.POLICY, State.BROKEN, summary, hidden.switch.at, "masquerade-hides-callers")
     ends = [
         [(question, decide(cluster, question)) for question in questions(source, t.party, t.port)]
         for t in behind(cluster, journey.service, [journey.port])

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from auditor.model.proxy import (
         KNOWS_API_SERVER,
         LOCALHOST_NODE_PORTS,
+        MASQUERADE_ALL,
         NODE_PORT_ADDRESSES,
         REPLACES_PROXY,
         MetricsAddress,
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
         Scrape,
     )
     from auditor.network.proxy.external_ips import captured_addresses
+    from auditor.network.proxy.leftovers import leftover_refusals, shadowed_host_ports
     from auditor.network.proxy.metrics import loopback_metrics
     from auditor.network.proxy.modes import (
         MODES,
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 __all__ = [
     "KNOWS_API_SERVER",
     "LOCALHOST_NODE_PORTS",
+    "MASQUERADE_ALL",
     "MODES",
     "NODE_PORT_ADDRESSES",
     "REPLACES_PROXY",
@@ -34,8 +37,10 @@ __all__ = [
     "RequestedMode",
     "Scrape",
     "captured_addresses",
+    "leftover_refusals",
     "loopback_clients",
     "loopback_metrics",
+    "shadowed_host_ports",
     "stranded_replacement",
     "unreplaced_proxy",
     "unserved_nodes",

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         Listener,
         Parent,
         Reference,
+        Refusal,
         RouteClass,
         Subsets,
         namespace_in,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
         attachments,
         obstacle_text,
     )
+    from auditor.network.routing.certificates import missed_secrets
     from auditor.network.routing.classes import (
         NoClass,
         SeveralDefaults,
@@ -48,6 +50,7 @@ if TYPE_CHECKING:
     from auditor.network.routing.lookup import NotFound
     from auditor.network.routing.monitors import NoTargets, labels_at, monitor_targets
     from auditor.network.routing.permissions import Confined, Crossing, NoGrant, refused_crossings
+    from auditor.network.routing.refusals import refusals
     from auditor.network.routing.scraping import (
         DeadEndpoint,
         Skipped,
@@ -83,6 +86,7 @@ __all__ = [
     "PortNaming",
     "Prerequisite",
     "Reference",
+    "Refusal",
     "RouteApi",
     "RouteClass",
     "ScrapedPort",
@@ -104,11 +108,13 @@ __all__ = [
     "labels_at",
     "listener_conflicts",
     "missed_proxy",
+    "missed_secrets",
     "monitor_targets",
     "namespace_in",
     "needs_port",
     "obstacle_text",
     "part_of",
+    "refusals",
     "refused_crossings",
     "refusing_alias",
     "route_classes",

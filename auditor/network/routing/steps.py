@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster
 from auditor.model.gaps import Found, Unknown
-from auditor.model.routing import Dependency, Gateway, Listener
+from auditor.model.resources import Resource, may_share_namespace
+from auditor.model.routing import Dependency, Gateway, Listener, Reference
 from auditor.model.services import Match, Route
 from auditor.network.backends import BackendPath, NoService, NoServicePort
 from auditor.network.hops import Hop, Stage, State
 from auditor.network.routing.attachment import Attached, Attachment, Detached, obstacle_text
+from auditor.network.routing.certificates import missed_secrets
 from auditor.network.routing.classes import (
     NoClass,
     Served,
@@ -20,10 +22,11 @@ from auditor.network.routing.classes import (
 )
 from auditor.network.routing.conflicts import double_claims, listener_conflicts, stray_tls_hosts
 from auditor.network.routing.controllers import accepts_target_port, missed_proxy
-from auditor.network.routing.dependencies import unmet_dependencies
+from auditor.network.routing.dependencies import joined_name, unmet_dependencies
 from auditor.network.routing.exposure import refusing_alias, unexposed_streams
 from auditor.network.routing.lookup import NotFound
 from auditor.network.routing.permissions import refused_crossings
+from auditor.network.routing.refusals import refusals
 from auditor.network.routing.subsets import EmptySubset, NoSubset, needs_port, subset_paths
 
 
@@ -122,11 +125,27 @@ def dependency_hops(cluster: Cluster, route: Route) -> Iterator[Hop]:
                 yield unknown(f"{need}: {verdict.reason}", name)
             else:
                 yield broken(f"{need}, which does not exist", name, "route-reference-missing")
-    own = (each for each in cluster.facts(Dependency) if each.owner is route.resource)
-    yield from _crossing_hops(cluster, [each.reference.name for each in own])
+    own = [each.reference for each in cluster.facts(Dependency) if each.owner is route.resource]
+    yield from _crossing_hops(cluster, [reference.name for reference in own])
+    for refusal in refusals(cluster):
+        refused = refusal.owner
+        is_named = any(_may_mean(reference, refused) for reference in own)
+        if refusal.enforced and (refused is route.resource or is_named):
+            summary = f"{refusal.controller} does not accept {refused}: {refusal.cause}"
+            yield broken(summary, refusal.at, "route-refused")
+
+
+def _may_mean(reference: Reference, found: Resource) -> bool:
+    name = joined_name(found) if reference.joined else found.name
+    is_there = may_share_namespace(reference.namespace, found.namespace)
+    return is_there and (reference.kind, reference.name.text) == (found.kind, name)
 
 
 def certificate_hops(cluster: Cluster, route: Route, host: str = "") -> Iterator[Hop]:
+    for missed in missed_secrets(cluster):
+        if missed.route is route:
+            summary = f"{route} names Secret `{missed.name.text}`, which does not exist"
+            yield broken(summary, missed.name, "tls-secret-missing")
     for stray in stray_tls_hosts(cluster):
         if stray.route is route and host in ("", stray.uncovered.text):
             summary = f"{route} has no certificate for {stray.uncovered.text}"

@@ -21,13 +21,14 @@ from auditor.network.addressing import (
     range_facts,
     with_value,
 )
-from auditor.network.cni import HOST_PORTS, PodNetwork
+from auditor.network.cni import HOST_PORTS, PluginConflict, PodNetwork
 from auditor.network.proxy import REPLACES_PROXY
 from auditor_plugins.cni import calico_pools
 from auditor_plugins.cni.environment import variable
 
 _STOCK_POOL = "192.168.0.0/16"
 _VXLAN_PORT = 4789
+_BIRD_CHECKS = ("bird-ready", "bird-live", "bird6-ready", "bird6-live")
 _GROUPS = ("projectcalico.org", "crd.projectcalico.org")
 
 
@@ -49,6 +50,7 @@ def claims(cluster: Cluster) -> Iterator[object]:
         is_canal = any("flannel" in container.image.text for container in workload.containers)
         yield from _installed(node.image, "canal" if is_canal else "calico")
         backend = variable(cluster, workload, node, "CALICO_NETWORKING_BACKEND")
+        yield from _bird_probes(node, backend)
         if is_canal or (backend and backend.text == "none"):
             continue
         yield from _manifest(cluster, workload, node)
@@ -61,6 +63,18 @@ def claims(cluster: Cluster) -> Iterator[object]:
             yield from _stock_pool(cluster, workload, node)
     yield from calico_pools.pool_facts(pools, bgp_off)
     yield from _vxlan_port(cluster, pools)
+
+
+def _bird_probes(node: Container, backend: Field | None) -> Iterator[PluginConflict]:
+    if backend is None or backend.text not in ("vxlan", "none"):
+        return
+    probes = (node.root[name]["exec"]["command"] for name in ("readinessProbe", "livenessProbe"))
+    for word in (word for command in probes for word in command):
+        if word.text.lstrip("-") in _BIRD_CHECKS:
+            cause = f"its probe asks `{word.text}`, and the {backend.text} backend runs no BIRD"
+            remedy = "take `-bird-ready` and `-bird-live` out of the probes"
+            yield PluginConflict("Calico", cause, remedy, word, backend)
+            return
 
 
 def _vxlan_port(cluster: Cluster, pools: list[calico_pools.Pool]) -> Iterator[object]:

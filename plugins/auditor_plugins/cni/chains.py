@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, InputError, Strength, parse_embedded
-from auditor.network.cni import HAIRPIN, HOST_PORTS
+from auditor.network.cni import HAIRPIN, HOST_PORTS, UnversionedChain
 
 _NAMES = {"cilium-cni": "cilium", "weave-net": "weave"}
 # These leave hostPort to `portmap`. Others may carry it out themselves, or delegate.
@@ -23,6 +23,8 @@ def main_plugin(config: Field) -> str:
 def chain_claims(config: Field, name: str, strength: Strength) -> Iterator[object]:
     yield from _host_ports(config, name, strength)
     first = plugins(config)[0]
+    if first["type"].text and not (config["cniVersion"].text or config["cniVersions"]):
+        yield UnversionedChain(name, config["name"] or first["type"])
     # flannel hands the pod on to the bridge plugin, unless it is told otherwise.
     bridge = first["delegate"] if first["type"].text == "flannel" else first
     if first["type"].text in ("bridge", "flannel") and bridge["type"].text in ("", "bridge"):

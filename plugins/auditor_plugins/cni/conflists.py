@@ -26,6 +26,8 @@ from auditor.network.addressing import StatedRange, Use
 from auditor.network.cni import CniFile, CniFolder
 from auditor_plugins.cni import chains
 
+_STOCK_NETWORKS = {"podman": "Podman", "crio": "CRI-O", "crio-bridge": "CRI-O"}
+
 
 def discover(tree: Tree) -> Iterator[Unit]:
     for paths in grouped(filter(_is_cni_file, tree.files), parent).values():
@@ -86,7 +88,8 @@ def _read(source: SourceFile) -> tuple[CniFile, Field | None]:
         at = Field.at(source.span(error.pos, error.pos + 1), "syntax")
         return CniFile(name, "", at, "it is not JSON"), None
     at, fault = _fault(name, config) or (chains.plugins(config)[0]["type"], "")
-    return CniFile(name, chains.main_plugin(config), at, fault), config
+    runtime = _STOCK_NETWORKS.get(config["name"].text, "")
+    return CniFile(name, chains.main_plugin(config), at, fault, runtime), config
 
 
 def _fault(name: str, config: Field) -> tuple[Field, str] | None:

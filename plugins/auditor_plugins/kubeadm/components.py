@@ -23,6 +23,7 @@ _BIND_FLAGS = {
     "kube-scheduler": "--bind-address",
     "etcd": "--listen-metrics-urls",
 }
+_SWITCHES = ("allocate-node-cidrs", "masquerade-all")
 _PROGRAMS = ("kube-apiserver", "kube-proxy", *_BIND_FLAGS)
 
 
@@ -89,5 +90,5 @@ def running_components(cluster: Cluster) -> Iterator[object]:
 def _flags(container: Container) -> dict[str, Field]:
     words = (word for field in container.words for word in field.text.split())
     names = {word.lstrip("-").partition("=")[0] for word in words if word.startswith("--")}
-    found = {name: container.flag(name, switch=name == "allocate-node-cidrs") for name in names}
+    found = {name: container.flag(name, switch=name in _SWITCHES) for name in names}
     return {name: value for name, value in found.items() if value}

@@ -13,6 +13,7 @@ from auditor.network.addressing import (
 )
 from auditor.network.proxy import (
     LOCALHOST_NODE_PORTS,
+    MASQUERADE_ALL,
     NODE_PORT_ADDRESSES,
     MetricsAddress,
     RequestedMode,
@@ -38,6 +39,10 @@ def proxy_claims(file: ConfigFile) -> Iterator[object]:
         yield from range_facts(
             Use.LOCAL_TRAFFIC, root["clusterCIDR"], by, file.source, file.strength
         )
+    # IPVS mode has no such key of its own.
+    masquerade = root["nftables" if mode.text == "nftables" else "iptables"]["masqueradeAll"]
+    if isinstance(masquerade.value, bool):
+        yield MASQUERADE_ALL.claim(masquerade.value, masquerade, "masqueradeAll", file.strength)
     yield from _node_ports(file)
     yield _metrics(root["metricsBindAddress"], file)
 

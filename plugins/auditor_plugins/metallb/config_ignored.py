@@ -22,8 +22,9 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         return
     migrated = bool(pool_resources(cluster))
     for owner, config in written_configs(cluster):
+        place = owner if owner.kind == "ConfigMap" else f"`configInline` of {owner}"
         yield Finding(
-            f"MetalLB {version.value if version else 'from 0.13'} ignores pools in {owner}",
+            f"MetalLB {version.value if version else 'from 0.13'} ignores pools in {place}",
             at=Label(config.key, "not read from 0.13 on"),
             related=[Label(version.at, f"MetalLB {version.value}")] if version else [],
             help="delete it" if migrated else "move the pools to IPAddressPool objects",

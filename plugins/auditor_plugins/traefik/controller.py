@@ -15,11 +15,15 @@ _GROUPS_BY_PROVIDER = {
 }
 
 
-def controllers(cluster: Cluster) -> Iterator[Controller]:
+def containers(cluster: Cluster) -> Iterator[tuple[Workload, Container]]:
     for workload in cluster.workloads:
         for container in workload.containers:
             if container.image_name.rpartition("/")[2] in ("traefik", "mirrored-library-traefik"):
-                yield _controller(workload, container)
+                yield workload, container
+
+
+def controllers(cluster: Cluster) -> Iterator[Controller]:
+    return (_controller(workload, container) for workload, container in containers(cluster))
 
 
 def _flags(container: Container) -> dict[str, Field]:

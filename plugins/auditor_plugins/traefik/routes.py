@@ -123,4 +123,5 @@ def annotated_middlewares(cluster: Cluster) -> Iterator[Dependency]:
         for entry in map(str.strip, written.text.split(",")):
             if entry.endswith(_OWN_PROVIDER):
                 name = part_of(written, entry.removesuffix(_OWN_PROVIDER))
-                yield Dependency(ingress, Reference("Middleware", name, None, joined=True), GROUPS)
+                reference = Reference("Middleware", name, None, joined=True, suffix=_OWN_PROVIDER)
+                yield Dependency(ingress, reference, GROUPS)

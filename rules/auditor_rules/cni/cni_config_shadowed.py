@@ -27,8 +27,8 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         if installed:
             related.append(Label(installed.at, f"the cluster runs {installed.name}"))
         yield Finding(
-            f"pods are set up by {winner.plugin}, not {loser.plugin}: {winner.name} sorts before"
-            f" {loser.name}, and the runtime loads only the first",
+            f"pods are set up by {winner.network}, not {loser.network}: {winner.name} sorts"
+            f" before {loser.name}, and the runtime loads only the first",
             at=Label(winner.at, "this file wins"),
             related=related,
             help=f"delete {winner.name}, or whichever is left over",

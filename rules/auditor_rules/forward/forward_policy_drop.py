@@ -41,10 +41,12 @@ def _finding(cluster: Cluster, verdict: Dropped) -> Finding:
             "pod traffic between nodes is dropped",
             f"with {accepts.by} nothing accepts it",
         )
-        at, related = acceptor, [dropper]
+        at, related = (dropper, [acceptor]) if verdict.blames_policy else (acceptor, [dropper])
     ranges = cluster.setting(settings.POD_RANGES)
     pods = ranges.value[0] if ranges and ranges.value else "POD_RANGE"
     rules = " and ".join(f"`iptables -A FORWARD -{side} {pods} -j ACCEPT`" for side in "sd")
+    if policy.by == "ufw":
+        rules += ', or set `DEFAULT_FORWARD_POLICY="ACCEPT"`'
     return Finding(
         f"{outcome}: {policy.by} sets the FORWARD policy to DROP, and {cause}",
         at=at,

@@ -3,6 +3,8 @@
 All pod traffic between nodes arrives on that port: 8472 for flannel and Cilium, 4789 for Calico.
 Nodes are Ready and pods start, but they reach only pods of their own node, so DNS fails on most.
 
+The firewall is read from ufw's and firewalld's files, and from the INPUT chain of saved rules.
+
 Open the port for UDP, at least to the other nodes.
 """
 
@@ -15,7 +17,8 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.addressing import closed_tunnel
+from auditor.network.addressing import closed_tunnel, dropped_tunnels
+from auditor_rules.phrases import listing
 
 
 @rule("tunnel-port-closed", level=Level.WARNING)
@@ -29,4 +32,15 @@ def check(cluster: Cluster) -> Iterator[Finding]:
             related=[Label(port.at, f"tunnels over {port.value}/udp")],
             help=f"open {port.value}/udp to the other nodes",
             assumption="no rule outside these files opens it",
+        )
+    for dropped in dropped_tunnels(cluster):
+        port, names = dropped.port, listing(dump for dump, _ in dropped.nodes)
+        first, *others = (Label(place.at, f"stops it on {dump}") for dump, place in dropped.nodes)
+        yield Finding(
+            f"pod traffic between nodes is dropped: on {names}, INPUT does not let in"
+            f" {port.value}/udp, which {port.by} uses",
+            at=first,
+            related=[*others, Label(port.at, f"tunnels over {port.value}/udp")],
+            help=f"accept {port.value}/udp from the other nodes before this",
+            assumption="" if cluster.nodes else "the cluster has several nodes",
         )

@@ -53,7 +53,8 @@ def _finding(cluster: Cluster, path: BackendPath, verdict: NoServicePort) -> Fin
         remedy = "use the name of a Service port, or the number of its `targetPort`"
     elif by_target:
         related = Label(by_target.target, f"this is the target of port {by_target.number}")
-        remedy = f"use the Service's port, {by_target.number}"
+        name = f" (`{by_target.name}`)" if by_target.name else ""
+        remedy = f"use the Service's port, {by_target.number}{name}"
         meant = by_target.root["port"].text if port.integer else by_target.name
         fix = replacing(port, meant) if meant else None
     tolerated = by_target is not None and accepts_target_port(cluster, path.route)

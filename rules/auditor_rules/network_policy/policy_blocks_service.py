@@ -3,7 +3,8 @@
 Policies apply after the Service has translated the port, so they must list the `targetPort`, with
 its protocol. Selectors match only pods: clients of a LoadBalancer or NodePort need an `ipBlock`, or
 a rule without `from`. The Service has endpoints, and connections time out. A port that is merely
-left out is a note, and pods that admit nothing at all are taken to be shut on purpose.
+left out is a note, unless it is the Service's only one and not for metrics. Pods that admit nothing
+at all are taken to be shut on purpose.
 
 List the pod's port in an ingress rule.
 """

@@ -11,7 +11,13 @@ from auditor.network.addressing import (
     number_in,
 )
 from auditor.network.cni import HOST_PORTS, PodNetwork
-from auditor.network.proxy import NODE_PORT_ADDRESSES, REPLACES_PROXY, MetricsAddress, RequestedMode
+from auditor.network.proxy import (
+    MASQUERADE_ALL,
+    NODE_PORT_ADDRESSES,
+    REPLACES_PROXY,
+    MetricsAddress,
+    RequestedMode,
+)
 from auditor_plugins.kubespray.ansible.literals import to_bool
 from auditor_plugins.kubespray.facts.reading import Reading, attempt, claim
 
@@ -29,6 +35,8 @@ def dataplane_facts(reading: Reading) -> Iterator[object]:
     for derive in (_plugin, _encapsulation, _tunnel_port, _nftables, _node_port_addresses):
         yield from attempt(derive, reading)
     yield from _metrics(reading)
+    if (masquerade := reading.peek("kube_proxy_masquerade_all")).stated and masquerade.known:
+        yield claim(MASQUERADE_ALL, to_bool(masquerade.value), masquerade)
 
 
 def _plugin(reading: Reading) -> Iterator[object]:

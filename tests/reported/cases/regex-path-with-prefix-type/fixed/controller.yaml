@@ -25,4 +25,4 @@ spec:
           ports:
             - name: http
               containerPort: 80
-          args: [/nginx-ingress-controller, --ingress-class=nginx]
+          args: [/nginx-ingress-controller, --ingress-class=nginx, --validating-webhook=:8443]

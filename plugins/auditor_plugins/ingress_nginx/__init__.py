@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from auditor.api import Backend, Cluster, Container, Field, Route, Workload, hookimpl
 from auditor.network.routing import Controller, Prerequisite, RouteApi, Stream, part_of
+from auditor_plugins.ingress_nginx.validation import objections
 
 _PRODUCT = "ingress-nginx"
 _IMAGES = ("ingress-nginx/controller", "ingress-nginx/controller-chroot")
@@ -19,6 +20,8 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
                 yield _controller(workload, container)
                 yield from _prerequisites(workload, container)
                 yield from _streams(cluster, workload, container)
+                if (options := _options(cluster, workload, container)) is not None:
+                    yield from objections(cluster, workload, container, options)
 
 
 def _controller(workload: Workload, container: Container) -> Controller:
@@ -62,6 +65,15 @@ def _named_by(
 def _split(value: Field) -> tuple[str | None, Field]:
     namespace, _, name = value.text.partition("/")
     return None if part_of(value, namespace).unresolved else namespace, part_of(value, name)
+
+
+def _options(cluster: Cluster, workload: Workload, container: Container) -> Field | None:
+    """The data of its ConfigMap: empty if it names none, and `None` if that is not in the input."""
+    if container.flag("configmap") is None:
+        return part_of(container.image, {})
+    named = _named_by(workload, container, "configmap")
+    found = named and cluster.referenced(workload.resource, "ConfigMap", named[1].text, named[0])
+    return found.root["data"] if found else None
 
 
 def _prerequisites(workload: Workload, container: Container) -> Iterator[Prerequisite]:

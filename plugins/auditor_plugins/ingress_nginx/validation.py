@@ -1,0 +1,67 @@
+"""The paths and annotations that ingress-nginx turns down, by its version and its ConfigMap."""
+
+import re
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Container, Field, Resource, Version, Workload
+from auditor.network.routing import Refusal
+
+# Releases differ on the dot, so it is let through.
+_PLAIN_PATH = r"/[A-Za-z0-9_./-]*"
+_SNIPPETS = ("auth", "configuration", "modsecurity", "server", "stream")
+_PREFIX = "nginx.ingress.kubernetes.io"
+_TRUE = ("1", "t", "true")
+
+
+def objections(
+    cluster: Cluster, controller: Workload, container: Container, options: Field
+) -> Iterator[Refusal]:
+    version = Version.parse(container.image_tag)
+    if version is None:
+        return
+    strict = _strict_paths(version, container, options)
+    has_webhook = container.flag("validating-webhook") is not None
+    ban = _snippet_ban(version, container, options)
+    for ingress in cluster.of_kind("Ingress", "networking.k8s.io"):
+        if strict and (path := next(_special_paths(ingress), None)):
+            cause = f"path `{path['path'].text}` cannot have pathType {path['pathType'].text}"
+            remedy = "use `pathType: ImplementationSpecific`"
+            yield Refusal(controller, ingress, path["pathType"], cause, remedy, strict, has_webhook)
+        snippets = (ingress.annotation(f"{_PREFIX}/{name}-snippet") for name in _SNIPPETS)
+        if ban and (snippet := next((each for each in snippets if each.text), None)):
+            needed, setting = ban
+            cause = f"`{snippet.key.text}` needs `{needed}`"
+            remedy = f"do without the snippet, or put `{needed}` in the controller's ConfigMap"
+            yield Refusal(controller, ingress, snippet.key, cause, remedy, setting)
+
+
+def _strict_paths(version: Version, container: Container, options: Field) -> Field | None:
+    """The line that turns the check on."""
+    switch = options["strict-validate-path-type"]
+    if switch:
+        return switch if version.at_least(1, 8) and switch.text.lower() in _TRUE else None
+    return container.image if version.at_least(1, 12) else None
+
+
+def _special_paths(ingress: Resource) -> Iterator[Field]:
+    for entry in (entry for rule in ingress.spec["rules"] for entry in rule["http"]["paths"]):
+        path = entry["path"]
+        is_literal = entry["pathType"].text in ("Exact", "Prefix") and not path.unresolved
+        if is_literal and path.text.startswith("/") and not re.fullmatch(_PLAIN_PATH, path.text):
+            yield entry
+
+
+def _snippet_ban(
+    version: Version, container: Container, options: Field
+) -> tuple[str, Field] | None:
+    """The option that snippets lack, and the line that stands in its place."""
+    allow, risk = options["allow-snippet-annotations"], options["annotations-risk-level"]
+    if allow.unresolved or risk.unresolved or container.flag("annotations-prefix"):
+        return None
+    if allow.text.lower() not in _TRUE and (allow or version.at_least(1, 9)):
+        return 'allow-snippet-annotations: "true"', allow or container.image
+    validation = container.flag("enable-annotation-validation", switch=True)
+    validates = validation is None or validation.text != "false"
+    if version.at_least(1, 12) and validates and risk.text.lower() != "critical":
+        return "annotations-risk-level: Critical", risk or container.image
+    return None

@@ -1,0 +1,3 @@
+kube_proxy_strict_arp: true
+metallb_enabled: true
+metallb_ip_range: [10.30.4.200-10.30.4.220]

@@ -1,0 +1,60 @@
+"""Faults from public bug reports, and healthy look-alikes; `README.md` gives the form."""
+
+from pathlib import Path
+
+import pytest
+
+from auditor.documents.parsing import parse_one
+from auditor.documents.source import SourceFile
+from tests.conftest import where
+
+CASES = {path.parent.name: path.parent for path in Path(__file__).parent.glob("cases/*/case.yaml")}
+LEVELS = ["note", "warning", "error"]
+MISSED = {
+    "calico-ipip-with-vxlan-backend": "it is a warning, as kubespray does not refuse it",
+    "calico-tunnel-mtu-above-underlay": "neither MTUs nor the output of `ip addr` are read",
+    "host-resolver-points-back-at-coredns": "these are kubespray's defaults, and mostly work",
+    "rp-filter-wildcard-hits-cilium-interfaces": "rp_filter is not modelled",
+    "service-also-selects-hook-job": "it is a note, as the Job's pod is there only for a while",
+}
+
+
+def described(name):
+    text = (CASES[name] / "case.yaml").read_text()
+    return parse_one(SourceFile("case.yaml", text)).data
+
+
+def faults():
+    for name in sorted(CASES):
+        if (CASES[name] / "broken").is_dir():
+            missed = [pytest.mark.xfail(reason=MISSED[name], strict=True)] if name in MISSED else []
+            yield pytest.param(name, marks=missed)
+
+
+@pytest.fixture
+def run(cli, monkeypatch):
+    def run_case(name, state):
+        monkeypatch.chdir(CASES[name] / state)
+        done = cli("check", "--format", "json", *described(name).get("args", ()))
+        assert done.report["failures"] == []
+        return done.findings
+
+    return run_case
+
+
+@pytest.mark.parametrize("name", sorted(CASES))
+def test_fixed_input_is_quiet(run, name):
+    assert [found["message"] for found in run(name, "fixed") if found["level"] != "note"] == []
+
+
+@pytest.mark.parametrize("name", list(faults()))
+def test_fault_is_blamed_on_its_line_and_named(run, name):
+    case = described(name)
+    texts = [
+        " ".join([found["message"], found["help"] or "", *(place["message"] for place in places)])
+        for found in run(name, "broken")
+        for places in [[found["location"], *found["related"]]]
+        if LEVELS.index(found["level"]) >= LEVELS.index(case["level"])
+        and where(found["location"]) in case["at"]
+    ]
+    assert any(all(word in text for word in case["mentions"]) for text in texts), texts
