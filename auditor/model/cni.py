@@ -43,6 +43,7 @@ class UnversionedChain:
 
     name: str
     at: Field
+    length: int
 
 
 @record(eq=False)

@@ -7,8 +7,8 @@ import pytest
 from tests.addressing.builders import calico, inventory, kubeadm
 
 
-def network(name, plugin="bridge", **more):
-    return json.dumps({"name": name, "plugins": [{"type": plugin}], **more})
+def network(name, **more):
+    return json.dumps({"name": name, "plugins": [{"type": "bridge"}], **more})
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,8 @@ def test_probes_of_bird(judge, backend, check, expected):
     ("version", "level"), [("1.15.9", "note"), ("1.16.0", "warning"), ("1.31.0", "note")]
 )
 def test_missing_version_matters_by_release(judge, version, level):
-    run = judge({"net.d/10-pods.conflist": network("pods")}, kubeadm(kubernetesVersion=version))
+    config = json.dumps({"name": "pods", "plugins": [{"type": "ptp"}, {"type": "portmap"}]})
+    run = judge({"net.d/10-pods.conflist": config}, kubeadm(kubernetesVersion=version))
     assert run.verdicts == [f"{level} cni-version-missing"]
 
 

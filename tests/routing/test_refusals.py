@@ -118,3 +118,22 @@ def test_unused_secret_of_almost_that_name(judge, made):
 )
 def test_secret_that_may_come_from_elsewhere(judge, objects):
     assert judge(*objects) == []
+
+
+def elsewhere(**annotations):
+    return resource(
+        "v1", "Secret", "cert", "edge", annotations=annotations, type="kubernetes.io/tls"
+    )
+
+
+@pytest.mark.parametrize(
+    ("objects", "expected"),
+    [
+        ([elsewhere()], ["warning tls-secret-missing"]),
+        ([elsewhere(), secret("cert")], []),
+        ([elsewhere(**{"reflector.v1.k8s.emberstack.com/reflection-allowed": "true"})], []),
+        ([elsewhere(), nginx("--default-ssl-certificate=edge/cert")], []),
+    ],
+)
+def test_secret_in_another_namespace(judge, objects, expected):
+    assert judge(secured("cert"), *objects) == expected

@@ -24,7 +24,7 @@ def chain_claims(config: Field, name: str, strength: Strength) -> Iterator[objec
     yield from _host_ports(config, name, strength)
     first = plugins(config)[0]
     if first["type"].text and not (config["cniVersion"].text or config["cniVersions"]):
-        yield UnversionedChain(name, config["name"] or first["type"])
+        yield UnversionedChain(name, config["name"] or first["type"], len(plugins(config)))
     # flannel hands the pod on to the bridge plugin, unless it is told otherwise.
     bridge = first["delegate"] if first["type"].text == "flannel" else first
     if first["type"].text in ("bridge", "flannel") and bridge["type"].text in ("", "bridge"):

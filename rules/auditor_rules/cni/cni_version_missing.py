@@ -1,8 +1,8 @@
 """A CNI configuration states no `cniVersion`.
 
 With Docker, the kubelet of Kubernetes 1.16 to 1.18 refuses it: nodes stay NotReady with "cni config
-uninitialized". Elsewhere it counts as version 0.1.0, which predates chains of plugins, so that is a
-note.
+uninitialized". Elsewhere it counts as version 0.1.0, which predates chains of plugins, so a chain
+without it is a note.
 
 Add `"cniVersion": "0.3.1"`, or a later version that all the plugins support.
 """
@@ -17,6 +17,8 @@ from auditor.network.cni import UnversionedChain, insists_on_version
 def check(cluster: Cluster) -> Iterator[Finding]:
     for chain in cluster.facts(UnversionedChain):
         strict = insists_on_version(cluster)
+        if not strict and chain.length == 1:
+            continue
         kubelet = f"Kubernetes {strict.value.series if strict else '1.16 to 1.18'}"
         yield Finding(
             f"{kubelet} refuses the CNI configuration in {chain.name}: it has no `cniVersion`",
