@@ -1,5 +1,8 @@
 import pytest
 
+from auditor.api import Cluster, Field, SourceFile, Strength, Version, settings
+from auditor.network.addressing import ENCAPSULATION
+from auditor.network.changes import moved_settings
 from tests.changes.inventories import inventory, kubeadm
 from tests.changes.test_services import LAN, balanced
 from tests.objects import HEALTHY, node, pool, resource, text
@@ -237,3 +240,17 @@ def test_an_edit_that_follows_calicos_running_pool_is_quiet(changes):
     dump = {"pool.yaml": text(running | {"spec": {"blockSize": 24}})}
     new = inventory("calico_pool_blocksize: 24") | dump
     assert changes(inventory() | dump, new, "--kubespray-version", "2.28.1").verdicts == []
+
+
+def test_a_moved_default_is_not_reported_again_for_the_object_made_from_it():
+    def side(release, value):
+        at = Field.at(SourceFile("a.yml", "a").start(), "a")
+        claims = [
+            ENCAPSULATION.claim(value, at, "a", strength)
+            for strength in (Strength.EXPLICIT, Strength.DEFAULT)
+        ]
+        version = settings.KUBESPRAY_VERSION.claim(Version(2, release), at, "a pin")
+        return Cluster("a", [*claims, version])
+
+    assert list(moved_settings(side(18, "ipip"), side(19, "vxlan"))) == []
+    assert len(list(moved_settings(side(19, "ipip"), side(19, "vxlan")))) == 1

@@ -258,3 +258,7 @@ def test_a_fingerprint_does_not_depend_on_where_the_checkout_lies(audit):
         ).findings
     ]
     assert fingerprints == [fingerprints[0]] * 2
+
+
+def test_a_plugin_that_is_not_rendered_is_not_said_to_have_a_program(render):
+    assert listed_gaps(render("kube_network_plugin: canal")) == {}

@@ -68,9 +68,15 @@ def moved_settings(old: Cluster, new: Cluster) -> Iterator[Moved[Any]]:
         change = _change(old, new, setting, is_harmless)
         if change and moved.isdisjoint(causes):
             moved.add(setting)
-            strongest = max(change.before.strength, change.after.strength)
-            if not (new_release and strongest is Strength.DEFAULT):
+            by_default = _is_default(old, change.before) and _is_default(new, change.after)
+            if not (new_release and by_default):
                 yield change
+
+
+def _is_default(cluster: Cluster, claim: Claim[Any]) -> bool:
+    """An object that was rendered from a default repeats it as if it were stated."""
+    alike = (other for other in cluster.claims(claim.setting) if _same(other, claim))
+    return any(other.strength is Strength.DEFAULT for other in alike)
 
 
 def _change(

@@ -32,15 +32,9 @@ class _Addon:
     role: str = ""
 
 
-def _plugin(name: str, names: str, labels: str, *values: str) -> _Addon:
-    return _Addon(
-        name,
-        "kube_network_plugin",
-        names,
-        labels,
-        values=(name, *values),
-        role=f"network_plugin/{name}",
-    )
+def _plugin(name: str, names: str, labels: str) -> _Addon:
+    role = f"network_plugin/{name}"
+    return _Addon(name, "kube_network_plugin", names, labels, values=(name,), role=role)
 
 
 def _app(
@@ -93,7 +87,8 @@ _ADDONS = (
         "k8s-app=node*local*dns*",
         role=_APPS,
     ),
-    _plugin("calico", "calico-*", "k8s-app=calico-* k8s-app=canal*", "canal"),
+    _plugin("calico", "calico-*", "k8s-app=calico-*"),
+    _plugin("canal", "calico-* canal-*", "k8s-app=calico-* k8s-app=canal*"),
     _plugin("cilium", "cilium* hubble*", "k8s-app=cilium* k8s-app=hubble* io.cilium/app=*"),
     _plugin("flannel", "kube-flannel", "app=flannel k8s-app=flannel"),
     _plugin("kube-ovn", "kube-ovn-* ovn-*", "app=kube-ovn-* app=ovn-* app=ovs"),
