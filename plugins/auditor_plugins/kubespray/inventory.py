@@ -1,6 +1,6 @@
 """The `Inventory` fact: hosts and variables as kubespray's playbooks see them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,8 @@ from auditor_plugins.kubespray import layout
 from auditor_plugins.kubespray.ansible.hosts import Host, Hosts
 from auditor_plugins.kubespray.ansible.precedence import Precedence
 from auditor_plugins.kubespray.ansible.variables import HostView, Variable, Variables
-from auditor_plugins.kubespray.jinja.budget import Budget, Unknowable
+from auditor_plugins.kubespray.ansible.views import HostVars
+from auditor_plugins.kubespray.jinja.budget import Budget
 from auditor_plugins.kubespray.releases.detection import Choice
 
 
@@ -92,7 +93,7 @@ class Inventory:
             "inventory_hostname_short": lambda: host and host.name.partition(".")[0],
             "group_names": lambda: sorted(groups),
             "groups": lambda: self._groups,
-            "hostvars": lambda: _HostVars(self),
+            "hostvars": lambda: HostVars(self.hosts.hosts, self._view),
         }
         return magic if host else dict.fromkeys(magic, lambda: Opaque("no hosts are known"))
 
@@ -113,19 +114,5 @@ class Inventory:
         known = filter(self.hosts.groups.__contains__, (group, *old))
         return [host for name in known for host in self.hosts.listed_below(name)]
 
-
-class _HostVars(Mapping[str, HostView]):
-    def __init__(self, inventory: Inventory) -> None:
-        self._inventory = inventory
-
-    def __getitem__(self, name: str) -> HostView:
-        return HostView(self._inventory.variables(self._inventory.hosts.hosts[name]))
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._inventory.hosts.hosts)
-
-    def __len__(self) -> int:
-        return len(self._inventory.hosts.hosts)
-
-    def __repr__(self) -> str:
-        raise Unknowable("it lists every host's variables")
+    def _view(self, host: str) -> HostView:
+        return HostView(self.variables(self.hosts.hosts[host]))

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from auditor.api import Opaque, record
 from auditor_plugins.kubespray.ansible.secrets import is_secret
 from auditor_plugins.kubespray.ansible.variables import MAX_CHAIN, Sealed, Variable
+from auditor_plugins.kubespray.ansible.views import HostVars, Unlistable
 from auditor_plugins.kubespray.inventory import Inventory
 from auditor_plugins.kubespray.jinja.budget import Budget, Undefined, Unknowable
 from auditor_plugins.kubespray.jinja.templates import evaluate
@@ -81,7 +82,7 @@ class Layers:
     defaults: Written = ()
 
 
-class Scope(Mapping[str, Any]):
+class Scope(Unlistable):
     """It sees the facts that were set before `time`. `template` answers `lookup('template')`."""
 
     def __init__(
@@ -112,7 +113,7 @@ class Scope(Mapping[str, Any]):
         if name == "vars":
             return self
         if name == "hostvars":
-            return _HostVars(self)
+            return HostVars(self.run.inventory.hosts.hosts, self._of_host)
         if name not in self._values:
             if self.run.budget.depth >= MAX_CHAIN:
                 raise Unknowable(f"it needs a chain of over {MAX_CHAIN} variables")
@@ -184,39 +185,15 @@ class Scope(Mapping[str, Any]):
             return _SECRET
         return evaluate(written, self) if has_jinja(written) else written
 
-    def __iter__(self) -> Iterator[str]:
-        raise Unknowable("it lists all of a host's variables")
-
-    def __len__(self) -> int:
-        raise Unknowable("it lists all of a host's variables")
-
-    def __repr__(self) -> str:
-        raise Unknowable("it lists all of a host's variables")
-
-
-class _HostVars(Mapping[str, Mapping[str, Any]]):
-    """Facts are followed for one host only, so those of the others are unknown."""
-
-    def __init__(self, scope: Scope) -> None:
-        self._scope = scope
-        self._inventory = scope.run.inventory
-
-    def __getitem__(self, name: str) -> Mapping[str, Any]:
-        host = self._inventory.hosts.hosts.get(name)
+    def _of_host(self, name: str) -> Mapping[str, Any]:
+        """Facts are followed for one host only, so those of the others are unknown."""
+        inventory = self.run.inventory
+        host = inventory.hosts.hosts.get(name)
         if host is None:
             raise Unknowable("it reads the variables of a host that is not in the inventory")
-        if host is self._inventory.first_control_plane:
-            return self._scope
-        return _OtherHost(self._inventory.variables(host)["hostvars"].value[name], self._scope.run)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._inventory.hosts.hosts)
-
-    def __len__(self) -> int:
-        return len(self._inventory.hosts.hosts)
-
-    def __repr__(self) -> str:
-        raise Unknowable("it lists every host's variables")
+        if host is inventory.first_control_plane:
+            return self
+        return _OtherHost(inventory.variables(host)["hostvars"].value[name], self.run)
 
 
 @dataclass(frozen=True, slots=True, repr=False)

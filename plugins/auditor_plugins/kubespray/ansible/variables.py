@@ -1,11 +1,12 @@
 """The variables of one host, each evaluated when it is first asked for."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 from auditor.api import Field, Location, Opaque, record
 from auditor_plugins.kubespray.ansible.secrets import is_secret
 from auditor_plugins.kubespray.ansible.vars_files import Layer
+from auditor_plugins.kubespray.ansible.views import Unlistable
 from auditor_plugins.kubespray.jinja.budget import Budget, Undefined, Unknowable
 
 MAX_CHAIN = 30  # variables that refer to variables
@@ -159,7 +160,7 @@ class Variables:
         return evaluate(text, HostView(self))
 
 
-class HostView(Mapping[str, Any]):
+class HostView(Unlistable):
     """A host's values as a template sees them: `vars`, or an entry of `hostvars`."""
 
     def __init__(self, variables: Variables) -> None:
@@ -174,12 +175,3 @@ class HostView(Mapping[str, Any]):
         if isinstance(value, Opaque):
             raise Unknowable(value)
         return value
-
-    def __iter__(self) -> Iterator[str]:
-        raise Unknowable("it lists all of a host's variables")
-
-    def __len__(self) -> int:
-        raise Unknowable("it lists all of a host's variables")
-
-    def __repr__(self) -> str:
-        raise Unknowable("it lists all of a host's variables")
