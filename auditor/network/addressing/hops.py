@@ -30,6 +30,7 @@ from auditor.network.forwarding import (
     forwarding_switched_off,
 )
 from auditor.network.hops import Hop, Journey, NodeState, Stage, State
+from auditor.network.proxy.external_ips import captured_addresses
 from auditor.network.proxy.leftovers import leftover_refusals
 from auditor.network.proxy.metrics import loopback_metrics
 from auditor.network.proxy.modes import stranded_replacement, unreplaced_proxy, unsupported_modes
@@ -80,6 +81,10 @@ def _proxy_faults(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
     if found := stranded_replacement(cluster):
         summary = f"{found.plugin.by}, which replaces kube-proxy, cannot reach the API server"
         yield _broken(summary, found.plugin.at, "proxy-replacement-stranded", Stage.NODE)
+    for captured in captured_addresses(cluster) if journey.from_outside else ():
+        if captured.service is journey.service:
+            summary = f"ipvs mode takes {captured.at.text} away from the machine that has it"
+            yield _broken(summary, captured.at, "external-ip-captured", Stage.ADDRESS)
     refusals = [x for x in leftover_refusals(cluster) if x.door.service is journey.service]
     if refusals and not journey.from_outside:
         summary = f"on {refusals[0].dump}, a rule left from iptables mode rejects it"
