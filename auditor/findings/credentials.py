@@ -28,9 +28,12 @@ def credential_spans(text: str) -> list[tuple[int, int]]:
 
 def starred(text: str, spans: list[tuple[int, int]]) -> str:
     """Columns stay where they are."""
-    for start, end in spans:
-        text = text[:start] + "*" * (end - start) + text[end:]
-    return text
+    parts, done = [], 0
+    for start, end in sorted(spans):
+        if end > (start := max(start, done)):
+            parts += [text[done:start], "*" * (end - start)]
+            done = end
+    return "".join(parts) + text[done:]
 
 
 def field_without_credentials(path: str) -> str:

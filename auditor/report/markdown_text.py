@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from auditor.report.terminal import printable
 
 # Forges turn these into links, mentions and emoji even when they are escaped.
-_LINKED = re.compile(r"(\S*(?:@|://|www\.|[#!~%&$][\w\"]|:\w+:|mailto:|xmpp:|GH-\d)\S*)", re.I)
+_LINKED = re.compile(
+    r"(?<!\S)(\S*(?:@|://|www\.|[#!~%&$][\w\"]|:\w+:|mailto:|xmpp:|GH-\d)\S*)", re.I
+)
 # An underscore within a word is no markup, and a ticket may show the text as it is.
 _MARKUP = re.compile(r"[\\`*{}\[\]<>|~$&#!]|(?<![a-zA-Z0-9])_|_(?![a-zA-Z0-9])")
 # GitHub's parser links these even between <code> tags, unless something stands in them.

@@ -1,8 +1,9 @@
 """Hides secrets in the source lines that a report quotes. Columns stay where they are."""
 
 import re
+from functools import lru_cache
 
-from auditor.documents.source import Location
+from auditor.documents.source import Location, SourceFile
 from auditor.findings.credentials import SECRET_KEY, SECRET_WORD, VALUE, credential_spans, starred
 
 _SECRET_NAME = re.compile(rf"{SECRET_WORD}(?-i:(?![a-z]))", re.IGNORECASE)
@@ -25,7 +26,13 @@ def is_secret(location: Location) -> bool:
 
 def redacted_line(location: Location, *, hide: bool = False) -> str:
     """With `hide`, the located text is a secret whatever its own line suggests."""
-    lines, index = location.source.lines, location.line - 1
+    line = _redacted(location.source, location.line - 1)
+    return starred(line, [(location.column - 1, len(line))]) if hide else line
+
+
+@lru_cache(maxsize=64)  # in minified JSON, every finding is on one very long line
+def _redacted(source: SourceFile, index: int) -> str:
+    lines = source.lines
     line = lines[index]
     spans = credential_spans(line)
     if _SECRET_NAME.search(line):
@@ -44,8 +51,6 @@ def redacted_line(location: Location, *, hide: bool = False) -> str:
     follows_flag = index > 0 and _SECRET_FLAG.match(lines[index - 1]) and "--" not in line
     if follows_flag or any(_is_secret_variable(lines, parent) for parent in parents[:1]):
         spans.append((len(line) - len(line.lstrip().removeprefix("- ")), len(line)))
-    if hide:
-        spans.append((location.column - 1, len(line)))
     return starred(line, spans)
 
 
