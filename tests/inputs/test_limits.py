@@ -67,7 +67,17 @@ def test_chains_that_never_end_give_no_verdict(audit, step):
     dump = f"*filter\n:FORWARD DROP [0:0]\n{chains}-A FORWARD -j C0\n{jumps}COMMIT\n"
     files = sample("forward-chain-drops")
     assert audit(files).verdicts == ["error forward-chain-drops"]
-    assert audit({"nodes/worker-1/iptables-save.txt": dump}).verdicts == []
+    run = audit({"nodes/worker-1/iptables-save.txt": dump})
+    assert run.verdicts == []
+    assert [gap["location"]["path"] for gap in run.not_checked] == [
+        "nodes/worker-1/iptables-save.txt"
+    ]
+
+
+def test_thousands_of_unknown_fields_in_one_object(audit):
+    fields = "".join(f"field{number}: x\n" for number in range(2000))
+    run = audit({"a.yaml": f"apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\n{fields}"})
+    assert run.verdicts == ["error schema-violation"] * 2000
 
 
 @pytest.mark.parametrize(

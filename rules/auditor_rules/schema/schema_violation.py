@@ -10,6 +10,7 @@ version accepts is only a note.
 """
 
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any
 
 from auditor.api import (
@@ -53,11 +54,12 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
         key, data = (resource.api_version, resource.kind), _sent(resource)
         if schema := built_in and built_in.of(*key):
             if not conforms(data, schema):
+                problems_at_ends = cache(partial(_problems_at_both_ends, resource))
                 for found in violations(resource.root, data, schema):
                     doubt = ""
                     if found.missing and _has_twin(cluster, resource):
                         doubt = "it is not a patch for the object of the same name"
-                    elif assumed and _another_version_accepts(resource, found):
+                    elif assumed and any(found.problem not in some for some in problems_at_ends()):
                         doubt = f"the cluster runs Kubernetes {series}"
                     yield _finding(resource, found, doubt)
         elif key in custom:
@@ -83,16 +85,14 @@ def _sent(resource: Resource) -> dict[str, Any]:
     return {key: value for key, value in resource.root.value.items() if key not in _NOT_SENT}
 
 
-def _another_version_accepts(resource: Resource, found: Violation) -> bool:
+def _problems_at_both_ends(resource: Resource) -> list[set[str]]:
+    """What the oldest and the newest Kubernetes would refuse."""
     at_ends = (known.of(resource.api_version, resource.kind) for known in schemas.at_both_ends())
-    return any(
-        all(
-            other.problem != found.problem
-            for other in violations(resource.root, _sent(resource), schema)
-        )
+    return [
+        {found.problem for found in violations(resource.root, _sent(resource), schema)}
         for schema in at_ends
         if schema
-    )
+    ]
 
 
 def _finding(resource: Resource, found: Violation, doubt: str = "") -> Finding:
