@@ -1,6 +1,7 @@
 """Reads a file from disk without waiting on a pipe or filling the memory."""
 
 import errno
+import os
 import stat
 from pathlib import Path
 
@@ -14,20 +15,21 @@ class TooLargeError(OSError):
     """`strerror` names the limit."""
 
 
-def read_file(path: Path, *, first: int | None = None) -> bytes:
+def read_file(path: Path | str, *, first: int | None = None) -> bytes:
     """A file's content, or only its `first` bytes. Raises `OSError`."""
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116 - pathlib doubles the cost of reading a small file
     except ValueError as error:
         raise OSError(errno.EINVAL, "no file can have this name") from error
     if not (stat.S_ISREG(status.st_mode) or str(path).startswith(_SHELL_PIPES)):
         raise OSError(errno.EINVAL, "not a regular file")
     _check_bytes(status.st_size if first is None else 0)
-    with path.open("rb") as file:
+    is_whole = first is None and stat.S_ISREG(status.st_mode)
+    with open(path, "rb", buffering=0 if is_whole else -1) as file:  # noqa: PTH123
         if first is not None:
             return file.read(first)
         # Asking for the most that is allowed would reserve that much for every file.
-        data = file.read(None if stat.S_ISREG(status.st_mode) else MAX_FILE_BYTES + 1)
+        data = file.read(-1 if is_whole else MAX_FILE_BYTES + 1)
     check_size(data)
     return data
 

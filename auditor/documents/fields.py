@@ -18,6 +18,7 @@ _PLACEHOLDER = re.compile(
     r"\$\{|\$\(|\{\{|\{%|#\{|^ENC\[|^\$[A-Za-z_]\w*$|\$[A-Z_]{2}|__[A-Z][A-Z0-9_]*__|^<[^<>]+>$"
 )
 _SIGN = re.compile(r"[$\[{<_]")  # Each placeholder has one, and this search is far quicker.
+_NOTHING: Iterator[Any] = iter(())
 _new = object.__new__
 
 
@@ -64,15 +65,25 @@ class Document:
 class Field:
     """A value in a document. Indexing never fails: a missing child has the value `None`."""
 
-    __slots__ = ("document", "on_key", "path", "value")
+    __slots__ = ("_place", "_step", "document", "on_key", "value")
 
     def __init__(
         self, value: Any, document: Document, path: FieldPath, on_key: bool = False
     ) -> None:
         self.value = value
         self.document = document
-        self.path = path
         self.on_key = on_key
+        # The path itself; for a child, the parent, from which `_step` leads here.
+        self._place: FieldPath | Field = path
+        self._step: str | int
+
+    @property
+    def path(self) -> FieldPath:
+        field, steps = self, []
+        while isinstance(place := field._place, Field):
+            steps.append(field._step)
+            field = place
+        return (*place, *reversed(steps))
 
     @staticmethod
     def at(location: Location, name: str, value: Any = None) -> "Field":
@@ -87,23 +98,23 @@ class Field:
             value = parent[step]
         else:
             value = None
-        # Rules spend more time here than anywhere, and this is a third quicker than `Field(...)`.
+        # Rules spend more time here than anywhere, so no path is built and `__init__` is spared.
         child = _new(Field)
         child.value, child.document, child.on_key = value, self.document, False
-        child.path = self.path + (step,)  # noqa: RUF005
+        child._place, child._step = self, step
         return child
 
     def __iter__(self) -> Iterator["Field"]:
         """The items of a list; nothing for any other value."""
         if isinstance(self.value, list):
-            for index, item in enumerate(self.value):
-                yield Field(item, self.document, (*self.path, index))
+            return (self[index] for index in range(len(self.value)))
+        return _NOTHING
 
     def items(self) -> Iterator[tuple[str, "Field"]]:
         """The entries of a mapping; nothing for any other value."""
         if isinstance(self.value, dict):
-            for name, value in self.value.items():
-                yield name, Field(value, self.document, (*self.path, name))
+            return ((name, self[name]) for name in self.value)
+        return _NOTHING
 
     def __bool__(self) -> bool:
         """Whether there is a value at all, so that `a or b` picks the first one written."""
@@ -112,7 +123,8 @@ class Field:
     @property
     def key(self) -> "Field":
         """The key under which this value stands."""
-        return Field(self.path[-1] if self.path else None, self.document, self.path, on_key=True)
+        path = self.path
+        return Field(path[-1] if path else None, self.document, path, on_key=True)
 
     @property
     def text(self) -> str:
@@ -120,9 +132,11 @@ class Field:
         value = self.value
         if isinstance(value, str):
             return value
+        if value is None:
+            return ""
         if isinstance(value, bool):
             return "true" if value else "false"
-        return str(value) if isinstance(value, int | float) else ""
+        return str(value) if isinstance(value, (int, float)) else ""
 
     @property
     def integer(self) -> int | None:

@@ -120,7 +120,7 @@ class Workspace:
             return self._buffers[real_path][:first]
         nowhere = SourceFile(path, "")
         try:
-            return read_file(Path(self._permitted(path)), first=first)
+            return read_file(self._permitted(path), first=first)
         except TooLargeError as error:
             raise LimitError(str(error.strerror), nowhere.start()) from error
         except (OSError, ValueError) as error:

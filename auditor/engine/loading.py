@@ -107,7 +107,7 @@ class Loader:
         facts: list[object] | None = None
         with self.registry.failures.guard(f"{unit.kind} {unit.label}"):
             facts = [
-                replace(fact, unit=unit.label) if type(fact) is Resource else fact
+                fact.in_unit(unit.label) if type(fact) is Resource else fact
                 for fact in _contained(unit, context)
                 if not (further and self._is_uncommitted(fact))
             ]

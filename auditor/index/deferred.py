@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from auditor.findings.finding import Level
 from auditor.findings.rule import Change, Rule
-from auditor.hooks import hookimpl
+from auditor.hooks import PROJECT, hookimpl
 from auditor.index.needs import contents
 from auditor.model.cluster import Cluster
 from auditor.sources.units import LoadContext
@@ -72,7 +72,18 @@ def _compare(module: str, old: Cluster, new: Cluster) -> Any:
 
 def plugin(module: str) -> object:
     """A built-in plugin, or a stand-in for one that only reads clusters."""
-    return _StandIn(module, index()[module]) if module in index() else _load(module)
+    return _HooksOf(_StandIn(module, index()[module]) if module in index() else _load(module))
+
+
+class _HooksOf:
+    """Shows only a plugin's hooks, as pluggy is slow to look at each of its other attributes."""
+
+    def __init__(self, plugin: object) -> None:
+        names = (name for name in dir(plugin) if name.startswith(f"{PROJECT}_"))
+        vars(self).update({name: getattr(plugin, name) for name in names})
+
+    def __dir__(self) -> list[str]:
+        return list(vars(self))
 
 
 class _StandIn:

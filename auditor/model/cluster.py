@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, wraps
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from auditor.model.gaps import Gap
 from auditor.model.nodes import Node
@@ -168,6 +168,7 @@ def per_cluster(derive: Callable[[Cluster], T]) -> Callable[[Cluster], T]:
     def cached(cluster: Cluster) -> T:
         if derive not in cluster._derived:
             cluster._derived[derive] = derive(cluster)
-        return cast(T, cluster._derived[derive])
+        result: T = cluster._derived[derive]
+        return result
 
     return cached

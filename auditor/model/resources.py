@@ -1,7 +1,7 @@
 """Kubernetes objects of any kind."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from auditor.documents.fields import Document, Field, is_unresolved
 
@@ -49,7 +49,15 @@ class Resource:
         return self.metadata["annotations"][name]
 
     def in_namespace(self, namespace: str | None) -> "Resource":
-        return replace(self, namespace=namespace)
+        return self._copy(namespace, self.unit)
+
+    def in_unit(self, unit: str) -> "Resource":
+        return self._copy(self.namespace, unit)
+
+    def _copy(self, namespace: str | None, unit: str) -> "Resource":
+        """Every object is copied at least once, and `dataclasses.replace` is slow."""
+        identity = self.api_version, self.kind, self.name, namespace
+        return Resource(self.root, *identity, self.source, unit, self.picks_api_version)
 
     def __str__(self) -> str:
         prefix = f"{self.namespace}/" if self.namespace else ""

@@ -10,6 +10,8 @@ from auditor.model.routing import Parent
 from auditor.model.workloads import Workload
 from auditor.records import record
 
+_OMITTED = (None, 0, "")
+
 
 @record
 class ServicePort:
@@ -20,12 +22,13 @@ class ServicePort:
 
     @property
     def target_omitted(self) -> bool:
-        return self.root["targetPort"].value in (None, 0, "")
+        return self.root["targetPort"].value in _OMITTED
 
     @property
     def target(self) -> Field:
         """The name or number on the pod: `targetPort`, else `port`."""
-        return self.root["port" if self.target_omitted else "targetPort"]
+        written = self.root["targetPort"]
+        return self.root["port"] if written.value in _OMITTED else written
 
     def __str__(self) -> str:
         return f"{self.root['port'].text}/{self.protocol}"

@@ -4,13 +4,18 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cached_property
+from functools import cache, cached_property
 
 from auditor.documents.fields import Field
 from auditor.model.resources import Resource
 from auditor.records import record
 
 _PROBES = ("readinessProbe", "startupProbe", "livenessProbe")
+
+
+@cache
+def _without_tag(image: str) -> str:
+    return re.sub(r"(:[^:/]*)?(@.*)?$", "", image, count=1)
 
 
 class Spread(Enum):
@@ -43,7 +48,7 @@ class Container:
     @property
     def image_name(self) -> str:
         """The image without tag or digest."""
-        return re.sub(r"(:[^:/]*)?(@.*)?$", "", self.image.text, count=1)
+        return _without_tag(self.image.text)
 
     @property
     def image_tag(self) -> str:

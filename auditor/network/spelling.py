@@ -10,7 +10,7 @@ _LETTER_SUFFIX = re.compile(r"[-_.][a-z]$")
 
 def is_typo(written: str, meant: str) -> bool:
     """Off by a character or two. Siblings such as `v1` and `v2`, or `db-a` and `db-b`, are not."""
-    if written == meant or not written or not meant:
+    if written == meant or not written or not meant or abs(len(written) - len(meant)) > 2:
         return False
     if written.lower() == meant.lower():
         return True
@@ -27,7 +27,8 @@ def is_typo(written: str, meant: str) -> bool:
 
 def has_slip_for(holder: Field, key: str) -> bool:
     """Whether a mapping lacks a key only because it is misspelt there."""
-    return not holder[key] and any(is_typo(written, key) for written, _ in holder.items())
+    keys = holder.value if isinstance(holder.value, dict) else ()
+    return not holder[key] and any(is_typo(written, key) for written in keys)
 
 
 def _within(one: str, other: str, edits: int) -> bool:

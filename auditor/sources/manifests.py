@@ -28,10 +28,11 @@ def read_manifests(
 
     A file is `required` when a unit names it; otherwise it may be no manifest at all.
     """
+    has_encrypted = "ENC[" in source.text
     for item in parse(source, dialect):
         if isinstance(item, InputError):
             yield from unreadable(item, required=required)
-        elif _is_encrypted_whole(item):
+        elif has_encrypted and _is_encrypted_whole(item):
             yield _encrypted(item, source)
         else:
             # `jq .items` prints a bare array.
@@ -91,11 +92,12 @@ def _encrypted(document: Document, source: SourceFile) -> Gap:
 def _incomplete(document: Document, source: SourceFile) -> Iterator[Gap]:
     """An object that lacks `apiVersion` or `kind` is not passed over in silence."""
     root = document.root
-    if root["kind"].text == "List" and isinstance(root["items"].value, dict):
+    kind = root["kind"].text
+    if kind == "List" and isinstance(root["items"].value, dict):
         yield Gap(f"File/{source.path}", "its `items` is not a list", at=root["items"])
-    has_version, has_kind = bool(root["apiVersion"].text), root["kind"].text[:1].isupper()
+    has_version, has_kind = bool(root["apiVersion"].text), kind[:1].isupper()
     if has_version != has_kind and root["metadata"]["name"] and root["spec"]:
         reason = f"an object in it has no `{'kind' if has_version else 'apiVersion'}`"
-        text = f"kind: {root['kind'].text}"
+        text = f"kind: {kind}"
         at = root["metadata"]["name"]
         yield _gap(source, text, reason, "add the missing line", at, listed=True, unread=False)

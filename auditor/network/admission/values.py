@@ -66,7 +66,7 @@ def port_name(field: Field) -> Iterator[Refusal]:
     elif len(name) > _MAX_PORT_NAME:
         cause = f"the port name `{name}` has more than {_MAX_PORT_NAME} characters"
         yield Refusal(field, cause, "shorten it, here and wherever it is used")
-    elif name and not (re.fullmatch(_LABEL, name) and "--" not in name and name.islower()):
+    elif name and not (_is_label(name) and "--" not in name and name.islower()):
         yield Refusal(field, f"`{name}` is no port name", _PLAIN_NAME)
 
 
@@ -74,8 +74,13 @@ def dns_label(field: Field, noun: str) -> Iterator[Refusal]:
     name = final(field)
     if len(name) > _MAX_LABEL:
         yield Refusal(field, f"{noun} has {len(name)} characters", f"use at most {_MAX_LABEL}")
-    elif name and not re.fullmatch(_LABEL, name):
+    elif name and not _is_label(name):
         yield Refusal(field, f"`{name}` is not valid as {noun}", _PLAIN_NAME)
+
+
+@lru_cache(1024)
+def _is_label(name: str) -> bool:
+    return re.fullmatch(_LABEL, name) is not None
 
 
 @lru_cache(1024)

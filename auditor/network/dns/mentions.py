@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from enum import Enum, auto
+from functools import lru_cache
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
@@ -113,14 +114,20 @@ def _flags(container: Container) -> Iterator[tuple[str, Field]]:
         flag = name if name.startswith("-") and not equals else ""
 
 
+@lru_cache(4096)
+def _in_name(pattern: str, name: str) -> re.Match[str] | None:
+    """The same few names recur in every workload."""
+    return re.search(pattern, name)
+
+
 def _in_value(
     workload: Workload, name: str, value: Field, settings: Mapping[str, Field]
 ) -> Iterator[Mention]:
     text = value.value
     if not isinstance(text, str):
         return
-    names_a_host = re.search(_NAMES_A_HOST, name)
-    if not (names_a_host or ":" in text or ".svc" in text) or re.search(_NOT_DIALLED, name):
+    names_a_host = _in_name(_NAMES_A_HOST, name)
+    if not (names_a_host or ":" in text or ".svc" in text) or _in_name(_NOT_DIALLED, name):
         return
     stem = name[: names_a_host.start()] if names_a_host else None
     beside = None if stem is None else settings.get(f"{stem}PORT", settings.get(f"{stem}port"))

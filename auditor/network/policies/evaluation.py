@@ -10,7 +10,7 @@ from auditor.model.workloads import Workload
 from auditor.network.dns.pod_resolver import on_host_network
 from auditor.network.labels import all_of
 from auditor.network.policies.matching import Party, PodPort, covers_party, covers_port
-from auditor.network.policies.selection import AnyPolicy, policy_index
+from auditor.network.policies.selection import AnyPolicy, directions_of, policy_index
 from auditor.records import record
 
 
@@ -46,6 +46,7 @@ class Plausible(Unknown):
 
 
 Decision = Allowed | Denied | Unknown
+_UNISOLATED = Allowed()
 
 
 def questions(source: Party, target: Party, port: PodPort) -> list[Question]:
@@ -58,8 +59,10 @@ def questions(source: Party, target: Party, port: PodPort) -> list[Question]:
 
 def may_reach(cluster: Cluster, source: Party, target: Party, port: PodPort) -> Decision:
     decisions = [decide(cluster, question) for question in questions(source, target, port)]
+    if len(decisions) == 1:
+        return decisions[0]
     # Of two that allow it, the one with a rule says more.
-    return max(decisions, key=lambda d: (rank(d), d != Allowed()), default=Allowed())
+    return max(decisions, key=lambda d: (rank(d), d != _UNISOLATED), default=_UNISOLATED)
 
 
 def rank(decision: Decision) -> int:
@@ -69,11 +72,12 @@ def rank(decision: Decision) -> int:
 
 def decide(cluster: Cluster, question: Question) -> Decision:
     subject, direction = question.subject, question.direction
-    if on_host_network(subject):
-        return Allowed()
-    selecting = policy_index(cluster).selecting(subject)
+    index = policy_index(cluster)
+    if direction not in index.directions or on_host_network(subject):
+        return _UNISOLATED
+    selecting = index.selecting(subject)
     isolating = [policy for policy in selecting.certain if direction in policy.isolates]
-    possible = [policy for policy in selecting.possible if direction in _directions(policy)]
+    possible = [policy for policy in selecting.possible if direction in directions_of(policy)]
     opaque = [policy for policy in possible if isinstance(policy, OpaquePolicy)]
     doubtful: AnyPolicy | None = next(iter(opaque), None)
     for policy in (*isolating, *(p for p in possible if isinstance(p, Policy))):
@@ -87,15 +91,11 @@ def decide(cluster: Cluster, question: Question) -> Decision:
             if admits is not False:
                 doubtful = doubtful or policy
     if not isolating:
-        return _unknown(possible[0]) if possible else Allowed()
+        return _unknown(possible[0]) if possible else _UNISOLATED
     if doubtful:
         return _unknown(doubtful)
     gap = _policy_gap(cluster, subject)
     return Unknown(gap) if gap else Denied(question, isolating)
-
-
-def _directions(policy: AnyPolicy) -> frozenset[Direction]:
-    return policy.directions if isinstance(policy, OpaquePolicy) else frozenset(policy.isolates)
 
 
 def _unknown(policy: AnyPolicy) -> Unknown:

@@ -1,12 +1,12 @@
 """Which policies select a workload's pods."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from auditor.documents.fields import is_unresolved
 from auditor.model.cluster import Cluster, per_cluster
-from auditor.model.policies import OpaquePolicy, Policy
+from auditor.model.policies import Direction, OpaquePolicy, Policy
 from auditor.model.workloads import Workload
 from auditor.network.labels import LabelSelector, all_of
 from auditor.network.nearness import stands_beside
@@ -31,6 +31,7 @@ class PolicyIndex:
         self._answers: dict[Workload, Selecting] = {}
         self._filed: dict[str | None, dict[tuple[str, str] | None, list[AnyPolicy]]] = {}
         policies: list[AnyPolicy] = [*cluster.facts(Policy), *cluster.facts(OpaquePolicy)]
+        self.directions = {way for policy in policies for way in directions_of(policy)}
         self._order = {policy: place for place, policy in enumerate(policies)}
         self._names = Counter((p.resource.namespace, p.resource.name) for p in policies)
         added = {key for workload in cluster.workloads for key in workload.added_labels}
@@ -72,6 +73,10 @@ class PolicyIndex:
             # Another definition is nearer, so this one can only add doubt.
             return selects and None
         return selects
+
+
+def directions_of(policy: AnyPolicy) -> Collection[Direction]:
+    return policy.directions if isinstance(policy, OpaquePolicy) else policy.isolates
 
 
 def _is_cluster_wide(policy: AnyPolicy) -> bool:

@@ -20,6 +20,8 @@ def loopback_listeners(cluster: Cluster) -> Iterator[tuple[PortPath, Field]]:
         if not isinstance(path.target, Reaches):
             continue
         declared = path.target.declared
+        if not _may_mention_loopback(declared.container):
+            continue
         workload = next(w for w in path.workloads if any(p is declared for p in w.ports))
         options = list(_listen_options(declared.container))
         is_only_port = sum(port.container is declared.container for port in workload.ports) == 1
@@ -46,6 +48,11 @@ def shadowed_ports(cluster: Cluster) -> Iterator[tuple[PortPath, ContainerPort, 
             for first, other in pairwise(p for p in alike if not p.container.init):
                 if other.container is not first.container and other.number != first.number:
                     yield path, first, other
+
+
+def _may_mention_loopback(container: Container) -> bool:
+    text = str([container.root[key].value for key in ("command", "args", "env")])
+    return "127.0.0.1" in text or "localhost" in text or "[::1]" in text
 
 
 def _listen_options(container: Container) -> Iterator[tuple[Field, str]]:
