@@ -69,9 +69,10 @@ def test_without_eq_each_instance_is_its_own():
     assert len({Mark(), Mark()}) == 2
 
 
-def test_field_options_are_refused():
-    with pytest.raises(TypeError, match="no options but defaults"):
+def test_field_options_hold():
+    @record
+    class Port:
+        number: int
+        name: str = field(compare=False)
 
-        @record
-        class Port:
-            number: int = field(compare=False)
+    assert Port(53, "dns") == Port(53, "domain")

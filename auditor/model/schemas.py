@@ -12,6 +12,11 @@ from auditor.model.versions import Version
 Schema = dict[str, Any]
 
 _SUFFIX = ".0-local-strict"
+# The files are indented JSON, whose definitions stand at the second level.
+_OPENING = b'{\n  "$defs": {\n    "'
+_NEXT_DEFINITION = b'\n    "'
+_KINDS = b'\n      "x-kubernetes-group-version-kind":'
+_DECODER = json.JSONDecoder()
 # The schemas require these, but the API server takes their absence for an empty value.
 _OPTIONAL = {
     "HTTPHeader": "value",
@@ -38,16 +43,25 @@ def known_versions() -> list[Version]:
     return sorted(filter(None, map(Version.parse, names)), key=lambda v: (v.major, v.minor))
 
 
+def _first_value(text: bytes) -> Any:
+    return _DECODER.raw_decode(text.decode().lstrip())[0]
+
+
 class BuiltInSchemas:
     """The kinds of one Kubernetes version."""
 
-    def __init__(self, definitions: dict[str, Schema]) -> None:
-        self._definitions = definitions
+    def __init__(self, text: bytes) -> None:
+        if not text.startswith(_OPENING):
+            text = json.dumps({"$defs": json.loads(text)["$defs"]}, indent=2).encode()
+        # Decoding all 1.5 MB is slow, and an audit needs a few dozen definitions.
+        pieces = (piece.partition(b'":') for piece in text.split(_NEXT_DEFINITION)[1:])
+        self._definitions = {name.decode(): body for name, _, body in pieces}
         self._resolved: dict[str, Schema] = {}
         self.kinds = {
             ("/".join(filter(None, (entry["group"], entry["version"]))), entry["kind"]): name
-            for name, definition in definitions.items()
-            for entry in definition.get("x-kubernetes-group-version-kind", ())
+            for name, body in self._definitions.items()
+            if (start := body.rfind(_KINDS)) >= 0
+            for entry in _first_value(body[start + len(_KINDS) :])
         }
 
     def of(self, api_version: str, kind: str) -> Schema | None:
@@ -58,7 +72,7 @@ class BuiltInSchemas:
         if name not in self._resolved:
             # Registered before it is filled, since a definition may contain itself.
             schema = self._resolved[name] = {}
-            schema.update(self._simplify(self._definitions[name]))
+            schema.update(self._simplify(_first_value(self._definitions[name])))
             if optional := _OPTIONAL.get(name.rpartition(".")[2]):
                 schema["required"] = [key for key in schema["required"] if key != optional]
         return self._resolved[name]
@@ -86,7 +100,7 @@ def for_series(series: str) -> BuiltInSchemas | None:
         text = (_data_folder() / f"v{series}{_SUFFIX}" / "_definitions.json").read_bytes()
     except FileNotFoundError:
         return None
-    return BuiltInSchemas(json.loads(text)["$defs"])
+    return BuiltInSchemas(text)
 
 
 def at_both_ends() -> list[BuiltInSchemas]:
