@@ -16,6 +16,7 @@ _RULE_PACKAGES = (
     "auditor_rules",
     "auditor_plugins.kubespray.changes",
     "auditor_plugins.kubespray.rules",
+    "auditor_plugins.metallb",
 )
 _DEFERRABLE = {
     "cluster_auditor_interpret": ["cluster"],
@@ -51,16 +52,20 @@ def _plugins() -> Iterator[tuple[str, Any]]:
     for module, _ in modules_in("auditor_plugins"):
         members = vars(importlib.import_module(module)).items()
         own = {name: member for name, member in members if name.startswith(f"{hooks.PROJECT}_")}
-        if all(_is_deferrable(name, function) for name, function in own.items()):
+        if all(_is_deferrable(module, name, function) for name, function in own.items()):
             yield module, {name: _hook_needs(name, function) for name, function in own.items()}
 
 
-def _is_deferrable(hook: str, function: Any) -> bool:
+def _is_deferrable(module: str, hook: str, function: Any) -> bool:
+    if hook == "cluster_auditor_rules":
+        return module in _RULE_PACKAGES
     has_options = any(getattr(function, f"{hooks.PROJECT}_impl").values())
     return list(inspect.signature(function).parameters) == _DEFERRABLE.get(hook) and not has_options
 
 
 def _hook_needs(hook: str, function: Any) -> list[str] | None:
+    if hook not in _DEFERRABLE:
+        return None
     # A plugin that uses the context on an empty cluster fails here: it depends on more than that.
     return needs_of(partial(function, **dict.fromkeys(_DEFERRABLE[hook][1:])))
 

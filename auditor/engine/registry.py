@@ -29,9 +29,9 @@ class Registry:
         self._installed: set[str] = set()
         for plugin in built_ins:
             self._manager.register(plugin)
-        for name in ("auditor_rules", *dict(deferred.modules_in("auditor_plugins"))):
+        for name, folder in (("auditor_rules", None), *deferred.modules_in("auditor_plugins")):
             with self.failures.guard(f"plugin {name}"):
-                self._manager.register(deferred.plugin(name), name)
+                self._manager.register(deferred.plugin(name, folder), name)
         for entry_point in entry_points(hooks.PROJECT):
             self._install(entry_point)
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from auditor.findings.finding import Level
 from auditor.findings.rule import Change, Rule
 from auditor.hooks import PROJECT, hookimpl
-from auditor.index.needs import contents
+from auditor.index.needs import is_met
 from auditor.model.cluster import Cluster
 from auditor.sources.units import LoadContext
 
@@ -47,7 +47,11 @@ def modules_below(package: str, folder: Path | None = None) -> Iterator[str]:
 
 def rules_in(package: str) -> Iterator[Rule]:
     """The rule named `check` in each module below a package."""
-    for module in modules_below(package):
+    return _rules_of(modules_below(package))
+
+
+def _rules_of(modules: Iterable[str]) -> Iterator[Rule]:
+    for module in modules:
         if module not in index():
             if isinstance(rule := getattr(_load(module), "check", None), Rule):
                 yield rule
@@ -70,9 +74,10 @@ def _compare(module: str, old: Cluster, new: Cluster) -> Any:
     return _load(module).check.run(new, old)
 
 
-def plugin(module: str) -> object:
-    """A built-in plugin, or a stand-in for one that only reads clusters."""
-    return _HooksOf(_StandIn(module, index()[module]) if module in index() else _load(module))
+def plugin(module: str, folder: Path | None = None) -> object:
+    """A built-in plugin, or a stand-in for one that has only the hooks of `_StandIn`."""
+    needs = index().get(module)
+    return _HooksOf(_load(module) if needs is None else _StandIn(module, folder, needs))
 
 
 class _HooksOf:
@@ -87,8 +92,13 @@ class _HooksOf:
 
 
 class _StandIn:
-    def __init__(self, module: str, needs: dict[str, Needs]) -> None:
-        self._module, self._needs = module, needs
+    def __init__(self, module: str, folder: Path | None, needs: dict[str, Needs]) -> None:
+        self._module, self._folder, self._needs = module, folder, needs
+
+    @hookimpl
+    def cluster_auditor_rules(self) -> Iterable[Rule]:
+        has_rules = "cluster_auditor_rules" in self._needs
+        return _rules_of(modules_below(self._module, self._folder) if has_rules else ())
 
     @hookimpl
     def cluster_auditor_interpret(self, cluster: Cluster) -> Iterable[object]:
@@ -107,7 +117,7 @@ class _StandIn:
 
 
 def when_needed(needs: Needs, cluster: Cluster, run: Callable[[], Iterable[T]]) -> Iterable[T]:
-    return () if needs is not None and contents(cluster).isdisjoint(needs) else run()
+    return run() if needs is None or is_met(needs, cluster) else ()
 
 
 def _load(module: str) -> Any:

@@ -10,7 +10,7 @@ from auditor.model.nodes import Node
 from auditor.model.resources import Resource, may_share_namespace, nearness
 from auditor.model.services import Route, Service
 from auditor.model.settings import Claim, Setting, Strength
-from auditor.model.workloads import Workload
+from auditor.model.workloads import Container, Workload
 
 T = TypeVar("T")
 
@@ -72,6 +72,19 @@ class Cluster:
         """Objects of a kind in any of the API groups; with none given, in the core group."""
         wanted = groups or ("",)
         return [item for item in self._by_kind.get(kind, ()) if item.group in wanted]
+
+    def services_of_type(self, service_type: str) -> Sequence[Service]:
+        return self._services_by_type.get(service_type, ())
+
+    def config_maps_with(self, key: str) -> Sequence[Resource]:
+        """Those whose `data` has this key."""
+        return self._config_maps_by_key.get(key, ())
+
+    def running(self, word: str) -> Sequence[tuple[Workload, Container]]:
+        """The containers whose image has a word in it, each with its workload."""
+        return [
+            (workload, container) for image, workload, container in self._images if word in image
+        ]
 
     def named(self, kind: str, name: str) -> Sequence[Resource]:
         """Every object of this kind and name, in any namespace."""
@@ -139,6 +152,24 @@ class Cluster:
     @cached_property
     def _by_name(self) -> dict[tuple[str, str], list[Resource]]:
         return grouped(self.resources, lambda resource: (resource.kind, resource.name))
+
+    @cached_property
+    def _services_by_type(self) -> dict[str, list[Service]]:
+        return grouped(self.services, lambda service: service.type)
+
+    @cached_property
+    def _config_maps_by_key(self) -> dict[str, list[Resource]]:
+        index: dict[str, list[Resource]] = {}
+        for config_map in self.of_kind("ConfigMap"):
+            for key, _ in config_map.root["data"].items():
+                index.setdefault(key, []).append(config_map)
+        return index
+
+    @cached_property
+    def _images(self) -> list[tuple[str, Workload, Container]]:
+        return [
+            (c.image.text, workload, c) for workload in self.workloads for c in workload.containers
+        ]
 
     @cached_property
     def _by_id(self) -> dict[tuple[str, str | None, str], list[Resource]]:

@@ -8,13 +8,8 @@ from auditor.network.addressing import HostAddress, host_address
 
 @hookimpl
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[HostAddress]:
-    for workload in cluster.workloads:
-        for container in workload.containers:
-            if "kube-vip" not in container.image.text:
-                continue
-            enabled = container.env("cp_enable")
-            address = container.env("address") or container.env("vip_address")
-            if address and enabled and enabled.text.lower() == "true":
-                yield from host_address(
-                    address, "kube-vip", workload.resource.source, floating=True
-                )
+    for workload, container in cluster.running("kube-vip"):
+        enabled = container.env("cp_enable")
+        address = container.env("address") or container.env("vip_address")
+        if address and enabled and enabled.text.lower() == "true":
+            yield from host_address(address, "kube-vip", workload.resource.source, floating=True)

@@ -43,7 +43,7 @@ def test_needs_are_the_questions_asked_of_an_empty_cluster():
         if cluster.complete and cluster.stated(settings.PROXY_MODE):
             yield from cluster.workloads
 
-    assert needs_of(check) == ["fact Service", "kind Gateway", "setting kube-proxy mode"]
+    assert needs_of(check) == ["claims kube-proxy mode", "facts Service", "of_kind Gateway"]
 
 
 @pytest.mark.parametrize("complete", [False, True])
@@ -66,6 +66,9 @@ def test_every_query_of_a_cluster_is_noted():
         "nodes": lambda cluster: cluster.nodes,
         "named": lambda cluster: cluster.named("Service", "web"),
         "namesakes": lambda cluster: cluster.namesakes("Service", "web", "shop"),
+        "services_of_type": lambda cluster: cluster.services_of_type("NodePort"),
+        "config_maps_with": lambda cluster: cluster.config_maps_with("Corefile"),
+        "running": lambda cluster: cluster.running("coredns"),
         "gap_for": lambda cluster: cluster.gap_for("Service"),
         "gaps_in": lambda cluster: cluster.gaps_in("shop"),
         "setting": lambda cluster: cluster.setting(settings.PROXY_MODE),

@@ -88,9 +88,8 @@ def serving_balancers(cluster: Cluster, service: ServiceOutline) -> list[Balance
 
 
 def load_balancers(cluster: Cluster) -> Iterator[tuple[ServiceOutline, Service | None]]:
-    for service in cluster.services:
-        if service.type == "LoadBalancer":
-            yield service.outline, service
+    for service in cluster.services_of_type("LoadBalancer"):
+        yield service.outline, service
     for outline in cluster.facts(ServiceOutline):
         if outline.may_be_load_balancer:
             yield outline, None

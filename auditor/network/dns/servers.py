@@ -59,7 +59,7 @@ class ClosedPort:
 
 @per_cluster
 def dns_servers(cluster: Cluster) -> list[DnsServer]:
-    holders = [item for item in cluster.of_kind("ConfigMap") if item.root["data"]["Corefile"].text]
+    holders = [c for c in cluster.config_maps_with("Corefile") if c.root["data"]["Corefile"].text]
     if not holders:
         return []
     caches = {cache.workload: cache for cache in dns_caches(cluster)}

@@ -35,7 +35,7 @@ _STOCK_NETWORK = "10.244.0.0/16"
 
 def claims(cluster: Cluster) -> Iterator[object]:
     in_nftables = None
-    for config_map in cluster.of_kind("ConfigMap"):
+    for config_map in cluster.config_maps_with("net-conf.json"):
         entry = config_map.root["data"]["net-conf.json"]
         if not entry.text:
             continue

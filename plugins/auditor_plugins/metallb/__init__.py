@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Rule, hookimpl
-from auditor_plugins.metallb import config_ignored
+from auditor.api import Cluster, Rule, hookimpl, rules_in
 from auditor_plugins.metallb.custom_resources import configuration
 from auditor_plugins.metallb.installation import installation
 from auditor_plugins.metallb.legacy import legacy_configuration
@@ -26,4 +25,4 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
 
 @hookimpl
 def cluster_auditor_rules() -> Iterator[Rule]:
-    yield config_ignored.check
+    return rules_in(__name__)

@@ -63,7 +63,7 @@ def operator_resources(cluster: Cluster) -> list[Resource]:
 def legacy_config_maps(cluster: Cluster) -> list[Resource]:
     return [
         config_map
-        for config_map in cluster.of_kind("ConfigMap")
+        for config_map in cluster.config_maps_with("config")
         if re.search(r"""\baddress-pools["']?:""", config_map.root["data"]["config"].text)
     ]
 
@@ -77,11 +77,8 @@ def components(cluster: Cluster, role: str) -> list[tuple[Workload, Container]]:
 def _components(cluster: Cluster) -> list[tuple[Workload, Container]]:
     return [
         (workload, container)
-        for workload in cluster.workloads
-        for container in workload.containers
-        if "metallb" in container.image.text
-        and not container.init
-        and _IMAGE.search(container.image_name)
+        for workload, container in cluster.running("metallb")
+        if not container.init and _IMAGE.search(container.image_name)
     ]
 
 

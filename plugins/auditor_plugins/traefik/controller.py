@@ -16,10 +16,9 @@ _GROUPS_BY_PROVIDER = {
 
 
 def containers(cluster: Cluster) -> Iterator[tuple[Workload, Container]]:
-    for workload in cluster.workloads:
-        for container in workload.containers:
-            if container.image_name.rpartition("/")[2] in ("traefik", "mirrored-library-traefik"):
-                yield workload, container
+    for workload, container in cluster.running("traefik"):
+        if container.image_name.rpartition("/")[2] in ("traefik", "mirrored-library-traefik"):
+            yield workload, container
 
 
 def controllers(cluster: Cluster) -> Iterator[Controller]:
