@@ -1,7 +1,7 @@
 """Installs helm and kustomize from conda-forge into a folder; for the tests, also kubectl and an
-OCI registry.
+OCI registry. With `lab`, installs what the conformance lab runs instead.
 
-    python scripts/install_tools.py FOLDER run|dev
+    python scripts/install_tools.py FOLDER run|dev|lab
 """
 
 import asyncio
@@ -17,6 +17,15 @@ from rattler import VirtualPackage, install, solve
 PACKAGES = ["kubernetes-helm=4.2.0", "kustomize=5.8.1"]
 TEST_PACKAGES = ["kubernetes-client=1.34"]
 REGISTRY = "docker-registry"
+LAB_PACKAGES = ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd=3.4.16"]
+# The Debian package of each program that the lab needs and conda-forge lacks.
+LAB_PROGRAMS = {
+    "ip": "iproute2",
+    "iptables-nft": "iptables",
+    "nft": "nftables",
+    "openssl": "openssl",
+    "sysctl": "procps",
+}
 
 
 async def install_packages(specs: list[str], folder: Path) -> None:
@@ -41,8 +50,27 @@ def unpack_registry(folder: Path) -> None:
         shutil.copy(Path(scratch, "usr", "bin", REGISTRY), folder / "bin")
 
 
+def install_lab(folder: Path) -> None:
+    if missing := [name for program, name in LAB_PROGRAMS.items() if not shutil.which(program)]:
+        if shutil.which("apt-get") is None:
+            sys.exit(f"The lab needs these packages: {', '.join(missing)}")
+        subprocess.run(["apt-get", "-qq", "update"], capture_output=True, check=False)
+        subprocess.run(
+            ["apt-get", "-qq", "install", "--no-install-recommends", *missing],
+            env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"},
+            check=True,
+        )
+    stamp, wanted = folder / "installed", " ".join(LAB_PACKAGES)
+    if not stamp.exists() or stamp.read_text() != wanted:
+        asyncio.run(install_packages(LAB_PACKAGES, folder))
+        stamp.write_text(wanted)
+
+
 def main() -> None:
     folder, for_tests = Path(sys.argv[1]).absolute(), sys.argv[2] == "dev"
+    if sys.argv[2] == "lab":
+        install_lab(folder)
+        return
     asyncio.run(install_packages(PACKAGES + TEST_PACKAGES * for_tests, folder))
     search_path = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
     if for_tests and shutil.which(REGISTRY, path=search_path) is None:
