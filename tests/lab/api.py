@@ -9,6 +9,7 @@ from tests.lab.processes import TIMEOUT, wait_for
 from tests.objects import resource
 
 _CLUSTER_WIDE = ("Node", "Namespace", "IngressClass", "StorageClass", "PriorityClass")
+_PLURALS = {"Endpoints": "Endpoints", "NetworkPolicy": "NetworkPolicies"}
 _CONTENT_TYPES = {"PATCH": "application/merge-patch+json", "APPLY": "application/apply-patch+yaml"}
 
 
@@ -17,7 +18,7 @@ class RefusedError(Exception):
 
 
 def collection(api_version, kind, namespace=None):
-    plural = kind.lower().replace("policy", "policie").replace("ss", "sse").removesuffix("s") + "s"
+    plural = _PLURALS.get(kind, kind + ("es" if kind.endswith("s") else "s")).lower()
     scope = f"/namespaces/{namespace}" if namespace and kind not in _CLUSTER_WIDE else ""
     return f"/{'api' if api_version == 'v1' else 'apis'}/{api_version}{scope}/{plural}"
 
@@ -52,7 +53,7 @@ class Api:
         if response.status in (400, 422) or (response.status == 500 and "HealthCheck" in text):
             raise RefusedError(json.loads(text)["message"])
         if response.status >= 300:
-            raise ConnectionError(f"{method} {path}: {response.status} {text}")
+            raise ConnectionError(f"{method} {path}: {response.status} {text}\n{body}")
         return text
 
     def reconnect(self):
@@ -122,7 +123,7 @@ class Api:
         self.patch(pod, {"status": status}, "/status")
 
     def place_marker(self, node):
-        """Adds a pod and its Service, and returns the pod's address once it is an endpoint.
+        """Adds a pod and its Service, and returns the latter and the address once it is listed.
 
         Watches deliver changes in order and the controller has one worker, so whoever has seen
         the marker has seen every pod and Service before it.
@@ -134,6 +135,6 @@ class Api:
         pod["metadata"]["labels"] = labels = {"marker": name}
         self.mark_running(self.create(pod), address)
         spec = {"selector": labels, "ports": [{"port": 80}]}
-        self.create(resource("v1", "Service", name, "lab", spec=spec))
+        service = self.create(resource("v1", "Service", name, "lab", spec=spec))
         self.wait_for(name, lambda: self.ready_addresses("lab", name))
-        return address
+        return service, address

@@ -5,6 +5,7 @@ import pytest
 
 from tests.lab.control_plane import GATEWAY, control_plane
 from tests.lab.processes import shell
+from tests.lab.site import running_site
 
 _TALLY = Counter()
 
@@ -29,6 +30,24 @@ def api(enclosure, tmp_path_factory):
     """An API server with no controller behind it."""
     with control_plane(tmp_path_factory.mktemp("plane"), controllers=False) as client:
         yield client
+
+
+@pytest.fixture(scope="module", params=["iptables", "nftables"])
+def site(request, enclosure, tmp_path_factory):
+    with running_site(request.param, tmp_path_factory.mktemp("site")) as running:
+        yield running
+
+
+@pytest.fixture
+def alarms(cli):
+    """The errors and warnings of `check` on a folder."""
+
+    def check(folder):
+        run = cli("check", "--format", "json", folder)
+        assert run.report["failures"] == []
+        return [found for found in run.findings if found["level"] != "note"]
+
+    return check
 
 
 @pytest.fixture

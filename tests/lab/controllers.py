@@ -93,5 +93,7 @@ def _is_unschedulable(pod):
 def _fill_in(selector, namespace, pods):
     for key, value in selector.items():
         if value == AS_ON_THE_POD:
-            values = [pod["metadata"]["labels"].get(key) for pod in pods[namespace, selector[OWNER]]]
+            values = [
+                pod["metadata"]["labels"].get(key) for pod in pods[namespace, selector[OWNER]]
+            ]
             selector[key] = min(filter(None, values), default="0")

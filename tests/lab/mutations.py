@@ -109,7 +109,8 @@ def _change(random, holder, path):
     step, in_list = path[-1], isinstance(holder, list)
     value = holder[step] if in_list else holder.get(step)
     luck = random.random()
-    if luck < 0.15 and value is not None:
+    # The API server can hang on a Service that has no name.
+    if luck < 0.15 and value is not None and path != ("metadata", "name"):
         del holder[step]
         return "removed"
     if luck < 0.4 and in_list and path[-2] != "initContainers":

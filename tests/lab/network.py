@@ -42,7 +42,10 @@ def _enter(namespace_file):
 
 def _socket_in(namespace, kind):
     """A socket stays in the namespace where it was made."""
-    with Path("/proc/thread-self/ns/net").open() as home, Path("/run/netns", namespace).open() as to:
+    with (
+        Path("/proc/thread-self/ns/net").open() as home,
+        Path("/run/netns", namespace).open() as to,
+    ):
         _enter(to)
         try:
             return socket.socket(type=kind)

@@ -1,6 +1,7 @@
 """Three nodes that run kube-proxy, with pods that answer."""
 
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -57,12 +58,17 @@ class Site:
             wanted = {self.addresses[pod] for pod in pods}
             self.api.wait_for(
                 f"the endpoints of {name}",
-                lambda name=name, wanted=wanted: self.api.ready_addresses(NAMESPACE, name) == wanted,
+                lambda name=name, wanted=wanted: (
+                    self.api.ready_addresses(NAMESPACE, name) == wanted
+                ),
             )
-        marker = self.api.place_marker(next(iter(NODES)))
+        marker, address = self.api.place_marker(next(iter(NODES)))
         listing = "nft list ruleset" if self.mode == "nftables" else "iptables-save"
         for name in NODES.keys() - set(paused):
-            self.api.wait_for(f"{name}'s rules", lambda name=name: marker in shell(listing, name))
+            self.api.wait_for(f"{name}'s rules", lambda name=name: address in shell(listing, name))
+        if paused:
+            # Or it would be reported as missing there.
+            self.api.delete(marker)
 
     @contextmanager
     def paused(self, name):
@@ -80,6 +86,18 @@ class Site:
         variables = {"REMOTE": "ip netns exec", "SUDO": "", "KUBECONFIG": str(self.api.kubeconfig)}
         run(COLLECTORS / "collect.sh", folder, **variables)
         return folder
+
+    def collect_with_ansible(self, folder, name):
+        """With the playbook that users get. The node's Python is this one, in its namespace."""
+        python = folder / ".python"
+        python.write_text(f'#!/bin/sh\nexec ip netns exec {name} {sys.executable} "$@"\n')
+        python.chmod(0o700)
+        host = f"{name} ansible_connection=local ansible_become=false"
+        inventory = folder / ".inventory.ini"
+        inventory.write_text(f"{host} ansible_python_interpreter={python}\n")
+        playbook = COLLECTORS / "dump-nodes.yml"
+        run("ansible-playbook", "-i", inventory, playbook, "-e", f"folder={folder}")
+        inventory.unlink()
 
 
 def _node_object(name):
@@ -99,7 +117,7 @@ def running_site(mode, folder):
             command = [
                 *("kube-proxy", f"--kubeconfig={api.kubeconfig}", f"--hostname-override={name}"),
                 *(f"--proxy-mode={mode}", f"--cluster-cidr={POD_RANGE}"),
-                # The defaults would set the whole machine's conntrack limits, and dodge its OOM killer.
+                # By default it sets the whole machine's conntrack limits, and its own OOM score.
                 *("--conntrack-max-per-core=0", "--oom-score-adj=0"),
                 # So that no periodic sync undoes what a test did to the rules.
                 "--iptables-sync-period=1h",

@@ -128,6 +128,7 @@ def specimens():
         _workload("DaemonSet", hostNetwork=True),
         _placed("DaemonSet"),
         _resolving("StatefulSet"),
+        _resolving("ReplicaSet"),
         _ingress(),
         _policy(),
         _endpoints(),

@@ -8,14 +8,15 @@ from auditor.network.admission import values
 from tests.lab.api import RefusedError
 from tests.lab.control_plane import SERVICE_RANGE
 from tests.lab.mutations import mutated
-from tests.lab.product import CONFIG
+from tests.lab.product import complaints, write_cluster
 from tests.lab.seeds import BATCHES, batch_name
 from tests.lab.specimens import NAMESPACE, specimens
-from tests.objects import service, text
+from tests.objects import service
 
 RULES = (
-    "schema,service-port-duplicate,workload-selector-mismatch,"
-    "node-port-conflict,node-port-out-of-range,cluster-ip-conflict,cluster-ip-out-of-range"
+    *("schema", "service-port-duplicate", "workload-selector-mismatch"),
+    *("node-port-conflict", "node-port-out-of-range"),
+    *("cluster-ip-conflict", "cluster-ip-out-of-range"),
 )
 KUBEADM = {
     "apiVersion": "kubeadm.k8s.io/v1beta4",
@@ -25,14 +26,12 @@ KUBEADM = {
 
 
 @pytest.fixture
-def predict(audit):
+def predict(tmp_path):
     """The refusals that the auditor reports for objects that are applied together."""
 
     def messages(*objects):
-        files = {"cluster-auditor.toml": CONFIG, "all.yaml": text(KUBEADM, *objects)}
-        run = audit(files, "--select", RULES)
-        assert run.report["failures"] == []
-        return [found["message"] for found in run.findings if found["level"] != "note"]
+        write_cluster(tmp_path, (KUBEADM, *objects))
+        return complaints(tmp_path, RULES)
 
     return messages
 

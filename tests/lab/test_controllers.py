@@ -2,15 +2,14 @@
 
 import pytest
 
-from auditor.network import placement, pod_index
 from auditor.model import workloads
+from auditor.network import placement, pod_index
 from tests.lab.comparison import compare
 from tests.lab.control_plane import control_plane
 from tests.lab.controllers import play
-from tests.lab.product import CONFIG, model_of
+from tests.lab.product import model_of, write_cluster
 from tests.lab.scenarios import random_nodes, random_scenario
 from tests.lab.seeds import BATCHES, batch_name
-from tests.objects import text
 
 
 @pytest.fixture(scope="module", params=BATCHES, ids=batch_name)
@@ -21,8 +20,7 @@ def played(request, enclosure, tmp_path_factory):
         outcomes = play(api, nodes, scenarios)
     folders = [tmp_path_factory.mktemp(scenario.namespace) for scenario in scenarios]
     for folder, scenario in zip(folders, scenarios, strict=True):
-        (folder / "cluster-auditor.toml").write_text(CONFIG)
-        (folder / "all.yaml").write_text(text(*nodes, *scenario.workloads, *scenario.services))
+        write_cluster(folder, (*nodes, *scenario.workloads, *scenario.services))
     return list(zip(folders, outcomes, strict=True))
 
 

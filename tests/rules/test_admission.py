@@ -157,3 +157,106 @@ def test_network_policy(check, entry, causes):
     assert (
         refusals(check(resource("networking.k8s.io/v1", "NetworkPolicy", "p", spec=spec))) == causes
     )
+
+
+def tolerating(**toleration):
+    return workload(tolerations=[toleration])
+
+
+def with_affinity(*expressions):
+    terms = [{"matchExpressions": [expression]} for expression in expressions]
+    required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}
+    return workload(affinity={"nodeAffinity": required})
+
+
+def selecting(selector):
+    made = workload()
+    made["spec"]["selector"] = selector
+    return made
+
+
+def endpoints(**subset):
+    return resource("v1", "Endpoints", "db", subsets=[{"addresses": [ADDRESS]} | subset])
+
+
+def endpoint_slice(family="IPv4", ports=(HTTP,), **endpoint):
+    entries = [{"addresses": [ADDRESS["ip"]]} | endpoint]
+    fields = {"addressType": family, "endpoints": entries, "ports": [dict(p) for p in ports]}
+    return resource("discovery.k8s.io/v1", "EndpointSlice", "db", **fields)
+
+
+ADDRESS = {"ip": "192.0.2.7"}
+ZONE = {"key": "zone", "operator": "In", "values": ["a"]}
+TWICE = {"name": "setup", "image": "a", "ports": [port(n, 1) | {"hostPort": 2} for n in "ab"]}
+ONCE = TWICE | {"ports": TWICE["ports"][:1]}
+EXTERNAL = {"type": "ExternalName", "externalName": "db.example.com"}
+
+
+@pytest.mark.parametrize(
+    ("made", "cause"),
+    [
+        (tolerating(key="a", operator="Exists", value="b"), "with `Exists` has a value"),
+        (tolerating(effect="NoSchedule"), "a toleration has no key"),
+        (tolerating(key="a", operator="exists"), "no value of `operator`"),
+        (tolerating(key="a", effect="noSchedule"), "no value of `effect`"),
+        (tolerating(key="a", tolerationSeconds=60), "needs `effect: NoExecute`"),
+        (tolerating(key="a/b/c"), "is no label key"),
+        (workload(nodeSelector={"pool": "a/b"}), "is no label value"),
+        (with_affinity(), "has no terms"),
+        (with_affinity(ZONE | {"values": []}), "`In` has no values"),
+        (with_affinity(ZONE | {"operator": "Gt", "values": ["1", "2"]}), "exactly one value"),
+        (selecting({}), "its selector is empty"),
+        (workload(initContainers=[TWICE]), "host port 2/TCP twice"),
+        (workload(dnsConfig={"searches": ["https://a.example"]}), "is no search domain"),
+        (workload(dnsConfig={"options": [{"value": "2"}]}), "option has no name"),
+        (workload(hostAliases=[ADDRESS | {"hostnames": ["*.example"]}]), "as a host alias"),
+        (workload(subdomain="web-"), "as a pod's subdomain"),
+        (workload("a.b", kind="StatefulSet"), "as a StatefulSet's name"),
+        (service(trafficDistribution="preferClose"), "no value of `trafficDistribution`"),
+        (service(ports=[HTTP | {"appProtocol": "http 2"}]), "is no `appProtocol`"),
+        (service(ipFamilies=["IPv4", "IPv4"]), "has IPv4 twice"),
+        (service(**EXTERNAL, ipFamilyPolicy="SingleStack"), "`ipFamilyPolicy` is not allowed"),
+        (service(externalIPs=["224.0.0.1"]), "means something else on each machine"),
+        (edited_ingress({"path": "/a/.."}), "ends in dots"),
+        (edited_ingress(ingressClassName="my_class"), "as an ingress class"),
+        (edited_ingress(tls=[{"secretName": "my_tls"}]), "as a Secret's name"),
+        (edited_ingress(rules=[]), "it routes nothing"),
+        (ingress("8080"), "starts with a digit"),
+        (endpoints(addresses=[]), "has no addresses"),
+        (endpoints(ports=[HTTP, {"port": 81}]), "port 81 has no name"),
+        (endpoints(addresses=[ADDRESS | {"hostname": "a.b"}]), "as a hostname"),
+        (endpoint_slice("IPv6"), "is no IPv6 address"),
+        (endpoint_slice(ports=[HTTP, HTTP]), "two ports are named `http`"),
+        (endpoint_slice(addresses=[]), "has no address"),
+    ],
+)
+def test_refused_by_a_real_api_server(check, made, cause):
+    (found,) = refusals(check(made))
+    assert cause in found
+
+
+@pytest.mark.parametrize(
+    "made",
+    [
+        tolerating(operator="Exists"),
+        tolerating(key="a", operator="Exists", value=""),
+        tolerating(key="a", effect="NoExecute", tolerationSeconds=60),
+        tolerating(key="${TAINT}", operator="${HOW}", effect="${WHAT}", tolerationSeconds=60),
+        workload(nodeSelector={"node-role.kubernetes.io/edge": ""}),
+        with_affinity(ZONE, {"key": "cores", "operator": "Gt", "values": ["4"]}),
+        workload(ports=ONCE["ports"], initContainers=[ONCE]),
+        workload(dnsConfig={"searches": ["example.com.", "_tcp.example.com", "."]}),
+        workload(kind="StatefulSet", subdomain="web-"),
+        edited_ingress({"path": "/a/..", "pathType": "ImplementationSpecific"}),
+        endpoints(addresses=[], notReadyAddresses=[ADDRESS]),
+        endpoint_slice("FQDN", addresses=["db.example.com"]),
+    ],
+)
+def test_look_alikes_are_accepted(check, made):
+    assert refusals(check(made)) == []
+
+
+@pytest.mark.parametrize(("version", "count"), [("1.34", 1), ("1.35", 0)])
+def test_tolerations_may_compare_from_1_35(check, version, count):
+    made = tolerating(key="a", operator="Gt", value="1")
+    assert len(refusals(check(made, flags=["--kubernetes-version", version]))) == count

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 from auditor.facades import export_lazily
 
 if TYPE_CHECKING:
+    from auditor.network.admission.endpoints import endpoint_refusals
     from auditor.network.admission.ingresses import ingress_refusals
     from auditor.network.admission.names import name_refusals
     from auditor.network.admission.policies import policy_refusals
-    from auditor.network.admission.services import endpoint_refusals, service_refusals
+    from auditor.network.admission.services import service_refusals
     from auditor.network.admission.values import Refusal
     from auditor.network.admission.workloads import workload_refusals
 

@@ -6,6 +6,7 @@ from auditor.documents.fields import Field
 from auditor.model.addresses import parse_network
 from auditor.model.resources import Resource
 from auditor.network.admission import values
+from auditor.network.admission.selectors import label_selector
 from auditor.network.admission.values import PROTOCOLS, Refusal
 
 _SELECTORS = ("podSelector", "namespaceSelector")
@@ -15,7 +16,9 @@ def policy_refusals(policy: Resource) -> Iterator[Refusal]:
     spec = policy.spec
     for kind in spec["policyTypes"]:
         yield from values.choice(kind, ("Ingress", "Egress"), "policyTypes")
-    yield from _selector(spec["podSelector"])
+    if len(kinds := list(spec["policyTypes"])) > 2:
+        yield Refusal(kinds[2], "it has more than two `policyTypes`", "name each once")
+    yield from label_selector(spec["podSelector"])
     for direction, side in (("ingress", "from"), ("egress", "to")):
         for rule in spec[direction]:
             for port in rule["ports"]:
@@ -49,7 +52,7 @@ def _peer(peer: Field) -> Iterator[Refusal]:
     ):
         yield Refusal(peer, "a peer is empty", "write `podSelector: {}` for all of the namespace")
     for selector in selectors:
-        yield from _selector(selector)
+        yield from label_selector(selector)
     yield from values.network(block["cidr"])
     whole = parse_network(block["cidr"].text)
     for field in block["except"]:
@@ -58,18 +61,3 @@ def _peer(peer: Field) -> Iterator[Refusal]:
         if whole and part and not (part[0] in whole and part.prefixlen > whole.prefixlen):
             cause = f"the exception {part} is not a part of {whole}"
             yield Refusal(field, cause, "except only smaller ranges within it", other=block["cidr"])
-
-
-def _selector(selector: Field) -> Iterator[Refusal]:
-    yield from values.labels(selector["matchLabels"])
-    for expression in selector["matchExpressions"]:
-        operator, given = expression["operator"], bool(expression["values"].value)
-        yield from values.choice(operator, ("In", "NotIn", "Exists", "DoesNotExist"))
-        if operator.text in ("In", "NotIn") and not given:
-            yield Refusal(
-                operator, f"`{operator.text}` has no values", "list some, or use `Exists`"
-            )
-        elif operator.text in ("Exists", "DoesNotExist") and given:
-            yield Refusal(
-                operator, f"`{operator.text}` takes no values", "remove them, or use `In`"
-            )

@@ -1,14 +1,13 @@
-"""Services, and endpoints written by hand."""
+"""Services."""
 
 from collections.abc import Iterator
 
 from auditor.documents.fields import Field
-from auditor.model.addresses import parse_address
 from auditor.model.cluster import Cluster
-from auditor.model.resources import Resource
 from auditor.model.services import Service
 from auditor.model.settings import KUBERNETES_VERSION
 from auditor.network.admission import values
+from auditor.network.admission.names import is_sole_definition
 from auditor.network.admission.values import PROTOCOLS, Refusal, written
 from auditor.network.spelling import has_slip_for
 
@@ -19,6 +18,7 @@ _CHOICES = {
     "externalTrafficPolicy": _POLICIES,
     "internalTrafficPolicy": _POLICIES,
     "sessionAffinity": ("None", "ClientIP"),
+    "trafficDistribution": ("PreferClose", "PreferSameZone", "PreferSameNode"),
     "ipFamilyPolicy": ("SingleStack", "PreferDualStack", "RequireDualStack"),
 }
 _ONLY_FOR_BALANCERS = (
@@ -34,6 +34,7 @@ def service_refusals(cluster: Cluster, service: Service) -> Iterator[Refusal]:
     for key, choices in _CHOICES.items():
         yield from values.choice(spec[key], choices)
     yield from _ports(service)
+    yield from values.port_number(spec["healthCheckNodePort"], zero_omits=True)
     yield from values.labels(spec["selector"])
     yield from _addresses(service)
     seconds = spec["sessionAffinityConfig"]["clientIP"]["timeoutSeconds"]
@@ -54,6 +55,7 @@ def _ports(service: Service) -> Iterator[Refusal]:
         yield from values.port_number(port.root["nodePort"], zero_omits=True)
         yield from values.port_name(port.root["targetPort"])
         yield from values.dns_label(port.root["name"], "a port's name")
+        yield from values.label_key(port.root["appProtocol"], "`appProtocol`")
     unnamed = [port for port in service.ports if not port.name and port.number]
     if unnamed and len(service.ports) > 1:
         at = unnamed[0].root["port"]
@@ -68,15 +70,18 @@ def _addresses(service: Service) -> Iterator[Refusal]:
         else:
             yield from values.address(field)
     for field in spec["externalIPs"]:
-        yield from _reachable_address(field)
+        yield from values.reachable_address(field)
     if service.type == "LoadBalancer":
         for field in spec["loadBalancerSourceRanges"]:
             yield from values.network(field)
+        yield from values.label_key(spec["loadBalancerClass"], "`loadBalancerClass`")
     families = list(spec["ipFamilies"])
     for family in families:
         yield from values.choice(family, ("IPv4", "IPv6"), "ipFamilies")
     policy = spec["ipFamilyPolicy"]
-    if len(families) > 1 and policy.text in ("", "SingleStack") and service.selector:
+    if len(families) > 1 and written(families[0]) and families[0].text == families[1].text:
+        yield Refusal(families[1], f"`ipFamilies` has {families[1].text} twice", "remove one")
+    elif len(families) > 1 and policy.text in ("", "SingleStack") and service.selector:
         remedy = "set `ipFamilyPolicy` to PreferDualStack or RequireDualStack"
         yield Refusal(
             policy or spec["ipFamilies"].key, "it is single-stack with two families", remedy
@@ -105,6 +110,9 @@ def _fields_of_other_types(service: Service) -> Iterator[Refusal]:
     if kind != "LoadBalancer":
         given = (spec[key] for key in _ONLY_FOR_BALANCERS if spec[key].value not in (None, []))
         yield from (misplaced(field, "`type: LoadBalancer`") for field in given)
+    if kind == "ExternalName":
+        given = (spec[key] for key in ("ipFamilies", "ipFamilyPolicy") if spec[key].value)
+        yield from (misplaced(field, "another type") for field in given)
     probe, policy = spec["healthCheckNodePort"], spec["externalTrafficPolicy"]
     if probe.integer and not policy.unresolved and (kind, policy.text) != ("LoadBalancer", "Local"):
         cause = "`healthCheckNodePort` needs a LoadBalancer with `externalTrafficPolicy: Local`"
@@ -121,7 +129,8 @@ def _needs_of_type(cluster: Cluster, service: Service) -> Iterator[Refusal]:
             remedy = "write a host name in lower case, with no scheme, port or path"
             yield Refusal(target, "its `externalName` is no host name", remedy)
     elif spec["ports"].value in (None, []) and not service.headless:
-        if _is_only_definition(cluster, service.resource) and not has_slip_for(spec, "ports"):
+        is_whole = spec["selector"] and is_sole_definition(cluster, service.resource)
+        if is_whole and not has_slip_for(spec, "ports"):
             at = spec["ports"].key if spec["ports"] else service.resource.at
             yield Refusal(at, "it has no ports", "add one, or set `clusterIP: None`")
     elif service.type == "LoadBalancer" and len({port.protocol for port in service.ports}) > 1:
@@ -129,32 +138,3 @@ def _needs_of_type(cluster: Cluster, service: Service) -> Iterator[Refusal]:
         if version and not version.value.at_least(1, 24):
             cause = f"a LoadBalancer cannot mix protocols on Kubernetes {version.value}"
             yield Refusal(spec["type"], cause, "use one Service for each", other=version.at)
-
-
-def _is_only_definition(cluster: Cluster, resource: Resource) -> bool:
-    """Otherwise it may be a patch for its namesake."""
-    return len(cluster.named(resource.kind, resource.name)) == 1 and bool(resource.spec["selector"])
-
-
-def endpoint_refusals(resource: Resource) -> Iterator[Refusal]:
-    """Of an Endpoints or EndpointSlice object."""
-    root = resource.root
-    for subset in root["subsets"]:
-        for entry in (*subset["addresses"], *subset["notReadyAddresses"]):
-            yield from _reachable_address(entry["ip"])
-    if root["addressType"].text in ("IPv4", "IPv6"):
-        for endpoint in root["endpoints"]:
-            for field in endpoint["addresses"]:
-                yield from _reachable_address(field)
-    for holder in (root, *root["subsets"]):
-        for port in holder["ports"]:
-            yield from values.choice(port["protocol"], PROTOCOLS)
-            yield from values.dns_label(port["name"], "a port's name")
-
-
-def _reachable_address(field: Field) -> Iterator[Refusal]:
-    yield from values.address(field)
-    address = parse_address(field.text)
-    if address and (address.is_loopback or address.is_link_local or address.is_unspecified):
-        cause = f"{address} means something else on each machine"
-        yield Refusal(field, cause, "use an address that the nodes can route to")

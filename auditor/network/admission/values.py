@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from auditor.documents.fields import Field, is_unresolved
-from auditor.model.addresses import parse_address, parse_network
+from auditor.model.addresses import Address, parse_address, parse_network
 from auditor.network.spelling import is_typo
 from auditor.records import record
 
@@ -88,22 +88,46 @@ def is_subdomain(name: str) -> bool:
     return len(name) <= _MAX_SUBDOMAIN and re.fullmatch(_SUBDOMAIN, name) is not None
 
 
+def subdomain(field: Field, noun: str) -> Iterator[Refusal]:
+    if (text := final(field)) and not is_subdomain(text):
+        remedy = "use lower-case letters, digits, and inner dashes or dots"
+        yield Refusal(field, f"`{text}` is not valid as {noun}", remedy)
+
+
 def labels(mapping: Field) -> Iterator[Refusal]:
-    for key, value in mapping.items():
-        prefix, slash, name = str(key).rpartition("/")
-        if not (_is_qualified(name) and (not slash or is_subdomain(prefix))) and final(value.key):
-            remedy = (
-                f"use [PREFIX/]NAME, with at most {_MAX_LABEL} letters, digits, `-`, `_` or `.`"
-            )
-            yield Refusal(value.key, f"`{key}` is no label key", remedy)
-        elif isinstance(value.value, str) and not _is_qualified(value.value) and final(value):
-            remedy = f"use at most {_MAX_LABEL} letters, digits and inner `-`, `_` or `.`"
-            yield Refusal(value, f"`{value.text}` is no label value", remedy)
+    for _, value in mapping.items():
+        yield from [*label_key(value.key), *label_value(value)][:1]
+
+
+def label_key(field: Field, noun: str = "label key") -> Iterator[Refusal]:
+    """Or another name of that form."""
+    prefix, slash, name = field.text.rpartition("/")
+    if not (_is_qualified(name) and (not slash or is_subdomain(prefix))) and final(field):
+        remedy = f"use [PREFIX/]NAME, with at most {_MAX_LABEL} letters, digits, `-`, `_` or `.`"
+        yield Refusal(field, f"`{field.text}` is no {noun}", remedy)
+
+
+def label_value(field: Field) -> Iterator[Refusal]:
+    if not _is_qualified(field.text) and final(field):
+        remedy = f"use at most {_MAX_LABEL} letters, digits and inner `-`, `_` or `.`"
+        yield Refusal(field, f"`{field.text}` is no label value", remedy)
 
 
 def address(field: Field) -> Iterator[Refusal]:
     if (text := final(field)) and not _reads_as(text, network=False):
         yield Refusal(field, f"`{text}` is no IP address", "write one address, with no mask")
+
+
+def reachable_address(field: Field) -> Iterator[Refusal]:
+    yield from address(field)
+    parsed = parse_address(field.text)
+    if parsed and (parsed.is_unspecified or parsed.is_loopback or _is_link_local(parsed)):
+        cause = f"{parsed} means something else on each machine"
+        yield Refusal(field, cause, "use an address that the nodes can route to")
+
+
+def _is_link_local(parsed: Address) -> bool:
+    return parsed.is_link_local or str(parsed).startswith(("224.0.0.", "ff02:"))
 
 
 def network(field: Field) -> Iterator[Refusal]:

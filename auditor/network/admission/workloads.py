@@ -2,18 +2,24 @@
 
 from collections.abc import Iterator
 
-from auditor.model.cluster import grouped
-from auditor.model.workloads import Container, Workload
+from auditor.model.cluster import Cluster, grouped
+from auditor.model.settings import KUBERNETES_VERSION
+from auditor.model.workloads import Container, ContainerPort, Workload
 from auditor.network.admission import values
+from auditor.network.admission.selectors import expressions, node_choice
 from auditor.network.admission.values import PROTOCOLS, Refusal
+from auditor.network.spelling import has_slip_for
 
 _DNS_POLICIES = ("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")
 _MAX_NAMESERVERS = 3
 
 
-def workload_refusals(workload: Workload) -> Iterator[Refusal]:
+def workload_refusals(cluster: Cluster, workload: Workload) -> Iterator[Refusal]:
+    version = cluster.setting(KUBERNETES_VERSION)
     if workload.resource.kind != "Pod":
         yield from values.labels(workload.labels_at)
+    yield from _own_selector(workload)
+    yield from node_choice(workload.pod_spec, version.value if version else None)
     for container in workload.containers:
         yield from _port_references(container)
     yield from _ports(workload)
@@ -21,8 +27,19 @@ def workload_refusals(workload: Workload) -> Iterator[Refusal]:
     yield from _dns(workload)
 
 
+def _own_selector(workload: Workload) -> Iterator[Refusal]:
+    selector = workload.resource.spec["selector"]
+    if workload.resource.api_version != "apps/v1" or not isinstance(selector.value, dict):
+        return
+    if not any(selector.value.values()):
+        yield Refusal(selector.key, "its selector is empty", "select the template's labels")
+    # A faulty entry of `matchLabels` is in the template too, or does not match it.
+    yield from expressions(selector)
+
+
 def _port_references(container: Container) -> Iterator[Refusal]:
-    for _, port in container.probe_ports:
+    for probe, port in container.probe_ports:
+        yield from values.choice(container.root[probe]["httpGet"]["scheme"], ("HTTP", "HTTPS"))
         yield from values.port_number(port)
         yield from values.port_name(port)
 
@@ -49,15 +66,18 @@ def _repeated_ports(workload: Workload) -> Iterator[Refusal]:
         for again in others[:1]:
             cause = f"container `{first.container.name}` has two ports named `{first.name}`"
             yield Refusal(again.root["name"], cause, "rename one", other=first.root["name"])
-    mapped = [p for p in workload.ports if p.root["hostPort"].integer and not p.container.init]
-    on_host = grouped(
-        mapped, lambda p: (p.root["hostPort"].text, p.protocol, p.root["hostIP"].text)
-    )
-    for (number, protocol, _), (first, *others) in on_host.items():
+    mapped = [port for port in workload.ports if port.root["hostPort"].integer]
+    for (number, protocol, *_), (first, *others) in grouped(mapped, _host_socket).items():
         for again in others[:1]:
             cause = f"it takes host port {number}/{protocol} twice"
             remedy = "change the port or the protocol of one"
             yield Refusal(again.root["hostPort"], cause, remedy, other=first.root["hostPort"])
+
+
+def _host_socket(port: ContainerPort) -> tuple[str, str, str, str]:
+    """Each init container is judged on its own."""
+    apart = port.container.name if port.container.init else ""
+    return port.root["hostPort"].text, port.protocol, port.root["hostIP"].text, apart
 
 
 def _dns(workload: Workload) -> Iterator[Refusal]:
@@ -72,5 +92,17 @@ def _dns(workload: Workload) -> Iterator[Refusal]:
         yield Refusal(servers[_MAX_NAMESERVERS], cause, f"keep at most {_MAX_NAMESERVERS}")
     for address in (*servers, *(alias["ip"] for alias in spec["hostAliases"])):
         yield from values.address(address)
-    for key in ("hostname", "subdomain"):
+    for name in (name for alias in spec["hostAliases"] for name in alias["hostnames"]):
+        yield from values.subdomain(name, "a host alias")
+    for domain in spec["dnsConfig"]["searches"]:
+        # Newer versions allow underscores, and a lone dot.
+        plain = values.final(domain).removesuffix(".").replace("_", "x")
+        if plain and not values.is_subdomain(plain):
+            remedy = "write a domain in lower case, with no scheme, port or wildcard"
+            yield Refusal(domain, f"`{domain.text}` is no search domain", remedy)
+    for option in spec["dnsConfig"]["options"]:
+        if option["name"].value in (None, "") and not has_slip_for(option, "name"):
+            yield Refusal(option, "a DNS option has no name", "write it as `name` and `value`")
+    # A StatefulSet's controller overwrites both.
+    for key in () if workload.resource.kind == "StatefulSet" else ("hostname", "subdomain"):
         yield from values.dns_label(spec[key], f"a pod's {key}")

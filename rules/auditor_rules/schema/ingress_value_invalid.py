@@ -22,4 +22,4 @@ from auditor_rules.schema.refusals import refused
 def check(cluster: Cluster) -> Iterator[Finding]:
     for ingress in cluster.of_kind("Ingress", "networking.k8s.io"):
         if ingress.api_version.endswith("/v1"):
-            yield from refused(cluster, ingress, ingress_refusals(ingress))
+            yield from refused(cluster, ingress, ingress_refusals(cluster, ingress))
