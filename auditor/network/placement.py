@@ -9,10 +9,14 @@ from auditor.network.labels import pair_text, satisfies
 from auditor.records import record
 
 _HOSTNAME = "kubernetes.io/hostname"
-# The DaemonSet controller adds these tolerations to every pod.
-_DAEMON_TOLERATIONS = {
+# The API server adds these, for five minutes, to a pod that does not speak of them.
+_DEFAULT_TOLERATIONS = {
     ("node.kubernetes.io/not-ready", "NoExecute"),
     ("node.kubernetes.io/unreachable", "NoExecute"),
+}
+# The DaemonSet controller adds these tolerations to every pod.
+_DAEMON_TOLERATIONS = {
+    *_DEFAULT_TOLERATIONS,
     ("node.kubernetes.io/disk-pressure", "NoSchedule"),
     ("node.kubernetes.io/memory-pressure", "NoSchedule"),
     ("node.kubernetes.io/pid-pressure", "NoSchedule"),
@@ -95,17 +99,20 @@ def _term_admits(term: Field, node: Node) -> bool:
 
 
 def _tolerates(workload: Workload, taint: Taint) -> bool:
+    kind = taint.key, taint.effect
     if workload.spread is Spread.EVERY_NODE:
-        kind = taint.key, taint.effect
         on_host = workload.pod_spec["hostNetwork"].value is True
         if kind in _DAEMON_TOLERATIONS or (on_host and kind == _HOST_NETWORK_TOLERATION):
             return True
-    return any(
-        toleration["effect"].text in ("", taint.effect)
-        and toleration["key"].text in ("", taint.key)
-        and (toleration["operator"].text == "Exists" or toleration["value"].text == taint.value)
+    relevant = [
+        toleration
         for toleration in workload.pod_spec["tolerations"]
-    )
+        if toleration["effect"].text in ("", taint.effect)
+        and toleration["key"].text in ("", taint.key)
+    ]
+    if not relevant:
+        return kind in _DEFAULT_TOLERATIONS
+    return any(t["operator"].text == "Exists" or t["value"].text == taint.value for t in relevant)
 
 
 def node_restriction(workload: Workload) -> Field | None:

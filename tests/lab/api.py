@@ -3,6 +3,7 @@
 import http.client
 import json
 import ssl
+import time
 from itertools import count
 
 from tests.lab.processes import TIMEOUT, wait_for
@@ -35,6 +36,7 @@ class Api:
     def __init__(self, address, token, kubeconfig):
         self.kubeconfig, self.daemons = kubeconfig, []
         self._token, self._markers = token, count(1)
+        self._last_used = time.monotonic()
         # The server made its own certificate a moment ago.
         context = ssl.create_default_context()
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
@@ -45,6 +47,10 @@ class Api:
             "Authorization": f"Bearer {self._token}",
             "Content-Type": _CONTENT_TYPES.get(method, "application/json"),
         }
+        # The server closes a connection that has been idle for 90 seconds.
+        if time.monotonic() - self._last_used > 30:
+            self.disconnect()
+        self._last_used = time.monotonic()
         verb = "PATCH" if method == "APPLY" else method
         self._connection.request(verb, path, body and json.dumps(body).encode(), headers)
         response = self._connection.getresponse()
@@ -56,15 +62,14 @@ class Api:
             raise ConnectionError(f"{method} {path}: {response.status} {text}\n{body}")
         return text
 
-    def reconnect(self):
-        """The server closes a connection that has been idle for long."""
+    def disconnect(self):
         self._connection.close()
 
     def is_ready(self):
         try:
             return self._request("GET", "/readyz") == "ok"
         except OSError:
-            self.reconnect()
+            self.disconnect()
             return False
 
     def wait_for(self, what, condition):

@@ -28,7 +28,7 @@ def control_plane(folder, *, controllers=True):
     api = Api(_SERVER, token, _write_kubeconfig(folder, token))
     with ExitStack() as stack:
         stack.callback(shutil.rmtree, folder)
-        stack.callback(api.reconnect)
+        stack.callback(api.disconnect)
 
         def start(program, *flags):
             started = daemon(folder / f"{program}.log", program, *flags)
@@ -51,7 +51,7 @@ def control_plane(folder, *, controllers=True):
 
 def _server_flags(folder, token):
     key, tokens = folder / "accounts.key", folder / "tokens.csv"
-    run("openssl", "genrsa", "-out", key, "2048")
+    run("openssl", "ecparam", "-name", "prime256v1", "-genkey", "-noout", "-out", key)
     tokens.write_text(f"{token},admin,1,system:masters\n")
     return [
         f"--etcd-servers={_ETCD}",

@@ -54,14 +54,20 @@ def random_nodes(seed):
     random = Random(f"nodes {seed}")
     nodes = []
     for name in NODE_NAMES:
-        kinds = [(random.choice(_TAINT_KEYS), random.choice(_EFFECTS)) for _ in range(2)]
-        taints = [
-            {"key": key, "effect": effect, "value": random.choice(("", "", "edge"))}
-            for key, effect in dict.fromkeys(kinds[: random.choice((0, 1, 1, 2))])
-        ]
+        drawn = [_taint(random) for _ in range(random.choice((0, 1, 1, 2)))]
+        taints = {taint["key"]: taint for taint in drawn}.values()
         nodes.append(node(name, _some_of(random, _NODE_LABELS, 0.7), taints))
         nodes[-1]["spec"]["unschedulable"] = random.random() < 0.15
     return nodes
+
+
+def _taint(random):
+    key = random.choice(_TAINT_KEYS)
+    if not key.endswith(_CONDITIONS):
+        return {"key": key, "effect": random.choice(_EFFECTS), "value": random.choice(("", "edge"))}
+    # As Kubernetes itself sets them.
+    evicts = key.endswith(("not-ready", "unreachable")) and random.random() < 0.5
+    return {"key": key, "effect": "NoExecute" if evicts else "NoSchedule"}
 
 
 def random_scenario(seed):

@@ -6,12 +6,16 @@ from auditor.model.cluster import Cluster, grouped
 from auditor.model.settings import KUBERNETES_VERSION
 from auditor.model.workloads import Container, ContainerPort, Workload
 from auditor.network.admission import values
+from auditor.network.admission.names import is_sole_definition
 from auditor.network.admission.selectors import expressions, node_choice
 from auditor.network.admission.values import PROTOCOLS, Refusal
 from auditor.network.spelling import has_slip_for
 
 _DNS_POLICIES = ("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")
 _MAX_NAMESERVERS = 3
+_PROBES = ("readinessProbe", "startupProbe", "livenessProbe")
+_HANDLERS = ("httpGet", "tcpSocket", "grpc", "exec")
+_TIMINGS = ("Seconds", "Threshold")
 
 
 def workload_refusals(cluster: Cluster, workload: Workload) -> Iterator[Refusal]:
@@ -22,6 +26,8 @@ def workload_refusals(cluster: Cluster, workload: Workload) -> Iterator[Refusal]
     yield from node_choice(workload.pod_spec, version.value if version else None)
     for container in workload.containers:
         yield from _port_references(container)
+        if is_sole_definition(cluster, workload.resource):
+            yield from _probe_handlers(container)
     yield from _ports(workload)
     yield from _repeated_ports(workload)
     yield from _dns(workload)
@@ -42,6 +48,21 @@ def _port_references(container: Container) -> Iterator[Refusal]:
         yield from values.choice(container.root[probe]["httpGet"]["scheme"], ("HTTP", "HTTPS"))
         yield from values.port_number(port)
         yield from values.port_name(port)
+
+
+def _probe_handlers(container: Container) -> Iterator[Refusal]:
+    for probe in (container.root[key] for key in _PROBES):
+        if not isinstance(probe.value, dict):
+            continue
+        given = [probe[key].key for key in _HANDLERS if probe[key]]
+        if len(given) > 1:
+            cause = f"a probe has both `{given[0].text}` and `{given[1].text}`"
+            yield Refusal(given[1], cause, "keep one of the two", other=given[0])
+        elif not given and all(
+            key in _HANDLERS or str(key).endswith(_TIMINGS) for key in probe.value
+        ):
+            remedy = f"add one of {', '.join(_HANDLERS)}, or remove the probe"
+            yield Refusal(probe.key, f"its `{probe.key.text}` tests nothing", remedy)
 
 
 def _ports(workload: Workload) -> Iterator[Refusal]:
