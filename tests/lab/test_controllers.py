@@ -35,6 +35,7 @@ def test_predictions_equal_what_the_controllers_did(played, tally):
     tally.update(f"controllers: {one.topic}" for one in compared)
 
 
+@pytest.mark.parametrize("played", [range(25)], indirect=True, ids=batch_name)
 @pytest.mark.parametrize(
     ("topic", "holder", "name", "wrong"),
     [
