@@ -93,7 +93,11 @@ def review(audit):
         (METALLB + "metallb_ip_range: [10.1.0.0/28]", "2.22.0", "warning variable-ignored 2"),
         (METALLB + "metallb_ip_range: [10.1.0.0/28]", "2.21.0", None),
         (METALLB + "metallb_ip_range: [10.1.0.0/28]", None, None),
-        (METALLB + "metallb_config: {layer2: [a]}", "2.21.0", "warning variable-ignored 2"),
+        (
+            METALLB + "metallb_config: {layer2: [a]}\nmetallb_ip_range: [10.1.0.0/28]",
+            "2.21.0",
+            "warning variable-ignored 2",
+        ),
         ("metallb_ip_range: [10.1.0.0/28]", "2.22.0", None),
         (
             "ingress_nginx_enabled: true\ningress_nginx_class: a",
