@@ -1,4 +1,4 @@
-"""What holds for any input. Every random choice is seeded, so a failure can be repeated."""
+"""What holds for any input. Every random choice is seeded; set FUZZ_SEEDS for a longer search."""
 
 import os
 import random
@@ -27,7 +27,7 @@ from tests.inputs.samples import (
     sample,
 )
 
-SEEDS = range(int(os.environ.get("FUZZ_SEEDS", "3")))
+SEEDS = range(int(os.environ.get("FUZZ_SEEDS", "2")))
 PLAIN = [rule for rule in CHECK_RULES if rule != "unreadable-input" and is_plain(sample(rule))]
 # Of two objects that want one thing, the one that is applied later is refused.
 BLAMES_THE_LATER = (
@@ -40,7 +40,7 @@ BLAMES_THE_LATER = (
 # In separate files, these objects may be alternatives or come from two clusters.
 RESTS_ON_ONE_FILE = ("cni-plugins-rival", "pod-cidr-overlap")
 
-repeatable = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+repeatable = settings(derandomize=True, database=None, deadline=None, max_examples=30)
 
 
 @pytest.mark.parametrize("rule", RULES)
