@@ -152,7 +152,7 @@ def test_exec_plugin_is_left_out_and_never_run(project, tmp_path):
 
 def test_warm_run_starts_no_process_until_a_file_changes(build, monkeypatch):
     runs, real = [], Program.run
-    monkeypatch.setattr(Program, "run", lambda *given: runs.append(1) or real(*given))
+    monkeypatch.setattr(Program, "run", lambda *a, **named: runs.append(1) or real(*a, **named))
     cold = [each.root.value for each in build(EVERYTHING).of(Resource)]
     assert [each.root.value for each in build({}).of(Resource)] == cold
     assert len(runs) == 1

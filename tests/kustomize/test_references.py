@@ -30,7 +30,7 @@ def overlay_in(found):
 
 
 def test_plain_folder_with_a_namespace_needs_no_process(project, monkeypatch):
-    monkeypatch.setattr(Program, "run", lambda *_: pytest.fail("a process was started"))
+    monkeypatch.setattr(Program, "run", lambda *_, **__: pytest.fail("a process was started"))
     found = project(PLAIN | {"flux.yaml": "namespace: shop\npatches: []\n"})
     facts = found.follow(FolderReference("apps", overlays=(overlay_in(found),)))
     assert facts.ids == ["ClusterRole/-/r", "Deployment/shop/web", "Service/shop/web"]
