@@ -1,0 +1,2 @@
+ingress:
+  port: http

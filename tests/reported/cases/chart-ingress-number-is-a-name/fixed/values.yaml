@@ -1,0 +1,2 @@
+ingress:
+  port: 80

@@ -1,0 +1,2 @@
+service:
+  port: 80

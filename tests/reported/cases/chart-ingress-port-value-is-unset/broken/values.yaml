@@ -1,0 +1,3 @@
+control:
+  service:
+    servicePort: 80

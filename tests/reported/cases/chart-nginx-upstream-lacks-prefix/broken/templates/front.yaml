@@ -1,0 +1,26 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ .Release.Name }}
+spec:
+  selector:
+    matchLabels:
+      app: {{ .Release.Name }}
+  template:
+    metadata:
+      labels:
+        app: {{ .Release.Name }}
+    spec:
+      containers:
+        - name: app
+          image: registry.example/app:2.1.0
+          ports:
+            - name: http
+              containerPort: 8080
+          volumeMounts:
+            - name: vhost
+              mountPath: /etc/nginx/conf.d
+      volumes:
+        - name: vhost
+          configMap:
+            name: {{ .Release.Name }}-nginx

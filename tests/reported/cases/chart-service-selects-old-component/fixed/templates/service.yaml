@@ -1,0 +1,12 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ .Release.Name }}-frontend
+spec:
+  selector:
+    app: {{ .Release.Name }}
+    component: frontend
+  ports:
+    - name: http
+      port: 80
+      targetPort: http

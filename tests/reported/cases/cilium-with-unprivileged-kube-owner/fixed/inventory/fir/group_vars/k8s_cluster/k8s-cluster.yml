@@ -1,0 +1,2 @@
+kube_network_plugin: cilium
+kube_owner: root

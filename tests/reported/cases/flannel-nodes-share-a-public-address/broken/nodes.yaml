@@ -1,0 +1,27 @@
+apiVersion: v1
+kind: Node
+metadata:
+  name: box1
+  annotations:
+    flannel.alpha.coreos.com/backend-type: vxlan
+    flannel.alpha.coreos.com/public-ip: 10.0.2.15
+spec:
+  podCIDR: 10.244.1.0/24
+status:
+  addresses:
+    - type: InternalIP
+      address: 192.168.56.11
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: box2
+  annotations:
+    flannel.alpha.coreos.com/backend-type: vxlan
+    flannel.alpha.coreos.com/public-ip: 10.0.2.15
+spec:
+  podCIDR: 10.244.2.0/24
+status:
+  addresses:
+    - type: InternalIP
+      address: 192.168.56.12

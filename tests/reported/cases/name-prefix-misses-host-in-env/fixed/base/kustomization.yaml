@@ -1,0 +1,3 @@
+resources:
+  - stock.yaml
+  - shop.yaml

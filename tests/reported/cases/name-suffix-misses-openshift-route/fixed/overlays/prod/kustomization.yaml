@@ -1,0 +1,7 @@
+resources:
+  - ../../base
+nameSuffix: -prod
+patches:
+  - target: {kind: Route}
+    patch: |-
+      - {op: replace, path: /spec/to/name, value: shop-prod}

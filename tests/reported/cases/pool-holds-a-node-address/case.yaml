@@ -1,0 +1,9 @@
+summary: >-
+  The pool holds a node's own address, which MetalLB refuses.
+family: metallb
+level: error
+at:
+  - nodes.yaml:10
+  - metallb.yaml:8
+mentions: ["10.31.4.21"]
+source: https://github.com/metallb/metallb/issues/2700

@@ -1,0 +1,2 @@
+kube_network_plugin: calico
+etcd_kubeadm_enabled: true

@@ -1,0 +1,2 @@
+kube_network_plugin: calico
+etcd_deployment_type: kubeadm

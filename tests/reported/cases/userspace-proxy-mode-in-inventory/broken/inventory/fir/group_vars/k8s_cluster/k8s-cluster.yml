@@ -1,0 +1,2 @@
+kube_network_plugin: calico
+kube_proxy_mode: userspace
