@@ -11,6 +11,7 @@ from auditor.network.addressing.hops import hops as configured_hops
 from auditor.network.balancing.hops import hops as balancer_hops
 from auditor.network.dns.hops import hops as lookup_hops
 from auditor.network.hops import Hop, Journey, State
+from auditor.network.mixups.hops import hops as mixup_hops
 from auditor.network.packets.hops import hops as dump_hops
 from auditor.network.policies.hops import hops as policy_hops
 from auditor.network.services.hops import hops as service_hops
@@ -40,5 +41,6 @@ def path_of(cluster: Cluster, journey: Journey) -> list[Hop]:
         # What a dump shows beats what the settings suggest, unless they are at fault themselves.
         hops += (h for h in configured_hops(cluster, journey) if h.rule or h.stage not in decided)
         hops += seen
+        hops += mixup_hops(cluster, journey)
         hops += policy_hops(cluster, policed)
     return sorted(hops, key=lambda hop: hop.stage)

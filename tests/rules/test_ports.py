@@ -73,7 +73,7 @@ def test_init_containers(check, policy, flags, verdicts):
         ({"ports": []}, "http", ["note target-port-partial"]),
         ({"ports": []}, 8080, ["warning target-port-partial"]),
         ({"ports": [], "kind": "Job"}, "http", []),
-        ({"ports": [], "kind": "Job"}, 8080, ["note target-port-partial"]),
+        ({"ports": [], "kind": "Job"}, 8080, ["warning target-port-partial"]),
     ],
 )
 def test_two_workloads(check, other, target, verdicts):

@@ -2,7 +2,8 @@
 
 With a name, the other pods silently get no traffic on this port: a canary that serves nothing, or
 an outage once the old pods are gone. With a number, they do get their share of the connections,
-and refuse it unless they listen there.
+and refuse it unless they listen there. That holds for a Job's pods too, which are ready while they
+run unless a readiness probe keeps them out.
 
 Declare the port alike in every selected workload, or narrow the selector to the pods that serve it.
 """
@@ -11,6 +12,7 @@ from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, Workload, rule
 from auditor.network import OnSomePods, PortPath, mentions, port_paths, runs_for_good
+from auditor.network.mixups import joins_endpoints
 from auditor_rules.phrases import listing, port_of
 
 
@@ -51,7 +53,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 
 
 def _is_harmed(cluster: Cluster, path: PortPath, found: OnSomePods, workload: Workload) -> bool:
-    if not runs_for_good(workload):
+    if not (runs_for_good(workload) or (joins_endpoints(workload) and not path.named)):
         return False
     if not path.named:
         # Clients of a headless Service pick pods by name.

@@ -1,7 +1,7 @@
 summary: >-
   The HTTPRoute names the Service without the prefix that the chart gives it.
 family: ingress
-level: error
+level: warning
 at:
   - templates/route.yaml:12
 mentions: ["proxy-public"]

@@ -2,7 +2,7 @@ summary: >-
   The server was split into two Deployments with new component labels, and the Service still selects
   the old one.
 family: selector
-level: error
+level: warning
 at:
   - templates/service.yaml:6
   - templates/service.yaml:8

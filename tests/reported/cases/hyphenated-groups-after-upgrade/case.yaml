@@ -1,10 +1,11 @@
 summary: >-
-  The inventory keeps the group name kube-node, which kubespray no longer maps, so no worker is
-  touched.
+  The inventory keeps the names kube-node and k8s-cluster, from which kubespray no longer fills
+  k8s_cluster, so no worker is touched.
 family: upgrade
 level: error
 at:
   - inventory/fir/inventory.ini:7
+  - inventory/fir/inventory.ini:11
   - inventory/fir/inventory.ini:13
 mentions: ["kube-node"]
 args: ["--kubespray-version", "2.28.0"]

@@ -1,7 +1,7 @@
 summary: >-
   nameSuffix renames the Service but not the OpenShift Route's reference to it.
 family: ingress
-level: error
+level: warning
 at:
   - base/route.yaml:8
   - overlays/prod/kustomization.yaml:3

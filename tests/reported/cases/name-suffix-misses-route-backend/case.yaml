@@ -1,7 +1,7 @@
 summary: >-
   nameSuffix renames the Service but not the HTTPRoute's reference to it.
 family: ingress
-level: error
+level: warning
 at:
   - base/route.yaml:12
   - overlays/prod/kustomization.yaml:3

@@ -1,7 +1,7 @@
 summary: >-
-  The pool holds a node's own address, which MetalLB refuses.
+  The pool holds a node's own address, so the node drops off the network now and then.
 family: metallb
-level: error
+level: warning
 at:
   - nodes.yaml:10
   - metallb.yaml:8
