@@ -5,6 +5,11 @@ from auditor.model.resources import Resource
 from auditor.model.settings import Setting
 from auditor.records import record
 
+# Whether the plugin's accepts go to the end of FORWARD, behind a host firewall's rules.
+APPENDS_ACCEPTS = Setting[bool]("the place of the network plugin's accepts")
+# Plugins whose pods share a bridge. The others route each pod, and need no bridge netfilter.
+BRIDGED_PLUGINS = frozenset({"bridge", "flannel", "kube-router", "weave"})
+
 
 @record(eq=False)
 class PodNetwork:

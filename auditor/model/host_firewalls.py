@@ -1,4 +1,4 @@
-"""A host firewall, as its configuration files describe it."""
+"""A host's firewall and kernel settings, as their configuration files describe them."""
 
 from auditor.documents.fields import Field
 from auditor.model.addresses import Network
@@ -23,3 +23,11 @@ class OpenUdpPorts:
     at: Field
     ports: tuple[PortRange, ...]
     trusted: tuple[Network, ...] = ()
+
+
+@record(eq=False)
+class IgnoredSysctls:
+    """A file that is never applied, and its `lines` that no other file makes up for."""
+
+    name: str
+    lines: tuple[Field, ...]

@@ -3,6 +3,7 @@
 from auditor.documents.fields import Field
 from auditor.model import settings
 from auditor.model.cluster import Cluster
+from auditor.model.cni import APPENDS_ACCEPTS
 from auditor.model.gaps import Unknown
 from auditor.model.settings import Accepts, Claim, Strength
 from auditor.network.absence import nothing_of_kind
@@ -14,12 +15,14 @@ from auditor.records import record
 class Dropped:
     """FORWARD's policy is DROP, and `accepts` does not cover all pod traffic.
 
-    `proxy` is set where kube-proxy's nftables mode is the reason that it does not.
+    `proxy` is set where kube-proxy's nftables mode is the reason that it does not. Where they
+    come `too_late`, the accepts lie behind a rule that rejects everything.
     """
 
     policy: Claim[bool]
     accepts: Claim[Accepts]
     proxy: Claim[str] | None = None
+    too_late: bool = False
 
     @property
     def at(self) -> Field:
@@ -30,7 +33,7 @@ class Dropped:
     def blames_policy(self) -> bool:
         """A firewall is mended in its own file, unless someone switched the plugin's rules off."""
         as_shipped = self.accepts.strength is Strength.DEFAULT
-        return bool(self.proxy) or (as_shipped and not self.by_docker)
+        return bool(self.proxy) or self.too_late or (as_shipped and not self.by_docker)
 
     @property
     def by_docker(self) -> bool:
@@ -63,8 +66,11 @@ def forward_verdict(cluster: Cluster, policy: Claim[bool]) -> Dropped | Unknown 
     if not claims:
         remedy = "add its manifest or the kubespray inventory"
         return Unknown(nothing_of_kind("CNI", "network plugin whose rules are known", remedy))
-    if any(claim.value is Accepts.POD_RANGE for claim in _current(claims)):
-        return None
+    if whole := [claim for claim in _current(claims) if claim.value is Accepts.POD_RANGE]:
+        # REJECT is no policy, so ufw makes it a rule, before the network plugin has started.
+        appended = cluster.setting(APPENDS_ACCEPTS)
+        too_late = policy.at.text == "REJECT" and appended and appended.value
+        return Dropped(policy, whole[0], too_late=True) if too_late else None
     partial = next((claim for claim in claims if claim.value is Accepts.POD_INTERFACES), None)
     if partial is None:
         return Dropped(policy, next(claim for claim in claims if claim.value is Accepts.NOTHING))

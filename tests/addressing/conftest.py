@@ -2,7 +2,7 @@ import pytest
 
 from tests.objects import text
 
-FAMILIES = "addressing,cni,kube-proxy,forward"
+FAMILIES = "addressing,cni,kube-proxy,forward,node-dump"
 
 
 @pytest.fixture

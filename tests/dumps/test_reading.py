@@ -38,7 +38,14 @@ def test_every_form_gives_the_same_line(judge, content):
 
 
 @pytest.mark.parametrize(
-    "path", ["nodes/a.example.com/x", "nodes/192.0.2.1/x", "a-iptables.txt", "dumps/a/iptables.out"]
+    "path",
+    [
+        "nodes/a.example.com/x",
+        "nodes/192.0.2.1/x",
+        "a-iptables.txt",
+        "dumps/a/iptables.out",
+        "saved/a.iptables",
+    ],
 )
 def test_the_path_names_the_node(model, path):
     assert list(node_dumps(model(cluster() | {path: DEAD}))) == ["a"]
@@ -78,7 +85,7 @@ def test_a_table_with_lines_left_out_is_not_walked(model):
     ("content", "reason"),
     [
         ("Chain FORWARD (policy DROP)\ntarget prot opt source\n", "`iptables -L` leaves out"),
-        ("-A KUBE-SERVICES -j KUBE-NODEPORTS\n", "rules without their table"),
+        ("-A FORWARD -j REJECT\n", "rules without their table"),
         ('{"nftables": []}\n', "nft's JSON"),
         ("IP Virtual Server version 1.2.1\nTCP  web:http rr\n", "numeric addresses"),
         ("iptables-save: Permission denied\n", "shows no node's rules"),

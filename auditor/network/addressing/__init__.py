@@ -24,7 +24,7 @@ if TYPE_CHECKING:
         UndecidedRange,
         Use,
     )
-    from auditor.model.host_firewalls import OpenUdpPorts, ZoneFirewall
+    from auditor.model.host_firewalls import IgnoredSysctls, OpenUdpPorts, ZoneFirewall
     from auditor.network.addressing.agreement import (
         outside_local_ranges,
         outside_overlays,
@@ -32,7 +32,12 @@ if TYPE_CHECKING:
     )
     from auditor.network.addressing.families import families_without_pods, missing_family
     from auditor.network.addressing.flags import METRICS_PORTS, Flags, flag_values
-    from auditor.network.addressing.hosts import closed_tunnel, rejecting_zones, unfiltered_bridges
+    from auditor.network.addressing.hosts import (
+        bridge_filter_in_doubt,
+        closed_tunnel,
+        rejecting_zones,
+        unfiltered_bridges,
+    )
     from auditor.network.addressing.overlaps import (
         hosts_in_pools,
         hosts_in_ranges,
@@ -77,6 +82,7 @@ __all__ = [
     "USES_POD_CIDRS",
     "Flags",
     "HostAddress",
+    "IgnoredSysctls",
     "InvalidRange",
     "OpenUdpPorts",
     "PortRange",
@@ -85,6 +91,7 @@ __all__ = [
     "Use",
     "ZoneFirewall",
     "asserting_installer",
+    "bridge_filter_in_doubt",
     "closed_tunnel",
     "dropped_tunnels",
     "entries",

@@ -69,11 +69,29 @@ def outside_local_ranges(cluster: Cluster) -> Iterator[OutsideLocalRange]:
     pools = [] if used and used.value else stated_ranges(cluster, Use.POD_POOL)
     # An installer passes the cluster's range on to kube-proxy.
     local = stated_ranges(cluster, Use.LOCAL_TRAFFIC) or of_cluster
+    if not (pools or of_cluster):
+        yield from _apart_from_local_ranges(cluster, local)
     for ranges in grouped(pools or of_cluster, lambda found: found.network.version).values():
         choices = _of_family(local, ranges[0])
         # Beside one that fits, a further pool is outside on purpose.
         fits = any(within(one.network, other.network) for one in ranges for other in choices)
         if choices and not fits:
+            yield OutsideLocalRange(ranges[0], choices[0])
+
+
+def _apart_from_local_ranges(
+    cluster: Cluster, local: list[StatedRange]
+) -> Iterator[OutsideLocalRange]:
+    """Where only the Nodes' blocks or an overlay, which may be wider, show where the pods are."""
+    used = use_of_pod_cidrs(cluster)
+    blocks = [
+        StatedRange(Use.PODS, each.network, each.at, f"podCIDR of {each.node}", each.node.source)
+        for each in (pod_cidrs(cluster) if local and (used is None or used.value) else ())
+    ]
+    shown = blocks or stated_ranges(cluster, Use.OVERLAY)
+    for ranges in grouped(shown, lambda found: found.network.version).values():
+        choices = _of_family(local, ranges[0])
+        if choices and not any(a.network.overlaps(b.network) for a in ranges for b in choices):
             yield OutsideLocalRange(ranges[0], choices[0])
 
 

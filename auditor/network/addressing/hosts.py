@@ -6,13 +6,12 @@ from auditor.model import settings
 from auditor.model.addresses import Network
 from auditor.model.addressing import TUNNEL_PORT, StatedRange, Use
 from auditor.model.cluster import Cluster
+from auditor.model.cni import BRIDGED_PLUGINS
 from auditor.model.host_firewalls import OpenUdpPorts, ZoneFirewall
 from auditor.model.settings import Claim, Strength
 from auditor.network.addressing.ranges import is_settled, stated_ranges, within
+from auditor.network.packets.machines import node_dumps
 from auditor.records import record
-
-# Plugins whose pods share a bridge. The others route each pod, and need no bridge netfilter.
-_BRIDGED = ("bridge", "flannel", "kube-router", "weave")
 
 
 @record
@@ -37,18 +36,30 @@ class ClosedTunnel:
 
 
 def unfiltered_bridges(cluster: Cluster) -> Iterator[UnfilteredBridge]:
+    """By the nodes' files. What their kernels hold is judged with the dumps."""
     plugins = cluster.claims(settings.NETWORK_PLUGIN)
-    if not plugins or any(plugin.value not in _BRIDGED for plugin in plugins):
+    if not plugins or any(plugin.value not in BRIDGED_PLUGINS for plugin in plugins):
         return
-    sysctls = cluster.claims(settings.BRIDGE_NETFILTER)
+    sysctls = _written(cluster.claims(settings.BRIDGE_NETFILTER))
     yield from (UnfilteredBridge(off, plugins[0], off) for off in sysctls if not off.value)
     # An installer that sets the sysctl by default also loads the module.
     if sysctls and all(claim.value and claim.strength is Strength.EXPLICIT for claim in sysctls):
-        modules = cluster.claims(settings.BRIDGE_MODULE)
+        modules = _written(cluster.claims(settings.BRIDGE_MODULE))
         loaded_on = {claim.node for claim in modules if claim.value}
         for claim in modules:
             if not (loaded_on & {claim.node, None} or (claim.node is None and loaded_on)):
                 yield UnfilteredBridge(claim, plugins[0], sysctls[0])
+
+
+def bridge_filter_in_doubt(cluster: Cluster) -> Claim[bool] | None:
+    """Bridge netfilter is off, and the input does not show whether pods share a bridge."""
+    off = (claim for claim in cluster.claims(settings.BRIDGE_NETFILTER) if not claim.value)
+    is_known = cluster.claims(settings.NETWORK_PLUGIN) or node_dumps(cluster)
+    return None if is_known else next(off, None)
+
+
+def _written(claims: list[Claim[bool]]) -> list[Claim[bool]]:
+    return [claim for claim in claims if claim.strength is not Strength.OBSERVED]
 
 
 def _ranges_of_pods(cluster: Cluster) -> list[StatedRange]:
@@ -62,6 +73,10 @@ def rejecting_zones(cluster: Cluster) -> Iterator[Rejected | ZoneFirewall]:
     """The firewall alone where the pod range is not known."""
     ranges = _ranges_of_pods(cluster)
     for firewall in cluster.facts(ZoneFirewall):
+        # What a dump shows outweighs what the configuration suggests.
+        tables = (table for dump in node_dumps(cluster).values() for table in dump.tables)
+        if any(table.name == firewall.by for table in tables):
+            continue
         if not ranges:
             yield firewall
         for pods in ranges:

@@ -6,6 +6,7 @@ from auditor.facades import export_lazily
 
 if TYPE_CHECKING:
     from auditor.model.cni import (
+        APPENDS_ACCEPTS,
         HAIRPIN,
         HOST_PORTS,
         CniFile,
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from auditor.network.cni.host_ports import ignored_host_ports
 
 __all__ = [
+    "APPENDS_ACCEPTS",
     "HAIRPIN",
     "HOST_PORTS",
     "CniFile",

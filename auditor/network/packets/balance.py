@@ -8,10 +8,9 @@ from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.filter_rules import PROTOCOLS, address_number
 from auditor.model.rulesets import Chain, Table
-from auditor.model.services import Service, ServicePort
 from auditor.network.packets.branches import Branch, Place
 from auditor.network.packets.delivery import server_shares, shares_of
-from auditor.network.packets.doors import Socket, doors, socket_text
+from auditor.network.packets.doors import Socket, doors, port_name, socket_text
 from auditor.network.packets.machines import NodeDump
 from auditor.network.packets.packet import OUTSIDE, SERVER_PORT, first_packet
 from auditor.network.packets.proxies import BALANCING_CHAINS, proxies
@@ -81,7 +80,7 @@ def _in_chains(dump: NodeDump, table: Table, even: set[Chain]) -> Iterator[Skew]
         off = (n for n in choices if abs((chain.rules[n].chance or 0) / wanted[n] - 1) > 0.005)
         position = next(off, choices[0])
         share = wanted[position] if table.tool == "iptables" else None
-        yield Skew(dump, _port_name(chain), shares, Place(table, chain, position).at, share)
+        yield Skew(dump, _port_name(table, chain), shares, Place(table, chain, position).at, share)
 
 
 def _walk(table: Table, chain: Chain) -> list[Branch]:
@@ -96,11 +95,14 @@ def _walk(table: Table, chain: Chain) -> list[Branch]:
     return branches
 
 
-def _port_name(chain: Chain) -> str:
+def _port_name(table: Table, chain: Chain) -> str:
     """`NAMESPACE/NAME:PORT`, which comments or the chain's name give."""
     if match := re.fullmatch(r"\w+-\w{8}-([^/]+/[^/]+)/\w+/(.*)", chain.name):
         return f"{match[1]}:{match[2]}".rstrip(":")
-    names = (re.search(r"[\w.-]{1,63}/[\w.-]+(:[\w-]+)?", rule.comment) for rule in chain.rules)
+    # Before 1.18, only the rules that lead to it have comments.
+    leading = (r for other in table.chains.values() for r in other.rules if r.target == chain.name)
+    comments = (rule.comment for rules in (chain.rules, leading) for rule in rules)
+    names = (re.search(r"[\w.-]{1,63}/[\w.-]+(:[\w-]+)?", comment) for comment in comments)
     return next((name[0] for name in names if name), chain.name)
 
 
@@ -123,8 +125,3 @@ def _door_names(cluster: Cluster) -> dict[tuple[int | None, int], str]:
         for service, its_doors in doors(cluster).items()
         for door in its_doors
     }
-
-
-def port_name(service: Service, port: ServicePort) -> str:
-    """As kube-proxy writes it."""
-    return f"{service.namespace or 'default'}/{service.name}:{port.name}".rstrip(":")

@@ -9,9 +9,9 @@ from ipaddress import ip_address
 from auditor.documents.fields import Field
 from auditor.model.addresses import parse_address
 from auditor.model.filter_rules import PROTOCOLS, Key, Verdict, address_number, network_numbers
-from auditor.model.rulesets import VirtualServer
+from auditor.model.rulesets import VirtualServer, VirtualServers
 from auditor.network.packets.branches import Branch, Place
-from auditor.network.packets.doors import Door, Socket
+from auditor.network.packets.doors import Door, Socket, port_name
 from auditor.network.packets.machines import NodeDump
 from auditor.network.packets.packet import Packet, first_packet
 from auditor.network.packets.proxies import BALANCING_CHAINS, local_range
@@ -39,16 +39,25 @@ class Handling(Enum):
 class Delivery:
     """`shares` is the part of new connections that each endpoint gets.
 
-    `locate` gives the line that decides it, or the one that leads to a given endpoint.
+    `locate` gives the line that decides it, or the one that leads to a given endpoint. `ways`
+    walks the chains again, for the rules that lead to each endpoint.
     """
 
     handling: Handling
     locate: Callable[[Socket | None], Field]
     shares: Mapping[Socket, float] = field(default_factory=dict)
+    ways: Callable[[], list[Branch]] = list
 
     @property
     def at(self) -> Field:
         return self.locate(None)
+
+    @property
+    def is_shown_whole(self) -> bool:
+        return all(place.chain.complete for way in self.ways() for place in way.trail)
+
+    def translation_to(self, socket: Socket) -> Field | None:
+        return next((way.trail[-1].at for way in self.ways() if _target(way) == socket), None)
 
 
 def shares_of(branches: list[Branch]) -> dict[Socket, float]:
@@ -89,13 +98,23 @@ class ServiceProxy:
     Unless it `is_seen` on this node, the mode is that of the others.
     """
 
-    def __init__(self, dump: NodeDump, mode: str, *, is_seen: bool, known: KnownSplits) -> None:
+    def __init__(
+        self,
+        dump: NodeDump,
+        mode: str,
+        ipvs: VirtualServers | None,
+        *,
+        is_seen: bool,
+        known: KnownSplits,
+    ) -> None:
         self._known = known
+        self.ipvs = ipvs
         self.is_seen = is_seen
         self.dump = dump
         self.mode = mode
         self._tables = {version: dump.tables_for(version) for version in (4, 6)}
         self._node_address = {version: self._find_node_address(version) for version in (4, 6)}
+        self._unhooked = {version: self._find_unhooked(version) for version in (4, 6)}
         ranges = (local_range(dump, version) for version in (4, 6))
         self._pod_ranges = [network_numbers(found[0]) for found in ranges if found]
 
@@ -110,16 +129,29 @@ class ServiceProxy:
         packet = first_packet(version, protocol, door.client, address, door.number)
         if door.address is None:
             packet = packet._replace(destination_type="local")
-        walk = partial(walk_hook, self._tables[version], "prerouting", packet, nat=True)
-        branches = walk(known=self._known)
+        walk = partial(self._walk, packet, version)
+        branches = walk(self._known)
         doubt = next((branch.doubt for branch in branches if branch.doubt), None)
         if doubt and any(b.verdict is Verdict.UNKNOWN for b in branches):
             return self._refusal(door, packet, branches) or _decided_by(Handling.UNKNOWN, doubt)
         if doubt and len(set(map(_target, branches))) > 1:
             return _decided_by(Handling.UNKNOWN, doubt)
         if shares := shares_of(branches):
-            return Delivery(Handling.SENT, lambda to: _choosing_rule(walk(), to), shares)
+            return Delivery(Handling.SENT, lambda to: _choosing_rule(walk(), to), shares, walk)
         return self._refusal(door, packet, branches) or self._unhandled(door)
+
+    def _walk(self, packet: Packet, version: int, known: KnownSplits | None = None) -> list[Branch]:
+        if start := self._unhooked[version]:
+            return walk_chain(start.table, start.chain, Branch(None, packet), known)
+        return walk_hook(self._tables[version], "prerouting", packet, nat=True, known=known)
+
+    def _find_unhooked(self, version: int) -> Place | None:
+        """kube-proxy's first chain, in an excerpt that leaves out how packets get there."""
+        for place in self.dump.chains("KUBE-SERVICES", "services", version=version):
+            hooks = [hook.name for hook, _ in place.table.base_chains]
+            if place.table.name in ("nat", "kube-proxy") and "prerouting" not in hooks:
+                return place
+        return None
 
     def _refusal(self, door: Door, packet: Packet, translating: list[Branch]) -> Delivery | None:
         for place in translating[0].trail:
@@ -131,18 +163,39 @@ class ServiceProxy:
                 if all(branch.dropped for branch in branches):
                     deciding = [place for place in branches[0].trail if place.line]
                     return _decided_by(Handling.REFUSED, (deciding or branches[0].trail)[-1])
+        if door.local and door.external and self._excerpted_drops:
+            comment = f"{port_name(door.service, door.port)} has no local endpoints"
+            if found := self._excerpted_drops.get((door.version, comment)):
+                return _decided_by(Handling.REFUSED, found)
         return None
+
+    @cached_property
+    def _excerpted_drops(self) -> dict[tuple[int, str], Place]:
+        """Where the way to a chain is not shown, only its comment says which Service it is for."""
+        return {
+            (version, rule.comment): Place(table, chain, position)
+            for version, tables in self._tables.items()
+            for table in tables
+            if not table.base_chains
+            for chain in table.chains.values()
+            for position, rule in enumerate(chain.rules)
+            if rule.target == "KUBE-MARK-DROP"
+        }
 
     def _unhandled(self, door: Door) -> Delivery:
         wanted = "nat" if self.mode == "iptables" else "kube-proxy" if self.mode else None
         names = ("KUBE-NODEPORTS",) * (door.address is None) + ("KUBE-SERVICES", "services")
-        for place in self.dump.chains(*names, "PREROUTING", version=door.version):
+        entries = self.dump.chains("PREROUTING", version=door.version)
+        cut_off = [
+            p for p in entries if all(rule.target != "KUBE-SERVICES" for rule in p.chain.rules)
+        ]
+        for place in (*cut_off, *self.dump.chains(*names, "PREROUTING", version=door.version)):
             if place.table.name == wanted:
                 return _decided_by(Handling.NO_RULE, place)
         return self._not_shown
 
     def _through_ipvs(self, door: Door) -> Delivery:
-        ipvs = self.dump.ipvs
+        ipvs = self.ipvs
         if ipvs is None:
             return self._not_shown
         protocol = PROTOCOLS[door.port.protocol.lower()]
@@ -170,7 +223,7 @@ class ServiceProxy:
     @cached_property
     def _virtual_servers(self) -> dict[tuple[int, int], dict[int, VirtualServer]]:
         found: dict[tuple[int, int], dict[int, VirtualServer]] = {}
-        for server in self.dump.ipvs.lines if self.dump.ipvs else ():
+        for server in self.ipvs.lines if self.ipvs else ():
             found.setdefault((server.protocol, server.port), {})[server.address] = server
         return found
 

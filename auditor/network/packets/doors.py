@@ -23,6 +23,11 @@ def socket_text(socket: Socket) -> str:
     return f"[{address}]:{socket[1]}" if address.version == 6 else f"{address}:{socket[1]}"
 
 
+def port_name(service: Service, port: ServicePort) -> str:
+    """As kube-proxy writes it."""
+    return f"{service.namespace or 'default'}/{service.name}:{port.name}".rstrip(":")
+
+
 @dataclass(frozen=True, eq=False)
 class Door:
     """Without an `address`, it is a node port. `client` is an address that may connect to it.

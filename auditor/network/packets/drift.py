@@ -6,6 +6,7 @@ from auditor.documents.fields import Field
 from auditor.model import settings
 from auditor.model.addresses import Network
 from auditor.model.cluster import Cluster, grouped
+from auditor.model.cni import BRIDGED_PLUGINS
 from auditor.model.settings import Claim, Strength
 from auditor.network.packets.forwarding import node_forwarding
 from auditor.network.packets.machines import NodeDump, node_dumps
@@ -92,19 +93,30 @@ class SwitchedOff:
         """The line that switches it off, if the input has that."""
         return (self.declared if self.declared and not self.declared.value else self.observed[0]).at
 
+    @property
+    def is_of_bridge(self) -> bool:
+        return self.observed[0].setting in (settings.BRIDGE_NETFILTER, settings.BRIDGE_MODULE)
+
+    @property
+    def cause(self) -> str:
+        setting = self.observed[0].setting
+        if setting is settings.BRIDGE_MODULE:
+            return f"{setting.name} is not loaded, so there is no {settings.BRIDGE_NETFILTER.name}"
+        return f"{setting.name} is 0"
+
 
 def switched_off(cluster: Cluster) -> Iterator[SwitchedOff]:
     ranges = [network for claim in cluster.claims(settings.POD_RANGES) for network in claim.value]
     versions = {network.version for network in ranges} or {4}
-    # Where the input names the network plugin, `unfiltered_bridges` judges the bridge.
-    plugins = {
+    plugins = {claim.value for claim in cluster.claims(settings.NETWORK_PLUGIN)} or {
         n.forwarder.wiring.plugin for both in node_forwarding(cluster).values() for n in both
     }
-    bridged = plugins == {"flannel"} and not cluster.claims(settings.NETWORK_PLUGIN)
+    bridged = bool(plugins) and plugins <= BRIDGED_PLUGINS
     for setting, needed in (
         (settings.IP_FORWARD, 4 in versions),
         (settings.IPV6_FORWARD, 6 in versions),
         (settings.BRIDGE_NETFILTER, bridged and 4 in versions),
+        (settings.BRIDGE_MODULE, bridged),
     ):
         claims = cluster.claims(setting) if needed else []
         off = [c for c in claims if c.strength is Strength.OBSERVED and not c.value]

@@ -7,6 +7,7 @@ from functools import cached_property
 from auditor.model import settings
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Gap
+from auditor.model.rulesets import Table
 from auditor.network.packets.branches import Place
 from auditor.network.packets.cures import find_cure
 from auditor.network.packets.flows import LEGS, Fate, Flow, Forwarder, Leg, Passage, worst
@@ -78,11 +79,16 @@ def _forwarding(cluster: Cluster, dump: NodeDump) -> Iterator[NodeForwarding]:
         tables = dump.tables_for(wiring.version)
         filters_bridge = wiring.plugin != "flannel" or dump.name not in _unfiltered_bridges(cluster)
         forwarder = Forwarder(tables, wiring, masquerade_mark(dump), uses_ipvs, filters_bridge)
-        shown = any(table.name == "filter" or table.tool == "nft" for table in tables)
+        shown = any(_is_filter_table(table) or table.tool == "nft" for table in tables)
         passages = {leg: forwarder.passage(leg) for leg in LEGS} if shown else {}
         if dump.at_boot:
             passages = {leg: _once_running(p, wiring.plugin) for leg, p in passages.items()}
         yield NodeForwarding(dump, forwarder, passages)
+
+
+def _is_filter_table(table: Table) -> bool:
+    """An excerpt may hold other chains of it only."""
+    return table.name == "filter" and any(hook.name == "forward" for hook, _ in table.base_chains)
 
 
 @per_cluster
@@ -128,7 +134,7 @@ def shows_forwarding(cluster: Cluster, node: str | None = None) -> bool:
     return any(
         not family.dump.at_boot
         and (family.flows(Fate.DROPPED) or not family.flows(Fate.UNKNOWN))
-        and any(table.name == "filter" for table in family.forwarder.tables)
+        and any(map(_is_filter_table, family.forwarder.tables))
         for families in ([everywhere.get(node, [])] if node else everywhere.values())
         for family in families
     )

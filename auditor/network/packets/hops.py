@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from auditor.model import settings
 from auditor.model.cluster import Cluster, grouped
 from auditor.model.nodes import Node
 from auditor.network.hops import Hop, Journey, NodeState, Stage, State
-from auditor.network.packets.balance import port_name, share_texts, skews
+from auditor.network.packets.balance import share_texts, skews
 from auditor.network.packets.delivery import Delivery, Handling, ServiceProxy
-from auditor.network.packets.doors import Door, doors, is_proxied
+from auditor.network.packets.doors import Door, doors, is_proxied, port_name
 from auditor.network.packets.drift import mode_drifts, switched_off
 from auditor.network.packets.flows import Fate, Flow, Leg
 from auditor.network.packets.forwarding import NodeForwarding, forward_drops, node_forwarding
@@ -39,9 +38,8 @@ def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
         yield from _mode_hops(cluster, journey)
         yield from _service_hops(cluster, journey)
     for found in switched_off(cluster):
-        setting = found.observed[0].setting
-        if setting is not settings.BRIDGE_NETFILTER or not journey.from_outside:
-            off = NodeState(State.BROKEN, f"{setting.name} is 0")
+        if not (found.is_of_bridge and journey.from_outside):
+            off = NodeState(State.BROKEN, found.cause)
             nodes = {claim.node or "": off for claim in found.observed}
             summary = f"{off.summary} on {_some(nodes)}"
             yield Hop(Stage.FORWARDING, State.BROKEN, summary, found.at, "node-sysctl-off", nodes)
@@ -93,12 +91,14 @@ def _service_hops(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
     if state.state is State.OK:
         summary = f"the rules on {_some(nodes)} match the endpoints"
     elif state.state is State.BROKEN:
-        rule = "node-rules-stale"
-        at = next(
+        # A Service without a namespace stands for each of its namesakes.
+        services = {door.service for door in used}
+        reported = (
             stale.lapses[0].at
             for stale in survey(cluster).stale
-            if any(x.dump.name == name and x.door.service is used[0].service for x in stale.lapses)
+            if any(x.dump.name == name and x.door.service in services for x in stale.lapses)
         )
+        at, rule = next(reported, at), "node-rules-stale"
     yield Hop(Stage.NODE, state.state, summary, at, rule, nodes)
     yield from _share_hops(cluster, used[0], {name: sent for name, (_, sent) in fates.items()})
 
@@ -169,8 +169,8 @@ def _forwarding_hops(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
     node, state = worst_last[-1]
     alike = {name: each for name, each in nodes.items() if each.state is state.state}
     summary = f"FORWARD on {_some(alike)} {state.summary}"
-    if state.state is State.BROKEN:
-        drop = next(drop for drop in forward_drops(cluster) if node in drop.nodes)
+    drop = next((drop for drop in forward_drops(cluster) if node in drop.nodes), None)
+    if drop and state.state is State.BROKEN:
         verdict = State.UNKNOWN if drop.harmless else State.BROKEN
         yield Hop(Stage.FORWARDING, verdict, summary, drop.place.at, "forward-chain-drops", nodes)
     else:

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from auditor.documents.fields import Field
+from auditor.model import settings
 from auditor.model.addresses import Network, parse_address
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.filter_rules import Key, SetMark, address_number, numbered_network
 from auditor.network.packets.branches import Place
+from auditor.network.packets.doors import doors
 from auditor.network.packets.machines import NodeDump, node_dumps
 from auditor.records import record
 
@@ -34,7 +36,21 @@ def proxies(cluster: Cluster) -> Mapping[NodeDump, list[Proxy]]:
         return {}
     addresses = (parse_address(ip.text) for s in cluster.services for ip in s.cluster_ips)
     cluster_ips = {address_number(address) for address in addresses if address}
-    return {dump: _distinct(_proxies(dump, cluster_ips)) for dump in dumps}
+    return {
+        dump: _distinct(_proxies(dump, cluster_ips)) or _likely_ipvs(cluster, dump)
+        for dump in dumps
+    }
+
+
+def _likely_ipvs(cluster: Cluster, dump: NodeDump) -> list[Proxy]:
+    """A table without cluster IPs is kube-proxy's by the declared mode, or a balancer's address."""
+    if not (dump.ipvs and dump.ipvs.lines):
+        return []
+    stated = cluster.stated(settings.PROXY_MODE)
+    listed = {server.address for server in dump.ipvs.lines}
+    taken = (door.address in listed for some in doors(cluster).values() for door in some)
+    is_ipvs = stated.value == "ipvs" if stated else any(taken)
+    return [Proxy("ipvs", dump.ipvs.file.at(1, "ipvs"))] if is_ipvs else []
 
 
 def _distinct(found: list[Proxy]) -> list[Proxy]:

@@ -11,6 +11,7 @@ from auditor.model.gaps import Gap
 from auditor.model.services import Service
 from auditor.network.packets.delivery import Delivery, Handling, ServiceProxy
 from auditor.network.packets.doors import Door, Socket, doors, is_proxied
+from auditor.network.packets.ipvs_cuts import as_far_as_whole
 from auditor.network.packets.machines import NodeDump, has_dumps
 from auditor.network.packets.proxies import proxies
 from auditor.network.packets.walker import KnownSplits
@@ -72,9 +73,14 @@ def service_proxies(cluster: Cluster) -> Mapping[str, ServiceProxy]:
     known: KnownSplits = {}
     # A node without any of kube-proxy's rules should have those of the others.
     usual = "iptables" if modes == {"iptables"} else ""
+    every_door = [door for some in doors(cluster).values() for door in some] if found else []
     return {
         dump.name: ServiceProxy(
-            dump, shown[0].mode if shown else usual, is_seen=bool(shown), known=known
+            dump,
+            shown[0].mode if shown else usual,
+            dump.ipvs and as_far_as_whole(dump.ipvs, every_door),
+            is_seen=bool(shown),
+            known=known,
         )
         for dump, shown in found.items()
         if len(shown) <= 1
@@ -102,7 +108,7 @@ def lapse_at(proxy: ServiceProxy, door: Door, delivery: Delivery) -> Lapse | Non
     if dead := [socket for socket in sent if socket not in allowed]:
         return Lapse(Fault.DEAD_BACKEND, dump, door, delivery, dead)
     missing = [socket for socket in expected if socket not in sent]
-    if missing and not door.may_be_narrowed:
+    if missing and not door.may_be_narrowed and delivery.is_shown_whole:
         return Lapse(Fault.MISSING_BACKEND, dump, door, delivery, missing)
     return None
 
@@ -136,6 +142,8 @@ def delivery_gap(proxy: ServiceProxy, door: Door) -> Gap:
     subject, dump = f"Node/{proxy.dump}", proxy.dump
     if proxy.mode == "ipvs" and dump.ipvs is None:
         return Gap(subject, "no dump shows IPVS's table", "save `ipvsadm -Ln` as well")
+    if proxy.mode == "ipvs" and proxy.ipvs and not proxy.ipvs.complete:
+        return Gap(subject, "IPVS's table seems cut off", "save all of `ipvsadm -Ln`")
     if not proxy.mode or not dump.tables_for(door.version):
         command = "ip6tables-save" if door.version == 6 else "iptables-save"
         reason = f"no dump shows kube-proxy's IPv{door.version} rules"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Source, Strength, hookimpl
-from auditor_plugins.cni import calico, chains, cilium, conflists, flannel
+from auditor_plugins.cni import calico, chains, cilium, conflists, flannel, host_local
 
 
 @hookimpl
@@ -16,5 +16,6 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
     yield from flannel.claims(cluster)
     yield from calico.claims(cluster)
     yield from cilium.claims(cluster)
+    yield from host_local.claims(cluster)
     for name, config in chains.stored_chains(cluster):
         yield from chains.chain_claims(config, name, Strength.EXPLICIT)

@@ -18,13 +18,11 @@ from auditor.api import (
     grouped,
     is_unresolved,
     parent,
-    parse_network,
     parse_one,
     settings,
 )
-from auditor.network.addressing import StatedRange, Use
 from auditor.network.cni import CniFile, CniFolder
-from auditor_plugins.cni import chains
+from auditor_plugins.cni import chains, host_local
 
 _STOCK_NETWORKS = {"podman": "Podman", "crio": "CRI-O", "crio-bridge": "CRI-O"}
 
@@ -59,20 +57,12 @@ def _load(paths: list[str], context: LoadContext) -> Iterator[object]:
     strength = Strength.OBSERVED if _in_net_d(paths[0]) else Strength.EXPLICIT
     yield from chains.chain_claims(config, first.name, strength)
     if not others:
-        yield from _own_subnets(chains.plugins(config)[0]["ipam"], paths[0])
+        yield from host_local.own_subnets(chains.plugins(config)[0]["ipam"], paths[0])
     if first.plugin in ("bridge", "ptp"):
         chained = any(plugin["type"].text == "firewall" for plugin in chains.plugins(config))
         accepts = settings.Accepts.POD_RANGE if chained else settings.Accepts.NOTHING
         by = f"the {first.plugin} plugin and no `firewall` plugin after it"
         yield settings.FORWARD_ACCEPTS.claim(accepts, first.at, by, Strength.DEFAULT)
-
-
-def _own_subnets(ipam: Field, path: str) -> Iterator[StatedRange]:
-    """They are one node's share, so they say nothing of the cluster's pod range."""
-    subnets = [ipam["subnet"], *(entry["subnet"] for group in ipam["ranges"] for entry in group)]
-    for subnet in subnets if ipam["type"].text == "host-local" else ():
-        if network := parse_network(subnet.text):
-            yield StatedRange(Use.POD_POOL, network, subnet, "host-local's subnet", path)
 
 
 def _read(source: SourceFile) -> tuple[CniFile, Field | None]:

@@ -24,7 +24,7 @@ from auditor.network.addressing import (
     range_facts,
     with_value,
 )
-from auditor.network.cni import PodNetwork
+from auditor.network.cni import APPENDS_ACCEPTS, PodNetwork
 from auditor.network.proxy import REPLACES_PROXY
 from auditor_plugins.cni.calico import runs_calico
 
@@ -54,6 +54,9 @@ def claims(cluster: Cluster) -> Iterator[object]:
         for container in filter(_is_flanneld, workload.containers):
             yield from _installed(workload, container)
             yield _accepts(container, in_nftables)
+            if version := Version.parse(container.image_tag):
+                inserts = version.at_least(0, 20) and not version.at_least(0, 21, 3)
+                yield APPENDS_ACCEPTS.claim(not inserts, container.image, "flannel")
     for release in cluster.facts(Release):
         if release.chart_name == "flannel" and not release.rendered:
             yield from _release(release)

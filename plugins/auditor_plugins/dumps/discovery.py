@@ -47,7 +47,8 @@ def _is_dump(tree: Tree, path: str) -> bool:
     telling = re.search(TOOL_NAMES, name)
     if suffix in _OTHER_FORMATS and not (suffix == ".json" and telling):
         return False
-    if not (placed or name == "nftables.conf" or (suffix in _SUFFIXES and (telling or suffix))):
+    by_suffix = re.search(TOOL_NAMES, suffix) or (suffix in _SUFFIXES and (telling or suffix))
+    if not (placed or by_suffix or name == "nftables.conf"):
         return False
     try:
         head = decode(tree.workspace.read_bytes(path, first=_SNIFFED_BYTES))

@@ -49,6 +49,7 @@ class TableDraft:
     sets: dict[str, Elements] = field(default_factory=dict)
     cut_at: int = 0
     garbled_at: int = 0
+    is_excerpt: bool = False
 
     def finish(self, file: DumpFile, shared: Shared) -> Table:
         chains, lines = {}, array("I")

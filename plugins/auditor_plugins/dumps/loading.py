@@ -16,9 +16,10 @@ from auditor.api import (
 from auditor.network.packets import DumpFile, Ruleset
 from auditor_plugins.dumps import iptables, ipvs, nft, sysctl
 from auditor_plugins.dumps.drafts import Shared, TableDraft
-from auditor_plugins.dumps.paths import is_boot_file, is_in_node_folder, node_name
+from auditor_plugins.dumps.paths import is_among_dumps, is_boot_file, node_name
 
 _AGAIN = "save the whole output again"
+_LIVE_SYSCTL = r"^kernel\.osrelease|^\S+@\S+.{0,40}[#$] (sudo )?sysctl (-a|net)"
 _OTHER_FORMS = (
     (
         r"^Chain \S+ \(",
@@ -55,7 +56,7 @@ def _read(text: str, file: DumpFile, shared: Shared) -> Iterator[object]:
     """A pasted session may hold the output of several commands."""
     node, lines = node_name(file.path), text.split("\n")
     drafts: list[TableDraft] = []
-    if any(sign in text for sign in ("*filter", "*nat", "*mangle", "*raw", "-P ")):
+    if any(sign in text for sign in ("*filter", "*nat", "*mangle", "*raw", "-P ", "-A KUBE-")):
         drafts += iptables.read_tables(lines, file.path, shared)
     if "table " in text and " {" in text:
         drafts += nft.read_tables(lines, shared)
@@ -66,8 +67,10 @@ def _read(text: str, file: DumpFile, shared: Shared) -> Iterator[object]:
         yield _gap(file, 1, "it lacks numeric addresses or weights", "save `ipvsadm -Ln`")
         return
     claims = list(sysctl.read_claims(SourceFile(file.path, text), node))
-    if is_in_node_folder(file.path) or re.search(r"^kernel\.osrelease", text, re.MULTILINE):
-        yield from claims
+    # Elsewhere, the same lines may be notes on what to set.
+    if claims and not (is_among_dumps(file.path) or re.search(_LIVE_SYSCTL, text, re.MULTILINE)):
+        claims = []
+    yield from claims
     if drafts or servers:
         seen_live = servers or "KUBE-" in text or "kube-proxy" in text
         at_boot = not seen_live and is_boot_file(file.path)
@@ -76,11 +79,14 @@ def _read(text: str, file: DumpFile, shared: Shared) -> Iterator[object]:
         yield from _damage(drafts, file)
         if servers and not servers.complete:
             yield _gap(file, len(lines), "it is cut off", _AGAIN)
-    elif text.strip() and not (claims and is_in_node_folder(file.path)):
+    elif text.strip() and not claims:
         yield _unread(text, file)
 
 
 def _damage(drafts: list[TableDraft], file: DumpFile) -> Iterator[Gap]:
+    if any(draft.is_excerpt for draft in drafts):
+        reason = "it holds rules without their table, so nothing is taken to be missing"
+        yield _gap(file, 1, reason, "save all of `iptables-save`")
     for draft in drafts:
         if draft.garbled_at:
             reason = f"table {draft.name} has a line that is no rule"

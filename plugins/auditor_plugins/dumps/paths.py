@@ -23,6 +23,10 @@ def is_in_node_folder(path: str) -> bool:
     return re.search(NODE_FOLDER, path) is not None
 
 
+def is_among_dumps(path: str) -> bool:
+    return is_in_node_folder(path) or re.search(r"(?<![a-z])dumps?/", path) is not None
+
+
 def is_boot_file(path: str) -> bool:
     """Whether it is named like the rules that a host loads when it starts, not like a dump."""
     if re.search(r"(^|/)(etc|sysconfig)/|rules\.v[46]$|\.(conf|nft|rules)$", path):

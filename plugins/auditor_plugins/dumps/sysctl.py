@@ -5,13 +5,23 @@ from collections.abc import Iterator
 
 from auditor.api import Claim, Field, SourceFile, Strength, settings
 
-_SETTINGS = (settings.IP_FORWARD, settings.IPV6_FORWARD, settings.BRIDGE_NETFILTER)
+_KEYS = {
+    settings.IP_FORWARD: r"net\.ipv4\.(?:ip_forward|conf\.all\.forwarding)",
+    settings.IPV6_FORWARD: r"net\.ipv6\.conf\.all\.forwarding",
+    settings.BRIDGE_NETFILTER: r"net\.bridge\.bridge-nf-call-iptables",
+}
+_NO_MODULE = r"cannot stat (/proc/sys/net/bridge\S*): No such file"
 
 
 def read_claims(source: SourceFile, node: str) -> Iterator[Claim[bool]]:
-    for setting in _SETTINGS:
-        line = rf"^[ \t]*{re.escape(setting.name)} ?= ?([0-9]+)[ \t]*$"
-        if setting.name in source.text and (match := re.search(line, source.text, re.MULTILINE)):
+    if not re.search(r"net[./](?:ipv|bridge)", source.text):
+        return
+    for setting, key in _KEYS.items():
+        line = rf"^[ \t]*{key} ?= ?([0-9]+)[ \t]*$"
+        if match := re.search(line, source.text, re.MULTILINE):
             value = bool(match[1].strip("0"))
             at = Field.at(source.span(*match.span(1)), setting.name, value)
             yield setting.claim(value, at, "sysctl", Strength.OBSERVED, node)
+    if match := re.search(_NO_MODULE, source.text):
+        at = Field.at(source.span(*match.span(1)), settings.BRIDGE_MODULE.name, False)
+        yield settings.BRIDGE_MODULE.claim(False, at, "sysctl", Strength.OBSERVED, node)

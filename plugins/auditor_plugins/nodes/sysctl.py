@@ -18,11 +18,14 @@ from auditor.api import (
     grouped,
     settings,
 )
+from auditor.network.addressing import IgnoredSysctls
 from auditor_plugins.nodes.paths import node_name
 
 # Of two files with one name, only the one in the earlier folder is read.
 _FOLDERS = ("etc", "run", "usr/local/lib", "usr/lib", "lib")
-_PATH = re.compile(rf"(.*?)(?:(?<![^/])({'|'.join(_FOLDERS)})/)?(?:sysctl\.d/[^/]+|sysctl)\.conf")
+# In `sysctl.d`, also names that are slips for `.conf`, but not those of backups or templates.
+_NAMES = r"sysctl\.conf|sysctl\.d/(?:[^/]+\.(?:conf|cfg|cnf|config|sysctl|txt)|[\w-]+)"
+_PATH = re.compile(rf"(.*?)(?:(?<![^/])({'|'.join(_FOLDERS)})/)?(?:{_NAMES})")
 _LINE = re.compile(r"\s*-?([\w./-]+)\s*=\s*(\S+)\s*")
 _SETTINGS = {
     "net.ipv4.ip_forward": settings.IP_FORWARD,
@@ -70,14 +73,22 @@ def _reading_order(paths: list[str]) -> list[str]:
 
 def _load(paths: list[str], context: LoadContext) -> Iterator[object]:
     yield Includes(frozenset(paths))
-    sources = map(context.workspace.read, _reading_order(paths))
-    assignments = [field for source in sources for field in _assignments(source)]
-    for setting, fields in grouped(assignments, lambda field: _SETTINGS[field.key.text]).items():
-        *earlier, last = fields
+    lines = {path: list(_assignments(context.workspace.read(path))) for path in paths}
+    read = _reading_order([path for path in paths if path.endswith(".conf")])
+    applied = grouped((line for path in read for line in lines[path]), _setting)
+    written = grouped((line for path in paths for line in lines[path]), _setting)
+    for setting, (*_, last) in applied.items():
         if last.value is not None:
-            overridden = tuple(field for field in earlier if field.value != last.value)
+            overridden = tuple(line for line in written[setting] if line.value != last.value)
             node = node_name(paths[0])
             yield Claim(setting, last.value, last, "sysctl", node=node, overrides=overridden)
+    for path in (path for path in paths if not path.endswith(".conf")):
+        if lost := [line for line in lines[path] if line.value and _setting(line) not in applied]:
+            yield IgnoredSysctls(posixpath.basename(path), tuple(lost))
+
+
+def _setting(line: Field) -> settings.Setting[bool]:
+    return _SETTINGS[line.key.text]
 
 
 def _assignments(source: SourceFile) -> Iterator[Field]:

@@ -1,14 +1,16 @@
 """ufw's policy for forwarded packets, and the UDP ports that it opens."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
 
-from auditor.api import Field, Gap, Includes, LoadContext, SourceFile, Tree, Unit, settings
+from auditor.api import Field, Gap, Includes, LoadContext, SourceFile, Tree, Unit, parent, settings
 from auditor.network.addressing import OpenUdpPorts, PortRange
 from auditor_plugins.nodes.paths import node_name
 
 _DEFAULTS = "default/ufw"
+_KEPT_AS = r"(etc[-_.])?(defaults?[-_.])?ufw([-_.]defaults?)?|defaults?"
 _POLICY = re.compile(r"""^DEFAULT_FORWARD_POLICY=["']?(\w+)""", re.MULTILINE)
 _ENABLED = re.compile(r"""^ENABLED=["']?yes""", re.MULTILINE | re.IGNORECASE)
 _OWN_ACCEPT = re.compile(r"^-A ufw-\w+-forward\b.* -[sdio] .*-j ACCEPT", re.MULTILINE)
@@ -20,11 +22,21 @@ _INPUT_RULE = re.compile(
 
 def discover(tree: Tree) -> Iterator[Unit]:
     for path in tree.files:
-        if f"/{path}".endswith(f"/{_DEFAULTS}"):
-            folder = f"{path.removesuffix(_DEFAULTS)}ufw/"
-            others = [other for other in tree.files if other.startswith(folder)]
+        others = _companions(tree, path) if "ufw" in path else None
+        if others is not None:
             tree.take([path, *others])
             yield Unit("ufw", path, partial(_load, path, others))
+
+
+def _companions(tree: Tree, path: str) -> list[str] | None:
+    """ufw's other files, if this is its defaults file: as on a host, or kept in one folder."""
+    if f"/{path}".endswith(f"/{_DEFAULTS}"):
+        folder = f"{path.removesuffix(_DEFAULTS)}ufw/"
+        return [other for other in tree.files if other.startswith(folder)]
+    if re.fullmatch(_KEPT_AS, posixpath.basename(path)):
+        beside = (other for other in tree.files if parent(other) == parent(path))
+        return [other for other in beside if other.endswith(("ufw.conf", ".rules"))] or None
+    return None
 
 
 def _load(path: str, others: list[str], context: LoadContext) -> Iterator[object]:
@@ -33,12 +45,12 @@ def _load(path: str, others: list[str], context: LoadContext) -> Iterator[object
     sources = list(map(context.workspace.read, others))
     enabled = any(_ENABLED.search(other.text) for other in sources)
     if enabled and _INPUT_DROPPED.search(source.text):
-        for rules in (other for other in sources if other.path.endswith("/user.rules")):
+        for rules in (other for other in sources if other.path.endswith("user.rules")):
             yield from _open_udp_ports(rules)
     policy = _POLICY.search(source.text)
     if policy is None:
         return
-    at = Field.at(source.span(*policy.span(1)), "DEFAULT_FORWARD_POLICY")
+    at = Field.at(source.span(*policy.span(1)), "DEFAULT_FORWARD_POLICY", policy[1])
     drops = policy[1] != "ACCEPT" and enabled
     if drops and any(_OWN_ACCEPT.search(other.text) for other in sources):
         yield Gap(

@@ -30,7 +30,7 @@ from auditor.network.addressing import (
 )
 
 
-@rule("range-overlap", level=Level.ERROR)
+@rule("range-overlap", level=Level.ERROR, covers=("pod-range-mismatch",))
 def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
     for found in range_overlaps(cluster):
         one, other = found.one, found.other

@@ -2,8 +2,9 @@
 
 Calico refuses a pool with both IPIP and VXLAN, pools that overlap, and a block size out of bounds;
 without BGP, an IPIP pool gets no routes and probes of BIRD fail. Cilium's agent exits if native
-routing lacks `ipv4NativeRoutingCIDR`, or if `autoDirectNodeRoutes` is combined with a tunnel. Nodes
-stay NotReady, or pods reach only their own node.
+routing lacks `ipv4NativeRoutingCIDR`, or if `autoDirectNodeRoutes` is combined with a tunnel. Two
+nodes must not give `host-local` the same subnet. Nodes stay NotReady, or pods reach only their own
+node.
 
 Change one of the settings that the finding names.
 """

@@ -13,17 +13,22 @@ from collections.abc import Iterator
 from auditor.api import (
     Cluster,
     Finding,
+    Gap,
     Label,
     Level,
+    NotChecked,
     rule,
     settings,
 )
-from auditor.network.addressing import unfiltered_bridges
+from auditor.network.addressing import bridge_filter_in_doubt, unfiltered_bridges
 
 
 @rule("bridge-netfilter-off", level=Level.WARNING)
-def check(cluster: Cluster) -> Iterator[Finding]:
+def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
     name = settings.BRIDGE_NETFILTER.name
+    if off := bridge_filter_in_doubt(cluster):
+        gap = Gap("Missing/CNI", "the input has no network plugin", "add its manifest")
+        yield NotChecked(f"Setting/{name}", f"whether pods need {name}", gap, off.at)
     for found in unfiltered_bridges(cluster):
         cause = found.cause
         outcome = f"Services fail between pods of {cause.node or 'one node'}"

@@ -25,7 +25,7 @@ from auditor.network.packets import (
 )
 from auditor_rules.phrases import listing
 
-_KNOWN_PLUGINS = ("flannel", "calico", "canal")
+_KNOWN_PLUGINS = ("flannel", "calico", "canal", "bridge", "ptp")
 
 
 @rule("forward-chain-drops", level=Level.ERROR)

@@ -27,7 +27,7 @@ from auditor.network.packets import (
 )
 from auditor_rules.phrases import listing
 
-_SAME_TIME = "the dumps and the endpoints were saved at the same time"
+_SAME_TIME = "the dumps are whole, and were saved at the same time as the endpoints"
 
 
 @rule("node-rules-stale", level=Level.ERROR)
@@ -56,7 +56,8 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
 def _finding(cluster: Cluster, stale: StaleRules) -> Finding:
     lapses, first = stale.lapses, stale.lapses[0]
     nodes = listing(lapse.dump for lapse in lapses)
-    proxy_unseen = not service_proxies(cluster)[first.dump.name].is_seen
+    proxy = service_proxies(cluster)[first.dump.name]
+    proxy_unseen = stale.fault is Fault.NO_RULE and not proxy.is_seen
     level = Level.WARNING if stale.fault is Fault.MISSING_BACKEND or proxy_unseen else None
     return Finding(
         f"on {nodes}, {_outcome(stale)}{_announcement(cluster, lapses)}",
@@ -129,7 +130,9 @@ def _evidence(lapse: Lapse) -> Iterator[Label]:
     if lapse.fault is Fault.NO_RULE:
         yield Label(lapse.door.at, "needs a rule on every node")
         return
-    endpoints = lapse.endpoints
+    endpoints, socket = lapse.endpoints, lapse.sockets[0]
+    if lapse.fault is Fault.DEAD_BACKEND and (translation := lapse.delivery.translation_to(socket)):
+        yield Label(translation, f"translates to {socket_text(socket)}")
     if lapse.fault is Fault.DEAD_BACKEND and not endpoints:
         # The pods that took its place.
         expected = lapse.door.expected(lapse.dump.name).items()
