@@ -6,8 +6,7 @@ from auditor.model.resources import Resource, nearness
 from auditor.model.services import Backend, PortNaming, Route, RouteApi, Service, ServicePort
 from auditor.network.absence import empty_namespace, misspelt_field, undecided
 from auditor.network.nearness import meant_by
-from auditor.network.siblings import is_slip
-from auditor.network.spelling import has_slip_for
+from auditor.network.spelling import has_slip_for, is_typo
 from auditor.records import record
 
 
@@ -169,9 +168,9 @@ def _why_absent(
     def nearest(services: list[Service]) -> Service | None:
         return max(services, key=lambda s: (nearness(by, s.resource), s.name), default=None)
 
-    if misspelt := nearest([s for s in neighbours if is_slip(name, s.name)]):
+    if misspelt := nearest([s for s in neighbours if is_typo(name, s.name)]):
         return NoService(misspelt, near_miss=True)
-    if astray := nearest([s for s in elsewhere if is_slip(namespace or "", s.namespace or "")]):
+    if astray := nearest([s for s in elsewhere if is_typo(namespace or "", s.namespace or "")]):
         return NoService(astray, near_miss=empty_namespace(cluster, namespace) is not None)
     # A route that reaches into another namespace is not expected to bring that one's Services.
     beside = neighbours if namespace in (by.namespace, None) or not by.namespace else []

@@ -6,6 +6,7 @@ from auditor.documents.fields import Field
 
 _DIGITS = re.compile(r"\d+")
 _LETTER_SUFFIX = re.compile(r"[-_.][a-z]$")
+_INWARD = re.compile(r"(?<![a-z])(?:int(?=ernal|(?![a-z]))|in(?=gress))")
 
 
 def is_typo(written: str, meant: str) -> bool:
@@ -22,7 +23,16 @@ def is_typo(written: str, meant: str) -> bool:
     longest = max(len(written.rpartition("/")[2]), len(meant.rpartition("/")[2]))
     if longest <= 2:
         return written == meant[::-1] or (len(written) != len(meant) and _within(written, meant, 1))
-    return _within(written, meant, 1 if longest <= 4 else 2)
+    return _within(written, meant, 1 if longest <= 4 else 2) and not is_pair(written, meant)
+
+
+def is_pair(one: str, other: str) -> bool:
+    """Whether they differ only as `internal` and `external` do, or `ingress` and `egress`."""
+
+    def outward(name: str) -> str:
+        return _INWARD.sub(lambda found: "ext" if found[0] == "int" else "e", name)
+
+    return one != other and outward(one) == outward(other)
 
 
 def has_slip_for(holder: Field, key: str) -> bool:

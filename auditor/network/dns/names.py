@@ -11,7 +11,7 @@ from auditor.network.absence import empty_namespace, undecided
 from auditor.network.backends import services_in
 from auditor.network.dns.mentions import VARIABLE, Form, Mention, host_mentions
 from auditor.network.nearness import meant_by
-from auditor.network.siblings import is_slip
+from auditor.network.spelling import is_typo
 from auditor.records import record
 
 DEFAULT_DOMAIN = "cluster.local"
@@ -158,7 +158,7 @@ def _why_absent(cluster: Cluster, mention: Mention, name: ServiceName) -> NoSuch
     if VARIABLE in name.service or any(s.resource.at.unresolved for s in neighbours):
         return Unknown(undecided(client.id, "a Service's name"))
     for service in neighbours:
-        if is_slip(name.service, service.name):
+        if is_typo(name.service, service.name):
             return NoSuchService(service, misspelt=True)
     if swapped := _by_name(cluster).get(name.namespace or "", {}).get(name.service):
         return NoSuchService(swapped[0], misspelt=True)
@@ -166,7 +166,7 @@ def _why_absent(cluster: Cluster, mention: Mention, name: ServiceName) -> NoSuch
         return Unknown(gap)
     elsewhere = [s for some in _by_name(cluster).get(name.service, {}).values() for s in some]
     beside = [s for s in elsewhere if s.resource.unit == client.unit]
-    misspelt = [s for s in elsewhere if is_slip(namespace or "", s.namespace or "")]
+    misspelt = [s for s in elsewhere if is_typo(namespace or "", s.namespace or "")]
     if misspelt or beside:
         return NoSuchService((misspelt or beside)[0], misspelt=bool(misspelt))
     if empty := empty_namespace(cluster, namespace):

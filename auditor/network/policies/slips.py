@@ -17,7 +17,7 @@ from auditor.network.policies.namespaces import (
     same_namespace,
 )
 from auditor.network.policies.selection import policy_index
-from auditor.network.siblings import is_slip
+from auditor.network.spelling import is_typo
 from auditor.records import record
 
 # Named by the proxies that service meshes add to a pod when it is created.
@@ -168,8 +168,8 @@ def _alike(cluster: Cluster) -> Callable[[str, str], list[tuple[str, bool]]]:
         return [
             (names[0], other_key != key)
             for (other_key, other_value), names in _namespace_pairs(cluster).items()
-            if (other_key == key and is_slip(value, other_value))
-            or (other_value == value and is_slip(key, other_key))
+            if (other_key == key and is_typo(value, other_value))
+            or (other_value == value and is_typo(key, other_key))
         ]
 
     return find

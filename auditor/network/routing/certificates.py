@@ -9,7 +9,7 @@ from auditor.model.resources import Resource, may_share_namespace
 from auditor.model.routing import Controller
 from auditor.model.services import Route, RouteApi
 from auditor.network.routing.lookup import mentioning, unseen_installation
-from auditor.network.siblings import is_slip
+from auditor.network.spelling import is_typo
 from auditor.records import record
 
 # With one of these on an Ingress, something issues the certificate under the name that it gives.
@@ -132,4 +132,4 @@ def _resembles(written: str, made: Field) -> bool:
         f"{shorter}-tls",
         f"{shorter}-secret",
     )
-    return not made.unresolved and (is_extended or is_slip(written, made.text))
+    return not made.unresolved and (is_extended or is_typo(written, made.text))

@@ -10,7 +10,7 @@ from auditor.model.resources import Resource, nearness
 from auditor.model.routing import Controller, Gateway, Reference, RouteClass, part_of
 from auditor.model.services import Route, RouteApi
 from auditor.network.routing.lookup import NotFound, look_up, none_of_kind, unseen_installation
-from auditor.network.siblings import is_slip
+from auditor.network.spelling import is_typo
 from auditor.records import record
 
 _INGRESS_GROUPS = ("networking.k8s.io",)
@@ -147,7 +147,7 @@ def _of_class(cluster: Cluster, ingress: Resource, route_class: RouteClass) -> C
         # A class and a controller that ship together are meant for each other.
         together = controller.resource.source == route_class.resource.source
         same_maker = own.text.partition("/")[0] == wanted.text.partition("/")[0]
-        if is_slip(wanted.text, own.text) or (same_maker and together):
+        if is_typo(wanted.text, own.text) or (same_maker and together):
             gap = unseen_installation(cluster)
             return Unknown(gap) if gap else Unwatched(controller, "class", wanted, own, wanted.text)
     return Served(route_class, None)

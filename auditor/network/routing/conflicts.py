@@ -9,7 +9,7 @@ from auditor.model.routing import Gateway, Listener
 from auditor.model.services import Match, PathType, Route, RouteApi
 from auditor.network.routing.attachment import attached
 from auditor.network.routing.hostnames import covers
-from auditor.network.siblings import is_slip
+from auditor.network.spelling import is_typo
 from auditor.records import record
 
 # Protocols of one family can share a port, since the hostname tells their listeners apart.
@@ -134,7 +134,7 @@ def stray_tls_hosts(cluster: Cluster) -> list[StrayTlsHost]:
             in_use = any(covers(stray.text, host.text, one_label=True) for host in route.hosts)
             if in_use or stray.text.lower() in ruled:
                 continue
-            meant = next((host for host in uncovered if is_slip(stray.text, host.text)), None)
+            meant = next((host for host in uncovered if is_typo(stray.text, host.text)), None)
             found.append(StrayTlsHost(route, stray, meant or uncovered[0], meant is not None))
             break
     return found

@@ -9,7 +9,7 @@ from auditor.network.pod_index import pod_index
 from auditor.network.routing.attachment import attached
 from auditor.network.routing.classes import Served, gateway_classes, route_classes
 from auditor.network.routing.lookup import unseen_installation
-from auditor.network.siblings import is_pair
+from auditor.network.spelling import is_pair
 
 _GATEWAY_LABEL = "gateway.networking.k8s.io/gateway-name"
 _NGINX = "ingress-nginx"

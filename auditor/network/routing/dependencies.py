@@ -8,7 +8,7 @@ from auditor.model.services import Prerequisite
 from auditor.network.absence import undecided
 from auditor.network.backends import NoService, find_service
 from auditor.network.routing.lookup import NotFound, look_up, none_of_kind, unseen_installation
-from auditor.network.siblings import is_slip
+from auditor.network.spelling import is_typo
 
 
 @per_cluster
@@ -37,7 +37,7 @@ def _joined(cluster: Cluster, dependency: Dependency) -> Found[list[Resource]] |
             return Found(found)
     others = cluster.of_kind(kind, *dependency.groups)
     for other in others:
-        if other.name == name.text or is_slip(name.text, joined_name(other)):
+        if other.name == name.text or is_typo(name.text, joined_name(other)):
             return NotFound(other, proven=True)
     if gap := cluster.gap_for(kind) or unseen_installation(cluster):
         return Unknown(gap)

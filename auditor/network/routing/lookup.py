@@ -10,7 +10,7 @@ from auditor.model.releases import Release
 from auditor.model.resources import Resource, may_share_namespace, nearness
 from auditor.model.routing import Reference
 from auditor.network.absence import empty_namespace, undecided
-from auditor.network.siblings import is_slip
+from auditor.network.spelling import is_typo
 from auditor.records import record
 
 _REMEDY = "audit it together with the rest of its cluster, or list it under `provided`"
@@ -50,7 +50,7 @@ def _absences(cluster: Cluster) -> Callable[..., NotFound | Unknown]:
         gap = cluster.gap_for(kind, namespace, name)
         if certain := (gap if gap and gap.names else None) or mentioning(cluster, name, namespace):
             return Unknown(certain)
-        if misspelt := next((item for item in near if is_slip(name, item.name)), None):
+        if misspelt := next((item for item in near if is_typo(name, item.name)), None):
             return NotFound(misspelt, proven=True)
         namesake = next((item for item in others if item.name == name), None)
         return _without_near_miss(cluster, kind, namespace, gap, others, namesake)

@@ -15,7 +15,7 @@ from auditor.network.backends import services_in
 from auditor.network.labels import carries, satisfies
 from auditor.network.pod_index import pod_index
 from auditor.network.routing.selection import labels_of, unmet
-from auditor.network.siblings import is_slip
+from auditor.network.spelling import is_typo
 from auditor.records import record
 
 Target = Service | Workload
@@ -168,9 +168,9 @@ def _slip_for(entry: Field, target: Target) -> Field | None:
     """The label that an entry would match but for a typo or a key's prefix."""
     key = entry.key.text
     for other, label in labels_at(target).items():
-        if other == key and is_slip(entry.text, label.text):
+        if other == key and is_typo(entry.text, label.text):
             return label
-        alike = is_slip(key, other) or key.rpartition("/")[2] == other.rpartition("/")[2]
+        alike = is_typo(key, other) or key.rpartition("/")[2] == other.rpartition("/")[2]
         if other != key and alike and label.text == entry.text:
             return label
     return None

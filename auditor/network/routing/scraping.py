@@ -13,7 +13,7 @@ from auditor.network.routing.lookup import unseen_installation
 from auditor.network.routing.monitors import Target, gaps_for, monitor_targets
 from auditor.network.routing.selection import labels_of, selects_namespace, unmet
 from auditor.network.selectors import selected_workloads
-from auditor.network.siblings import is_slip
+from auditor.network.spelling import is_typo
 from auditor.records import record
 
 _SIDECAR_PORTS = frozenset({"http-envoy-prom", "15020", "15090", "linkerd-admin", "4191"})
@@ -99,7 +99,7 @@ def _meant(port: ScrapedPort, targets: list[Target], offered: list[Field]) -> Fi
             for each in target.ports:
                 if each.name and wanted in (each.root["port"].text, each.target.text):
                     return each.root["name"]
-    return next((each for each in offered if is_slip(wanted, each.text)), None)
+    return next((each for each in offered if is_typo(wanted, each.text)), None)
 
 
 @per_cluster
