@@ -13,6 +13,7 @@ from auditor.network.dns.hops import hops as lookup_hops
 from auditor.network.hops import Hop, Journey, State
 from auditor.network.mixups.hops import hops as mixup_hops
 from auditor.network.packets.hops import hops as dump_hops
+from auditor.network.policies.hops import UNKNOWN_CONTROLLER
 from auditor.network.policies.hops import hops as policy_hops
 from auditor.network.services.hops import hops as service_hops
 
@@ -33,6 +34,7 @@ def path_of(cluster: Cluster, journey: Journey) -> list[Hop]:
     # Policies are not asked about a pod with no labels, but whether they admit anyone.
     is_anyone = isinstance(journey.origin, AnyPod)
     policed = replace(journey, origin=None, proxied=True) if is_anyone else journey
+    doubt = "name the client with --from" if is_anyone else UNKNOWN_CONTROLLER
     hops = [*lookup_hops(cluster, journey), *service_hops(cluster, journey)]
     if journey.service.type != "ExternalName":
         hops += balancer_hops(cluster, journey)
@@ -42,5 +44,5 @@ def path_of(cluster: Cluster, journey: Journey) -> list[Hop]:
         hops += (h for h in configured_hops(cluster, journey) if h.rule or h.stage not in decided)
         hops += seen
         hops += mixup_hops(cluster, journey)
-        hops += policy_hops(cluster, policed)
+        hops += policy_hops(cluster, policed, doubt)
     return sorted(hops, key=lambda hop: hop.stage)

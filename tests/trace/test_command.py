@@ -1,6 +1,8 @@
 import pytest
 
 from tests.objects import HEALTHY, TYPO, ingress, node, resource, service, text, workload
+from tests.policies.objects import API, admit, pods
+from tests.routing.objects import remote_chart, site
 
 
 @pytest.fixture
@@ -130,3 +132,33 @@ def test_question_that_cannot_be_answered(trace, arguments, cause):
     run = trace(HEALTHY, *arguments)
     assert run.code == 2
     assert cause in run.stderr
+
+
+@pytest.mark.parametrize("url", ["http://api", "http://api.shop/orders"])
+def test_short_url_is_completed_as_the_client_would(trace, url):
+    run = trace(text(*API, workload()), url, "--from", "web")
+    assert [found["to"] for found in run.report["traces"]] == ["Service shop/api, port 80/TCP"]
+
+
+def test_bare_client_is_the_one_beside_the_service(trace):
+    run = trace(text(*API, workload(), workload(namespace="test")), "api", "--from", "web")
+    assert [found["from"] for found in run.report["traces"]] == ["Deployment shop/web"]
+
+
+@pytest.mark.parametrize(("peers", "state"), [((pods("web"),), "unknown"), ((), "ok")])
+def test_policy_needs_a_client_only_if_it_names_peers(trace, peers, state):
+    run = trace(text(*API, admit(*peers, ports=[{"port": 8080}])), "api")
+    assert ("policy", state) in states(run)
+    assert ("--from" in run.stdout) == bool(peers)
+
+
+@pytest.mark.parametrize(
+    ("url", "hint"),
+    [
+        ("https://shop.exmaple.com", "did you mean `shop.example.com`?"),
+        ("https://wiki.example.org", "HelmRelease edge/platform have that host"),
+    ],
+)
+def test_url_without_a_route_gets_a_hint(trace, url, hint):
+    run = trace(text(workload(), service(), site(), remote_chart(host="wiki.example.org")), url)
+    assert (run.code, hint in run.stderr) == (2, True)

@@ -8,6 +8,7 @@ from auditor.engine.errors import suggestion
 from auditor.model.cluster import Cluster
 from auditor.model.gaps import Found
 from auditor.model.nodes import Node
+from auditor.model.releases import Release
 from auditor.model.resources import may_share_namespace
 from auditor.model.services import Service, ServicePort
 from auditor.model.workloads import Workload
@@ -21,6 +22,7 @@ from auditor.records import record
 from auditor.sources.units import UsageError
 
 OUTSIDE = "outside"
+_UNKNOWN_NAMESPACE = "-"
 _SERVICE = re.compile(r"(?:([^/:]+)/)?([^/:]+)(?::([^/:]+)(?:/(TCP|UDP|SCTP))?)?", re.IGNORECASE)
 _CLUSTER_HOST = re.compile(r"([^.]+)\.([^.]+)\.svc(\..*)?")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -52,9 +54,9 @@ def itineraries(cluster: Cluster, question: Question) -> list[Itinerary]:
     target = question.target
     if "://" in target:
         scheme, host, port, shown = _url_parts(target)
-        if not (inner := _CLUSTER_HOST.fullmatch(host)):
+        if not (inner := _service_host(cluster, host, question.origin)):
             return [_through_route(cluster, shown, question.origin)]
-        target = f"{inner[2]}/{inner[1]}:{port or _DEFAULT_PORTS[scheme]}"
+        target = f"{inner}:{port or _DEFAULT_PORTS[scheme]}"
     if not (parts := _SERVICE.fullmatch(target)):
         raise UsageError(f"`{target}` is neither [NAMESPACE/]SERVICE[:PORT] nor a URL")
     namespace, name, wanted, protocol = parts.groups()
@@ -67,6 +69,20 @@ def itineraries(cluster: Cluster, question: Question) -> list[Itinerary]:
     ]
 
 
+def _service_host(cluster: Cluster, host: str, origin: str) -> str | None:
+    """`[NAMESPACE/]SERVICE`. A pod's search path completes the short names."""
+    if qualified := _CLUSTER_HOST.fullmatch(host):
+        return f"{qualified[2]}/{qualified[1]}"
+    if origin in ("", OUTSIDE) or isinstance(client := _client(cluster, origin), Node):
+        return None
+    match host.split("."):
+        case [name]:
+            return f"{client.namespace}/{name}" if client.namespace else name
+        case [name, namespace] if cluster.namesakes("Service", name, namespace):
+            return f"{namespace}/{name}"
+    return None
+
+
 def to_service(
     cluster: Cluster, service: Service, ports: Sequence[ServicePort], origin: str = ""
 ) -> Iterator[Itinerary]:
@@ -75,7 +91,7 @@ def to_service(
         yield routed
     client: Node | Workload | None = None
     if origin not in ("", OUTSIDE):
-        client = _client(cluster, origin)
+        client = _client(cluster, origin, service)
     elif not is_exposed(service) and not origin:
         client = AnyPod(service.namespace)
     elif not is_exposed(service) and routed:
@@ -112,11 +128,20 @@ def _by_routes(
 
 def _through_route(cluster: Cluster, url: str, origin: str) -> Itinerary:
     if origin not in ("", OUTSIDE):
-        raise UsageError("a URL is traced from outside; from elsewhere, name the Service")
+        raise UsageError("a route's URL is traced from outside; from elsewhere, name the Service")
     followed = follow_url(cluster, url)
     if not any(hop.at is not None for hop in followed.hops):
-        raise NotHereError(f"no route in the input takes {url}")
+        host = urlsplit(url).hostname or ""
+        raise NotHereError(f"no route in the input takes {url}{_route_hint(cluster, host)}")
     return Itinerary(OUTSIDE, url, [*followed.entrances, *followed.hops, *followed.journeys])
+
+
+def _route_hint(cluster: Cluster, host: str) -> str:
+    hosts = {name.text for r in cluster.routes for match in r.matches for name in match.hosts}
+    for release in cluster.facts(Release):
+        if not release.rendered and any(host in repr(layer.value) for layer in release.values):
+            return f"; the values of {release.owner} have that host, but its chart was not rendered"
+    return "; those for that host have other paths" if host in hosts else suggestion(host, hosts)
 
 
 def _url_parts(url: str) -> tuple[str, str, int | None, str]:
@@ -139,7 +164,17 @@ def _services(cluster: Cluster, namespace: str | None, name: str) -> list[Servic
         return found
     known = {f"{s.namespace}/{s.name}" if namespace else s.name for s in cluster.services}
     wanted = f"{namespace}/{name}" if namespace else name
-    gap = cluster.gap_for("Service", namespace, name)
+    gaps = (gap for gap in cluster.gaps_in(namespace) if gap.may_supply("Service", namespace, name))
+    words = set(name.split("-"))
+    gap = max(
+        gaps,
+        key=lambda g: (
+            bool(g.names),
+            len(words & set(re.split(r"\W", g.subject))),
+            bool(g.namespace),
+        ),
+        default=None,
+    )
     hint = suggestion(wanted, known) or (
         f"; {gap.subject} may make it, but {gap.reason}" if gap else ""
     )
@@ -159,7 +194,8 @@ def _ports(service: Service, wanted: str | None, protocol: str | None) -> list[S
     return found
 
 
-def _client(cluster: Cluster, origin: str) -> Node | Workload:
+def _client(cluster: Cluster, origin: str, server: Service | None = None) -> Node | Workload:
+    """Of namesakes, a bare name means the one in the server's namespace."""
     if origin.startswith("node:"):
         name, nodes = origin.removeprefix("node:"), {node.name: node for node in cluster.nodes}
         if name not in nodes:
@@ -167,11 +203,13 @@ def _client(cluster: Cluster, origin: str) -> Node | Workload:
         return nodes[name]
     namespace, _, name = origin.rpartition("/")
     namesakes = [workload for workload in cluster.workloads if workload.resource.name == name]
-    found = [w for w in namesakes if w.namespace == namespace] or [
+    found = [w for w in namesakes if (w.namespace or _UNKNOWN_NAMESPACE) == namespace] or [
         w for w in namesakes if may_share_namespace(w.namespace, namespace or None)
     ]
+    if server and not namespace:
+        found = [w for w in found if w.namespace == server.namespace] or found
     if len({workload.namespace for workload in found}) > 1:
-        choices = ", ".join(sorted({f"{w.namespace or '-'}/{name}" for w in found}))
+        choices = ", ".join(sorted({f"{w.namespace or _UNKNOWN_NAMESPACE}/{name}" for w in found}))
         raise UsageError(f"--from {origin}: say which of {choices}")
     if not found:
         known = {f"{w.namespace}/" * bool(namespace) + w.resource.name for w in cluster.workloads}

@@ -19,8 +19,11 @@ from auditor.network.policies.masquerade import hidden_callers
 from auditor.network.policies.matching import Party, Someone
 from auditor.network.policies.targets import behind
 
+UNKNOWN_CONTROLLER = "the route's controller is not known"
 
-def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
+
+def hops(cluster: Cluster, journey: Journey, doubt: str = UNKNOWN_CONTROLLER) -> Iterator[Hop]:
+    """`doubt` is said where the client is not known, and only some are admitted."""
     if not cluster.facts(Policy) and not cluster.facts(OpaquePolicy):
         yield Hop(Stage.POLICY, State.OK, "the input has no network policy")
         return
@@ -49,11 +52,16 @@ def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
         if source is Someone.NODE:
             what += ", unless the pod is on that node"
         hop = _hop(cluster, what, decision, journey.port)
-        if source is Someone.ANYONE and hop.state is State.OK and decision != Allowed():
-            summary = f"{what} is open to some pods, but the route's controller is not known"
+        if source is Someone.ANYONE and hop.state is State.OK and _names_peers(decision):
+            summary = f"{what} is open to some pods; {doubt}"
             yield Hop(Stage.POLICY, State.UNKNOWN, summary, hop.at)
         else:
             yield hop
+
+
+def _names_peers(decision: Decision) -> bool:
+    rule = decision.at if isinstance(decision, Allowed) else None
+    return rule is not None and bool(rule["from"].value)
 
 
 def _source(cluster: Cluster, journey: Journey) -> Party:
