@@ -79,6 +79,7 @@ class Speaker:
     """The pods that do a balancer's announcing. Without `pods`, they are switched off.
 
     Unless they `elect_among_themselves`, a node without one can win the layer 2 election.
+    They announce only Services of `service_class`, which is `None` where it is not known.
     """
 
     balancer: str
@@ -86,6 +87,7 @@ class Speaker:
     pods: Workload | None
     ignores_exclusion: bool = False
     elect_among_themselves: bool = True
+    service_class: str | None = None
 
 
 @record(eq=False)

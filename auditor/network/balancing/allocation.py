@@ -40,7 +40,17 @@ def possible_pools(cluster: Cluster, request: AddressRequest) -> list[AddressPoo
 def _offered(cluster: Cluster, request: AddressRequest) -> list[AddressPool]:
     name = request.pool.text
     pools = pools_of(cluster, request.balancer)
-    return [pool for pool in pools if (pool.name == name if name else pool.auto_assign)]
+    if name:
+        return [pool for pool in pools if pool.name == name]
+    return [pool for pool in pools if pool.auto_assign and not _is_for_nobody(cluster, pool)]
+
+
+def _is_for_nobody(cluster: Cluster, pool: AddressPool) -> bool:
+    """Before 0.15, a `serviceAllocation` with only a priority matches no Service."""
+    if pool.balancer != METALLB or (whom := pool.audience) is None:
+        return False
+    is_bare = not (whom.namespaces or whom.namespace_selectors or whom.service_selectors)
+    return is_bare and metallb_at_least(cluster, 13, 8) and not metallb_at_least(cluster, 15)
 
 
 def by_absence(cluster: Cluster, fault: Fault, assumption: str) -> Fault:
@@ -177,6 +187,10 @@ def _split(cluster: Cluster, request: AddressRequest) -> Fault | None:
 
 def _none_fits(cluster: Cluster, request: AddressRequest) -> Fault:
     offered, pools = _offered(cluster, request), pools_of(cluster, request.balancer)
+    if not offered and (bare := [pool for pool in pools if pool.auto_assign]):
+        cause = f"before 0.15, MetalLB offers {bare[0]} to no Service, as it names none"
+        evidence = [(bare[0].at, "its `serviceAllocation` has no namespaces or selectors")]
+        return Fault(cause, request.at, "list namespaces in `serviceAllocation`", evidence)
     if not offered:
         cause = "it asks for no address or pool, and no pool assigns addresses automatically"
         evidence = [(pool.at, "not assigned automatically") for pool in list(pools)[:_SHOWN]]

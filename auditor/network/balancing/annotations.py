@@ -6,6 +6,7 @@ from auditor.documents.fields import Field
 from auditor.model.balancing import Fault, Grade
 from auditor.model.cluster import Cluster
 from auditor.model.settings import METALLB_VERSION
+from auditor.network.balancing.allocation import possible_pools
 from auditor.network.balancing.pools import pools_of
 from auditor.network.balancing.serving import AddressRequest, installation
 from auditor.network.balancing.vendors import (
@@ -27,6 +28,8 @@ def ignored_annotations(cluster: Cluster, request: AddressRequest) -> Iterator[F
         (vendor.pool, request.pool),
         (vendor.sharing_key, request.sharing_key),
     )
+    for winner in (request.by_annotation, request.pool, request.sharing_key):
+        yield from _shadowed(request, winner)
     for name, value in request.service.annotations.items():
         if not value.text or value.key.unresolved:
             continue
@@ -37,6 +40,8 @@ def ignored_annotations(cluster: Cluster, request: AddressRequest) -> Iterator[F
                 yield fault
         if not request.addresses.text and (fault := _foreign(cluster, request, value)):
             yield fault
+    if fault := _reported_pool(cluster, request):
+        yield fault
     # A pool's `serviceSelectors` may use any label, even one with such a name.
     if not any(pool.audience for pool in pools_of(cluster, request.balancer)):
         labels = request.service.owner.metadata["labels"]
@@ -44,6 +49,36 @@ def ignored_annotations(cluster: Cluster, request: AddressRequest) -> Iterator[F
             for label in filter(None, (labels[name] for name in names if not effective)):
                 cause = f"`{label.key.text}` is a label, and {vendor.name} reads annotations"
                 yield Fault(cause, label.key, "move it to `metadata.annotations`")
+
+
+def _shadowed(request: AddressRequest, winner: Field) -> Iterator[Fault]:
+    """An annotation under MetalLB's old prefix, which its twin under the new one overrides."""
+    name = winner.key.text if winner else ""
+    if not name.startswith(NEW_PREFIX):
+        return
+    old = request.service.annotations[name.replace(NEW_PREFIX, OLD_PREFIX)]
+    if old.text not in ("", winner.text) and not (old.unresolved or winner.unresolved):
+        other = f"is `{winner.text}`" if winner.text else "is empty"
+        cause = f"`{name}` {other}, and wins over `{old.key.text}: {old.text}`"
+        yield Fault(cause, old.key, "keep only one of the two", [(winner.key, "is read instead")])
+
+
+def _reported_pool(cluster: Cluster, request: AddressRequest) -> Fault | None:
+    """MetalLB's own output, written by hand to name a pool that the Service will not get."""
+    reported = request.reported_pool
+    if request.service.owner.observed or request.addresses.text or request.pool.text:
+        return None
+    named = [pool for pool in pools_of(cluster, request.balancer) if pool.name == reported.text]
+    possible = possible_pools(cluster, request) if named else []
+    if not possible or any(pool in possible for pool in named):
+        return None
+    right = reported.key.text.replace("ip-allocated-from-pool", "address-pool")
+    return Fault(
+        f"`{reported.key.text}` is only MetalLB's output, so it will not get {named[0]}",
+        reported.key,
+        f"write `{right}`",
+        [(possible[0].at, "its address comes from here")],
+    )
 
 
 def _misnamed(

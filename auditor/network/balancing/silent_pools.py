@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from auditor.documents.fields import is_unresolved
 from auditor.model.addresses import AddressPool, parse_address
 from auditor.model.balancing import Advertisement, Fault, Grade, Protocol
 from auditor.model.cluster import Cluster, per_cluster
@@ -17,7 +18,7 @@ from auditor.network.balancing.eligibility import EXCLUDED, all_barred, speakers
 from auditor.network.balancing.matching import selects_node
 from auditor.network.balancing.pools import pool_contents
 from auditor.network.balancing.references import dangling_references
-from auditor.network.balancing.serving import address_requests, installation
+from auditor.network.balancing.serving import address_requests, balancers, installation
 from auditor.network.balancing.vendors import CILIUM, KUBE_VIP, METALLB
 from auditor.network.placement import barrier
 
@@ -72,7 +73,28 @@ def _pool_fault(cluster: Cluster, pool: AddressPool, covering: list[Advertisemen
     if not sound:
         return flaws(cluster)[covering[0]]
     barred = all_barred(cluster, sound, cluster.nodes, "no node may announce it")
-    return barred or _won_by_absentee(cluster, sound)
+    return barred or _other_class(cluster, pool) or _won_by_absentee(cluster, sound)
+
+
+def _other_class(cluster: Cluster, pool: AddressPool) -> Fault | None:
+    """The controller and the speakers are each told their class."""
+    assigning = {b.service_class: b for b in balancers(cluster) if b.name == pool.balancer}
+    announcing = {speaker.service_class: speaker for speaker in speakers(cluster, pool.balancer)}
+    if not assigning or not announcing or assigning.keys() & announcing.keys():
+        return None
+    if None in announcing or any(map(is_unresolved, (*assigning, *announcing))):
+        return None
+    (served, controller), (own, speaker) = next(iter(assigning.items())), announcing.popitem()
+
+    def whom(name: str | None) -> str:
+        return f"class `{name}`" if name else "Services without a class"
+
+    return Fault(
+        f"the controller serves {whom(served)}, but the speakers {whom(own)}",
+        speaker.at,
+        "give the controller and the speakers the same `--lb-class`",
+        [(controller.class_at or controller.at, f"serves {whom(served)}")],
+    )
 
 
 def _won_by_absentee(cluster: Cluster, advertisements: list[Advertisement]) -> Fault | None:

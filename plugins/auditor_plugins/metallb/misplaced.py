@@ -18,6 +18,7 @@ def misplaced(cluster: Cluster) -> Iterator[ConfigError]:
     yield from _misnamed(cluster)
     shown = homes(cluster)
     usual = [item.metadata["namespace"] for item in objects if item.namespace == _USUAL]
+    usual += [item.at for item in cluster.named("Namespace", _USUAL)]
     known = shown or ({_USUAL: usual[0]} if usual else {})
     if not known or None in known:
         return

@@ -27,6 +27,7 @@ def speakers(cluster: Cluster) -> Iterator[Speaker]:
 def _running(workload: Workload, container: Container) -> Speaker:
     ignores = container.flag("ignore-exclude-lb", switch=True)
     gossips = container.env("METALLB_ML_BIND_ADDR") is not None
+    served = container.flag("lb-class")
     return Speaker(
         METALLB,
         container.image,
@@ -34,6 +35,7 @@ def _running(workload: Workload, container: Container) -> Speaker:
         ignores_exclusion=ignores is not None and ignores.text != "false",
         # An abridged manifest says nothing about memberlist.
         elect_among_themselves=gossips or container.env("METALLB_HOST") is None,
+        service_class=served.text if served else "",
     )
 
 

@@ -2,6 +2,8 @@
 
 The Service gets some other address, without an event. The annotation is misspelt, is written as a
 label, belongs to another balancer, or is too new: MetalLB reads `metallb.io/` only from 0.14.9.
+Where both prefixes are given, `metallb.io/` wins even if it is empty. `ip-allocated-from-pool` is
+MetalLB's output, and asks for nothing.
 
 Write the name that the finding gives. `metallb.universe.tf/` works in every version of MetalLB.
 """
@@ -13,7 +15,7 @@ from auditor.network.balancing import address_requests, ignored_annotations
 from auditor_rules.load_balancer.wording import finding
 
 
-@rule("load-balancer-annotation-ignored", level=Level.ERROR)
+@rule("load-balancer-annotation-ignored", level=Level.ERROR, covers=("metallb-address-unpinned",))
 def check(cluster: Cluster) -> Iterator[Finding]:
     for request in address_requests(cluster):
         for fault in ignored_annotations(cluster, request):
