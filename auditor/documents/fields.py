@@ -16,6 +16,7 @@ FieldPath = tuple[str | int, ...]
 
 _PLACEHOLDER = re.compile(
     r"\$\{|\$\(|\{\{|\{%|#\{|^ENC\[|^\$[A-Za-z_]\w*$|\$[A-Z_]{2}|__[A-Z][A-Z0-9_]*__|^<[^<>]+>$"
+    r"|^\{[A-Z][A-Z0-9_]+\}$"
 )
 _SIGN = re.compile(r"[$\[{<_]")  # Each placeholder has one, and this search is far quicker.
 _NOTHING: Iterator[Any] = iter(())

@@ -1,5 +1,6 @@
 """Which Service port a route's backend names."""
 
+from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.resources import Resource, nearness
@@ -178,4 +179,24 @@ def _why_absent(
     if gap := gap or (None if in_own_unit else empty_namespace(cluster, namespace)):
         return Unknown(gap)
     longer_or_shorter = [s for s in neighbours if name in s.name or s.name in name]
+    if namespace is None and not (elsewhere or cluster.complete) and _stands_alone(cluster, by):
+        reason = "it has no namespace, and no Service or workload is kept near it"
+        return Unknown(Gap("Namespace/-", reason, "audit it together with its application"))
     return NoService(nearest(elsewhere) or nearest(longer_or_shorter), near_miss=False)
+
+
+@per_cluster
+def _application_folders(cluster: Cluster) -> set[str]:
+    """The top folders that hold a Service or a workload; the root for one without a namespace."""
+    own = [item.resource for some in (cluster.services, cluster.workloads) for item in some]
+    return {_top_folder(item) if item.namespace else "" for item in own}
+
+
+def _top_folder(resource: Resource) -> str:
+    return parent(resource.source).partition("/")[0]
+
+
+def _stands_alone(cluster: Cluster, route: Resource) -> bool:
+    """Nothing suggests that it is applied into the namespace of any application in the input."""
+    folder = _top_folder(route)
+    return bool(folder) and _application_folders(cluster).isdisjoint(("", folder))

@@ -47,6 +47,10 @@ def pair_text(entry: Field) -> str:
     return f"{entry.key.text}={entry.text}"
 
 
+def labels_in(field: Field | None) -> dict[str, str]:
+    return {key: value.text for key, value in field.items()} if field else {}
+
+
 def carries(workload: Workload, key: str, value: str) -> bool:
     if workload.labels.get(key) == value:
         return True
@@ -166,6 +170,11 @@ class LabelSelector:
         partial = partial or any(map(is_unresolved, labels))
         return self.matches_unless(labels, lambda key, _: partial and key not in labels)
 
+    def unmet(self, labels: Mapping[str, str]) -> list[Field]:
+        """The entries and expressions that the labels certainly miss."""
+        answers = self._answers(labels, lambda key, _: False)
+        return [part for part, answer in answers if answer is False]
+
     def matches_pods(self, workload: Workload) -> bool | None:
         """Whether all of a workload's pods match; `None` also where only some of them may."""
         partial = any(map(is_unresolved, workload.labels))
@@ -183,16 +192,20 @@ class LabelSelector:
         """`is_open` tells whether the object may have a key, with a given value or with any."""
         if self.is_malformed:
             return None
-        answers: list[bool | None] = []
+        return all_of(answer for _, answer in self._answers(labels, is_open))
+
+    def _answers(
+        self, labels: Mapping[str, str], is_open: Callable[[str, str | None], bool]
+    ) -> Iterator[tuple[Field, bool | None]]:
         for key, wanted in self.entries.items():
             unknown = any(map(is_unresolved, (key, wanted.value, labels.get(key))))
             unknown = unknown or is_open(key, wanted.text)
-            answers.append(None if unknown else labels.get(key) == wanted.text)
+            yield wanted, None if unknown else labels.get(key) == wanted.text
         for expression in self.expressions:
             key = expression["key"].text
             unknown = any(map(is_unresolved, (key, labels.get(key), *expression["values"].texts)))
-            answers.append(None if unknown or is_open(key, None) else satisfies(labels, expression))
-        return all_of(answers)
+            unknown = unknown or is_open(key, None)
+            yield expression, None if unknown else satisfies(labels, expression)
 
     def __str__(self) -> str:
         parts = [pair_text(entry) for entry in self.entries.values()]

@@ -108,7 +108,7 @@ STABLE = virtual_service(subset="stable")
             [virtual_service(gateways=["public"]), mesh_gateway("blog.example.com")],
             ["error route-not-attached"],
         ),
-        ([STABLE], []),
+        ([STABLE], ["warning subset-missing"]),
         ([STABLE, subsets("web.shop.svc.cluster.local", app="web")], []),
         ([STABLE, subsets("other", app="web")], ["warning subset-missing"]),
         ([STABLE, subsets(version="v2")], ["warning subset-selects-no-pods"]),

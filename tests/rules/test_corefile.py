@@ -151,3 +151,32 @@ def test_the_cache(with_corefile, objects, verdicts):
 def test_a_cache_must_pass_the_cluster_domain_on(with_corefile):
     run = with_corefile(CACHED + block(FORWARD), cache(), kubelet(clusterDomain="east.internal"))
     assert run.verdicts == ["error cluster-domain-mismatch"]
+
+
+@pytest.mark.parametrize(
+    ("pod", "verdicts"),
+    [({}, [REFUSED]), ({"dnsPolicy": "ClusterFirst"}, [LOOP, REFUSED])],
+)
+def test_abridged_server_reads_the_config_map_of_its_name(with_corefile, pod, verdicts):
+    container = {"image": "coredns/coredns:1.12.0"}
+    abridged = workload("coredns", LABELS, namespace="kube-system", container=container, **pod)
+    run = with_corefile(block(KUBERNETES, FORWARD, "federation"), abridged)
+    assert sorted(run.verdicts) == sorted(verdicts)
+
+
+@pytest.mark.parametrize(
+    ("others", "verdicts"), [((), ["warning cluster-dns-unserved"]), ((kubeadm(),), [])]
+)
+def test_empty_list_of_resolvers_stays_empty_without_kubeadm(check, others, verdicts):
+    assert check(kubelet(clusterDNS=[]), *others).verdicts == verdicts
+
+
+@pytest.mark.parametrize(
+    ("server", "verdicts"),
+    [("10.96.0.3", ["warning dns-policy-skips-cluster-dns"]), ("10.96.0.10", []), ("10.1.0.2", [])],
+)
+def test_own_nameserver_in_the_service_range_must_be_the_dns_service(check, server, verdicts):
+    pod = client(dnsPolicy="None", dnsConfig={"nameservers": [server]})
+    assert (
+        check(*API, pod, kubeadm(networking={"serviceSubnet": "10.96.0.0/12"})).verdicts == verdicts
+    )

@@ -28,7 +28,15 @@ def test_level_and_line(check, selector, verdicts, line):
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [("v1", "v2"), ("web", "web-2"), ("db-a", "db-b"), ("ro", "rw"), ("a.io/name", "a.io/role")],
+    [
+        ("v1", "v2"),
+        ("web", "web-2"),
+        ("db-a", "db-b"),
+        ("ro", "rw"),
+        ("a.io/name", "a.io/role"),
+        ("internal", "external"),
+        ("lb-int", "lb-ext"),
+    ],
 )
 def test_siblings_are_no_typos(one, other):
     assert not is_typo(one, other)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from auditor.network.balancing.arp import lax_arp
     from auditor.network.balancing.capacity import shortages
     from auditor.network.balancing.classes import contested, unserved
-    from auditor.network.balancing.matching import labels_in, selects
+    from auditor.network.balancing.matching import selects
     from auditor.network.balancing.pools import (
         AddressRange,
         InvalidEntry,
@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from auditor.network.balancing.silent_pools import silent_pools
     from auditor.network.balancing.silent_services import silent_services
     from auditor.network.balancing.vendors import CILIUM, KUBE_VIP, METALLB, VENDORS
+    from auditor.network.labels import labels_in
 
 __all__ = [
     "CILIUM",

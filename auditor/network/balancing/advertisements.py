@@ -6,10 +6,10 @@ from auditor.model.balancing import Advertisement, Fault, Peer, Protocol
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Gap
 from auditor.network.balancing.allocation import by_absence, possible_pools
-from auditor.network.balancing.matching import labels_in, selects, selects_service
+from auditor.network.balancing.matching import selects, selects_service
 from auditor.network.balancing.serving import AddressRequest
 from auditor.network.balancing.vendors import METALLB
-from auditor.network.labels import all_of, any_of
+from auditor.network.labels import all_of, any_of, labels_in
 
 # `None` where a variable or an unknown label decides.
 Covering = dict[Advertisement, bool | None]

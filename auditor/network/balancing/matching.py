@@ -7,16 +7,12 @@ from auditor.model.addresses import AddressPool, Audience
 from auditor.model.cluster import Cluster
 from auditor.model.nodes import Node
 from auditor.model.services import ServiceOutline
-from auditor.network.labels import LabelSelector, all_of, any_of
+from auditor.network.labels import LabelSelector, all_of, any_of, labels_in
+from auditor.network.namespace_labels import selects_namespace
 from auditor.network.placement import label_in_doubt
 
-_NAMESPACE_NAME = "kubernetes.io/metadata.name"
 # Cilium lets selectors treat these as labels.
 _SERVICE_NAME, _SERVICE_NAMESPACE = "io.kubernetes.service.name", "io.kubernetes.service.namespace"
-
-
-def labels_in(field: Field | None) -> dict[str, str]:
-    return {key: value.text for key, value in field.items()} if field else {}
 
 
 def selects(
@@ -77,7 +73,4 @@ def _admits_namespace(cluster: Cluster, audience: Audience, namespace: str | Non
 
 
 def _selects_namespace(cluster: Cluster, selectors: Sequence[Field], name: str) -> bool | None:
-    found = cluster.named("Namespace", name)
-    labels = {k: v for item in found for k, v in labels_in(item.metadata["labels"]).items()}
-    labels[_NAMESPACE_NAME] = name
-    return selects(selectors, labels, lambda key: not found and key != _NAMESPACE_NAME)
+    return any_of(selects_namespace(cluster, selector, name) for selector in selectors)

@@ -9,9 +9,9 @@ from auditor.model.balancing import Advertisement, Fault, Grade, Peer
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.network.balancing.advertisements import of_pools, peers_of
 from auditor.network.balancing.allocation import by_absence, pools_gap
-from auditor.network.balancing.matching import labels_in, selects
+from auditor.network.balancing.matching import selects
 from auditor.network.balancing.pools import pools_of
-from auditor.network.labels import LabelSelector
+from auditor.network.labels import LabelSelector, labels_in
 from auditor.network.spelling import is_typo
 from auditor.records import record
 

@@ -61,6 +61,8 @@ def _loop(cluster: Cluster, server: DnsServer, block: Directive, word: Field) ->
         if not (server.for_cluster and server.workload and uses_cluster_dns(server.workload)):
             return None
         spec = server.workload.pod_spec
+        if not (spec["dnsPolicy"] or spec["volumes"]):
+            return None  # an abridged manifest
         cause = f"{server} forwards to {_OWN_FILE}, which its dnsPolicy points at the cluster's DNS"
         at = spec["dnsPolicy"] or spec["containers"].key
         return Loop(at, cause, "set `dnsPolicy: Default`", [(word, "the pod's own resolver")])

@@ -70,11 +70,11 @@ def _resolvers(cluster: Cluster) -> Iterator[Hop]:
     if not resolvers(cluster):
         yield _hop(State.UNKNOWN, "the input does not say which resolver the kubelet hands to pods")
     for resolver in {resolver.at.text: resolver for resolver in resolvers(cluster)}.values():
-        asks, verdict = f"pods ask {resolver.at.text}", resolver.verdict
+        asks, verdict = f"pods ask {resolver.at.text or 'no cluster DNS'}", resolver.verdict
         if isinstance(verdict, Unknown):
             yield _hop(State.UNKNOWN, f"{asks}, but {verdict.reason}", resolver.at)
         elif not isinstance(verdict, Found):
-            summary = f"{asks}, where nothing answers"
+            summary = f"{asks}, where nothing answers" if resolver.at.text else asks
             yield _hop(State.BROKEN, summary, resolver.at, "cluster-dns-unserved")
         elif dead := list(dead_ports(cluster, verdict.value) if verdict.value else ()):
             for port in dead:

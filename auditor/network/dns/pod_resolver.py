@@ -5,7 +5,7 @@ from auditor.model import settings
 from auditor.model.addresses import parse_address
 from auditor.model.cluster import Cluster
 from auditor.model.workloads import Workload
-from auditor.network.dns.cluster_dns import dns_services, resolvers
+from auditor.network.dns.cluster_dns import dns_services, resolvers, service_at
 from auditor.network.dns.names import Lookup, lookups
 from auditor.records import record
 
@@ -60,6 +60,10 @@ def _may_be_cluster_dns(cluster: Cluster, server: Field) -> bool:
         return True
     known = {resolver.at.text for resolver in resolvers(cluster)}
     known.update(ip.text for service in dns_services(cluster) for ip in service.cluster_ips)
+    ranges = [net for claim in cluster.claims(settings.SERVICE_RANGES) for net in claim.value]
+    installed = [text for c in cluster.claims(settings.DNS_SERVICE_ADDRESSES) for text in c.value]
+    if installed and any(address in network for network in ranges):
+        return server.text in (*known, *installed) or service_at(cluster, address) is not None
     # A private resolver of the site may pass the cluster domain on.
     return server.text in known or not address.is_global
 

@@ -88,11 +88,13 @@ def _mounted(
     cluster: Cluster, workload: Workload, container: Container, holders: list[Resource]
 ) -> Resource | None:
     mounts = {mount["name"].text for mount in container.root["volumeMounts"]}
-    for volume in workload.pod_spec["volumes"]:
-        if volume["name"].text in mounts:
-            name = volume["configMap"]["name"].text
-            if (found := cluster.referenced(workload.resource, "ConfigMap", name)) in holders:
-                return found
+    # An abridged manifest leaves out its mounts, and perhaps its volumes.
+    volumes = [v for v in workload.pod_spec["volumes"] if v["name"].text in mounts or not mounts]
+    for name in [volume["configMap"]["name"].text for volume in volumes] or [
+        workload.resource.name
+    ]:
+        if (found := cluster.referenced(workload.resource, "ConfigMap", name)) in holders:
+            return found
     return None
 
 

@@ -16,6 +16,7 @@ from auditor.network.policies.causes import Cause, cause_of
 from auditor.network.policies.dns_access import dns_access
 from auditor.network.policies.enforcement import unenforcing_plugin
 from auditor.network.policies.evaluation import Allowed, Decision, Denied, Plausible, Question
+from auditor.network.policies.intentions import intended_paths
 from auditor.network.policies.matching import Someone, covers_port, pod_port
 from auditor.network.policies.paths import Path, client_paths, route_paths, service_paths
 from auditor.network.policies.targets import Target, best_answer
@@ -69,6 +70,7 @@ def _verdicts(cluster: Cluster) -> list[Block | OpenPath]:
     found = list(filter(None, (_dns_verdict(cluster, client) for client in clients)))
     for need, paths in (
         (Need.CLIENT, client_paths),
+        (Need.CLIENT, intended_paths),
         (Need.ROUTE, route_paths),
         (Need.API_SERVER, api_server_paths),
         (Need.SERVICE, service_paths),

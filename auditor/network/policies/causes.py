@@ -127,7 +127,17 @@ def _peer_slips(
     cluster: Cluster, policy: Policy, peer: Peer, question: Question
 ) -> Iterator[Cause]:
     other = question.other
-    if peer.block or not isinstance(other, Workload | StockPods):
+    if not isinstance(other, Workload | StockPods):
+        return
+    if peer.block:
+        cidr = peer.block["cidr"]
+        if (
+            isinstance(other, StockPods)
+            and cidr.text.endswith("/32")
+            and question.port.number == 53
+        ):
+            clause = f"admits {cidr.text}, but policies see the address of {other}, not a Service's"
+            yield Cause(policy, cidr, clause, f"select {other} in {other.namespace} by label")
         return
     labels, namespace = labels_cover(peer, other), namespace_covers(cluster, policy, peer, other)
     selector = LabelSelector(peer.pods)

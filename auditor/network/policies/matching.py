@@ -17,6 +17,8 @@ from auditor.records import record
 
 _PRIVATE = tuple(map(ip_network, ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")))
 _EVERYTHING = tuple(map(ip_network, ("0.0.0.0/0", "::/0")))
+# kubeadm's DNS Service, by default. Even where the ranges are not known, no pod has this address.
+_KUBEADM_DNS = ip_network("10.96.0.10/32")
 
 
 class Someone(Enum):
@@ -144,6 +146,8 @@ def _block_covers(cluster: Cluster, block: Field, party: Party) -> bool | None:
     )
     if not is_pod:
         return True if whole in _EVERYTHING and not holes else None
+    if whole == _KUBEADM_DNS:
+        return False
     # Plugins differ on whether a block stands for pods at all, so this is never `True`.
     ranges = [network for claim in cluster.claims(POD_RANGES) for network in claim.value]
     if not ranges and (whole.version == 6 or not holes):

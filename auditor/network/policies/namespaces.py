@@ -5,10 +5,10 @@ import posixpath
 from auditor.documents.fields import Field, is_unresolved
 from auditor.model.cluster import Cluster
 from auditor.model.resources import Resource
-from auditor.network.labels import LabelSelector, any_of
+from auditor.network.labels import LabelSelector, any_of, labels_in
+from auditor.network.namespace_labels import NAME_LABEL, label_fields
 from auditor.network.spelling import is_typo
 
-NAME_LABEL = "kubernetes.io/metadata.name"
 # No installer gives kube-system these.
 _NAME_KEYS = ("name", "namespace")
 
@@ -24,19 +24,11 @@ def same_namespace(one: Resource, other: Resource) -> bool | None:
     return one.unit == other.unit or beside or None
 
 
-def label_fields(cluster: Cluster, namespace: str) -> list[Field]:
-    """The labels of each definition of a namespace."""
-    return [item.metadata["labels"] for item in cluster.named("Namespace", namespace)]
-
-
 def namespace_matches(cluster: Cluster, selector: Field, namespace: str | None) -> bool | None:
     wanted = LabelSelector(selector)
     if namespace is None:
         return wanted.matches({}, partial=True)
-    definitions = [
-        {key: value.text for key, value in labels.items()}
-        for labels in label_fields(cluster, namespace)
-    ]
+    definitions = list(map(labels_in, label_fields(cluster, namespace)))
 
     def matches(written: dict[str, str]) -> bool | None:
         labels = written | {NAME_LABEL: namespace}

@@ -8,11 +8,10 @@ from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.policies import Direction, Peer, Policy
 from auditor.model.workloads import Workload
 from auditor.network.labels import LabelSelector, Mismatch, Slip, compare
+from auditor.network.namespace_labels import NAME_LABEL, label_fields
 from auditor.network.pod_index import pod_index
 from auditor.network.policies.namespaces import (
-    NAME_LABEL,
     is_slip_for_name_label,
-    label_fields,
     namespace_matches,
     same_namespace,
 )

@@ -26,8 +26,10 @@ if TYPE_CHECKING:
         Attachment,
         Detached,
         Obstacle,
+        attached,
         attachments,
         obstacle_text,
+        uncovered_hosts,
     )
     from auditor.network.routing.certificates import missed_secrets
     from auditor.network.routing.classes import (
@@ -97,6 +99,7 @@ __all__ = [
     "Subsets",
     "Unwatched",
     "accepts_target_port",
+    "attached",
     "attachments",
     "controller_of",
     "covers",
@@ -122,6 +125,7 @@ __all__ = [
     "skipped_monitors",
     "stray_tls_hosts",
     "subset_paths",
+    "uncovered_hosts",
     "unexposed_streams",
     "unmet_dependencies",
     "unmet_prerequisites",

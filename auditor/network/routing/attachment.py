@@ -8,10 +8,10 @@ from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.resources import Resource, may_share_namespace
 from auditor.model.routing import Gateway, Listener, Parent
-from auditor.model.services import Route
+from auditor.model.services import Route, RouteApi
+from auditor.network.namespace_labels import selects_namespace
 from auditor.network.routing.hostnames import intersect
 from auditor.network.routing.lookup import NotFound, look_up
-from auditor.network.routing.selection import selects_namespace
 from auditor.records import record
 
 
@@ -67,6 +67,19 @@ def attached(cluster: Cluster, route: Route) -> list[Attached]:
     return [verdict for verdict in verdicts if isinstance(verdict, Attached)]
 
 
+def uncovered_hosts(cluster: Cluster, route: Route) -> list[Field]:
+    """The names that a route which does attach is not served under, by any of its parents."""
+    found = attached(cluster, route)
+    if route.api is not RouteApi.GATEWAY or not found or len(found) < len(route.parents):
+        return []
+    names = [listener.hostname for each in found for listener in each.listeners]
+    return [host for host in route.hosts if not any(_may_overlap(name, host) for name in names)]
+
+
+def _may_overlap(one: Field, other: Field) -> bool:
+    return one.unresolved or other.unresolved or intersect(one.text, other.text)
+
+
 @per_cluster
 def _gateways(cluster: Cluster) -> dict[Resource, Gateway]:
     return {gateway.resource: gateway for gateway in cluster.facts(Gateway)}
@@ -80,7 +93,12 @@ def _attach(
         return found
     gateways = [_gateways(cluster)[resource] for resource in found.value]
     verdicts = [_narrow(cluster, route, parent, gateway) for gateway in gateways]
-    # Of equally near definitions, any one may be the one that is applied.
+    if all(item.unit != route.resource.unit for item in found.value):
+        reference = parent.reference
+        further = cluster.namesakes(reference.kind, reference.name.text, reference.namespace)
+        own = [item for item in further if item.group == route.resource.group]
+        verdicts += [_narrow(cluster, route, parent, _gateways(cluster)[item]) for item in own]
+    # Unless the route brings its own, any definition may be the one that is applied.
     return next((each for each in verdicts if not isinstance(each, Detached)), verdicts[0])
 
 
@@ -124,11 +142,7 @@ def _passes(
         case Obstacle.NAMESPACE:
             return _admits(cluster, gateway, listener, route) is not False
         case Obstacle.HOSTNAME:
-            own = listener.hostname
-            return not route.hosts or any(
-                own.unresolved or host.unresolved or intersect(own.text, host.text)
-                for host in route.hosts
-            )
+            return not route.hosts or any(_may_overlap(listener.hostname, h) for h in route.hosts)
 
 
 def _may_equal(wanted: Field | None, given: Field) -> bool:

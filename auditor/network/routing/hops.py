@@ -48,6 +48,9 @@ def follow_url(cluster: Cluster, url: str) -> Followed:
 
 def _follow(cluster: Cluster, request: Request, winner: Candidate, followed: Followed) -> None:
     route, match, attachment, hops = winner.route, winner.match, winner.attachment, followed.hops
+    if uncovered := list(steps.hostname_hops(cluster, route, request.host)):
+        hops += uncovered
+        return
     if winner.shut_out:
         summary = f"{route} has this host and path, but not for {request.scheme} on {request.port}"
         hops.append(
@@ -103,6 +106,7 @@ def route_hops(cluster: Cluster, service: Service) -> list[Hop]:
         hops += steps.class_hops(cluster, route)
         for attachment in attachments_by_route(cluster).get(route, ()):
             hops += steps.attachment_hops(cluster, attachment)
+        hops += steps.hostname_hops(cluster, route)
         hops += steps.certificate_hops(cluster, route)
         own = [m for m in route.matches if any(path.backend in m.backends for path in paths)]
         hops += steps.rivalry_hops(cluster, own)

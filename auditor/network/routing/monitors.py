@@ -12,13 +12,15 @@ from auditor.model.services import Service
 from auditor.model.workloads import Workload
 from auditor.network.absence import empty_namespace, undecided
 from auditor.network.backends import services_in
-from auditor.network.labels import carries, satisfies
+from auditor.network.labels import LabelSelector, carries, labels_in, satisfies
 from auditor.network.pod_index import pod_index
-from auditor.network.routing.selection import labels_of, unmet
 from auditor.network.spelling import is_typo
 from auditor.records import record
 
 Target = Service | Workload
+
+# Of the Service default/kubernetes, which every cluster has.
+_API_SERVICE_LABELS = {"component": "apiserver", "provider": "kubernetes"}
 
 
 @record
@@ -53,7 +55,7 @@ def monitor_targets(cluster: Cluster) -> dict[Monitor, Found[list[Target]] | NoT
 def _services_by_label(cluster: Cluster) -> dict[tuple[str, str], list[Service]]:
     index = defaultdict(list)
     for service in cluster.services:
-        for pair in labels_of(service.resource).items():
+        for pair in _labels(service).items():
             index[pair].append(service)
     return index
 
@@ -70,7 +72,7 @@ def _matching_anywhere(cluster: Cluster, monitor: Monitor) -> list[Target]:
         return [w for w in pods if all(satisfies(w.labels, each) for each in expressions)]
     carriers = (_services_by_label(cluster).get(pair, []) for pair in wanted.items())
     candidates: Sequence[Service] = min(carriers, key=len, default=list(cluster.services))
-    return [s for s in candidates if not unmet(monitor.selector, labels_of(s.resource))]
+    return [s for s in candidates if not _unmet(monitor, s)]
 
 
 def _in_reach(monitor: Monitor, target: Target) -> bool:
@@ -82,7 +84,7 @@ def _select(cluster: Cluster, monitor: Monitor) -> Found[list[Target]] | NoTarge
     if found := [target for target in matching if _in_reach(monitor, target)]:
         return Found(found)
     candidates = _candidates(cluster, monitor)
-    if any(not unmet(monitor.selector, _labels(target)) for target in candidates):
+    if any(not _unmet(monitor, target) for target in candidates):
         return Unknown(undecided(monitor.resource.id, "a label"))
     gaps = gaps_for(cluster, monitor)
     if known := next((gap for gap in gaps if gap.names or gap.labels), None):
@@ -102,7 +104,11 @@ def _select(cluster: Cluster, monitor: Monitor) -> Found[list[Target]] | NoTarge
 
 
 def _labels(target: Target) -> dict[str, str]:
-    return {key: value.text for key, value in labels_at(target).items()}
+    return labels_in(labels_at(target))
+
+
+def _unmet(monitor: Monitor, target: Target) -> list[Field]:
+    return LabelSelector(monitor.selector).unmet(_labels(target))
 
 
 def _candidates(cluster: Cluster, monitor: Monitor) -> list[Target]:
@@ -119,8 +125,14 @@ def gaps_for(cluster: Cluster, monitor: Monitor) -> list[Gap]:
         for namespace in monitor.namespaces
         for gap in cluster.gaps_in(namespace)
         if gap.may_supply(monitor.selects, namespace)
-        if not (gap.names or gap.labels) or gap.may_supply_pods(namespace, wanted)
+        if not (gap.names or gap.labels)
+        or gap.may_supply_pods(namespace, wanted)
+        or (gap.names == ("kubernetes",) and _selects_api_server(monitor))
     ]
+
+
+def _selects_api_server(monitor: Monitor) -> bool:
+    return not LabelSelector(monitor.selector).unmet(_API_SERVICE_LABELS)
 
 
 def _unseen_namespace(cluster: Cluster, monitor: Monitor) -> Gap | None:
@@ -158,7 +170,7 @@ def _closest(monitor: Monitor, candidates: list[Target]) -> NoTargets | None:
 
 
 def _missed(monitor: Monitor, target: Target) -> list[Field]:
-    missed = unmet(monitor.selector, _labels(target))
+    missed = _unmet(monitor, target)
     if isinstance(target, Workload):
         return [e for e in missed if not carries(target, e.key.text, e.text)]
     return missed

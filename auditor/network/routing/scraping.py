@@ -9,9 +9,10 @@ from auditor.model.monitors import Monitor, ScrapedPort, Scraper
 from auditor.model.resources import may_share_namespace
 from auditor.model.services import Service
 from auditor.model.workloads import Workload
+from auditor.network.labels import LabelSelector, labels_in
+from auditor.network.namespace_labels import selects_namespace
 from auditor.network.routing.lookup import unseen_installation
 from auditor.network.routing.monitors import Target, gaps_for, monitor_targets
-from auditor.network.routing.selection import labels_of, selects_namespace, unmet
 from auditor.network.selectors import selected_workloads
 from auditor.network.spelling import is_typo
 from auditor.records import record
@@ -124,7 +125,7 @@ def _why_skipped(cluster: Cluster, scraper: Scraper, monitor: Monitor) -> Skippe
     labels = own.metadata["labels"].key if own.metadata["labels"] else own.at
     if not scraper.selector:
         return Skipped(scraper, scraper.selector, False, own.at)
-    if missed := unmet(scraper.selector, labels_of(own)):
+    if missed := LabelSelector(scraper.selector).unmet(labels_in(own.metadata["labels"])):
         return Skipped(scraper, missed[0], False, labels)
     if namespaces:
         reaches = selects_namespace(cluster, namespaces, own.namespace) is not False

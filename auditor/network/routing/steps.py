@@ -10,7 +10,13 @@ from auditor.model.routing import Dependency, Gateway, Listener, Reference
 from auditor.model.services import Match, Route
 from auditor.network.backends import BackendPath, NoService, NoServicePort
 from auditor.network.hops import Hop, Stage, State
-from auditor.network.routing.attachment import Attached, Attachment, Detached, obstacle_text
+from auditor.network.routing.attachment import (
+    Attached,
+    Attachment,
+    Detached,
+    obstacle_text,
+    uncovered_hosts,
+)
 from auditor.network.routing.certificates import missed_secrets
 from auditor.network.routing.classes import (
     NoClass,
@@ -24,6 +30,7 @@ from auditor.network.routing.conflicts import double_claims, listener_conflicts,
 from auditor.network.routing.controllers import accepts_target_port, missed_proxy
 from auditor.network.routing.dependencies import joined_name, unmet_dependencies
 from auditor.network.routing.exposure import refusing_alias, unexposed_streams
+from auditor.network.routing.hostnames import covers
 from auditor.network.routing.lookup import NotFound
 from auditor.network.routing.permissions import refused_crossings
 from auditor.network.routing.refusals import refusals
@@ -82,6 +89,12 @@ def attachment_hops(
             yield broken(f"{parent} of {route} does not exist", reference.name, "gateway-missing")
         case Unknown(gap):
             yield unknown(f"{route} may attach to {parent}: {gap.reason}", reference.name)
+
+
+def hostname_hops(cluster: Cluster, route: Route, host: str = "") -> Iterator[Hop]:
+    for name in uncovered_hosts(cluster, route):
+        if not host or covers(name.text, host):
+            yield broken(f"no listener of {route} covers {name.text}", name, "route-not-attached")
 
 
 def _gateway_hops(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from auditor.documents.fields import Field
+from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found, Unknown
 from auditor.model.resources import may_share_namespace
@@ -70,7 +71,9 @@ def _follow(
         return Unknown(undecided(path.route.resource.id, "a subset's name"))
     kind = "DestinationRule"
     gap = cluster.gap_for(kind, service.namespace) or mentioning(cluster, kind, service.namespace)
-    if gap or not (index or cluster.complete):
+    # An application that keeps its route beside its Service would keep the rule there too.
+    is_beside = parent(path.route.resource.source) == parent(service.resource.source)
+    if gap or not (index or is_beside or cluster.complete):
         return Unknown(gap or none_of_kind(kind))
     return NoSubset([entry["name"] for entry in entries])
 

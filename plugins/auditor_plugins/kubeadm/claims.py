@@ -41,6 +41,7 @@ def claims(files: Sequence[ConfigFile], cluster: Cluster) -> Iterator[object]:
                 yield from default_metrics(file)
             case "KubeletConfiguration":
                 yield from _kubelet_claims(file)
+                yield from _no_resolver(file, files)
             case "KubeProxyConfiguration":
                 yield from proxy_claims(file)
             case _:
@@ -103,6 +104,14 @@ def _kubelet_claims(file: ConfigFile) -> Iterator[object]:
         yield settings.CLUSTER_DNS.claim(entries, servers, "clusterDNS", file.strength)
     if domain.text and not domain.unresolved:
         yield settings.CLUSTER_DOMAIN.claim(domain.text, domain, "clusterDomain", file.strength)
+
+
+def _no_resolver(file: ConfigFile, files: Sequence[ConfigFile]) -> Iterator[object]:
+    """An empty `clusterDNS` stays empty, unless kubeadm fills it in."""
+    servers = file.root["clusterDNS"]
+    by_kubeadm = any(other.root["apiVersion"].text.startswith("kubeadm.") for other in files)
+    if servers.value == [] and not by_kubeadm:
+        yield settings.CLUSTER_DNS.claim((servers,), servers, "clusterDNS", file.strength)
 
 
 def _registration_claims(file: ConfigFile) -> Iterator[object]:

@@ -3,7 +3,8 @@
 The kubelet copies `clusterDNS` into every new pod without checking it. Lookups then time out,
 while older pods keep the old address and go on working. kubeadm puts its DNS Service at the tenth
 address of the service range and kubespray at the third, so mixing their settings, or changing the
-range, leads here. A link-local address needs the node-local cache.
+range, leads here. A link-local address needs the node-local cache. With an empty list, pods get
+the node's resolver.
 
 Set `clusterDNS` to the DNS Service's `clusterIP`, or to the address that the cache binds.
 """
@@ -35,6 +36,9 @@ def _finding(cluster: Cluster, resolver: Resolver) -> Finding:
     servers = _servers(cluster)
     related, cause, assumption = list(servers.values()), "is not an IP address", ""
     match resolver.verdict:
+        case _ if resolver.at.value == []:
+            cause = "is empty, so they get the node's resolver"
+            assumption = "no flag or installer fills it in"
         case OutsideServiceRange(ranges):
             cause = f"is outside the service range {listing(ranges.value)}"
             related.insert(0, Label(ranges.at, f"the service range, from `{ranges.by}`"))
@@ -49,12 +53,14 @@ def _finding(cluster: Cluster, resolver: Resolver) -> Finding:
         for other in resolvers(cluster)
     )
     outcome = "one of the pods' resolvers is dead" if has_fallback else "pods cannot resolve names"
+    setting = f"clusterDNS {resolver.at.text}".rstrip()
+    remedy = "give the DNS Service this address" if resolver.at.text else "list the DNS Service"
     usable = [address for address in servers if address != resolver.at.text]
     return Finding(
-        f"{outcome}: clusterDNS {resolver.at.text} {cause}",
+        f"{outcome}: {setting} {cause}",
         at=Label(resolver.at, "handed to every new pod"),
         related=related,
-        help=f"use {' or '.join(usable)}" if usable else "give the DNS Service this address",
+        help=f"use {' or '.join(usable)}" if usable else remedy,
         level=Level.WARNING if assumption or has_fallback else Level.ERROR,
         assumption=assumption,
     )

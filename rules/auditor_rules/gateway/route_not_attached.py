@@ -10,6 +10,7 @@ One listener must meet all of these:
 - Its `allowedRoutes.namespaces` admits the route. The default is the Gateway's own namespace.
 - Its hostname and one of the route's overlap. `*.example.com` does not cover `example.com`.
 
+It is a warning if only some of the route's hostnames are left out, which its status does not show.
 The servers of an Istio Gateway must likewise list one of the VirtualService's hosts.
 """
 
@@ -17,7 +18,15 @@ from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, Route, rule
 from auditor.network import is_typo
-from auditor.network.routing import Detached, Listener, Obstacle, attachments, obstacle_text
+from auditor.network.routing import (
+    Detached,
+    Listener,
+    Obstacle,
+    attached,
+    attachments,
+    obstacle_text,
+    uncovered_hosts,
+)
 from auditor_rules.route_phrases import replacing
 
 _REMEDIES = {
@@ -34,6 +43,17 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     for attachment in attachments(cluster):
         if isinstance(attachment.verdict, Detached):
             yield _finding(attachment.route, attachment.verdict)
+    for route in cluster.routes:
+        for host in uncovered_hosts(cluster, route):
+            listeners = [each for found in attached(cluster, route) for each in found.listeners]
+            yield Finding(
+                f"{route} is not served for `{host.text}`: none of its listeners covers that name",
+                at=Label(host, "no listener takes this"),
+                related=[_evidence(listener, Obstacle.HOSTNAME) for listener in listeners[:4]],
+                help=_REMEDIES[Obstacle.HOSTNAME],
+                level=Level.WARNING,
+                assumption="requests arrive under that name",
+            )
 
 
 def _finding(route: Route, verdict: Detached) -> Finding:

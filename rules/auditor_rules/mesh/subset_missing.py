@@ -3,8 +3,8 @@
 Both are accepted. Requests for the subset get 503, with the flag `NC` in the proxy's access log.
 
 Add the subset to the DestinationRule of that host, or correct its name. A short `host` in a
-DestinationRule means a Service of the rule's own namespace. Where the input has no DestinationRule,
-the subset is listed as not checked.
+DestinationRule means a Service of the rule's own namespace. Where the input has no DestinationRule
+and the Service is kept elsewhere, the subset is listed as not checked.
 """
 
 from collections.abc import Iterator

@@ -1,8 +1,9 @@
 """A network policy cuts a workload off from a Service that it is configured to call.
 
 The Service is named in the client's arguments or variables, or is the headless one through which
-replicas find their peers. A connection needs both the client's egress and the server's ingress, and
-policies see the pod's port, not the Service's. Packets are dropped, so the client times out.
+replicas find their peers; or a peer of the policy is plainly meant to join the two. A connection
+needs both the client's egress and the server's ingress, and policies see the pod's port, not the
+Service's. Packets are dropped, so the client times out.
 
 Add the missing peer or port. A `podSelector` without a `namespaceSelector` in the same peer finds
 only pods of the policy's own namespace.

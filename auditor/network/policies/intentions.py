@@ -1,0 +1,73 @@
+"""Connections that a policy's own peers show to be wanted, where the peer narrowly misses them."""
+
+from collections.abc import Iterator
+
+from auditor.model.cluster import Cluster, grouped, per_cluster
+from auditor.model.policies import Direction, Peer, Policy, PolicyRule
+from auditor.model.workloads import Workload
+from auditor.network.labels import LabelSelector
+from auditor.network.pod_index import pod_index
+from auditor.network.policies.matching import covers_port, selectors_cover
+from auditor.network.policies.paths import Path
+from auditor.network.policies.slips import selected_pods
+from auditor.network.policies.targets import Target, behind
+
+
+def intended_paths(cluster: Cluster) -> Iterator[Path]:
+    for policy, pods in selected_pods(cluster).items():
+        for way in policy.isolates if pods else ():
+            for rule in policy.rules[way]:
+                for peer in rule.peers:
+                    if way is Direction.EGRESS:
+                        yield from _by_service_port(cluster, policy, rule, peer, pods[0])
+                    if other := _only_elsewhere(cluster, policy, peer):
+                        ends = (pods[0], other) if way is Direction.EGRESS else (other, pods[0])
+                        served = _served(cluster).get(ends[1], ())
+                        targets = [each for each in served if covers_port(rule, each.port)]
+                        yield Path(ends[0], targets, ends[0].resource, peer.pods)
+
+
+@per_cluster
+def _served(cluster: Cluster) -> dict[object, list[Target]]:
+    targets = (each for s in cluster.services for each in behind(cluster, s, s.ports))
+    return grouped(targets, lambda target: target.party)
+
+
+def _pairs(peer: Peer) -> dict[str, str]:
+    return {key: value.text for key, value in LabelSelector(peer.pods).entries.items()}
+
+
+def _by_service_port(
+    cluster: Cluster, policy: Policy, rule: PolicyRule, peer: Peer, client: Workload
+) -> Iterator[Path]:
+    """The rule names a server's pods, and none of their ports but that of their Service."""
+    if not (rule.ports and (pairs := _pairs(peer))):
+        return
+    namespace = None if peer.namespaces else policy.resource.namespace
+    for server in pod_index(cluster).matching(pairs, namespace):
+        served = _served(cluster).get(server, ())
+        in_use = {port.number for port in server.ports}
+        if any(covers_port(rule, each.port) is not False for each in served):
+            continue
+        for entry in rule.ports:
+            wanted = entry.port.integer, entry.protocol
+            meant = [
+                t for t in served if (p := t.service_port) and (p.number, p.protocol) == wanted
+            ]
+            if meant and wanted[0] not in in_use and selectors_cover(cluster, policy, peer, server):
+                yield Path(client, meant, client.resource, peer.pods)
+                return
+
+
+def _only_elsewhere(cluster: Cluster, policy: Policy, peer: Peer) -> Workload | None:
+    """The one workload that a lone `podSelector` fits, if that is in another namespace."""
+    namespace, pairs, index = policy.resource.namespace, _pairs(peer), pod_index(cluster)
+    if peer.namespaces or not (namespace and pairs) or index.matching(pairs, namespace):
+        return None
+    if any(gap.may_supply_pods(namespace, pairs) for gap in cluster.gaps_in(namespace)):
+        return None
+    match index.matching(pairs, None):
+        # Where that namespace has this policy too, it is another copy of the application.
+        case [only] if not cluster.namesakes("NetworkPolicy", policy.resource.name, only.namespace):
+            return only if LabelSelector(peer.pods).matches_pods(only) else None
+    return None
