@@ -27,6 +27,7 @@ from tests.routing.objects import (
 SAMPLES = Path(__file__).parents[2] / "samples"
 FAMILIES = ("ingress", "gateway", "mesh", "monitoring")
 RULES = {name: rule for name, rule in Registry().rules.items() if rule.family in FAMILIES}
+del RULES["backend-scheme-mismatch"]  # its hop is at the pod's port, after the route
 OTHERS = [service(name, {"app": "web"}) for name in ("api", "exact", "rest")]
 
 

@@ -6,6 +6,7 @@ from tests.objects import ingress, node, port, resource, service, text, workload
 
 WRONG_PODS = "warning service-selects-wrong-pods"
 SCHEME = "warning backend-scheme-mismatch"
+PRIVILEGED = {"securityContext": {"privileged": True}}
 NGINX = "nginx.ingress.kubernetes.io/"
 
 
@@ -151,10 +152,10 @@ def test_each_node_needs_its_own_tunnel_address(check, key, chosen, own, verdict
     ("variables", "release", "level"),
     [
         ("kube_owner: kube", "2.28.0", "warning"),
-        ("", "2.28.0", "note"),
+        ("cni_bin_owner: kube", "2.29.0", "warning"),
         ("kube_owner: kube", "2.27.0", None),
         ("kube_owner: kube\ncni_bin_owner: root", "2.28.0", None),
-        ("cilium_extra_values: {securityContext: {privileged: true}}", "2.29.0", None),
+        (f"kube_owner: kube\ncilium_extra_values: {PRIVILEGED}", "2.29.0", None),
     ],
 )
 def test_cilium_needs_root_to_own_the_cni_folder(audit, variables, release, level):

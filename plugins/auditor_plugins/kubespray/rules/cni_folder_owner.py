@@ -4,7 +4,7 @@ From 2.28 kubespray installs Cilium's own chart, whose init containers run as ro
 capability to override file permissions. They fail with "cannot create regular file
 '/hostbin/cilium-mount': Permission denied", and the nodes stay NotReady.
 
-Set `cni_bin_owner: root`, or `kube_owner: root`. It is a note where the inventory sets neither.
+Set `cni_bin_owner: root`, or `kube_owner: root`. Only an owner that the inventory states is judged.
 """
 
 from collections.abc import Iterator
@@ -20,18 +20,16 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         plugin, owner = inventory["kube_network_plugin"], inventory["cni_bin_owner"]
         if not owner.stated:
             owner = inventory["kube_owner"]
-        user = owner.field.text if owner.stated else "kube"
-        if plugin.value != "cilium" or user in ("root", "0") or (owner.stated and not owner.known):
+        if plugin.value != "cilium" or not (owner.stated and owner.known):
             continue
-        if "privileged" in str(inventory["cilium_extra_values"].value):
+        user = owner.field.text
+        if user in ("root", "0") or "privileged" in str(inventory["cilium_extra_values"].value):
             continue
         finding = Finding(
             f"Cilium cannot install its programs: `{owner.name}` gives /opt/cni/bin to `{user}`",
-            at=Label(owner.field if owner.stated else plugin.field, "Cilium needs root to own it"),
-            related=[Label(plugin.field, "installs Cilium")] if owner.stated else [],
+            at=Label(owner.field, "Cilium needs root to own it"),
+            related=[Label(plugin.field, "installs Cilium")],
             help="set `cni_bin_owner: root`",
-            level=Level.WARNING if owner.stated else Level.NOTE,
             assumption="Cilium's containers are not made privileged",
         )
-        if owner.stated or not inventory.choice.assumed:
-            yield from review.graded(finding, lambda release: release.version.at_least(2, 28))
+        yield from review.graded(finding, lambda release: release.version.at_least(2, 28))
