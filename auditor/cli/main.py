@@ -1,10 +1,13 @@
 """The entry point."""
 
+import atexit
 import gc
 import importlib
+import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from auditor import __version__, report
@@ -66,9 +69,19 @@ def _parser(registry: Registry, arguments: Sequence[str]) -> ArgumentParser:
 def run() -> NoReturn:
     # Nearly everything allocated lives until the report is out, so collecting only costs time.
     gc.disable()
+    ended: list[int] = []
+    atexit.register(_leave, ended)  # Registered first, it runs last.
     try:
-        sys.exit(main(sys.argv[1:]))
+        ended.append(main(sys.argv[1:]))
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
-    finally:
-        gc.freeze()  # Spares the collection that Python makes as it exits.
+    sys.exit(ended[0])
+
+
+def _leave(ended: list[int]) -> None:
+    """Spares Python the work of freeing every object and module."""
+    with suppress(OSError, ValueError, AttributeError):  # A stream is closed: exit the usual way.
+        for code in ended:
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(code)
