@@ -12,6 +12,7 @@ from auditor.engine.registry import Registry
 from auditor.engine.request import Project, Request
 from auditor.engine.results import Results
 from auditor.engine.scope import Scope
+from auditor.engine.scouting import worth_running
 from auditor.engine.summaries import summarize
 from auditor.engine.suppression import Suppressions
 from auditor.findings.finding import Finding, Level, NotChecked
@@ -108,7 +109,7 @@ class Inspection:
         questions: list[NotChecked] = []
         findings: list[tuple[Rule, Finding]] = []
         covered: set[tuple[str, object]] = set()
-        for rule in self._rules:
+        for rule in worth_running(list(self._rules), cluster, old):
             with self._failures.guard(f"rule {rule.id}"):
                 for item in rule.run(cluster, old):
                     if isinstance(item, NotChecked):
