@@ -10,6 +10,7 @@ import argparse
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -47,9 +48,7 @@ def _run(command: Sequence[str], scratch: Path) -> tuple[Cost, bytes]:
     environment = os.environ | {
         "XDG_CACHE_HOME": tempfile.mkdtemp(dir=scratch),
         "CKV_SKIP_PACKAGE_UPDATE_CHECK": "true",
-        # An installed package has bytecode. The first run writes it here.
-        "PYTHONDONTWRITEBYTECODE": "",
-        "PYTHONPYCACHEPREFIX": str(scratch / "bytecode"),
+        "PYTHONDONTWRITEBYTECODE": "",  # An installed package has bytecode.
     }
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
@@ -79,9 +78,8 @@ def _load(folder: Path) -> Cost:
     return _run([sys.executable, "-c", _LOADER, str(folder)], folder.parent)[0]
 
 
-def _least(costs: Sequence[Cost]) -> Cost:
-    """Other work on the machine only ever adds."""
-    return Cost(*map(min, zip(*costs, strict=True)))
+def _median(costs: Sequence[Cost]) -> Cost:
+    return Cost(*map(statistics.median_low, zip(*costs, strict=True)))
 
 
 def _write(shape: shapes.Shape, apps: int, scratch: Path) -> Path:
@@ -93,7 +91,7 @@ def _compare(scratch: Path, runs: int) -> Iterator[str]:
     for shape, apps in _COMPARED:
         folder = _write(shape, apps, scratch)
         pairs = [(_audit(folder, apps), _load(folder)) for _ in range(runs)]
-        ours, loader = _least([p[0][0] for p in pairs]), _least([p[1] for p in pairs])
+        ours, loader = _median([p[0][0] for p in pairs]), _median([p[1] for p in pairs])
         yield (
             f"| {shape.__name__} | {pairs[0][0][1]:,} | {apps // shapes.FAULT_PERIOD} "
             f"| {ours.seconds:.2f} | {loader.seconds:.2f} | {ours.seconds / loader.seconds:.1f} "
@@ -101,7 +99,6 @@ def _compare(scratch: Path, runs: int) -> Iterator[str]:
         )
     if checkov := shutil.which("checkov"):
         flags = ["--skip-download", "--framework", "kubernetes", "--output", "json", "--quiet"]
-        _run([checkov, "--version"], scratch)  # Writes its bytecode.
         cost, output = _run([checkov, *flags, "--directory", str(scratch / "files-400")], scratch)
         summary = json.loads(output)["summary"]
         yield (
@@ -117,7 +114,7 @@ def _grow(scratch: Path, runs: int) -> Iterator[str]:
         for size in (10 * apps, apps):
             folder = _write(shape, size, scratch)
             results = [_audit(folder, size) for _ in range(runs)]
-            costs.append(_least([cost for cost, _ in results]))
+            costs.append(_median([cost for cost, _ in results]))
         large, small = costs
         yield (
             f"| {shape.__name__} | {results[0][1]:,} | {small.seconds:.1f} | {large.seconds:.1f} "
@@ -127,7 +124,7 @@ def _grow(scratch: Path, runs: int) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--runs", type=int, default=5, help="the least of so many is printed")
+    parser.add_argument("--runs", type=int, default=5, help="the median of so many is printed")
     parser.add_argument("--growth", action="store_true", help="time each input at two sizes")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
