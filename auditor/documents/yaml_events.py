@@ -32,12 +32,14 @@ class Events:
 
 
 def consume(text: str, consumer: Callable[[Events], T]) -> T:
-    import ruamel.yaml.cyaml  # Slow to import, and plain manifests without findings do without.
+    # Slow to import, and plain manifests without findings do without. This form waits for the
+    # whole package if another thread is importing it.
+    from ruamel.yaml import cyaml, error, events
 
     try:
-        parser = ruamel.yaml.cyaml.CParser(text)  # type: ignore[attr-defined]
-        return consumer(Events(parser.get_event, ruamel.yaml.events))
-    except (ruamel.yaml.error.YAMLError, UnicodeError):
+        parser = cyaml.CParser(text)  # type: ignore[attr-defined]
+        return consumer(Events(parser.get_event, events))
+    except (error.YAMLError, UnicodeError):
         # ruamel's libyaml is older than kubectl's and refuses `{image: nginx:1.2}`.
         return _consume_with_pyyaml(text, consumer)
 
