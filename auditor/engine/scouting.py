@@ -10,6 +10,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 from auditor.findings.rule import Rule
@@ -44,7 +45,15 @@ def _pays(cluster: Cluster) -> bool:
     # Forking is safe only on Linux, and only while no other thread may hold a lock.
     if sys.platform != "linux" or threading.active_count() > 1:
         return False
-    return len(cluster.resources) >= MIN_OBJECTS and len(os.sched_getaffinity(0)) > 1
+    return len(cluster.resources) >= MIN_OBJECTS and _has_idle_core()
+
+
+def _has_idle_core() -> bool:
+    """On a busy machine, the copy would only take turns with the audit."""
+    with suppress(OSError, ValueError, IndexError):
+        running = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[0])
+        return len(os.sched_getaffinity(0)) > 1 and running < (os.cpu_count() or 1)
+    return False
 
 
 def _start(rules: Sequence[Rule], cluster: Cluster, old: Cluster | None) -> tuple[int, int] | None:
