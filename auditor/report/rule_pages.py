@@ -1,10 +1,11 @@
 """A rule's page for `explain` and the docs: its text, then the change that mends its sample."""
 
 import difflib
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from auditor.findings.rule import Rule
+from auditor.findings.rule import Change, Rule
 from auditor.model.cluster import grouped
 
 _PACKAGE = Path(__file__).parent.parent
@@ -38,11 +39,20 @@ def rule_page(rule: Rule, heading: str = "#") -> str:
         f"{rule.summary} Family `{rule.family}`; usual level {rule.level}.",
         rule.description,
     ]
-    sample = samples_folder() / rule.id
+    sample = _sample_folder(rule)
     for title, *sides in _CHANGE_EXAMPLES if rule.compares else _EXAMPLES:
         if example := "".join(_example(*(_files(sample / side) for side in sides))):
             parts.append(f"{title}\n\n```diff\n{example}```")
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _sample_folder(rule: Rule) -> Path:
+    """A plugin keeps `samples` at the top of its package."""
+    if "/" not in rule.id:
+        return samples_folder() / rule.id
+    function = rule.check.compare if isinstance(rule.check, Change) else rule.check
+    package = sys.modules[function.__module__.partition(".")[0]]
+    return Path(package.__file__ or "").parent / "samples" / rule.id
 
 
 def _example(earlier: _Files, later: _Files) -> Iterator[str]:

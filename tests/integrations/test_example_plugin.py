@@ -40,6 +40,11 @@ def test_command_finds_it_through_the_entry_point(python):
     )
 
 
+def test_explain_shows_its_samples(python):
+    page = python("-m", "auditor", "explain", "acme/single-rack").stdout
+    assert "-node3 r2 disk=hdd\n+node3 r2 disk=ssd\n" in page
+
+
 def test_its_own_tests_pass(python):
     done = python("-m", "pytest", "-p", "no:cacheprovider", EXAMPLE / "tests")
     assert "2 passed" in done.stdout
