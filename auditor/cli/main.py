@@ -1,9 +1,10 @@
-"""The entry point."""
+"""Parses the command line, and runs the command."""
 
 import atexit
 import gc
 import importlib
 import os
+import signal
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from auditor.cli import commands
 from auditor.cli.reporting import wants_paths
 from auditor.cli.streams import complain
 from auditor.engine.registry import Registry
+from auditor.external.programs import stop_programs
 from auditor.index.deferred import modules_in
 from auditor.sources.units import UsageError
 
@@ -74,6 +76,9 @@ def run() -> NoReturn:
     try:
         ended.append(main(sys.argv[1:]))
     except KeyboardInterrupt:
+        # Threads still have to remove their temporary folders; a second Ctrl-C would prevent that.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        stop_programs()
         sys.exit(_INTERRUPTED)
     sys.exit(ended[0])
 

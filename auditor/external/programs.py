@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -23,6 +24,8 @@ _INHERITED = ("PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP")
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "none"} | dict.fromkeys(
     ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), "http://127.0.0.1:0"
 )
+
+_interrupted = threading.Event()
 
 
 @record
@@ -89,6 +92,11 @@ class Program:
                         _stop(process)
 
 
+def stop_programs() -> None:
+    """For Ctrl-C, which reaches only the main thread, and no program in a session of its own."""
+    _interrupted.set()
+
+
 def _watch(
     process: "subprocess.Popen[bytes]",
     stdout: IO[bytes],
@@ -97,6 +105,8 @@ def _watch(
 ) -> Outcome:
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
+        if _interrupted.is_set():
+            raise KeyboardInterrupt
         stderr = None
         with suppress(subprocess.TimeoutExpired):
             stderr = process.communicate(timeout=_SECONDS_BETWEEN_LOOKS)[1]
@@ -127,3 +137,4 @@ def _stop(process: "subprocess.Popen[bytes]") -> None:
             os.killpg(process.pid, signal.SIGKILL)
         else:
             process.kill()
+    process.wait()
