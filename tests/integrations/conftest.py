@@ -1,4 +1,3 @@
-import asyncio
 import os
 import shutil
 import subprocess
@@ -29,14 +28,5 @@ def installed(monkeypatch):
 
 
 @pytest.fixture
-def actionlint(tmp_path_factory):
-    if found := shutil.which("actionlint"):
-        return found
-    from scripts.install_tools import install_packages
-
-    folder = tmp_path_factory.mktemp("actionlint")
-    try:
-        asyncio.run(install_packages(["actionlint=1.7.12"], folder))
-    except Exception as error:  # rattler's errors have no common base
-        pytest.skip(f"actionlint is not on PATH, and conda-forge did not supply it: {error}")
-    return folder / "bin" / "actionlint"
+def actionlint():
+    return shutil.which("actionlint") or pytest.skip("actionlint is not on PATH")
