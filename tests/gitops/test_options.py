@@ -1,7 +1,16 @@
 import pytest
 
 from tests.gitops.support import CHART, UNPLACED, URL, application, kustomization, release
-from tests.objects import config_map, ingress, pool, resource, service, text, workload
+from tests.objects import (
+    advertisement,
+    config_map,
+    ingress,
+    pool,
+    resource,
+    service,
+    text,
+    workload,
+)
 
 MISSING = ["error target-port-missing"]
 FAULTY = UNPLACED.replace("targetPort: http", "targetPort: nope")
@@ -140,5 +149,6 @@ ASKS = "service:\n  loadBalancerIP: 192.0.2.{}\n".format
 )
 def test_the_values_of_a_k3s_chart(check, spec, config, refused):
     chart = k3s_chart(chart="redis", repo="https://charts.example", **spec)
-    run = check(chart, k3s_chart("HelmChartConfig", **config), pool("a", "192.0.2.0/28"))
+    announced = pool("a", "192.0.2.0/28"), advertisement()
+    run = check(chart, k3s_chart("HelmChartConfig", **config), *announced)
     assert run.verdicts == ["error metallb-request-refused"] * refused
