@@ -144,6 +144,15 @@ def test_a_chain_without_comments_is_named_by_the_rule_that_leads_to_it(judge):
     assert "connections to shop/web:http are split" in run.findings[0]["message"]
 
 
+@pytest.mark.parametrize(
+    ("chance", "expected"), [(0.2, ["warning node-balance-uneven"]), (0.5, [])]
+)
+def test_a_balancing_chain_alone(judge, chance, expected):
+    chain = grep("^-A KUBE-SVC", iptables(chances=[chance]))
+    named = re.sub(r'http"(.*KUBE-SEP-(\S+))', r'http -> \2:8080"\1', chain)
+    assert judge(on(a=named)).verdicts == expected
+
+
 def test_a_dead_backend_shows_its_translation(judge):
     dump = iptables((ONE, THREE))
     related = judge(cluster() | on(a=dump)).findings[0]["related"]

@@ -55,7 +55,7 @@ def skews(cluster: Cluster) -> list[Sequence[Skew]]:
     even: set[Chain] = set()
     for dump, shown in proxies(cluster).items():
         modes = {proxy.mode for proxy in shown}
-        if modes - {"ipvs"}:
+        if modes != {"ipvs"}:
             for table in dump.tables:
                 found += _in_chains(dump, table, even)
         if "ipvs" in modes:

@@ -26,12 +26,25 @@ def supply_stock_chains(table: TableDraft) -> None:
     if table.name == "nat" and table.chains:
         for name, texts in _MARKING.items():
             _supply(table, name, texts)
+        _supply_endpoints(table)
     elif calico := table.chains.get("cali-FORWARD"):
         for name in [name for name in table.chains if name.startswith(_CALICO_POLICY_CHAINS)]:
             _supply(table, name, _ADMITTED_BY_CALICO)
         if not any(re.search(" -[io] ", rule.text) for rule in calico.rules):
             # The rules for pods' interfaces have been left out.
             calico.complete = False
+
+
+def _supply_endpoints(table: TableDraft) -> None:
+    """If all their chains are left out, the comments of 1.24 and later still name the endpoints."""
+    if any(name.startswith("KUBE-SEP-") and chain.rules for name, chain in table.chains.items()):
+        return
+    for chain in list(table.chains.values()):
+        for rule, line in zip(chain.rules, chain.lines[1:], strict=True):
+            socket = rule.comment.partition(" -> ")[2]
+            if socket and rule.target.startswith("KUBE-SEP-"):
+                table.chains[rule.target] = ChainDraft([line], [])
+                _supply(table, rule.target, (f"-j DNAT --to-destination {socket}",))
 
 
 def _supply(table: TableDraft, name: str, texts: tuple[str, ...]) -> None:
