@@ -129,7 +129,7 @@ def test_variables(review, variables, release, expected):
 @pytest.mark.parametrize(
     ("hosts", "release", "expected"),
     [
-        (OLD_GROUPS, "2.27.0", "error host-outside-cluster hosts.ini:2"),
+        (OLD_GROUPS, "2.27.0", "error host-outside-cluster hosts.ini:1"),
         (OLD_GROUPS, "2.26.1", None),
         (OLD_GROUPS, None, None),
         (
@@ -209,6 +209,11 @@ def test_only_a_restated_default_overrides_by_accident(review, stronger, count):
 def test_a_variable_of_ones_own_playbook_is_not_ignored(review):
     playbook = "- hosts: all\n  roles:\n    - role: edge\n      when: ingress_nginx_enabled\n"
     assert review("ingress_nginx_enabled: true", files={"site.yml": playbook}) == []
+
+
+def test_a_name_in_plain_data_is_no_use_of_the_variable(review):
+    files = {"notes.yaml": "todo: look into ingress_nginx_enabled\n"}
+    assert review("ingress_nginx_enabled: true", files=files) == ["warning variable-ignored 1"]
 
 
 def test_a_vendored_older_kubespray_does_not_count_as_ones_own(review):

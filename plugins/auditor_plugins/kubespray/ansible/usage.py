@@ -15,6 +15,8 @@ _EXTENSIONS = (".yml", ".yaml", ".j2", ".jinja2", ".ini")
 _FOREIGN_FOLDERS = ("node_modules", "site-packages", "venv")
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _DEFINITION = re.compile(r"^[ \t]*\w+[ \t]*[:=]", re.MULTILINE)
+# A file with neither a template nor a keyword that takes an expression evaluates no variable.
+_EVALUATES = re.compile(r"\{[{%]|(?:when|\bthat|\buntil|\bvar):")
 
 
 def words_used(text: str) -> set[str]:
@@ -31,7 +33,9 @@ def used_names(workspace: Workspace, names: Collection[str], foreign: Foreign) -
         if path.endswith(_EXTENSIONS):
             with suppress(InputError):
                 text = workspace.read_bytes(path).decode(errors="replace")
-                unused -= {name for name in unused if name in text and _refers_to(text, name)}
+                named = {name for name in unused if name in text}
+                if named and _EVALUATES.search(text):
+                    unused -= {name for name in named if _refers_to(text, name)}
     return set(names) - unused
 
 

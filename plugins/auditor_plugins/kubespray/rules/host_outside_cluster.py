@@ -26,12 +26,15 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         old = [name for name in (*layout.RENAMED_GROUPS, layout.OLD_CLUSTER) if name in groups]
         group = next(name for name in (*old, *layout.NODE_GROUPS) if name in groups)
         remedy = f"make `{group}` a child of `{layout.CLUSTER}`"
+        at, related = Label(groups[group], f"in `{group}`"), []
         if old and review.release.version.at_least(2, 27):
+            if declared := inventory.hosts.groups[group].at:
+                at, related = Label(declared, "an old name"), [at]
             remedy = f"rename `{group}` to `{layout.RENAMED_GROUPS.get(group, layout.CLUSTER)}`"
         more = f" and {len(others)} more" if others else ""
         yield Finding(
             f"{review.installer} does not set up {first.name}{more}: not in `{layout.CLUSTER}`",
-            at=Label(groups[group], f"in `{group}`"),
-            related=[Label(host.at, "also left out") for host in others[:3]],
+            at=at,
+            related=related + [Label(host.at, "also left out") for host in others[:3]],
             help=remedy,
         )
