@@ -7,6 +7,7 @@ from tests.objects import advertisement, pool, resource, workload
 
 LAN = (OFFICE, advertisement())
 RANGE = "192.0.2.128/28"
+ASK = {f"{OLD}loadBalancerIPs": "192.0.2.130"}
 IGNORED = ["error config-ignored"]
 TRANSITIONAL = resource(
     "metallb.io/v1beta1",
@@ -82,3 +83,10 @@ def test_namespace_shows_where_metallb_runs(faults):
     astray = moved(OFFICE, "default")
     assert faults(astray, resource("v1", "Namespace", HOME, None)) == ["warning config-misplaced"]
     assert faults(astray) == []
+
+
+@pytest.mark.parametrize(("own", "found"), [(None, ["warning annotation-ignored"]), (ASK, [])])
+def test_request_on_the_pods(faults, own, found):
+    pods = workload()
+    pods["spec"]["template"]["metadata"]["annotations"] = dict(ASK)
+    assert faults(*LAN, pods, balanced(annotations=own)) == found

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.objects import workload
-from tests.policies.objects import API, DNS_PORTS, admit, egress, named, pods
+from tests.policies.objects import API, DNS_PORTS, admit, egress, named, namespace, pods
 
 CUT = ["warning policy-blocks-client"]
 DNS = {"ports": DNS_PORTS}
@@ -39,3 +39,29 @@ def test_address_of_the_dns_service_is_no_pod(check, cidr, verdicts):
     assert (
         check(workload(), egress(DNS | {"to": [{"ipBlock": {"cidr": cidr}}]})).verdicts == verdicts
     )
+
+
+@pytest.mark.parametrize(
+    ("peers", "others", "verdicts"),
+    [
+        ([pods("web") | named("watch")], [workload("probe", namespace="watch")], CUT),
+        ([pods("web"), named("watch")], [workload("probe", namespace="watch")], []),
+        ([pods("web") | named("watch")], [workload(namespace="watch")], []),
+        ([pods("web") | named("watch")], [], []),
+    ],
+)
+def test_selectors_of_one_peer_must_both_match(check, peers, others, verdicts):
+    assert check(*API, workload(), admit(*peers), *others).verdicts == verdicts
+
+
+@pytest.mark.parametrize(("rules", "verdicts"), [([DNS], CUT), ([DNS, {"to": [pods("api")]}], [])])
+def test_admitted_client_needs_egress_too(check, rules, verdicts):
+    assert check(*API, workload(), admit(pods("web")), egress(*rules)).verdicts == verdicts
+
+
+def test_name_label_of_a_namespace_is_overwritten(check):
+    renamed = namespace("front", **{"kubernetes.io/metadata.name": "doorway"})
+    assert check(*API, renamed, admit(named("doorway"))).verdicts == [
+        "warning policy-selects-no-namespace"
+    ]
+    assert check(*API, renamed, admit(named("front"))).verdicts == []

@@ -9,7 +9,7 @@ from auditor.model.cluster import Cluster
 from auditor.model.gaps import Found
 from auditor.model.nodes import Node
 from auditor.model.releases import Release
-from auditor.model.resources import may_share_namespace
+from auditor.model.resources import may_share_namespace, nearness
 from auditor.model.services import Service, ServicePort
 from auditor.model.workloads import Workload
 from auditor.network.backends import backend_paths
@@ -214,4 +214,4 @@ def _client(cluster: Cluster, origin: str, server: Service | None = None) -> Nod
     if not found:
         known = {f"{w.namespace}/" * bool(namespace) + w.resource.name for w in cluster.workloads}
         raise NotHereError(f"no workload `{origin}` in the input{suggestion(origin, known)}")
-    return found[0]
+    return max(found, key=lambda w: nearness(server.resource, w.resource)) if server else found[0]

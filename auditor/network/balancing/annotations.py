@@ -17,6 +17,7 @@ from auditor.network.balancing.vendors import (
     Vendor,
     is_read,
 )
+from auditor.network.selectors import selected_workloads
 from auditor.network.spelling import is_typo
 
 
@@ -40,6 +41,7 @@ def ignored_annotations(cluster: Cluster, request: AddressRequest) -> Iterator[F
                 yield fault
         if not request.addresses.text and (fault := _foreign(cluster, request, value)):
             yield fault
+    yield from _on_pods(cluster, request)
     if fault := _reported_pool(cluster, request):
         yield fault
     # A pool's `serviceSelectors` may use any label, even one with such a name.
@@ -61,6 +63,26 @@ def _shadowed(request: AddressRequest, winner: Field) -> Iterator[Fault]:
         other = f"is `{winner.text}`" if winner.text else "is empty"
         cause = f"`{name}` {other}, and wins over `{old.key.text}: {old.text}`"
         yield Fault(cause, old.key, "keep only one of the two", [(winner.key, "is read instead")])
+
+
+def _on_pods(cluster: Cluster, request: AddressRequest) -> Iterator[Fault]:
+    """A request on the workload or its pods, where the Service makes none of its own."""
+    if request.manifest is None or request.addresses.text or request.pool.text:
+        return
+    vendor = VENDORS[request.balancer]
+    for workload in selected_workloads(cluster, request.manifest):
+        for holder in (workload.resource.metadata, workload.template["metadata"]):
+            asked = (holder["annotations"][name] for name in (*vendor.addresses, *vendor.pool))
+            if value := next((each for each in asked if each.text), None):
+                yield Fault(
+                    f"`{value.key.text}: {value.text}` is on {workload}, not on the Service",
+                    value.key,
+                    "move it to the Service's annotations",
+                    [(request.service.owner.at, "gets any free address")],
+                    Grade.LIKELY,
+                    "it is meant for this Service",
+                )
+                return
 
 
 def _reported_pool(cluster: Cluster, request: AddressRequest) -> Fault | None:

@@ -155,6 +155,13 @@ def _peer_slips(
             remedy = f"select on `kubernetes.io/metadata.name: {slip.meant}`"
             evidence = [] if slip.labels is None else [(slip.labels, "the namespace's labels")]
             yield Cause(policy, slip.at, clause, remedy, True, evidence)
+        elif not selector.is_empty and other.namespace == policy.resource.namespace:
+            clause = (
+                f"looks for `{selector}` only in namespaces with `{LabelSelector(peer.namespaces)}`"
+            )
+            remedy = "if either selector should do, start the second with `- `"
+            evidence = [(peer.namespaces.key, "in the same peer, so both must match")]
+            yield Cause(policy, peer.pods.key, clause, remedy, True, evidence)
     elif namespace is not False:
         yield from _label_slips(policy, selector, other)
 

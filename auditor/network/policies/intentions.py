@@ -1,4 +1,4 @@
-"""Connections that a policy's own peers show to be wanted, where the peer narrowly misses them."""
+"""Connections that a policy's own peers show to be wanted."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,7 @@ from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.policies import Direction, Peer, Policy, PolicyRule
 from auditor.model.workloads import Workload
 from auditor.network.labels import LabelSelector
+from auditor.network.namespace_labels import NAME_LABEL
 from auditor.network.pod_index import pod_index
 from auditor.network.policies.matching import covers_port, selectors_cover
 from auditor.network.policies.paths import Path
@@ -20,7 +21,7 @@ def intended_paths(cluster: Cluster) -> Iterator[Path]:
                 for peer in rule.peers:
                     if way is Direction.EGRESS:
                         yield from _by_service_port(cluster, policy, rule, peer, pods[0])
-                    if other := _only_elsewhere(cluster, policy, peer):
+                    if other := _meant(cluster, policy, peer, pods):
                         ends = (pods[0], other) if way is Direction.EGRESS else (other, pods[0])
                         served = _served(cluster).get(ends[1], ())
                         targets = [each for each in served if covers_port(rule, each.port)]
@@ -59,15 +60,39 @@ def _by_service_port(
                 return
 
 
-def _only_elsewhere(cluster: Cluster, policy: Policy, peer: Peer) -> Workload | None:
-    """The one workload that a lone `podSelector` fits, if that is in another namespace."""
+def _meant(cluster: Cluster, policy: Policy, peer: Peer, pods: list[Workload]) -> Workload | None:
+    """The one workload that a peer stands for, if the input leaves no doubt."""
     namespace, pairs, index = policy.resource.namespace, _pairs(peer), pod_index(cluster)
-    if peer.namespaces or not (namespace and pairs) or index.matching(pairs, namespace):
+    if not pairs:
         return None
-    if any(gap.may_supply_pods(namespace, pairs) for gap in cluster.gaps_in(namespace)):
+    own = index.matching(pairs, namespace)
+    if len(own) > 1 or (own and own[0] in pods):
         return None
-    match index.matching(pairs, None):
-        # Where that namespace has this policy too, it is another copy of the application.
-        case [only] if not cluster.namesakes("NetworkPolicy", policy.resource.name, only.namespace):
-            return only if LabelSelector(peer.pods).matches_pods(only) else None
+    if own and not peer.namespaces:
+        # A policy for many pods lists the peers of any of them.
+        is_pair = len(pods) == 1 and selectors_cover(cluster, policy, peer, own[0])
+        return own[0] if is_pair else None
+    match index.matching(pairs, None) if namespace else []:
+        case [only] if LabelSelector(peer.pods).matches_pods(only):
+            if own:
+                return only if _asks_elsewhere_in_vain(cluster, peer, pairs) else None
+            if peer.namespaces or _may_hide(cluster, namespace, pairs):
+                return None
+            # Where that namespace has this policy too, it is another copy of the application.
+            twins = cluster.namesakes("NetworkPolicy", policy.resource.name, only.namespace)
+            return None if twins else only
     return None
+
+
+def _asks_elsewhere_in_vain(cluster: Cluster, peer: Peer, pairs: dict[str, str]) -> bool:
+    """It names a namespace whose workloads the input shows, and none of them fits."""
+    name = LabelSelector(peer.namespaces).entries.get(NAME_LABEL)
+    if name is None or name.text == "kube-system" or name.text not in pod_index(cluster).namespaces:
+        return False
+    return not (
+        pod_index(cluster).matching(pairs, name.text) or _may_hide(cluster, name.text, pairs)
+    )
+
+
+def _may_hide(cluster: Cluster, namespace: str | None, pairs: dict[str, str]) -> bool:
+    return any(gap.may_supply_pods(namespace, pairs) for gap in cluster.gaps_in(namespace))

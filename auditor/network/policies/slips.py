@@ -127,7 +127,8 @@ def _namespace_pairs(cluster: Cluster) -> dict[tuple[str, str], list[str]]:
         found[NAME_LABEL, name] = [name]
         for labels in label_fields(cluster, name):
             for key, value in labels.items():
-                found.setdefault((key, value.text), []).append(name)
+                if key != NAME_LABEL:
+                    found.setdefault((key, value.text), []).append(name)
     return found
 
 
@@ -154,8 +155,16 @@ def _meant_namespaces(
     carried = _namespace_pairs(cluster)
     if (NAME_LABEL, value.text) in carried or is_slip_for_name_label(key):
         yield value.text, key_at
+    if key == NAME_LABEL and value.text and (name := _renamed(cluster).get(value.text)):
+        yield name, value
     for namespace, in_key in _alike(cluster)(key, value.text):
         yield namespace, key_at if in_key else value
+
+
+@per_cluster
+def _renamed(cluster: Cluster) -> dict[str, str]:
+    """Namespaces by the name label that they are given, which the API server overwrites."""
+    return {n.metadata["labels"][NAME_LABEL].text: n.name for n in cluster.of_kind("Namespace")}
 
 
 @per_cluster

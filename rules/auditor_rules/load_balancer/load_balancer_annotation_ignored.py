@@ -3,7 +3,7 @@
 The Service gets some other address, without an event. The annotation is misspelt, is written as a
 label, belongs to another balancer, or is too new: MetalLB reads `metallb.io/` only from 0.14.9.
 Where both prefixes are given, `metallb.io/` wins even if it is empty. `ip-allocated-from-pool` is
-MetalLB's output, and asks for nothing.
+MetalLB's output, and asks for nothing. Nor is an annotation read on the workload or its pods.
 
 Write the name that the finding gives. `metallb.universe.tf/` works in every version of MetalLB.
 """
