@@ -92,7 +92,10 @@ def _added_labels(resource: Resource) -> dict[str, str]:
             exact = resource.kind == "Job" and resource.metadata["name"]
             labels = {"job-name": name if exact else f"{name}.+", "controller-uid": _ANY}
             prefixed = {f"batch.kubernetes.io/{key}": value for key, value in labels.items()}
-            return labels | prefixed | {"batch.kubernetes.io/job-completion-index": r"\d+"}
+            job = resource.spec["jobTemplate"]["spec"] or resource.spec
+            if job["completionMode"].text not in ("", "NonIndexed"):
+                prefixed["batch.kubernetes.io/job-completion-index"] = r"\d+"
+            return labels | prefixed
     return {}
 
 

@@ -59,6 +59,13 @@ class EndpointList:
         return [endpoint for group in self._groups for endpoint in read(group)]
 
     @property
+    def observed(self) -> bool:
+        """Whether a controller wrote it. A trimmed dump still shows that by naming pods."""
+        targets = (endpoint.root["targetRef"]["kind"].text for endpoint in self.endpoints)
+        on_nodes = any(endpoint.node for endpoint in self.endpoints)
+        return self.resource.observed or on_nodes or "Pod" in targets
+
+    @property
     def _groups(self) -> list[Field]:
         root = self.resource.root
         return [root] if self.resource.kind == "EndpointSlice" else list(root["subsets"])

@@ -90,6 +90,11 @@ class TestHandWrittenEndpoints:
         )
         assert run.verdicts == ["warning endpoints-not-proxied"]
 
+    def test_trimmed_dump_is_known_by_its_nodes(self, check):
+        dumped = endpoints()
+        dumped["subsets"][0]["addresses"][0]["nodeName"] = "worker-1"
+        assert check(bare(selector={"app": "db"}), dumped).summary == []
+
     def test_dumped_endpoints_are_the_controllers_own(self, check):
         dumped = endpoints()
         dumped["metadata"]["uid"] = "1"

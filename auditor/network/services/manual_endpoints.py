@@ -86,7 +86,7 @@ def unproxied_addresses(
 
 
 def _hand_written(cluster: Cluster, service: Service) -> list[EndpointList]:
-    return [found for found in endpoint_lists(cluster, service) if not found.resource.observed]
+    return [found for found in endpoint_lists(cluster, service) if not found.observed]
 
 
 def _unmatched_port(service: Service, lists: Sequence[EndpointList]) -> UnmatchedPort | None:
