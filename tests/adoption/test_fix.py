@@ -17,9 +17,9 @@ kind: Service
 metadata: {name: web, namespace: shop}
 spec:
   selector:
-    "app.kubernetes.io/port-of":   shop  # port-of
-  ports: [{name: é😀, port: 80, targetPort: 'htpp'}]
-""".replace("name: é😀, ", "appProtocol: é😀, ")
+    "app.kubernetes.io/port-of":   shop  # port-of é😀
+  ports: [{port: 80, targetPort: 'htpp'}]
+"""
 MENDED = SERVICE.replace('port-of"', 'part-of"').replace("htpp", "http")
 SAVED = {
     "plain": str.encode,
@@ -49,8 +49,8 @@ def test_preview_prints_a_patch_and_writes_nothing(write, cli):
         "--- a/service.yaml",
         "+++ b/service.yaml",
         "@@ -7 +7 @@",
-        '-    "app.kubernetes.io/port-of":   shop  # port-of',
-        '+    "app.kubernetes.io/part-of":   shop  # port-of',
+        '-    "app.kubernetes.io/port-of":   shop  # port-of é😀',
+        '+    "app.kubernetes.io/part-of":   shop  # port-of é😀',
     ]
 
 
@@ -117,3 +117,10 @@ def test_fix_that_does_not_mend_is_dropped(write):
 def test_dry_run_needs_fix(write, cli):
     write({"pods.yaml": PODS})
     assert cli("check", "--dry-run").code == 2
+
+
+def test_wide_characters_before_the_span_do_not_shift_it(audit):
+    line = "--- {apiVersion: v1, kind: Service, metadata: {name: web, annotations: {a: é😀}}, "
+    source = line + "spec: {selector: {app: wbe}, ports: [{port: 8080}]}}\n"
+    audit({"pods.yaml": text(workload()), "service.yaml": source}, "--fix")
+    assert Path("service.yaml").read_text() == source.replace("wbe", "web")

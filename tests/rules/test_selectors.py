@@ -142,7 +142,8 @@ def test_a_misspelt_template_label_is_one_finding_at_the_template(check):
 @pytest.mark.parametrize(("operator", "count"), [("In", 0), ("NotIn", 1), ("DoesNotExist", 1)])
 def test_workload_expressions(check, operator, count):
     deployment = workload()
-    expression = {"key": "app", "operator": operator, "values": ["web"]}
+    expression = {"key": "app", "operator": operator}
+    expression["values"] = [] if "Exist" in operator else ["web"]
     deployment["spec"]["selector"] = {"matchExpressions": [expression]}
     assert check(deployment).verdicts == ["error workload-selector-mismatch"] * count
 

@@ -4,7 +4,6 @@ metadata:
   name: web
   namespace: shop
   annotations:
-    metallb.universe.tf/loadBalancerIPs: 192.0.2.10
     metallb.io/loadBalancerIPs: 192.0.2.11
 spec:
   type: LoadBalancer

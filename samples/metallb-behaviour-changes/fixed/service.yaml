@@ -3,9 +3,6 @@ kind: Service
 metadata:
   name: web
   namespace: shop
-  annotations:
-    metallb.universe.tf/loadBalancerIPs: 192.0.2.10
-    metallb.io/loadBalancerIPs: 192.0.2.10
 spec:
   type: LoadBalancer
   selector: {app: web}
