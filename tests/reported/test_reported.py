@@ -17,10 +17,7 @@ MISSED = {
     "rp-filter-wildcard-hits-cilium-interfaces": "rp_filter is not modelled",
     "pool-holds-a-node-address": "it is a note, as a pool of only that address may be meant",
     "metallb-variables-from-before-config": "it is a warning, like any variable that is not read",
-    "chart-host-uses-chart-name": "a host and a Service with different prefixes are not compared",
     "chart-ingress-port-name-is-a-number": "the message does not give the value",
-    "chart-init-waits-for-wrong-host": "the hosts in a shell command are not read",
-    "chart-nginx-upstream-lacks-prefix": "the hosts in a mounted file are not reported",
     "dns-egress-selects-service-labels": "the message names a label only if it alone is missed",
 }
 

@@ -138,3 +138,51 @@ def test_another_cluster_domain(check, url, verdicts):
 def test_kubeadm_and_the_kubelet_must_agree(check, networking, domain, blamed):
     run = check(kubeadm(networking=networking), kubelet(clusterDomain=domain), flags=ONLY)
     assert run.blamed == blamed
+
+
+@pytest.mark.parametrize(
+    ("script", "verdicts"),
+    [
+        ("until nc -z -w 2 apis 80; do sleep 1; done", [f"warning {MISSING}"]),
+        ("until nc -zv api 8080; do sleep 1; done", [f"warning {PORT}"]),
+        ("until nslookup apis; do sleep 1; done", [f"warning {MISSING}"]),
+        ("pg_isready -U app -h apis", [f"warning {MISSING}"]),
+        ("until nc -z api 80; do sleep 1; done", []),
+        ("nc -z apis$SUFFIX 80", []),
+        ("nc -l apis 80", []),
+        ("true # nslookup apis", []),
+    ],
+)
+def test_hosts_that_a_script_waits_for(check, script, verdicts):
+    waiter = workload(container={"command": ["sh", "-c", script]})
+    assert check(workload("api"), service("api"), waiter, flags=ONLY).verdicts == verdicts
+
+
+@pytest.mark.parametrize(
+    ("directives", "verdicts"),
+    [
+        ("proxy_pass http://apis:80/;", [f"warning {MISSING}"]),
+        ("proxy_pass http://api:80/;", []),
+        ("upstream apis { server api; }\nproxy_pass http://apis;", []),
+        ("# proxy_pass http://apis;", []),
+    ],
+)
+def test_hosts_that_nginx_passes_requests_to(check, directives, verdicts):
+    front = workload(volumes=[{"name": "site", "configMap": {"name": "site"}}])
+    site = config_map("site", {"site.conf": directives})
+    assert check(workload("api"), service("api"), front, site, flags=ONLY).verdicts == verdicts
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "verdicts"),
+    [
+        ("wiki-redis", "prod-wiki-redis", [f"warning {MISSING}"]),
+        ("other-redis", "prod-wiki-redis", [f"warning {MISSING}"]),
+        ("prod-server", "prod-wiki-server", [f"warning {MISSING}"]),
+        ("prometheus-server", "prod-wiki-server", []),
+        ("other-redis", "blog-redis", []),
+    ],
+)
+def test_a_host_with_another_prefix_than_its_service(check, host, name, verdicts):
+    caller = workload("prod-wiki-worker", container={"env": [{"name": "HOST", "value": host}]})
+    assert check(workload(name), service(name), caller, flags=ONLY).verdicts == verdicts

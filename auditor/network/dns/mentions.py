@@ -8,6 +8,7 @@ from functools import lru_cache
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.workloads import Container, Workload
+from auditor.network.dns import dialling
 from auditor.records import record
 
 # Stands for the part of a name that a variable fills in. No Service or namespace has it.
@@ -39,7 +40,7 @@ class Form(Enum):
     """What shows that a word is a host."""
 
     URL = auto()
-    SETTING = auto()  # the name of its variable or flag
+    SETTING = auto()  # the name of its variable, flag, command or directive
     SHAPE = auto()  # only a port after it, or `.svc` in it
     FILE = auto()  # a scheme or `.svc`, somewhere in a mounted file
 
@@ -78,6 +79,7 @@ def _of_workload(cluster: Cluster, workload: Workload) -> Iterator[Mention]:
         if "certgen" not in container.image.text:
             settings = [*_variables(cluster, workload, container).items(), *_flags(container)]
             by_name = dict(settings)
+            found += _in_commands(workload, container)
             for name, value in settings:
                 found += _in_value(workload, name, value, by_name)
     return (mention for mention in found if mention.host not in own)
@@ -153,17 +155,29 @@ def _in_value(
             yield Mention(workload, value, host, form)
 
 
+def _in_commands(workload: Workload, container: Container) -> Iterator[Mention]:
+    for word in container.words:
+        if " " in word.text:
+            for host, port in dialling.in_command(word.text):
+                yield Mention(workload, word, host, Form.SETTING, port, word if port else None)
+
+
 def _in_files(cluster: Cluster, workload: Workload) -> Iterator[Mention]:
     parsed = _parsed_files(cluster)
-    for volume in workload.pod_spec["volumes"]:
-        for _, file in _config_map(cluster, workload, volume["configMap"]["name"]).items():
-            if file.text not in parsed:
-                parsed[file.text] = _hosts_in_file(file.text)
-            yield from (Mention(workload, file, host, Form.FILE) for host in parsed[file.text])
+    names = (volume["configMap"]["name"] for volume in workload.pod_spec["volumes"])
+    files = [file for name in names for _, file in _config_map(cluster, workload, name).items()]
+    for file in files:
+        if file.text not in parsed:
+            parsed[file.text] = _hosts_in_file(file.text), dialling.passed_to(file.text)
+        hosts, passed = parsed[file.text]
+        groups = dialling.upstreams(each.text for each in files) if passed else ()
+        for host in dict.fromkeys((*hosts, *passed)):
+            is_dialled = host in passed and host not in groups
+            yield Mention(workload, file, host, Form.SETTING if is_dialled else Form.FILE)
 
 
 @per_cluster
-def _parsed_files(cluster: Cluster) -> dict[str, list[str]]:
+def _parsed_files(cluster: Cluster) -> dict[str, tuple[list[str], list[str]]]:
     """Many pods may mount one file."""
     return {}
 

@@ -1,6 +1,7 @@
 """Which Service a host name means."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from auditor.model import settings
 from auditor.model.cluster import Cluster, grouped, per_cluster
@@ -15,6 +16,7 @@ from auditor.network.spelling import is_typo
 from auditor.records import record
 
 DEFAULT_DOMAIN = "cluster.local"
+_STORES = ("mariadb", "memcached", "mongo", "mysql", "postgres", "rabbitmq", "redis", "valkey")
 
 
 @record
@@ -175,9 +177,25 @@ def _why_absent(cluster: Cluster, mention: Mention, name: ServiceName) -> NoSuch
         service
         for service in neighbours
         if service.resource.unit == client.unit and not _is_own(service, mention.workload)
-        if f"-{name.service}-" in f"-{service.name}-" or f"-{service.name}-" in f"-{name.service}-"
+        if f"-{name.service}-" in f"-{service.name}-"
+        or f"-{service.name}-" in f"-{name.service}-"
+        or _has_other_prefix(name.service, service.name, client.name)
     )
     return NoSuchService(next(iter(elsewhere), None) or next(longer_or_shorter, None))
+
+
+def _has_other_prefix(host: str, service: str, client: str) -> bool:
+    """Whether the host is the Service's name, but for the prefix that it shares with the client."""
+    words = service.split("-")
+    shared = len(
+        list(takewhile(lambda p: p[0] == p[1], zip(words, client.split("-"), strict=False)))
+    )
+    role = "-".join(words[shared:])
+    if not (shared and role and host.endswith(f"-{role}")):
+        return False
+    # Any other application may have a `server` or an `api` too.
+    prefix = host.removesuffix(f"-{role}").split("-")
+    return role.startswith(_STORES) or set(prefix) <= set(words[:shared])
 
 
 def _is_own(service: Service, workload: Workload) -> bool:
