@@ -17,8 +17,6 @@ MISSED = {
     "rp-filter-wildcard-hits-cilium-interfaces": "rp_filter is not modelled",
     "pool-holds-a-node-address": "it is a note, as a pool of only that address may be meant",
     "metallb-variables-from-before-config": "it is a warning, like any variable that is not read",
-    "chart-ingress-port-name-is-a-number": "the message does not give the value",
-    "dns-egress-selects-service-labels": "the message names a label only if it alone is missed",
 }
 
 
@@ -61,3 +59,8 @@ def test_fault_is_blamed_on_its_line_and_named(run, name):
         and where(found["location"]) in case["at"]
     ]
     assert any(all(word in text for word in case["mentions"]) for text in texts), texts
+
+
+def test_a_sharing_key_written_as_a_label_is_one_finding(run):
+    (found,) = run("sharing-key-written-as-label", "broken")
+    assert "is a label" in found["message"]

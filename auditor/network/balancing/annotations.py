@@ -9,6 +9,7 @@ from auditor.model.settings import METALLB_VERSION
 from auditor.network.balancing.allocation import possible_pools
 from auditor.network.balancing.pools import pools_of
 from auditor.network.balancing.serving import AddressRequest, installation
+from auditor.network.balancing.sharing import in_conflict
 from auditor.network.balancing.vendors import (
     METALLB,
     NEW_PREFIX,
@@ -48,6 +49,8 @@ def ignored_annotations(cluster: Cluster, request: AddressRequest) -> Iterator[F
     if not any(pool.audience for pool in pools_of(cluster, request.balancer)):
         labels = request.service.owner.metadata["labels"]
         for names, effective in purposes:
+            if names is vendor.sharing_key and request in in_conflict(cluster):
+                continue  # The conflict names the label as its cause.
             for label in filter(None, (labels[name] for name in names if not effective)):
                 cause = f"`{label.key.text}` is a label, and {vendor.name} reads annotations"
                 yield Fault(cause, label.key, "move it to `metadata.annotations`")

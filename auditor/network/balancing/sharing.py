@@ -45,6 +45,11 @@ def conflicts(cluster: Cluster) -> dict[AddressRequest, tuple[AddressRequest, Fa
     return found
 
 
+@per_cluster
+def in_conflict(cluster: Cluster) -> set[AddressRequest]:
+    return {each for own, (rival, _) in conflicts(cluster).items() for each in (own, rival)}
+
+
 def fewest_addresses(sharers: Sequence[AddressRequest]) -> int:
     """How many addresses the Services with one sharing key need at the least."""
     shown = [(request, request.manifest) for request in sharers if request.manifest]
@@ -102,7 +107,12 @@ def _keys(cluster: Cluster, own: AddressRequest, rival: AddressRequest) -> Itera
         return
     name = next(name for name in VENDORS[own.balancer].sharing_key if is_read(cluster, name))
     remedy = f"give each its own address, or both the same `{name}` annotation"
-    if key.text and other.text:
+    labels = [label.key for each in (own, rival) if (label := _key_as_label(each))]
+    if labels:
+        cause = f"`{labels[0].text}` is a label, and {own.balancer} reads annotations"
+        evidence = [(label, "also a label") for label in labels[1:]]
+        yield Fault(cause, labels[0], "move it to `metadata.annotations`", evidence)
+    elif key.text and other.text:
         cause = f"their sharing keys differ: `{key.text}` and `{other.text}`"
         yield Fault(cause, key, remedy, [(other, "the other key")])
     elif key.text or other.text:
@@ -111,6 +121,12 @@ def _keys(cluster: Cluster, own: AddressRequest, rival: AddressRequest) -> Itera
         yield Fault(cause, lacking.at, remedy, [(having, "only this one may share")])
     else:
         yield Fault("neither has a sharing key", own.at, remedy)
+
+
+def _key_as_label(request: AddressRequest) -> Field | None:
+    labels = request.service.owner.metadata["labels"]
+    written = (labels[name] for name in VENDORS[request.balancer].sharing_key)
+    return None if request.sharing_key else next(filter(None, written), None)
 
 
 def _policies(own: AddressRequest, rival: AddressRequest) -> Iterator[Fault]:

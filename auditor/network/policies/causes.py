@@ -171,6 +171,10 @@ def _label_slips(
 ) -> Iterator[Cause]:
     entries = selector.entries
     missed = [key for key, value in entries.items() if other.labels.get(key) != value.text]
+    if 1 < len(missed) < len(entries) and not any(key in other.labels for key in missed):
+        asked = ", ".join(pair_text(entries[key]) for key in missed)
+        clause = f"also asks for `{asked}`, which are not labels of {other}"
+        yield Cause(policy, entries[missed[0]], clause, "take them out of the selector")
     if len(missed) != 1:
         return
     entry = entries[missed[0]]

@@ -106,7 +106,9 @@ def _describe(error: "ValidationError", field: Field) -> Iterator[Violation]:
                 yield Violation(field, f"{name} lacks {' and '.join(missing)}", missing=True)
         case "type":
             remedy = ""
-            if "string" in rule and not isinstance(instance, dict | list):
+            if field.path[-2:] == ("port", "name") and type(instance) is int:
+                remedy = f"write `number: {instance}`"
+            elif "string" in rule and not isinstance(instance, dict | list):
                 remedy = "put the value in quotes"
             elif isinstance(instance, str) and instance.lower().strip("0123456789") in _UNQUOTED:
                 remedy = "remove the quotes"
