@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.services import Service
 from auditor.model.workloads import Workload
@@ -41,13 +42,17 @@ def wrong_pods(cluster: Cluster) -> Iterator[WrongPods]:
 
 
 @per_cluster
-def _by_name(cluster: Cluster) -> dict[tuple[str, str | None, str], list[Workload]]:
+def _by_name(cluster: Cluster) -> dict[tuple[str | None, str], list[Workload]]:
     lasting = filter(runs_for_good, cluster.workloads)
-    return grouped(lasting, lambda w: (w.resource.unit, w.namespace, w.resource.name))
+    return grouped(lasting, lambda w: (w.namespace, w.resource.name))
 
 
 def _namesake(cluster: Cluster, service: Service) -> Workload | None:
-    found = _by_name(cluster).get((service.resource.unit, service.namespace, service.name), [])
+    own = service.resource
+    namesakes = _by_name(cluster).get((service.namespace, service.name), [])
+    found = [w for w in namesakes if w.resource.unit == own.unit] or [
+        w for w in namesakes if parent(w.resource.source) == parent(own.source)
+    ]
     return found[0] if len(found) == 1 else None
 
 
