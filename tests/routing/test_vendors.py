@@ -1,6 +1,6 @@
 import pytest
 
-from tests.objects import resource, service, workload
+from tests.objects import resource, service, text, workload
 from tests.routing.objects import APP, ingress_route, istio, site, traefik, virtual_service
 
 NO_PORT = ["error backend-port-missing"]
@@ -117,6 +117,12 @@ STABLE = virtual_service(subset="stable")
 )
 def test_istio(check, objects, verdicts):
     assert check(*APP, *objects).verdicts == verdicts
+
+
+def test_subset_may_be_a_canary_in_another_folder(audit):
+    canary = workload("canary", {"app": "web", "version": "v2"}, namespace=None)
+    files = {"app/all.yaml": text(*APP, STABLE, subsets(version="v2")), "mesh/c.yaml": text(canary)}
+    assert audit(files).summary == []
 
 
 @pytest.mark.parametrize(("listening", "verdicts"), [(80, []), (443, NO_PORT)])

@@ -205,6 +205,16 @@ def test_host_ports(check, objects, count):
     assert check(*objects).verdicts == ["warning host-port-conflict"] * count
 
 
+@pytest.mark.parametrize(("second", "count"), [("agent", 0), ("other", 1)])
+def test_builds_of_one_program_in_separate_folders_are_alternatives(audit, second, count):
+    def agent(name, program):
+        labels = {"app.kubernetes.io/name": program}
+        return text(on_host(name, labels=labels, container={"image": f"example.com/{name}"}))
+
+    run = audit({"a/agent.yaml": agent("a", "agent"), "b/agent.yaml": agent("b", second)})
+    assert run.verdicts == ["warning host-port-conflict"] * count
+
+
 @pytest.mark.parametrize(
     ("container", "count"),
     [

@@ -12,6 +12,7 @@ from auditor.model.services import RouteApi, Service
 from auditor.network.absence import undecided
 from auditor.network.backends import BackendPath, backend_paths
 from auditor.network.labels import Mismatch, Slip, carries, compare
+from auditor.network.pod_index import pod_index
 from auditor.network.routing.attachment import attached
 from auditor.network.routing.lookup import mentioning, none_of_kind
 from auditor.network.selectors import selected_workloads
@@ -91,12 +92,16 @@ def _pods_of(
     ]
     if path.backend.idle or not missed or not all(keys for _, keys in missed):
         return Found(entry["name"])
+    wanted = {key: value.text for key, value in selector.items()}
+    # A canary that is kept in another folder is selected too, once it is applied.
+    own = {key: value.text for key, value in service.selector.items()}
+    if pod_index(cluster).matching(own | wanted, service.namespace):
+        return Found(entry["name"])
     labels = (label for workload in workloads for _, label in workload.labels_at.items())
     if any(field.unresolved for field in (*selector.values(), *labels)):
         return Unknown(undecided(path.route.resource.id, "a label"))
     mismatches = (compare(workload, selector, keys[0]) for workload, keys in missed)
     verdict = EmptySubset(min(mismatches, key=lambda mismatch: mismatch.slip))
-    wanted = {key: value.text for key, value in selector.items()}
     gaps = (g for g in cluster.gaps_in(service.namespace) if g.may_supply_pods(g.namespace, wanted))
     gap = None if verdict.near_miss else next(gaps, None)
     return Unknown(gap) if gap else verdict

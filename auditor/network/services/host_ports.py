@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from auditor.documents.fields import Field
+from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster, grouped
 from auditor.model.nodes import Node
 from auditor.model.workloads import Spread, Workload
@@ -79,7 +80,7 @@ def _clash(cluster: Cluster, holder: HostPort, rival: HostPort) -> HostPortClash
         or are_alternatives(daemon.resource, other.resource)
         or not surely_together(cluster, daemon.resource, other.resource)
         # Variants of one program in separate files are there to choose from.
-        or (_images(daemon) == _images(other) and daemon.resource.unit != other.resource.unit)
+        or (_is_same_program(daemon, other) and daemon.resource.unit != other.resource.unit)
     ):
         return None
     if not cluster.nodes:
@@ -93,5 +94,8 @@ def _clash(cluster: Cluster, holder: HostPort, rival: HostPort) -> HostPortClash
     return HostPortClash(holder, rival, held) if is_stuck else None
 
 
-def _images(workload: Workload) -> set[str]:
-    return {container.image_name for container in workload.containers}
+def _is_same_program(one: Workload, other: Workload) -> bool:
+    images = [{container.image_name for container in w.containers} for w in (one, other)]
+    names = {workload.labels.get("app.kubernetes.io/name") for workload in (one, other)}
+    apart = parent(one.resource.source) != parent(other.resource.source)
+    return images[0] == images[1] or (apart and len(names) == 1 and None not in names)
