@@ -141,3 +141,10 @@ def test_a_misspelt_field_causes_no_further_finding(check):
 def test_a_loose_patch_is_a_note(check):
     patch = resource("apps/v1", "Deployment", "web", spec={"replicas": 2})
     assert check(workload(), patch, service()).verdicts == ["note schema-violation"]
+
+
+def test_removed_kind_is_not_taken_for_a_custom_resource(check):
+    run = check(resource("policy/v1beta1", "PodSecurityPolicy", "a", None, spec={}))
+    assert [(gap["subject"], gap["remedy"]) for gap in run.not_checked] == [
+        ("Schema/unserved", None)
+    ]

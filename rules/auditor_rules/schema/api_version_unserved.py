@@ -22,6 +22,7 @@ from auditor.api import (
 )
 from auditor.network import is_typo
 from auditor.network.changes import known_kubernetes
+from auditor_rules.schema.groups import looks_built_in
 
 # The first minor release of Kubernetes 1 without each, for those gone before the oldest schema.
 _REMOVED = {
@@ -51,7 +52,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     stated = known_kubernetes(cluster)
     for resource in cluster.resources:
         key = resource.api_version, resource.kind
-        if (own and key in own.kinds) or not _looks_built_in(resource):
+        if (own and key in own.kinds) or not looks_built_in(resource):
             continue
         served = [pair for known in schemas.at_both_ends() for pair in known.kinds]
         current = sorted((api for api, kind in served if kind == resource.kind), key=len)[:1]
@@ -85,16 +86,6 @@ def check(cluster: Cluster) -> Iterator[Finding]:
             level=Level.ERROR if certain else Level.NOTE,
             assumption="" if certain else f"the cluster runs Kubernetes {version.series}",
         )
-
-
-def _looks_built_in(resource: Resource) -> bool:
-    """A custom resource's group must have a dot in it."""
-    if not resource.name or resource.picks_api_version or resource.root["apiVersion"].unresolved:
-        return False
-    return "." not in resource.group or (
-        resource.group.endswith(".k8s.io")
-        and any(api.startswith(f"{resource.group}/") for api, _ in schemas.at_both_ends()[-1].kinds)
-    )
 
 
 def _was_served(resource: Resource, current: list[str]) -> bool:

@@ -28,6 +28,7 @@ from auditor.api import (
 )
 from auditor_rules.phrases import listing
 from auditor_rules.schema.custom import custom_schemas, translate
+from auditor_rules.schema.groups import looks_built_in
 from auditor_rules.schema.quick_check import conforms
 from auditor_rules.schema.violations import Violation, violations
 
@@ -49,7 +50,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
     series = (claim.value if claim else NEWEST_KUBERNETES).series
     built_in, custom = schemas.for_series(series), custom_schemas(cluster)
     assumed = cluster.stated(settings.KUBERNETES_VERSION) is None
-    unchecked = set()
+    unchecked, unserved = set(), set()
     for resource in cluster.resources:
         key, data = (resource.api_version, resource.kind), _sent(resource)
         if schema := built_in and built_in.of(*key):
@@ -65,8 +66,14 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
         elif key in custom:
             for found in violations(resource.root, data, translate(custom[key])):
                 yield _finding(resource, found)
+        elif built_in and looks_built_in(resource):
+            unserved.add(resource.kind)
         elif resource.name:
             unchecked.add(resource.kind)
+    if unserved:
+        reason = f"Kubernetes {series} has no such kind at that API version"
+        gap = Gap("Schema/unserved", reason, advisory=True)
+        yield NotChecked(gap.subject, f"the fields of {listing(sorted(unserved))}", gap)
     if built_in is None:
         oldest, *_, newest = schemas.known_versions()
         reason = f"there are schemas for Kubernetes {oldest} to {newest}, not for {series}"
