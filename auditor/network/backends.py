@@ -7,6 +7,7 @@ from auditor.model.resources import Resource, nearness
 from auditor.model.services import Backend, PortNaming, Route, RouteApi, Service, ServicePort
 from auditor.network.absence import empty_namespace, misspelt_field, undecided
 from auditor.network.nearness import meant_by
+from auditor.network.service_index import services_by_name, services_by_resource
 from auditor.network.spelling import has_slip_for, is_typo
 from auditor.records import record
 
@@ -45,16 +46,6 @@ class BackendPath:
 
 
 @per_cluster
-def _services_by_name(cluster: Cluster) -> dict[str, list[Service]]:
-    return grouped(cluster.services, lambda service: service.name)
-
-
-@per_cluster
-def _services_by_resource(cluster: Cluster) -> dict[Resource, Service]:
-    return {service.resource: service for service in cluster.services}
-
-
-@per_cluster
 def _services_by_namespace(cluster: Cluster) -> dict[str | None, list[Service]]:
     return grouped(cluster.services, lambda service: service.namespace)
 
@@ -80,11 +71,11 @@ def find_service(
     cluster: Cluster, by: Resource, backend: Backend
 ) -> Found[list[Service]] | NoService | Unknown:
     """The nearest definitions of the Service that a backend names."""
-    name, services = backend.name.text, _services_by_resource(cluster)
+    name, services = backend.name.text, services_by_resource(cluster)
     near = cluster.namesakes("Service", name, backend.namespace)
     if reachable := [services[resource] for resource in near if resource in services]:
         return Found(meant_by(cluster, by.in_namespace(backend.namespace), reachable) or reachable)
-    return _why_absent(cluster, by, backend, _services_by_name(cluster).get(name, []))
+    return _why_absent(cluster, by, backend, services_by_name(cluster).get(name, []))
 
 
 def _follow(
@@ -103,7 +94,7 @@ def _follow(
 def _foreign_host(cluster: Cluster, host: str) -> NoService | Unknown:
     """A mesh takes a host with a dot as it stands, so `web.shop` is not the Service `web`."""
     name, namespace, *rest = host.split(".")
-    for service in _services_by_name(cluster).get(name, ()):
+    for service in services_by_name(cluster).get(name, ()):
         if rest == ["svc"] or (not rest and service.namespace == namespace):
             return NoService(service, near_miss=True)
     if cluster.complete:

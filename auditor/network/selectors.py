@@ -1,9 +1,9 @@
 """Which pods a Service selects."""
 
-import posixpath
 from collections.abc import Mapping
 
 from auditor.documents.fields import Field, is_unresolved
+from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.resources import may_share_namespace, nearness
@@ -174,9 +174,7 @@ def _in_other_namespace(
     own = service.resource
     for workload in pod_index(cluster).matching(selector, None):
         other = workload.resource
-        beside = other.unit == own.unit or (
-            posixpath.dirname(other.source) == posixpath.dirname(own.source)
-        )
+        beside = other.unit == own.unit or (parent(other.source) == parent(own.source))
         if (
             beside
             and not may_share_namespace(own.namespace, other.namespace)

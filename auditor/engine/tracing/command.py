@@ -36,9 +36,10 @@ def trace(question: Question, request: Request, registry: Registry) -> Report:
         named = {id(found): (rule, found) for _, some in followed for rule, found in some}
         inspection.record(assembled, [raised for raised in named.values() if raised[0] in rules])
         for found, _ in followed:
-            earlier = traces.setdefault(_likeness(found), found)
+            likeness = _likeness(found)
+            earlier = traces.setdefault(likeness, found)
             clusters = tuple(dict.fromkeys(earlier.clusters + found.clusters))
-            traces[_likeness(found)] = replace(earlier, clusters=clusters)
+            traces[likeness] = replace(earlier, clusters=clusters)
     if not traces:
         # The longest reason comes from the cluster that has most of what was named.
         raise UsageError(max(reasons, key=len, default="nothing to audit here"))

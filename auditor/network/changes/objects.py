@@ -7,6 +7,7 @@ from auditor.model.gaps import Gap
 from auditor.model.resources import Resource
 from auditor.model.services import Service
 from auditor.network.changes.appliers import is_applied_in_place
+from auditor.network.service_index import services_by_resource
 from auditor.records import record
 
 
@@ -53,11 +54,6 @@ def renamed_services(old: Cluster, new: Cluster) -> list[tuple[Service, Service]
         for key, successors in come.items()
         if len(successors) == len(gone.get(key, ())) == 1
     ]
-
-
-@per_cluster
-def services_by_resource(cluster: Cluster) -> dict[Resource, Service]:
-    return {service.resource: service for service in cluster.services}
 
 
 @per_cluster

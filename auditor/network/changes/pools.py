@@ -6,7 +6,8 @@ from auditor.model.addresses import Address
 from auditor.model.cluster import Cluster
 from auditor.network.balancing import METALLB, AddressRequest, address_requests, is_pinned
 from auditor.network.balancing.pools import AddressRange, pools_of
-from auditor.network.changes.objects import object_changes, renamed_services, services_by_resource
+from auditor.network.changes.objects import object_changes, renamed_services
+from auditor.network.service_index import services_by_resource
 from auditor.records import record
 
 

@@ -12,6 +12,7 @@ from auditor.network.absence import empty_namespace, undecided
 from auditor.network.backends import services_in
 from auditor.network.dns.mentions import VARIABLE, Form, Mention, host_mentions
 from auditor.network.nearness import meant_by
+from auditor.network.service_index import services_by_name
 from auditor.network.spelling import is_typo
 from auditor.records import record
 
@@ -68,7 +69,7 @@ def lookups(cluster: Cluster) -> dict[Workload, list[Lookup]]:
 
 @per_cluster
 def _by_name(cluster: Cluster) -> dict[str, dict[str | None, list[Service]]]:
-    namesakes = grouped(cluster.services, lambda service: service.name)
+    namesakes = services_by_name(cluster)
     return {name: grouped(some, lambda s: s.namespace) for name, some in namesakes.items()}
 
 

@@ -1,8 +1,7 @@
 """Which namespaces a policy reaches, and which a selector picks."""
 
-import posixpath
-
 from auditor.documents.fields import Field, is_unresolved
+from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster
 from auditor.model.resources import Resource
 from auditor.network.labels import LabelSelector, any_of, labels_in
@@ -20,7 +19,7 @@ def same_namespace(one: Resource, other: Resource) -> bool | None:
     if one.namespace or other.namespace:
         return None
     are_plain = all(item.unit.endswith((".yaml", ".yml", ".json")) for item in (one, other))
-    beside = are_plain and posixpath.dirname(one.source) == posixpath.dirname(other.source)
+    beside = are_plain and parent(one.source) == parent(other.source)
     return one.unit == other.unit or beside or None
 
 

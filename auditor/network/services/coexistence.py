@@ -1,7 +1,6 @@
 """Whether two objects of the input will be in the cluster at once."""
 
-import posixpath
-
+from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster
 from auditor.model.resources import Resource, may_share_namespace
 
@@ -14,6 +13,6 @@ def are_alternatives(one: Resource, other: Resource) -> bool:
 
 def surely_together(cluster: Cluster, one: Resource, other: Resource) -> bool:
     """Objects of different folders that name no namespace are often unrelated examples."""
-    beside = posixpath.dirname(one.source) == posixpath.dirname(other.source)
+    beside = parent(one.source) == parent(other.source)
     placed = one.namespace is not None and other.namespace is not None
     return cluster.complete or one.unit == other.unit or beside or placed

@@ -3,13 +3,14 @@
 import re
 
 from auditor.documents.fields import Field
-from auditor.model.cluster import Cluster, grouped, per_cluster
+from auditor.model.cluster import Cluster
 from auditor.model.gaps import Found, Unknown
 from auditor.model.resources import may_share_namespace
 from auditor.model.services import Service
 from auditor.model.workloads import Workload
 from auditor.network.listening import configured_texts
 from auditor.network.selectors import selected_workloads, selecting_services
+from auditor.network.service_index import services_by_name
 from auditor.records import record
 
 
@@ -39,7 +40,7 @@ def governing_service(
         return Found(governing)
     namesakes = [
         service
-        for service in _by_name(cluster).get(at.text, ())
+        for service in services_by_name(cluster).get(at.text, ())
         if may_share_namespace(service.namespace, workload.namespace)
     ]
     # A Service that selects no pods at all has a finding of its own.
@@ -60,8 +61,3 @@ def _uses(cluster: Cluster, workload: Workload, services: list[str]) -> bool:
     pod = rf"({re.escape(workload.resource.name)}-\d+|[)}}]|\$\w+)"
     member = re.compile(rf"{pod}\.({'|'.join(map(re.escape, services))})(?![\w-])")
     return any(member.search(text) for text in configured_texts(cluster, workload))
-
-
-@per_cluster
-def _by_name(cluster: Cluster) -> dict[str, list[Service]]:
-    return grouped(cluster.services, lambda service: service.name)
