@@ -26,7 +26,9 @@ from typing import Any, cast
 
 import yaml
 
-from auditor.api import LoadContext, Opaque, Options, SourceFile, Tree, Workspace, grouped, parse
+from auditor.api import LoadContext, Options, SourceFile, Tree, Workspace, parse
+from auditor.documents.fields import Opaque
+from auditor.model.cluster import grouped
 from auditor_plugins.kubespray.addons import tree
 from auditor_plugins.kubespray.addons.installed import documents_of
 from auditor_plugins.kubespray.addons.rendering import Manifest, manifests

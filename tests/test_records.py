@@ -6,7 +6,7 @@ from dataclasses import FrozenInstanceError, dataclass, field, replace
 
 import pytest
 
-from auditor.api import record
+from auditor.records import record
 
 
 @pytest.fixture(params=[record, dataclass(frozen=True, slots=True)], ids=["record", "dataclass"])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from auditor.api import ANSIBLE, KUBECTL, KUSTOMIZE
+from auditor.documents.dialects import ANSIBLE, KUBECTL, KUSTOMIZE
 from auditor.documents.yaml_events import consume
 from auditor.documents.yaml_lines import NOT_PLAIN, read_plain
 from auditor.documents.yaml_values import ValueBuilder

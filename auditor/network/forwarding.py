@@ -7,7 +7,7 @@ from auditor.model.cni import APPENDS_ACCEPTS
 from auditor.model.gaps import Unknown
 from auditor.model.settings import Accepts, Claim, Strength
 from auditor.network.absence import nothing_of_kind
-from auditor.network.packets import shows_forwarding
+from auditor.network.packets.forwarding import shows_forwarding
 from auditor.records import record
 
 

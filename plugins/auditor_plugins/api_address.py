@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, hookimpl
-from auditor.network.addressing import HostAddress, host_address
+from auditor.model.addressing import HostAddress
+from auditor.network.addressing.reading import host_address
 
 
 @hookimpl

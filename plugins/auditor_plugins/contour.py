@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from auditor.api import Backend, Cluster, Field, Resource, Route, hookimpl
-from auditor.network.routing import Dependency, Match, PathType, Reference, RouteApi
+from auditor.model.routing import Dependency, Reference
+from auditor.model.services import Match, PathType, RouteApi
 
 _GROUP = "projectcontour.io"
 _PATH_TYPES = {"prefix": PathType.PREFIX, "exact": PathType.EXACT, "regex": PathType.REGEX}

@@ -3,17 +3,8 @@
 from collections.abc import Iterator
 
 from auditor.api import Backend, Cluster, Field, Resource, Route, hookimpl
-from auditor.network.routing import (
-    Gateway,
-    Grant,
-    Listener,
-    Match,
-    Parent,
-    PathType,
-    Reference,
-    RouteApi,
-    namespace_in,
-)
+from auditor.model.routing import Gateway, Grant, Listener, Parent, Reference, namespace_in
+from auditor.model.services import Match, PathType, RouteApi
 
 _GROUP = "gateway.networking.k8s.io"
 _PARENT_KINDS = ("Gateway", "ListenerSet")

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, ServiceOutline, combine, hookimpl
-from auditor.network.balancing import names_a_balancer
+from auditor.api import Cluster, hookimpl
+from auditor.documents.derived import combine
+from auditor.model.services import ServiceOutline
+from auditor.network.balancing.reading import names_a_balancer
 
 
 @hookimpl

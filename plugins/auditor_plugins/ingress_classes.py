@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Gap, hookimpl
-from auditor.network.routing import RouteClass
+from auditor.model.routing import RouteClass
 
 _DEFAULT = "ingressclass.kubernetes.io/is-default-class"
 # Unless told otherwise, these ignore an Ingress that names no class.

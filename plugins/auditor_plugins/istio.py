@@ -3,19 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from auditor.api import Backend, Cluster, Field, Resource, Route, hookimpl
-from auditor.network.routing import (
-    Gateway,
-    Listener,
-    Match,
-    Parent,
-    PathType,
-    PortNaming,
-    Reference,
-    RouteApi,
-    Subsets,
-    covers,
-    part_of,
-)
+from auditor.model.routing import Gateway, Listener, Parent, Reference, Subsets, part_of
+from auditor.model.services import Match, PathType, PortNaming, RouteApi
+from auditor.network.routing.hostnames import covers
 
 _GROUP = "networking.istio.io"
 _MESH = "mesh"

@@ -3,29 +3,17 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from auditor.api import (
-    AddressPool,
-    Balancer,
-    Cluster,
-    Field,
-    Gap,
-    Release,
-    Resource,
-    Spread,
-    Workload,
-    hookimpl,
-)
-from auditor.network.balancing import (
-    KUBE_VIP,
-    VENDORS,
-    ArpResponder,
-    Audience,
-    Speaker,
+from auditor.api import Cluster, Field, Gap, Resource, Spread, Workload, hookimpl
+from auditor.model.addresses import AddressPool, Audience, Balancer
+from auditor.model.balancing import ArpResponder, Speaker
+from auditor.model.releases import Release
+from auditor.network.balancing.reading import (
     has_all_values,
     kube_vip_services,
     restated,
     stock_daemon,
 )
+from auditor.network.balancing.vendors import KUBE_VIP, VENDORS
 
 _CLASS = "kube-vip.io/kube-vip-class"
 _CHART_DEFAULTS = {"vip_arp": "true", "svc_enable": "true"}

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Release, hookimpl
-from auditor.network.addressing import METRICS_PORTS
-from auditor.network.proxy import Scrape
+from auditor.api import Cluster, hookimpl
+from auditor.model.proxy import Scrape
+from auditor.model.releases import Release
+from auditor.network.addressing.flags import METRICS_PORTS
 
 _KEYS = {
     "kubeProxy": "kube-proxy",

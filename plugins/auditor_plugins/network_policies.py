@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, Resource, hookimpl
-from auditor.network.policies import Direction, OpaquePolicy, Peer, Policy, PolicyPort, PolicyRule
+from auditor.model.policies import Direction, OpaquePolicy, Peer, Policy, PolicyPort, PolicyRule
 
 _CALICO = ("projectcalico.org", "crd.projectcalico.org")
 _ADMIN = ("policy.networking.k8s.io", "crd.antrea.io")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Backend, Cluster, Route, hookimpl
-from auditor.network.routing import Match, PathType, PortNaming, RouteApi
+from auditor.model.services import Match, PathType, PortNaming, RouteApi
 
 
 @hookimpl

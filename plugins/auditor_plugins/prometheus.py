@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, Resource, hookimpl
-from auditor.network.routing import Monitor, ScrapedPort, Scraper
+from auditor.model.monitors import Monitor, ScrapedPort, Scraper
 
 _GROUP = "monitoring.coreos.com"
 # What each kind selects, where it lists ports, and how a server's selectors for it begin.

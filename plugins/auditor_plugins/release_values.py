@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Field, Release, ServiceOutline, combine, hookimpl, merge
-from auditor.network.balancing import names_a_balancer
+from auditor.api import Cluster, Field, hookimpl
+from auditor.documents.derived import combine, merge
+from auditor.model.releases import Release
+from auditor.model.services import ServiceOutline
+from auditor.network.balancing.reading import names_a_balancer
 
 _SPEC_KEYS = ("type", "loadBalancerIP", "loadBalancerClass", "externalTrafficPolicy", "externalIPs")
 

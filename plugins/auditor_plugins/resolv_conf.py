@@ -17,7 +17,7 @@ from auditor.api import (
     hookimpl,
     parse_embedded,
 )
-from auditor.network.dns import NODE_RESOLVERS, RESOLV_CONF
+from auditor.model.dns import NODE_RESOLVERS, RESOLV_CONF
 
 
 @hookimpl

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, hookimpl
-from auditor.network.balancing import Advertisement, Protocol
+from auditor.model.balancing import Advertisement, Protocol
 
 
 @hookimpl

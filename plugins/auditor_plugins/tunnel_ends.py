@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, Resource, hookimpl
-from auditor.network.cni import PluginConflict
+from auditor.model.cni import PluginConflict
 
 _PLUGINS = (
     ("flannel", "flannel.alpha.coreos.com/public-ip", "`--iface`"),

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from auditor.api import Backend, Cluster, Field, Resource, Route, hookimpl
-from auditor.network.routing import RouteApi, namespace_in, part_of
+from auditor.model.routing import namespace_in, part_of
+from auditor.model.services import RouteApi
 
 _DEFAULT_PORT = 443
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Rule, hookimpl, rules_in
+from auditor.api import Rule, hookimpl
+from auditor.index.deferred import rules_in
 
 
 @hookimpl

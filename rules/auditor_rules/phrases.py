@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from auditor.api import ContainerPort, Label
-from auditor.network import Mismatch, NoPods, PortPath, Slip, pair_text
+from auditor.network import NoPods, PortPath
+from auditor.network.labels import Mismatch, Slip, pair_text
 
 _MAX_LISTED = 8
 

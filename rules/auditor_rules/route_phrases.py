@@ -1,8 +1,10 @@
 """Wording that the rules about routes share."""
 
 from auditor.api import Backend, Edit, Field, Finding, Label, Level, Resource
+from auditor.model.routing import Reference
 from auditor.network import NoService
-from auditor.network.routing import NotFound, Reference, joined_name
+from auditor.network.routing.dependencies import joined_name
+from auditor.network.routing.lookup import NotFound
 
 
 def is_written(field: Field) -> bool:

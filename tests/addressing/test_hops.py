@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from auditor.api import Cluster
-from auditor.network.addressing import (
+from auditor.model.addressing import (
     ENCAPSULATION,
     MAX_PODS,
     NODE_PORT_RANGE,

@@ -1,7 +1,7 @@
 import pytest
 
 from auditor.api import Cluster, Unknown
-from auditor.network.balancing import announcers
+from auditor.network.balancing.announcing import announcers
 from auditor.network.balancing.hops import hops
 from auditor.network.hops import Journey, Stage, State
 from tests.balancing.objects import (

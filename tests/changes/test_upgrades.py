@@ -1,8 +1,8 @@
 import pytest
 
 from auditor.api import Cluster, Field, SourceFile, Strength, Version, settings
-from auditor.network.addressing import ENCAPSULATION
-from auditor.network.changes import moved_settings
+from auditor.model.addressing import ENCAPSULATION
+from auditor.network.changes.settings import moved_settings
 from tests.changes.inventories import inventory, kubeadm
 from tests.changes.test_services import LAN, balanced
 from tests.objects import HEALTHY, node, pool, resource, text

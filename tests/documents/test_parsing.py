@@ -1,18 +1,11 @@
 import pytest
 import yaml
 
-from auditor.api import (
-    ANSIBLE,
-    KUBECTL,
-    KUSTOMIZE,
-    InputError,
-    LimitError,
-    Opaque,
-    SourceFile,
-    decode,
-    parse,
-    parse_one,
-)
+from auditor.api import InputError, SourceFile, parse
+from auditor.documents.dialects import ANSIBLE, KUBECTL, KUSTOMIZE
+from auditor.documents.fields import Opaque
+from auditor.documents.parsing import parse_one
+from auditor.documents.source import LimitError, decode
 
 
 def data(text, dialect=KUBECTL):

@@ -1,4 +1,5 @@
-from auditor.api import Precision, SourceFile, combine, merge, parse, parse_embedded, rewrite
+from auditor.api import Precision, SourceFile, parse, parse_embedded
+from auditor.documents.derived import combine, merge, rewrite
 
 TEXT = """\
 first: 1

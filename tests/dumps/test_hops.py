@@ -1,8 +1,8 @@
 import pytest
 
 from auditor.network.hops import Journey, Stage, State
-from auditor.network.packets import has_dumps
 from auditor.network.packets.hops import hops
+from auditor.network.packets.machines import has_dumps
 from tests.dumps.builders import (
     KUBE_FORWARD,
     ONE,

@@ -2,8 +2,10 @@ import re
 
 import pytest
 
-from auditor.api import decode
-from auditor.network.packets import Handling, deliveries, node_dumps
+from auditor.documents.source import decode
+from auditor.network.packets.delivery import Handling
+from auditor.network.packets.machines import node_dumps
+from auditor.network.packets.staleness import deliveries
 from tests.dumps.builders import ONE, THREE, cluster, iptables, ipvsadm, nftables, on, table
 
 DEAD = iptables((ONE, THREE))

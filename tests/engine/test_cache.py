@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from auditor.api import Cache, Program
+from auditor.external.cache import Cache
+from auditor.external.programs import Program
 
 SHOWCASE = Path(__file__).parents[2] / "samples" / "showcase"
 ARGUMENTS = ["check", str(SHOWCASE), "--format", "json"]

@@ -1,6 +1,8 @@
 import pytest
 
-from auditor.api import Cache, ChartReference, Options, Program, Workspace
+from auditor.api import ChartReference, Options, Workspace
+from auditor.external.cache import Cache
+from auditor.external.programs import Program
 from auditor_plugins.helm import cluster_auditor_load
 from tests.helm.support import Context, Facts
 

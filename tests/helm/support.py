@@ -5,17 +5,10 @@ import tarfile
 import textwrap
 from dataclasses import dataclass
 
-from auditor.api import (
-    Cache,
-    Gap,
-    Includes,
-    Options,
-    Resource,
-    SourceFile,
-    Unreadable,
-    Workspace,
-    parse_one,
-)
+from auditor.api import Gap, Includes, Options, Resource, SourceFile, Workspace
+from auditor.documents.parsing import parse_one
+from auditor.external.cache import Cache
+from auditor.model.gaps import Unreadable
 
 SERVICE = """
     apiVersion: v1

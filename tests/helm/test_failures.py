@@ -2,7 +2,9 @@ from functools import partialmethod
 
 import pytest
 
-from auditor.api import Gap, Options, Program, Unreadable, Version
+from auditor.api import Gap, Options, Version
+from auditor.external.programs import Program
+from auditor.model.gaps import Unreadable
 from tests.helm.support import chart, config_map, inline, package, place
 
 SECRET = "hunter2-S3CRET"

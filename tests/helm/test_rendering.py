@@ -4,7 +4,10 @@ import subprocess
 
 import pytest
 
-from auditor.api import Cache, MissingProgramError, Options, ReadsCapabilities, Resource, Version
+from auditor.api import Options, Resource, Version
+from auditor.external.cache import Cache
+from auditor.external.errors import MissingProgramError
+from auditor.sources.units import ReadsCapabilities
 from tests.helm.support import SERVICE, blame, chart, config_map, inline, place, trail
 
 APP = chart("app", {"templates/service.yaml": SERVICE, "values.yaml": "port: web\n"})

@@ -12,7 +12,8 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["auditor", "auditor_plugins"]):
-    from auditor.api import SourceFile, decode
+    from auditor.api import SourceFile
+    from auditor.documents.source import decode
     from tests.inputs.readers import READERS
 
 

@@ -3,19 +3,11 @@
 from collections.abc import Callable, Iterator
 from functools import wraps
 
-from auditor.api import (
-    ANSIBLE,
-    KUBECTL,
-    Document,
-    Field,
-    InputError,
-    Location,
-    SourceFile,
-    parse,
-    parse_embedded,
-)
+from auditor.api import Field, InputError, Location, SourceFile, parse, parse_embedded
+from auditor.documents.dialects import ANSIBLE, KUBECTL
+from auditor.documents.fields import Document
+from auditor.model.rulesets import DumpFile
 from auditor.network.dns.corefile import parse_corefile
-from auditor.network.packets import DumpFile
 from auditor_plugins.dumps import loading as dumps
 from auditor_plugins.dumps.drafts import Shared
 from auditor_plugins.helm.parameters import read_parameters, set_arguments

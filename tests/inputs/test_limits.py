@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from auditor.api import Allowance, Program
+from auditor.external.allowance import Allowance
+from auditor.external.programs import Program
 from auditor_plugins.helm import files as chart_files
 from auditor_plugins.helm import rendering
 from benchmarks.excess import QUICK, SLOW

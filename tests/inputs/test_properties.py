@@ -10,8 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from auditor.api import SourceFile, UsageError, decode
+from auditor.api import SourceFile
+from auditor.documents.source import decode
 from auditor.engine.tracing.steps import Tracer
+from auditor.sources.units import UsageError
 from tests.inputs.mutations import mutated
 from tests.inputs.orders import is_plain, rearranged
 from tests.inputs.readers import READERS

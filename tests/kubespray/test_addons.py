@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from auditor.api import AddressPool, settings
+from auditor.api import settings
+from auditor.model.addresses import AddressPool
 from tests.kubespray.conftest import HOSTS, VARS, VAULT_FILE, line_of, listed_gaps
 from tests.kubespray.installer import APPS, FILES, INGRESS, METALLB, checkout
 

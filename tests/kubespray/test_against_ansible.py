@@ -6,7 +6,7 @@ import random
 import pytest
 import yaml
 
-from auditor.api import Unreadable
+from auditor.model.gaps import Unreadable
 from tests.kubespray.conftest import HOSTS, inventory_of
 from tests.kubespray.real_ansible import run_ansible
 

@@ -1,7 +1,9 @@
 import pytest
 
-from auditor.api import AddressPool, Balancer, Strength, Unreadable, settings
-from auditor.network.dns import RESOLV_CONF
+from auditor.api import Strength, settings
+from auditor.model.addresses import AddressPool, Balancer
+from auditor.model.dns import RESOLV_CONF
+from auditor.model.gaps import Unreadable
 from tests.kubespray.conftest import HOSTS, VARS, VAULT_FILE, line_of, listed_gaps
 
 VAULT_VALUE = "!vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  6162\n"

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from auditor.api import Role, Unreadable, settings
+from auditor.api import Role, settings
+from auditor.model.gaps import Unreadable
 from auditor_plugins.kubespray.discovery import is_inventory
 from tests.kubespray.conftest import HOSTS, VARS, VAULT_FILE, listed_gaps
 

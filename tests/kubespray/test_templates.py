@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from auditor.api import Opaque
+from auditor.documents.fields import Opaque
 from tests.kubespray.conftest import HOSTS, VARS, inventory_of, listed_gaps
 
 VAULTED = "hidden: !vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  6162\n"

@@ -3,17 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from auditor.api import (
-    Gap,
-    Includes,
-    Options,
-    Resource,
-    Tree,
-    Unreadable,
-    Workspace,
-)
+from auditor.api import Gap, Includes, Options, Resource, Tree, Workspace
 from auditor.engine.loading import Loader
 from auditor.engine.registry import Registry
+from auditor.model.gaps import Unreadable
 from auditor_plugins.kustomize.discovery import discover
 from tests.kustomize.samples import line_of
 

@@ -4,7 +4,9 @@ import subprocess
 import pytest
 import yaml
 
-from auditor.api import MissingProgramError, Program, Resource
+from auditor.api import Resource
+from auditor.external.errors import MissingProgramError
+from auditor.external.programs import Program
 from tests.kustomize.samples import (
     BASE,
     COMPONENT,

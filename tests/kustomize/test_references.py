@@ -1,6 +1,8 @@
 import pytest
 
-from auditor.api import FolderReference, OverlayReference, Program, Resource, parse_one
+from auditor.api import FolderReference, OverlayReference, Resource
+from auditor.documents.parsing import parse_one
+from auditor.external.programs import Program
 from tests.kustomize.samples import BASE, COMPONENT, DEPLOYMENT, SERVICE, line_of, port
 
 PLAIN = {

@@ -7,7 +7,8 @@ from auditor.engine.audit import audit
 from auditor.engine.registry import Registry
 from auditor.engine.request import Request
 from auditor.network.hops import State
-from auditor.network.routing import controller_of, follow_url, route_hops
+from auditor.network.routing.controllers import controller_of
+from auditor.network.routing.hops import follow_url, route_hops
 from tests.objects import service, text, workload
 from tests.routing.objects import (
     APP,

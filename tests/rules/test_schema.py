@@ -3,7 +3,9 @@ import random
 
 import pytest
 
-from auditor.api import NEWEST_KUBERNETES, Field, SourceFile, schemas
+from auditor.api import Field, SourceFile
+from auditor.model import schemas
+from auditor.model.versions import NEWEST_KUBERNETES
 from auditor_rules.schema.quick_check import conforms
 from auditor_rules.schema.violations import violations
 from tests.inputs.mutations import retyped

@@ -15,7 +15,7 @@ from auditor.model.workloads import Workload
 from auditor.network.backends import backend_paths
 from auditor.network.hops import Hop, Journey
 from auditor.network.paths import AnyPod
-from auditor.network.routing import controller_of
+from auditor.network.routing.controllers import controller_of
 from auditor.network.routing.hops import follow_url, route_hops
 from auditor.network.services.hops import is_exposed
 from auditor.records import record

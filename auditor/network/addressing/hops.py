@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from auditor.documents.fields import Field
 from auditor.model import settings
 from auditor.model.cluster import Cluster
+from auditor.model.cni import PluginConflict, UnversionedChain
 from auditor.model.gaps import Unknown
 from auditor.model.host_firewalls import ZoneFirewall
 from auditor.model.proxy import REPLACES_PROXY
@@ -15,14 +16,8 @@ from auditor.network.addressing.hosts import closed_tunnel, rejecting_zones, unf
 from auditor.network.addressing.pod_cidrs import missing_pod_cidrs
 from auditor.network.addressing.sizes import too_few_blocks
 from auditor.network.addressing.tunnel_input import dropped_tunnels
-from auditor.network.cni import (
-    PluginConflict,
-    UnversionedChain,
-    calls_to_self,
-    insists_on_version,
-    shadowed_files,
-    unloadable_files,
-)
+from auditor.network.cni.choice import insists_on_version, shadowed_files, unloadable_files
+from auditor.network.cni.hairpin import calls_to_self
 from auditor.network.forwarding import (
     Dropped,
     drop_policy,

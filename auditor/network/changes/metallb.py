@@ -6,7 +6,7 @@ from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster
 from auditor.model.resources import Resource
 from auditor.model.services import ServiceOutline
-from auditor.network.balancing import address_requests
+from auditor.network.balancing.serving import address_requests
 from auditor.network.balancing.vendors import NEW_PREFIX, OLD_PREFIX
 from auditor.network.changes.versions import Step
 

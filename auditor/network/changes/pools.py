@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from auditor.model.addresses import Address
 from auditor.model.cluster import Cluster
-from auditor.network.balancing import METALLB, AddressRequest, address_requests, is_pinned
+from auditor.network.balancing.allocation import is_pinned
 from auditor.network.balancing.pools import AddressRange, pools_of
+from auditor.network.balancing.serving import AddressRequest, address_requests
+from auditor.network.balancing.vendors import METALLB
 from auditor.network.changes.objects import object_changes, renamed_services
 from auditor.network.service_index import services_by_resource
 from auditor.records import record

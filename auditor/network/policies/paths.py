@@ -15,7 +15,8 @@ from auditor.network.dns.names import lookups
 from auditor.network.dns.targets import dialled_ports
 from auditor.network.policies.matching import Party, Someone, StockPods, pod_port
 from auditor.network.policies.targets import Target, behind
-from auditor.network.routing import controller_of, monitor_targets
+from auditor.network.routing.controllers import controller_of
+from auditor.network.routing.monitors import monitor_targets
 from auditor.network.selectors import selected_workloads
 from auditor.records import record
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from auditor.api import Cluster, Gap, LoadContext, OwnRepository, Unit, content_key, hookimpl
+from auditor.api import Cluster, Gap, LoadContext, Unit, hookimpl
+from auditor.sources.references import content_key
+from auditor.sources.repositories import OwnRepository
 from auditor_plugins.argocd.application_sets import generate, repository_uses
 from auditor_plugins.argocd.applications import load_application
 from auditor_plugins.argocd.model import Application

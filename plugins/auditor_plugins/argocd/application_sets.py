@@ -6,16 +6,10 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from itertools import islice
 
-from auditor.api import (
-    Field,
-    Gap,
-    InputError,
-    OwnRepository,
-    Resource,
-    Workspace,
-    merge,
-    parse_one,
-)
+from auditor.api import Field, Gap, InputError, Resource, Workspace
+from auditor.documents.derived import merge
+from auditor.documents.parsing import parse_one
+from auditor.sources.repositories import OwnRepository
 from auditor_plugins.argocd.model import Application
 from auditor_plugins.argocd.templates import Parameters, fill, flattened, normalize
 

@@ -5,22 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from auditor.api import (
-    KUSTOMIZATION_FILES,
-    Field,
-    FolderReference,
-    Gap,
-    Includes,
-    LoadContext,
-    OwnRepository,
-    Resource,
-    Workspace,
-    combine,
-    join,
-    merge,
-    parse_one,
-    record,
-)
+from auditor.api import Field, FolderReference, Gap, Includes, LoadContext, Resource, Workspace
+from auditor.documents.derived import combine, merge
+from auditor.documents.parsing import parse_one
+from auditor.documents.workspace import join
+from auditor.records import record
+from auditor.sources.references import KUSTOMIZATION_FILES
+from auditor.sources.repositories import OwnRepository
 from auditor_plugins.argocd.charts import load_chart
 from auditor_plugins.argocd.model import Application
 

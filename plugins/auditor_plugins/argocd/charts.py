@@ -3,15 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from auditor.api import (
-    ChartReference,
-    Field,
-    LoadContext,
-    OwnRepository,
-    RemoteChart,
-    Resource,
-    is_unresolved,
-)
+from auditor.api import ChartReference, Field, LoadContext, RemoteChart, Resource
+from auditor.documents.fields import is_unresolved
+from auditor.sources.repositories import OwnRepository
 from auditor_plugins.argocd.model import Application
 from auditor_plugins.argocd.values import read_values
 

@@ -2,7 +2,8 @@
 
 import re
 
-from auditor.api import Field, Gap, Resource, record
+from auditor.api import Field, Gap, Resource
+from auditor.records import record
 
 _OWN_CLUSTER = "in-cluster"
 _OWN_SERVER = re.compile(r"https://kubernetes\.default\.svc(\.cluster\.local)?(:443)?")

@@ -1,6 +1,6 @@
 """How Argo CD applies an Application's objects, which decides what a change does."""
 
-from auditor.api import Applier
+from auditor.model.appliers import Applier
 from auditor_plugins.argocd.model import Application
 
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from auditor.api import Field, rewrite
+from auditor.api import Field
+from auditor.documents.derived import rewrite
 
 Parameters = Mapping[str, Field]  # by dotted name, such as `path.basename` or `path.segments.0`
 

@@ -2,16 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from auditor.api import (
-    Field,
-    InputError,
-    OwnRepository,
-    Unreadable,
-    Workspace,
-    join,
-    misspelt_path,
-    parse_embedded,
-)
+from auditor.api import Field, InputError, Workspace, parse_embedded
+from auditor.documents.workspace import join
+from auditor.model.gaps import Unreadable
+from auditor.sources.paths import misspelt_path
+from auditor.sources.repositories import OwnRepository
 from auditor_plugins.argocd.model import Application
 
 

@@ -6,16 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from auditor.api import (
-    Field,
-    InputError,
-    OwnRepository,
-    Workspace,
-    combine,
-    join,
-    parse_one,
-    rewrite,
-)
+from auditor.api import Field, InputError, Workspace
+from auditor.documents.derived import combine, rewrite
+from auditor.documents.parsing import parse_one
+from auditor.documents.workspace import join
+from auditor.sources.repositories import OwnRepository
 from auditor_plugins.argocd.model import Application
 from auditor_plugins.argocd.values import values_file
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from auditor.api import AddressPool, Cluster, Resource, hookimpl
-from auditor.network.balancing import CILIUM, Audience, block_entries
+from auditor.api import Cluster, Resource, hookimpl
+from auditor.model.addresses import AddressPool, Audience
+from auditor.network.balancing.reading import block_entries
+from auditor.network.balancing.vendors import CILIUM
 from auditor_plugins.cilium_balancer.advertisements import advertisements
 from auditor_plugins.cilium_balancer.installation import installation
 

@@ -3,16 +3,10 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, Resource
-from auditor.network.balancing import (
-    CILIUM,
-    CILIUM_BGP,
-    CILIUM_L2,
-    Advertisement,
-    Fault,
-    Protocol,
-    labels_in,
-    selects,
-)
+from auditor.model.balancing import CILIUM_BGP, CILIUM_L2, Advertisement, Fault, Protocol
+from auditor.network.balancing.matching import selects
+from auditor.network.balancing.vendors import CILIUM
+from auditor.network.labels import labels_in
 
 L2_CLASS, BGP_CLASS = "io.cilium/l2-announcer", "io.cilium/bgp-control-plane"
 _GROUP = "cilium.io"

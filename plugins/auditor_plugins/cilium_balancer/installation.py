@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from auditor.api import Balancer, Claim, Cluster, Field, Release, Resource, Setting, Strength
-from auditor.network.balancing import (
-    CILIUM,
-    CILIUM_BGP,
-    CILIUM_L2,
-    Advertisement,
-    has_all_values,
-)
+from auditor.api import Claim, Cluster, Field, Resource, Setting, Strength
+from auditor.model.addresses import Balancer
+from auditor.model.balancing import CILIUM_BGP, CILIUM_L2, Advertisement
+from auditor.model.releases import Release
+from auditor.network.balancing.reading import has_all_values
+from auditor.network.balancing.vendors import CILIUM
 from auditor_plugins.cilium_balancer.advertisements import BGP_CLASS, L2_CLASS
 
 _BLIND = "Cilium's L2 announcements pick a node whether or not it has a pod"

@@ -2,27 +2,13 @@
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Container,
-    Field,
-    Release,
-    Resource,
-    Strength,
-    Workload,
-    merge,
-    settings,
-)
-from auditor.network.addressing import (
-    TUNNEL_PORT,
-    USES_POD_CIDRS,
-    Use,
-    number_in,
-    range_facts,
-    with_value,
-)
-from auditor.network.cni import HOST_PORTS, PluginConflict, PodNetwork
-from auditor.network.proxy import REPLACES_PROXY
+from auditor.api import Cluster, Container, Field, Resource, Strength, Workload, settings
+from auditor.documents.derived import merge
+from auditor.model.addressing import TUNNEL_PORT, USES_POD_CIDRS, Use
+from auditor.model.cni import HOST_PORTS, PluginConflict, PodNetwork
+from auditor.model.proxy import REPLACES_PROXY
+from auditor.model.releases import Release
+from auditor.network.addressing.reading import number_in, range_facts, with_value
 from auditor_plugins.cni import calico_pools
 from auditor_plugins.cni.environment import variable
 

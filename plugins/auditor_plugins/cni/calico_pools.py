@@ -3,9 +3,13 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from auditor.api import Container, Field, Resource, grouped, parse_network, record
-from auditor.network.addressing import ENCAPSULATION, Use, number_in, range_facts
-from auditor.network.cni import PluginConflict
+from auditor.api import Container, Field, Resource
+from auditor.model.addresses import parse_network
+from auditor.model.addressing import ENCAPSULATION, Use
+from auditor.model.cluster import grouped
+from auditor.model.cni import PluginConflict
+from auditor.network.addressing.reading import number_in, range_facts
+from auditor.records import record
 
 _BLOCK_SIZES = {4: (20, 26, 32), 6: (116, 122, 128)}  # least, default, greatest
 _OFF = ("", "never", "off", "none")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, InputError, Strength, parse_embedded
-from auditor.network.cni import HAIRPIN, HOST_PORTS, UnversionedChain
+from auditor.model.cni import HAIRPIN, HOST_PORTS, UnversionedChain
 
 _NAMES = {"cilium-cni": "cilium", "weave-net": "weave"}
 # These leave hostPort to `portmap`. Others may carry it out themselves, or delegate.

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Field, Release, Resource, Strength, Version, settings
-from auditor.network.addressing import (
-    USES_POD_CIDRS,
-    Use,
-    range_facts,
-)
-from auditor.network.cni import HOST_PORTS, PluginConflict, PodNetwork
-from auditor.network.proxy import KNOWS_API_SERVER, REPLACES_PROXY
+from auditor.api import Cluster, Field, Resource, Strength, Version, settings
+from auditor.model.addressing import USES_POD_CIDRS, Use
+from auditor.model.cni import HOST_PORTS, PluginConflict, PodNetwork
+from auditor.model.proxy import KNOWS_API_SERVER, REPLACES_PROXY
+from auditor.model.releases import Release
+from auditor.network.addressing.reading import range_facts
 from auditor_plugins.cni.cilium_options import Options, options_in
 from auditor_plugins.cni.cilium_routing import routing_facts
 

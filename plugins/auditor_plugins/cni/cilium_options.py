@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Field, Release, Resource, record
-from auditor.network.addressing import with_value
+from auditor.api import Cluster, Field, Resource
+from auditor.model.releases import Release
+from auditor.network.addressing.reading import with_value
+from auditor.records import record
 
 # Each key of the ConfigMap, and the value that the chart fills it from.
 _VALUES = {

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from auditor.api import Field, Strength
-from auditor.network.addressing import ENCAPSULATION, TUNNEL_PORT, number_in
-from auditor.network.cni import PluginConflict
+from auditor.model.addressing import ENCAPSULATION, TUNNEL_PORT
+from auditor.model.cni import PluginConflict
+from auditor.network.addressing.reading import number_in
 from auditor_plugins.cni.cilium_options import Options
 
 _TUNNEL_PORTS = {"vxlan": 8472, "geneve": 6081}

@@ -15,13 +15,13 @@ from auditor.api import (
     Strength,
     Tree,
     Unit,
-    grouped,
-    is_unresolved,
-    parent,
-    parse_one,
     settings,
 )
-from auditor.network.cni import CniFile, CniFolder
+from auditor.documents.fields import is_unresolved
+from auditor.documents.parsing import parse_one
+from auditor.documents.workspace import parent
+from auditor.model.cluster import grouped
+from auditor.model.cni import CniFile, CniFolder
 from auditor_plugins.cni import chains, host_local
 
 _STOCK_NETWORKS = {"podman": "Podman", "crio": "CRI-O", "crio-bridge": "CRI-O"}

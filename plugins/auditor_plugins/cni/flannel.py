@@ -7,25 +7,18 @@ from auditor.api import (
     Container,
     Field,
     InputError,
-    Release,
     Strength,
-    Unreadable,
     Version,
     Workload,
     parse_embedded,
     settings,
 )
-from auditor.network.addressing import (
-    ENCAPSULATION,
-    TUNNEL_PORT,
-    USES_POD_CIDRS,
-    Use,
-    number_in,
-    range_facts,
-    with_value,
-)
-from auditor.network.cni import APPENDS_ACCEPTS, PodNetwork
-from auditor.network.proxy import REPLACES_PROXY
+from auditor.model.addressing import ENCAPSULATION, TUNNEL_PORT, USES_POD_CIDRS, Use
+from auditor.model.cni import APPENDS_ACCEPTS, PodNetwork
+from auditor.model.gaps import Unreadable
+from auditor.model.proxy import REPLACES_PROXY
+from auditor.model.releases import Release
+from auditor.network.addressing.reading import number_in, range_facts, with_value
 from auditor_plugins.cni.calico import runs_calico
 
 _FALSE = ("false", "f", "0")

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from auditor.api import Cluster, Field, parse_network
-from auditor.network.addressing import StatedRange, Use
-from auditor.network.cni import PluginConflict
+from auditor.api import Cluster, Field
+from auditor.model.addresses import parse_network
+from auditor.model.addressing import StatedRange, Use
+from auditor.model.cni import PluginConflict
 
 _BY = "host-local's subnet"
 

@@ -7,18 +7,8 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from auditor.api import (
-    Cluster,
-    Field,
-    InputError,
-    LoadContext,
-    Source,
-    Tree,
-    Unit,
-    hookimpl,
-    parse,
-    unreadable,
-)
+from auditor.api import Cluster, Field, InputError, LoadContext, Source, Tree, Unit, hookimpl, parse
+from auditor.sources.manifests import unreadable
 from auditor_plugins.distributions import k3s, kind, talos
 
 Reader = Callable[[Field, str], Iterator[object]]

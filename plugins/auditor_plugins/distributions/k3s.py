@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 from auditor.api import Field, settings
-from auditor.network.addressing import Flags, Use, flag_values, range_facts
+from auditor.model.addressing import Use
+from auditor.network.addressing.flags import Flags, flag_values
+from auditor.network.addressing.reading import range_facts
 
 PATH = re.compile(r"(config(\.yaml\.d/[^/]+)?|(k3s|rke2)[^/]*(/[^/]+)?)\.ya?ml$")
 SIGN = re.compile(r"^(cluster-cidr|service-cidr|disable-kube-proxy):", re.MULTILINE)

@@ -7,7 +7,8 @@ compared with other ranges, but it claims no setting.
 from collections.abc import Iterator
 
 from auditor.api import Field
-from auditor.network.addressing import InvalidRange, StatedRange, Use, range_facts
+from auditor.model.addressing import InvalidRange, StatedRange, Use
+from auditor.network.addressing.reading import range_facts
 
 
 def facts(root: Field, source: str) -> Iterator[object]:

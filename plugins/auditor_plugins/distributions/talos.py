@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 from auditor.api import Field, settings
-from auditor.network.addressing import Flags, Use, flag_values, host_address, range_facts
+from auditor.model.addressing import Use
+from auditor.network.addressing.flags import Flags, flag_values
+from auditor.network.addressing.reading import host_address, range_facts
 
 PATH = re.compile(r"(talos.*|controlplane)\.ya?ml$")
 SIGN = re.compile(r"^cluster: *$", re.MULTILINE)

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from auditor.api import InputError, LoadContext, Tree, Unit, decode, grouped
+from auditor.api import InputError, LoadContext, Tree, Unit
+from auditor.documents.source import decode
+from auditor.model.cluster import grouped
 from auditor_plugins.dumps.paths import NODE_FOLDER, TOOL_NAMES
 
 _SNIFFED_BYTES = 1 << 14

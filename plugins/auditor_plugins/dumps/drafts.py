@@ -3,16 +3,8 @@
 from array import array
 from dataclasses import dataclass, field
 
-from auditor.network.packets import (
-    Chain,
-    DumpFile,
-    Elements,
-    FilterRule,
-    Hook,
-    Pattern,
-    Table,
-    VirtualServer,
-)
+from auditor.model.filter_rules import Elements, FilterRule, Pattern
+from auditor.model.rulesets import Chain, DumpFile, Hook, Table, VirtualServer
 
 
 @dataclass(slots=True)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from auditor.network.packets import Hook
+from auditor.model.rulesets import Hook
 from auditor_plugins.dumps import excerpts
 from auditor_plugins.dumps.drafts import ChainDraft, Shared, TableDraft
 from auditor_plugins.dumps.iptables_rules import read_rule

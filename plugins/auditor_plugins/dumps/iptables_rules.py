@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from auditor.network.packets import (
+from auditor.model.filter_rules import (
     Action,
     Bits,
     FilterRule,

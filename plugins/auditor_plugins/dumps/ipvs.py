@@ -2,7 +2,8 @@
 
 import re
 
-from auditor.network.packets import PROTOCOLS, DumpFile, RealServer, VirtualServer, VirtualServers
+from auditor.model.filter_rules import PROTOCOLS
+from auditor.model.rulesets import DumpFile, RealServer, VirtualServer, VirtualServers
 from auditor_plugins.dumps.drafts import Shared
 from auditor_plugins.dumps.patterns import socket
 

@@ -4,16 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from auditor.api import (
-    Gap,
-    Includes,
-    InputError,
-    LoadContext,
-    SourceFile,
-    Workspace,
-    decode,
-)
-from auditor.network.packets import DumpFile, Ruleset
+from auditor.api import Gap, Includes, InputError, LoadContext, SourceFile, Workspace
+from auditor.documents.source import decode
+from auditor.model.rulesets import DumpFile, Ruleset
 from auditor_plugins.dumps import iptables, ipvs, nft, sysctl
 from auditor_plugins.dumps.drafts import Shared, TableDraft
 from auditor_plugins.dumps.paths import is_among_dumps, is_boot_file, node_name

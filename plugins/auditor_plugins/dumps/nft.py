@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from auditor.network.packets import Elements, Hook, Jump, Pattern, Verdict
+from auditor.model.filter_rules import Elements, Jump, Pattern, Verdict
+from auditor.model.rulesets import Hook
 from auditor_plugins.dumps.drafts import ChainDraft, Shared, TableDraft
 from auditor_plugins.dumps.nft_rules import read_element, read_row, read_rule, split_elements
 

@@ -3,7 +3,7 @@
 import re
 from collections import deque
 
-from auditor.network.packets import (
+from auditor.model.filter_rules import (
     PROTOCOLS,
     Action,
     Bits,

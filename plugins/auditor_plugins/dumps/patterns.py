@@ -2,8 +2,8 @@
 
 import re
 
-from auditor.api import parse_address, parse_network
-from auditor.network.packets import (
+from auditor.model.addresses import parse_address, parse_network
+from auditor.model.filter_rules import (
     PROTOCOLS,
     Pattern,
     Translate,

@@ -2,17 +2,9 @@
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Applier,
-    Cluster,
-    Field,
-    FolderReference,
-    Gap,
-    LoadContext,
-    Resource,
-    Unit,
-    combine,
-)
+from auditor.api import Cluster, Field, FolderReference, Gap, LoadContext, Resource, Unit
+from auditor.documents.derived import combine
+from auditor.model.appliers import Applier
 from auditor_plugins.flux.sources import Sources
 from auditor_plugins.flux.units import flux_unit
 from auditor_plugins.flux.variables import read_variables

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from auditor.api import (
-    HELM,
     ChartReference,
     Cluster,
     Field,
@@ -13,10 +12,11 @@ from auditor.api import (
     RemoteChart,
     Resource,
     Unit,
-    is_unresolved,
-    misspelt_path,
-    record,
 )
+from auditor.documents.fields import is_unresolved
+from auditor.model.appliers import HELM
+from auditor.records import record
+from auditor.sources.paths import misspelt_path
 from auditor_plugins.flux.sources import Sources
 from auditor_plugins.flux.units import flux_unit
 from auditor_plugins.flux.values import read_values

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from auditor.api import Cluster, Field, OwnRepository, Resource, Workspace, is_within, join
+from auditor.api import Cluster, Field, Resource, Workspace
+from auditor.documents.workspace import is_within, join
+from auditor.sources.repositories import OwnRepository
 
 # What `flux bootstrap` and the Flux operator call the repository that they sync.
 _BOOTSTRAPPED = "flux-system"

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-from auditor.api import Applier, LoadContext, Resource, Unit, content_key
+from auditor.api import LoadContext, Resource, Unit
+from auditor.model.appliers import Applier
+from auditor.sources.references import content_key
 
 
 def flux_unit(

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from auditor.api import Cluster, Field, InputError, Resource, Unreadable, combine, parse_embedded
+from auditor.api import Cluster, Field, InputError, Resource, parse_embedded
+from auditor.documents.derived import combine
+from auditor.model.gaps import Unreadable
 
 _SECRET_VALUE = "${secret}"
 _QUOTES = "'\""

@@ -4,17 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from auditor.api import (
-    Cluster,
-    Field,
-    InputError,
-    Resource,
-    SourceFile,
-    parse_one,
-    record,
-    resources_in,
-    rewrite,
-)
+from auditor.api import Cluster, Field, InputError, Resource, SourceFile, resources_in
+from auditor.documents.derived import rewrite
+from auditor.documents.parsing import parse_one
+from auditor.records import record
 
 _REFERENCE = re.compile(r"(?<!\$)\$\{([A-Za-z_]\w*)(?:(:?[-=])([^${}]*))?\}")
 _SWITCH = "kustomize.toolkit.fluxcd.io/substitute"

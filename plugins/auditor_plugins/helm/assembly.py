@@ -4,7 +4,9 @@ import json
 import re
 import shlex
 
-from auditor.api import Field, InputError, LoadContext, RemoteChart, join, parse_one
+from auditor.api import Field, InputError, LoadContext, RemoteChart
+from auditor.documents.parsing import parse_one
+from auditor.documents.workspace import join
 from auditor_plugins.helm.charts import Chart, Missing
 from auditor_plugins.helm.fetching import UnavailableError, chart_archive
 from auditor_plugins.helm.files import ArchiveError, ChartFile, read_archive, read_folder

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from auditor.api import Field, record
+from auditor.api import Field
+from auditor.records import record
 from auditor_plugins.helm.files import ChartFile
 
 # Without its schema, Helm cannot follow a `$ref` to the network or to a file elsewhere.

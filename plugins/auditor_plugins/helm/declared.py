@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from auditor.api import ChartReference, Field, InputError, Release, Workspace
+from auditor.api import ChartReference, Field, InputError, Workspace
+from auditor.model.releases import Release
 from auditor_plugins.helm.parameters import read_parameters
 from auditor_plugins.helm.release import known_namespace
 from auditor_plugins.helm.values import given_layers

@@ -7,8 +7,6 @@ from dataclasses import replace
 from functools import partial
 
 from auditor.api import (
-    HELM,
-    KUSTOMIZATION_FILES,
     ChartReference,
     Gap,
     InputError,
@@ -17,12 +15,13 @@ from auditor.api import (
     Role,
     Tree,
     Unit,
-    Unreadable,
     Workspace,
-    join,
-    parent,
-    parse_one,
 )
+from auditor.documents.parsing import parse_one
+from auditor.documents.workspace import join, parent
+from auditor.model.appliers import HELM
+from auditor.model.gaps import Unreadable
+from auditor.sources.references import KUSTOMIZATION_FILES
 
 _OWN_FOLDERS = ("templates/", "crds/", "charts/", "ci/")
 _OWN_FILE = re.compile(r"(Chart|requirements)\.(yaml|lock)|values([-.][^/]+)?\.(ya?ml|json)")

@@ -6,7 +6,8 @@ and of text that stands in the templates.
 
 import re
 
-from auditor.api import Field, InputError, Location, SourceFile, parse, record
+from auditor.api import Field, InputError, Location, SourceFile, parse
+from auditor.records import record
 from auditor_plugins.helm.locator import Origins
 from auditor_plugins.helm.release import TEMPLATE_POSITION, Release, invalid_output_label
 from auditor_plugins.helm.rendering import NOT_STARTED

@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
-from auditor.api import Field, FieldPath, record
+from auditor.api import Field
+from auditor.documents.fields import FieldPath
+from auditor.records import record
 from auditor_plugins.helm.release import Release
 from auditor_plugins.helm.rendering import Output
 from auditor_plugins.helm.values import Layer

@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from auditor.api import Cache, LoadContext, Program, RemoteChart, digest, is_unresolved
+from auditor.api import LoadContext, RemoteChart
+from auditor.documents.fields import is_unresolved
+from auditor.external.cache import Cache, digest
+from auditor.external.programs import Program
 from auditor_plugins.helm.files import ArchiveError, read_archive
 
 PULL_SECONDS = 120.0

@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 
-from auditor.api import LimitError, SourceFile, Workspace, decode, join
+from auditor.api import SourceFile, Workspace
+from auditor.documents.source import LimitError, decode
+from auditor.documents.workspace import join
 from auditor_plugins.helm.helmignore import IgnoreRules
 
 MAX_UNPACKED_BYTES = 100 * 2**20  # Helm's own limit

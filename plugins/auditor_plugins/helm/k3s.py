@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from auditor.api import (
-    HELM,
     ChartReference,
     Cluster,
     Field,
@@ -14,13 +13,14 @@ from auditor.api import (
     RemoteChart,
     Resource,
     Unit,
-    combine,
-    content_key,
-    is_unresolved,
-    may_share_namespace,
     parse_embedded,
-    unreadable,
 )
+from auditor.documents.derived import combine
+from auditor.documents.fields import is_unresolved
+from auditor.model.appliers import HELM
+from auditor.model.resources import may_share_namespace
+from auditor.sources.manifests import unreadable
+from auditor.sources.references import content_key
 
 _GROUP = "helm.cattle.io"
 

@@ -6,25 +6,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from auditor.api import (
-    PODS_AND_SERVICES,
     ChartReference,
-    Document,
     Field,
     Gap,
     Includes,
     InputError,
     LoadContext,
-    ReadsCapabilities,
     RemoteChart,
     Resource,
     SourceFile,
-    Unreadable,
-    misspelt_path,
     parse,
     read_manifests,
     resources_in,
-    unreadable,
 )
+from auditor.documents.fields import Document
+from auditor.model.gaps import PODS_AND_SERVICES, Unreadable
+from auditor.sources.manifests import unreadable
+from auditor.sources.paths import misspelt_path
+from auditor.sources.units import ReadsCapabilities
 from auditor_plugins.helm.assembly import Assembler
 from auditor_plugins.helm.charts import Layout, Mount
 from auditor_plugins.helm.declared import declared

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
-from auditor.api import Document, Field, FieldPath, Location, Locator, SourceFile, parse, record
+from auditor.api import Field, Location, SourceFile, parse
+from auditor.documents.fields import Document, FieldPath, Locator
+from auditor.records import record
 from auditor_plugins.helm.arguments import passed_argument
 from auditor_plugins.helm.feeds import Feed, Feeds, Question, shared_tail
 from auditor_plugins.helm.markers import Templates

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from auditor.api import Document, Field, FieldPath, InputError, Location, Locator, record
+from auditor.api import Field, InputError, Location
+from auditor.documents.fields import Document, FieldPath, Locator
+from auditor.records import record
 
 _MAX_INDEX = 65_536  # Helm's own limit
 _MAX_STEPS = 64

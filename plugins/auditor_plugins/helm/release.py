@@ -5,17 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from auditor.api import (
-    NEWEST_KUBERNETES,
-    ChartReference,
-    Field,
-    LoadContext,
-    Program,
-    SourceFile,
-    Version,
-    is_unresolved,
-    schemas,
-)
+from auditor.api import ChartReference, Field, LoadContext, SourceFile, Version
+from auditor.documents.fields import is_unresolved
+from auditor.external.programs import Program
+from auditor.model import schemas
+from auditor.model.versions import NEWEST_KUBERNETES
 from auditor_plugins.helm.charts import Layout, Mount
 from auditor_plugins.helm.files import ChartFile
 from auditor_plugins.helm.parameters import read_parameters, set_arguments

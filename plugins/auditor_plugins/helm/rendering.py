@@ -8,7 +8,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from auditor.api import Allowance, Cache, Program, decode, digest, record
+from auditor.documents.source import decode
+from auditor.external.allowance import Allowance
+from auditor.external.cache import Cache, digest
+from auditor.external.programs import Program
+from auditor.records import record
 from auditor_plugins.helm.steady import steady
 
 NOT_STARTED = "Helm could not be run on a copy of it"

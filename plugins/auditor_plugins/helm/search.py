@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from auditor.api import FieldPath, Location, Precision
+from auditor.api import Location, Precision
+from auditor.documents.fields import FieldPath
 from auditor_plugins.helm.markers import Templates
 from auditor_plugins.helm.spans import Written, find_entry
 from auditor_plugins.helm.syntax import Statement

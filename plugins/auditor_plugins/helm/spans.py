@@ -2,7 +2,8 @@
 
 import re
 
-from auditor.api import Location, Precision, record
+from auditor.api import Location, Precision
+from auditor.records import record
 from auditor_plugins.helm.syntax import HOLE, SILENT, Statement
 
 _QUOTED = r""""(?:\\.|[^"\\])*"|'[^']*'"""

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from auditor.api import SourceFile, record
+from auditor.api import SourceFile
+from auditor.records import record
 
 STRING = r'"(?:\\.|[^"\\\n])*+"|`[^`]*+`'
 ACTION = re.compile(

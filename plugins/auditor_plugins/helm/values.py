@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from auditor.api import Field, InputError, SourceFile, Workspace, parse, record
+from auditor.api import Field, InputError, SourceFile, Workspace, parse
+from auditor.records import record
 from auditor_plugins.helm.charts import Layout
 from auditor_plugins.helm.parameters import set_arguments
 from auditor_plugins.helm.rendering import Job

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from auditor.api import Backend, Cluster, Container, Field, Route, Workload, hookimpl
-from auditor.network.routing import Controller, Prerequisite, RouteApi, Stream, part_of
+from auditor.model.routing import Controller, part_of
+from auditor.model.services import Prerequisite, RouteApi, Stream
 from auditor_plugins.ingress_nginx.validation import objections
 
 _PRODUCT = "ingress-nginx"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Container, Field, Resource, Version, Workload
-from auditor.network.routing import Refusal
+from auditor.model.routing import Refusal
 
 # Releases differ on the dot, so it is let through.
 _PLAIN_PATH = r"/[A-Za-z0-9_./-]*"

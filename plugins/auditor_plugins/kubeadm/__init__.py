@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Field, InputError, Strength, Unreadable, hookimpl, parse_embedded
+from auditor.api import Cluster, Field, InputError, Strength, hookimpl, parse_embedded
+from auditor.model.gaps import Unreadable
 from auditor_plugins.kubeadm.claims import claims
 from auditor_plugins.kubeadm.components import running_components
 from auditor_plugins.kubeadm.files import ConfigFile

@@ -2,26 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from auditor.api import (
-    Cluster,
-    Field,
-    Gap,
-    Network,
-    Strength,
-    Unreadable,
-    Version,
-    parse_network,
-    settings,
-)
-from auditor.network import dns_services
-from auditor.network.addressing import (
-    MAX_PODS,
-    Use,
-    flag_values,
-    number_in,
-    range_facts,
-    with_value,
-)
+from auditor.api import Cluster, Field, Gap, Strength, Version, settings
+from auditor.model.addresses import Network, parse_network
+from auditor.model.addressing import MAX_PODS, Use
+from auditor.model.gaps import Unreadable
+from auditor.network.addressing.flags import flag_values
+from auditor.network.addressing.reading import number_in, range_facts, with_value
+from auditor.network.dns.cluster_dns import dns_services
 from auditor_plugins.kubeadm.components import control_plane_facts, registration_facts
 from auditor_plugins.kubeadm.files import ConfigFile
 from auditor_plugins.kubeadm.kube_proxy import default_metrics, proxy_claims

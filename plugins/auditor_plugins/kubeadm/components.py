@@ -3,18 +3,10 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Container, Field, Strength, settings
-from auditor.network.addressing import (
-    ALLOCATES_POD_CIDRS,
-    DEFAULT_NODE_PORTS,
-    METRICS_PORTS,
-    NODE_PORT_RANGE,
-    Flags,
-    Use,
-    flag_values,
-    host_address,
-    range_facts,
-)
-from auditor.network.proxy import MetricsAddress
+from auditor.model.addressing import ALLOCATES_POD_CIDRS, DEFAULT_NODE_PORTS, NODE_PORT_RANGE, Use
+from auditor.model.proxy import MetricsAddress
+from auditor.network.addressing.flags import METRICS_PORTS, Flags, flag_values
+from auditor.network.addressing.reading import host_address, range_facts
 from auditor_plugins.kubeadm.files import ConfigFile
 
 # The flag by which kubeadm keeps each component's metrics on loopback.

@@ -1,6 +1,7 @@
 """One configuration document."""
 
-from auditor.api import Field, Strength, record
+from auditor.api import Field, Strength
+from auditor.records import record
 
 
 @record

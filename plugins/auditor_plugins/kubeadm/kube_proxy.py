@@ -2,22 +2,18 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Field, Strength, parse_network, settings
-from auditor.network.addressing import (
-    METRICS_PORTS,
-    InvalidRange,
-    Use,
-    host_and_port,
-    range_facts,
-    why_no_range,
-)
-from auditor.network.proxy import (
+from auditor.api import Field, Strength, settings
+from auditor.model.addresses import parse_network
+from auditor.model.addressing import InvalidRange, Use
+from auditor.model.proxy import (
     LOCALHOST_NODE_PORTS,
     MASQUERADE_ALL,
     NODE_PORT_ADDRESSES,
     MetricsAddress,
     RequestedMode,
 )
+from auditor.network.addressing.flags import METRICS_PORTS
+from auditor.network.addressing.reading import host_and_port, range_facts, why_no_range
 from auditor_plugins.kubeadm.files import ConfigFile
 
 _PORT = METRICS_PORTS["kube-proxy"]

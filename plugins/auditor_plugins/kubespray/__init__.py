@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from auditor.api import Rule, Source, hookimpl, rules_in
+from auditor.api import Rule, Source, hookimpl
+from auditor.index.deferred import rules_in
 from auditor_plugins.kubespray.discovery import discover, is_inventory, take_vendored
 
 

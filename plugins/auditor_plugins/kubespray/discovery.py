@@ -6,19 +6,10 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from auditor.api import (
-    Applier,
-    InputError,
-    LoadContext,
-    Role,
-    Tree,
-    Unit,
-    Workspace,
-    grouped,
-    is_within,
-    join,
-    parent,
-)
+from auditor.api import InputError, LoadContext, Role, Tree, Unit, Workspace
+from auditor.documents.workspace import is_within, join, parent
+from auditor.model.appliers import Applier
+from auditor.model.cluster import grouped
 from auditor_plugins.kubespray import layout
 from auditor_plugins.kubespray.ansible.vars_files import VarsFolder
 from auditor_plugins.kubespray.hosts_files import HostsFile, hosts_file, is_named_like_hosts

@@ -3,7 +3,10 @@
 import posixpath
 import re
 
-from auditor.api import InputError, SourceFile, Workspace, is_unresolved, parent, record
+from auditor.api import InputError, SourceFile, Workspace
+from auditor.documents.fields import is_unresolved
+from auditor.documents.workspace import parent
+from auditor.records import record
 from auditor_plugins.kubespray.ansible.hosts import Hosts
 from auditor_plugins.kubespray.ansible.vars_files import ENCRYPTED, EXTENSIONS, VAULT_HEADER
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from auditor.api import Field, Location, Opaque
+from auditor.api import Field, Location
+from auditor.documents.fields import Opaque
 from auditor_plugins.kubespray import layout
 from auditor_plugins.kubespray.ansible.hosts import Host, Hosts
 from auditor_plugins.kubespray.ansible.precedence import Precedence

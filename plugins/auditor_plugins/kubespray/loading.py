@@ -3,15 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from auditor.api import (
-    Field,
-    Gap,
-    LoadContext,
-    Location,
-    SourceFile,
-    settings,
-    unreadable,
-)
+from auditor.api import Field, Gap, LoadContext, Location, SourceFile, settings
+from auditor.sources.manifests import unreadable
 from auditor_plugins.kubespray import layout
 from auditor_plugins.kubespray.addons.installed import install
 from auditor_plugins.kubespray.ansible.extra_vars import extra_layer

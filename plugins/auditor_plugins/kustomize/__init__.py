@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from auditor.api import (
-    KUSTOMIZATION_FILES,
     FolderReference,
     LoadContext,
     OverlayReference,
@@ -13,6 +12,7 @@ from auditor.api import (
     Workspace,
     hookimpl,
 )
+from auditor.sources.references import KUSTOMIZATION_FILES
 from auditor_plugins.kustomize.discovery import discover
 from auditor_plugins.kustomize.files import Files
 from auditor_plugins.kustomize.kustomization import find_kustomization

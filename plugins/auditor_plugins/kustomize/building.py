@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from auditor.api import Document, Gap, Includes, LoadContext, Resource, Unreadable, resources_in
+from auditor.api import Gap, Includes, LoadContext, Resource, resources_in
+from auditor.documents.fields import Document
+from auditor.model.gaps import Unreadable
 from auditor_plugins.kustomize.blame.locator import BuiltLocator, Origin, likeliest
 from auditor_plugins.kustomize.failures import diagnose
 from auditor_plugins.kustomize.files import PinnedLocator

@@ -1,6 +1,6 @@
 """The errors that kustomize gives, reworded. Its own text may quote a whole Secret."""
 
-from auditor.api import record
+from auditor.records import record
 
 
 @record

@@ -5,18 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from auditor.api import (
-    KUSTOMIZATION_FILES,
-    FolderReference,
-    InputError,
-    LoadContext,
-    Role,
-    Tree,
-    Unit,
-    is_within,
-    join,
-    parent,
-)
+from auditor.api import FolderReference, InputError, LoadContext, Role, Tree, Unit
+from auditor.documents.workspace import is_within, join, parent
+from auditor.sources.references import KUSTOMIZATION_FILES
 from auditor_plugins.kustomize.files import Files, files_of
 from auditor_plugins.kustomize.kustomization import (
     Kustomization,

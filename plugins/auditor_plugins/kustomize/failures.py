@@ -3,7 +3,9 @@
 import re
 from bisect import bisect_left
 
-from auditor.api import Cache, Field, record
+from auditor.api import Field
+from auditor.external.cache import Cache
+from auditor.records import record
 from auditor_plugins.kustomize.causes import CAUSES, UNKNOWN, Cause
 from auditor_plugins.kustomize.keys import find_refused_key
 from auditor_plugins.kustomize.program import run_kustomize

@@ -4,20 +4,10 @@ import weakref
 from functools import cache
 from threading import Lock
 
-from auditor.api import (
-    KUSTOMIZE,
-    Dialect,
-    Document,
-    Field,
-    FieldPath,
-    InputError,
-    Location,
-    Locator,
-    SourceFile,
-    Workspace,
-    parse,
-    record,
-)
+from auditor.api import Field, InputError, Location, SourceFile, Workspace, parse
+from auditor.documents.dialects import KUSTOMIZE, Dialect
+from auditor.documents.fields import Document, FieldPath, Locator
+from auditor.records import record
 
 Parsed = list[Document | InputError]
 

@@ -3,17 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from auditor.api import (
-    KUBECTL,
-    KUSTOMIZATION_FILES,
-    Document,
-    Field,
-    InputError,
-    SourceFile,
-    join,
-    parse,
-    record,
-)
+from auditor.api import Field, InputError, SourceFile, parse
+from auditor.documents.dialects import KUBECTL
+from auditor.documents.fields import Document
+from auditor.documents.workspace import join
+from auditor.records import record
+from auditor.sources.references import KUSTOMIZATION_FILES
 from auditor_plugins.kustomize.files import Files, PinnedLocator
 
 PLUGIN_SECTIONS = ("generators", "transformers", "validators")

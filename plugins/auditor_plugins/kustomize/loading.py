@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from auditor.api import (
-    Document,
     Field,
     FolderReference,
     Gap,
@@ -12,11 +11,12 @@ from auditor.api import (
     LoadContext,
     OverlayReference,
     Resource,
-    join,
-    misspelt_path,
     read_manifests,
-    unreadable,
 )
+from auditor.documents.fields import Document
+from auditor.documents.workspace import join
+from auditor.sources.manifests import unreadable
+from auditor.sources.paths import misspelt_path
 from auditor_plugins.kustomize.blame.locator import BuiltLocator, Origin
 from auditor_plugins.kustomize.blame.transformers import SetNamespace
 from auditor_plugins.kustomize.building import build

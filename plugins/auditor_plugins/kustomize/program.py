@@ -6,18 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from auditor.api import (
-    KUBECTL,
-    Allowance,
-    Cache,
-    InputError,
-    MissingProgramError,
-    Program,
-    SourceFile,
-    digest,
-    parse,
-    record,
-)
+from auditor.api import InputError, SourceFile, parse
+from auditor.documents.dialects import KUBECTL
+from auditor.external.allowance import Allowance
+from auditor.external.cache import Cache, digest
+from auditor.external.errors import MissingProgramError
+from auditor.external.programs import Program
+from auditor.records import record
 from auditor_plugins.kustomize.staging.plan import TOP
 
 _SECTION = "kustomize-builds"

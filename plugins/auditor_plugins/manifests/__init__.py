@@ -13,8 +13,8 @@ from auditor.api import (
     Unit,
     hookimpl,
     read_manifests,
-    unreadable,
 )
+from auditor.sources.manifests import unreadable
 from auditor_plugins.manifests.patches import is_patch_file, patch_gap
 from auditor_plugins.manifests.rendered import name_templates
 

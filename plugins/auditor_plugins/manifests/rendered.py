@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from auditor.api import Document, FieldPath, Location, Locator, Resource, record
+from auditor.api import Location, Resource
+from auditor.documents.fields import Document, FieldPath, Locator
+from auditor.records import record
 
 _MARK = "# Source: "
 

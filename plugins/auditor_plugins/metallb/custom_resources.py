@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from auditor.api import AddressPool, Cluster, Field, Gap, Resource
-from auditor.network.balancing import METALLB, Advertisement, Audience, Peer, Protocol
+from auditor.api import Cluster, Field, Gap, Resource
+from auditor.model.addresses import AddressPool, Audience
+from auditor.model.balancing import Advertisement, Peer, Protocol
+from auditor.network.balancing.vendors import METALLB
 from auditor_plugins.metallb.installation import pool_resources, releases, resources
 
 _PROTOCOLS = {"L2Advertisement": Protocol.L2, "BGPAdvertisement": Protocol.BGP}

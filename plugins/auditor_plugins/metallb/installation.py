@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterator
 
 from auditor.api import (
-    Balancer,
     Claim,
     Cluster,
     Container,
     Field,
-    Release,
     Resource,
     Version,
     Workload,
     per_cluster,
     settings,
 )
-from auditor.network.balancing import METALLB
+from auditor.model.addresses import Balancer
+from auditor.model.releases import Release
+from auditor.network.balancing.vendors import METALLB
 
 _UPSTREAM = "/metallb/metallb"
 _IMAGE = re.compile(r"metallb[/-](controller|speaker)$")

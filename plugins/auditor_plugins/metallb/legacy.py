@@ -2,25 +2,12 @@
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    AddressPool,
-    Cluster,
-    Field,
-    Gap,
-    InputError,
-    Resource,
-    Unreadable,
-    parse_embedded,
-)
-from auditor.network.balancing import (
-    METALLB,
-    Advertisement,
-    ConfigError,
-    Outcome,
-    Peer,
-    Protocol,
-    legacy_selectors,
-)
+from auditor.api import Cluster, Field, Gap, InputError, Resource, parse_embedded
+from auditor.model.addresses import AddressPool
+from auditor.model.balancing import Advertisement, ConfigError, Outcome, Peer, Protocol
+from auditor.model.gaps import Unreadable
+from auditor.network.balancing.reading import legacy_selectors
+from auditor.network.balancing.vendors import METALLB
 from auditor_plugins.metallb.installation import (
     known_version,
     legacy_config_maps,

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from auditor.api import Field
-from auditor.network import is_typo
-from auditor.network.balancing import Fault
+from auditor.model.balancing import Fault
+from auditor.network.spelling import is_typo
 from auditor_plugins.metallb.peers import address_faults, timer_faults
 
 _TOP_KEYS = ("peers", "bgp-communities", "address-pools", "bfd-profiles")

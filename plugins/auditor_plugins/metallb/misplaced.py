@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, is_unresolved
-from auditor.network.balancing import ConfigError, Fault, Grade, Outcome
+from auditor.api import Cluster
+from auditor.documents.fields import is_unresolved
+from auditor.model.balancing import ConfigError, Fault, Grade, Outcome
 from auditor_plugins.metallb.custom_resources import CONFIG_KINDS
 from auditor_plugins.metallb.installation import components, homes, legacy_config_maps, resources
 from auditor_plugins.metallb.legacy import is_in_use

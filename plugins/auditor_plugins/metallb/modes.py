@@ -1,7 +1,9 @@
 """Whether MetalLB speaks BGP itself, or through FRR."""
 
-from auditor.api import Cluster, Field, Release, Version, record
-from auditor.network.balancing import has_all_values
+from auditor.api import Cluster, Field, Version
+from auditor.model.releases import Release
+from auditor.network.balancing.reading import has_all_values
+from auditor.records import record
 from auditor_plugins.metallb.installation import components, releases, remote_bases
 
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from auditor.api import Field, Resource, parse_address
-from auditor.network.balancing import Fault
+from auditor.api import Field, Resource
+from auditor.model.addresses import parse_address
+from auditor.model.balancing import Fault
 
 _FRR_ONLY = (
     *("bfdProfile", "keepaliveTime", "vrf", "connectTime", "enableGracefulRestart", "disableMP"),

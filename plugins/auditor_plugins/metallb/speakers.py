@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Container, Field, Release, Resource, Workload
-from auditor.network.balancing import METALLB, Speaker, has_all_values, stock_daemon
+from auditor.api import Cluster, Container, Field, Resource, Workload
+from auditor.model.balancing import Speaker
+from auditor.model.releases import Release
+from auditor.network.balancing.reading import has_all_values, stock_daemon
+from auditor.network.balancing.vendors import METALLB
 from auditor_plugins.metallb.installation import (
     components,
     operator_resources,

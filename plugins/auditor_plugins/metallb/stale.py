@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from auditor.api import Cluster, Field, Resource, is_unresolved, may_share_namespace
-from auditor.network import is_typo
-from auditor.network.balancing import ConfigError, Fault, Grade, Outcome
+from auditor.api import Cluster, Field, Resource
+from auditor.documents.fields import is_unresolved
+from auditor.model.balancing import ConfigError, Fault, Grade, Outcome
+from auditor.model.resources import may_share_namespace
+from auditor.network.spelling import is_typo
 from auditor_plugins.metallb.installation import resources
 from auditor_plugins.metallb.modes import bgp_mode
 

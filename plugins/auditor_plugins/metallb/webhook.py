@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from ipaddress import summarize_address_range
 from itertools import combinations
 
-from auditor.api import Cluster, Field, Network, Resource, parse_address, parse_network
-from auditor.network.balancing import ConfigError, Fault, Outcome, labels_in, selects
+from auditor.api import Cluster, Field, Resource
+from auditor.model.addresses import Network, parse_address, parse_network
+from auditor.model.balancing import ConfigError, Fault, Outcome
+from auditor.network.balancing.matching import selects
+from auditor.network.labels import labels_in
 from auditor_plugins.metallb.installation import resources
 from auditor_plugins.metallb.modes import bgp_mode
 from auditor_plugins.metallb.peers import clashes, frr_only_fields, peer_faults

@@ -4,8 +4,10 @@ import posixpath
 from collections.abc import Iterator
 from functools import partial
 
-from auditor.api import Field, LoadContext, Strength, Tree, Unit, parse_one, settings
-from auditor.network.addressing import Use, range_facts, with_value
+from auditor.api import Field, LoadContext, Strength, Tree, Unit, settings
+from auditor.documents.parsing import parse_one
+from auditor.model.addressing import Use
+from auditor.network.addressing.reading import range_facts, with_value
 from auditor_plugins.nodes.paths import node_name
 
 # Any one of these keeps Docker from touching the FORWARD policy.

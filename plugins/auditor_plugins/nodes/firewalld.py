@@ -5,21 +5,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from auditor.api import (
-    Field,
-    Gap,
-    Includes,
-    InputError,
-    LoadContext,
-    Network,
-    SourceFile,
-    Tree,
-    Unit,
-    grouped,
-    parse_network,
-    record,
-)
-from auditor.network.addressing import OpenUdpPorts, PortRange, ZoneFirewall
+from auditor.api import Field, Gap, Includes, InputError, LoadContext, SourceFile, Tree, Unit
+from auditor.model.addresses import Network, parse_network
+from auditor.model.addressing import PortRange
+from auditor.model.cluster import grouped
+from auditor.model.host_firewalls import OpenUdpPorts, ZoneFirewall
+from auditor.records import record
 
 _PATH = re.compile(
     r"((?:.*/)?firewalld)/(?:firewalld\.conf|direct\.xml|(?:zones|policies)/[^/]+\.xml)"

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from auditor.api import Field, Includes, LoadContext, Tree, Unit, grouped, settings
+from auditor.api import Field, Includes, LoadContext, Tree, Unit, settings
+from auditor.model.cluster import grouped
 from auditor_plugins.nodes.paths import node_name
 
 _PATH = re.compile(r"(?:^|/)(?:modules-load\.d/[^/]+\.conf|etc/modules)$")

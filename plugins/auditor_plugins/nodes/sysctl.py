@@ -15,10 +15,10 @@ from auditor.api import (
     SourceFile,
     Tree,
     Unit,
-    grouped,
     settings,
 )
-from auditor.network.addressing import IgnoredSysctls
+from auditor.model.cluster import grouped
+from auditor.model.host_firewalls import IgnoredSysctls
 from auditor_plugins.nodes.paths import node_name
 
 # Of two files with one name, only the one in the earlier folder is read.

@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from auditor.api import Field, Gap, Includes, LoadContext, SourceFile, Tree, Unit, parent, settings
-from auditor.network.addressing import OpenUdpPorts, PortRange
+from auditor.api import Field, Gap, Includes, LoadContext, SourceFile, Tree, Unit, settings
+from auditor.documents.workspace import parent
+from auditor.model.addressing import PortRange
+from auditor.model.host_firewalls import OpenUdpPorts
 from auditor_plugins.nodes.paths import node_name
 
 _DEFAULTS = "default/ufw"

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Field, Gap, Resource, grouped, may_share_namespace
+from auditor.api import Cluster, Field, Gap, Resource
+from auditor.model.cluster import grouped
+from auditor.model.resources import may_share_namespace
 
 _RBAC = "rbac.authorization.k8s.io"
 _WRITES = frozenset({"*", "create", "patch", "update"})

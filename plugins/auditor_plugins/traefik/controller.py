@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Container, Field, Workload
-from auditor.network.routing import Controller, part_of
+from auditor.model.routing import Controller, part_of
 
 PRODUCT = "Traefik"
 _IDS = ("traefik.io/ingress-controller", "traefik.io/gateway-controller")

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Version, may_share_namespace
-from auditor.network.routing import Refusal
+from auditor.api import Cluster, Version
+from auditor.model.resources import may_share_namespace
+from auditor.model.routing import Refusal
 from auditor_plugins.traefik.controller import GROUPS, containers
 
 _NEW, _OLD = GROUPS

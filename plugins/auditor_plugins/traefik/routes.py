@@ -4,15 +4,8 @@ import re
 from collections.abc import Iterator
 
 from auditor.api import Backend, Cluster, Field, Resource, Route
-from auditor.network.routing import (
-    Dependency,
-    Match,
-    PathType,
-    Reference,
-    RouteApi,
-    namespace_in,
-    part_of,
-)
+from auditor.model.routing import Dependency, Reference, namespace_in, part_of
+from auditor.model.services import Match, PathType, RouteApi
 from auditor_plugins.traefik.controller import GROUPS, PRODUCT
 
 _MIDDLEWARE_KINDS = {"IngressRoute": "Middleware", "IngressRouteTCP": "MiddlewareTCP"}

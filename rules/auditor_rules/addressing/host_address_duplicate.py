@@ -17,7 +17,7 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.addressing import shared_addresses
+from auditor.network.addressing.overlaps import shared_addresses
 
 
 @rule("host-address-duplicate", level=Level.ERROR)

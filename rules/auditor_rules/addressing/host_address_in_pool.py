@@ -17,7 +17,7 @@ from auditor.api import (
     rule,
     settings,
 )
-from auditor.network.addressing import hosts_in_pools
+from auditor.network.addressing.overlaps import hosts_in_pools
 from auditor_rules.phrases import listing
 
 

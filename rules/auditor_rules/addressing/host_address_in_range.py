@@ -17,7 +17,7 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.addressing import hosts_in_ranges
+from auditor.network.addressing.overlaps import hosts_in_ranges
 from auditor_rules.phrases import listing
 
 

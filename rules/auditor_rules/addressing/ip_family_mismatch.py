@@ -16,7 +16,8 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.addressing import Use, families_without_pods
+from auditor.model.addressing import Use
+from auditor.network.addressing.families import families_without_pods
 
 
 @rule("ip-family-mismatch", level=Level.ERROR)

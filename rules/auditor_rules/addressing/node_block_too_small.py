@@ -17,7 +17,9 @@ from auditor.api import (
     Strength,
     rule,
 )
-from auditor.network.addressing import Use, asserting_installer, too_small_blocks, use_of_pod_cidrs
+from auditor.model.addressing import Use
+from auditor.network.addressing.ranges import use_of_pod_cidrs
+from auditor.network.addressing.sizes import asserting_installer, too_small_blocks
 
 
 @rule("node-block-too-small", level=Level.WARNING)

@@ -18,7 +18,7 @@ from auditor.api import (
     Strength,
     rule,
 )
-from auditor.network.addressing import missing_pod_cidrs
+from auditor.network.addressing.pod_cidrs import missing_pod_cidrs
 from auditor_rules.phrases import listing
 
 

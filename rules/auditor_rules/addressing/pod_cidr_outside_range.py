@@ -10,7 +10,7 @@ Restore the range, or delete these Nodes and let them register again.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.addressing import stray_pod_cidrs
+from auditor.network.addressing.agreement import stray_pod_cidrs
 from auditor_rules.phrases import listing
 
 

@@ -15,7 +15,7 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.addressing import overlapping_pod_cidrs
+from auditor.network.addressing.pod_cidrs import overlapping_pod_cidrs
 
 
 @rule("pod-cidr-overlap", level=Level.ERROR)

@@ -17,13 +17,10 @@ from auditor.api import (
     Strength,
     rule,
 )
-from auditor.network.addressing import (
-    Use,
-    asserting_installer,
-    nodes_without_pod_cidr,
-    too_few_blocks,
-    use_of_pod_cidrs,
-)
+from auditor.model.addressing import Use
+from auditor.network.addressing.pod_cidrs import nodes_without_pod_cidr
+from auditor.network.addressing.ranges import use_of_pod_cidrs
+from auditor.network.addressing.sizes import asserting_installer, too_few_blocks
 
 
 @rule("pod-range-too-small", level=Level.ERROR)

@@ -15,7 +15,7 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.addressing import InvalidRange
+from auditor.model.addressing import InvalidRange
 
 
 @rule("range-invalid", level=Level.ERROR)

@@ -21,13 +21,9 @@ from auditor.api import (
     Strength,
     rule,
 )
-from auditor.network.addressing import (
-    StatedRange,
-    UndecidedRange,
-    Use,
-    range_overlaps,
-    stated_ranges,
-)
+from auditor.model.addressing import StatedRange, UndecidedRange, Use
+from auditor.network.addressing.overlaps import range_overlaps
+from auditor.network.addressing.ranges import stated_ranges
 
 
 @rule("range-overlap", level=Level.ERROR, covers=("pod-range-mismatch",))

@@ -17,7 +17,7 @@ from auditor.api import (
     Strength,
     rule,
 )
-from auditor.network.addressing import refused_sizes
+from auditor.network.addressing.sizes import refused_sizes
 
 
 @rule("range-size-refused", level=Level.ERROR)

@@ -15,7 +15,7 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.addressing import missing_family
+from auditor.network.addressing.families import missing_family
 
 
 @rule("service-family-unavailable", level=Level.ERROR)

@@ -9,8 +9,9 @@ It is a note if the Services in the input are too few to have reached the lost a
 
 from collections.abc import Iterator
 
-from auditor.api import AddressPool, Cluster, Finding, Label, Level, OldLabel, change_rule, settings
-from auditor.network.changes import shrunk_pools
+from auditor.api import Cluster, Finding, Label, Level, OldLabel, change_rule, settings
+from auditor.model.addresses import AddressPool
+from auditor.network.changes.pools import shrunk_pools
 from auditor_rules.phrases import listing
 
 

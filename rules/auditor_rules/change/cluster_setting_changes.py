@@ -22,8 +22,8 @@ from auditor.api import (
     change_rule,
     settings,
 )
-from auditor.network.addressing import ENCAPSULATION
-from auditor.network.changes import moved_settings, shown
+from auditor.model.addressing import ENCAPSULATION
+from auditor.network.changes.settings import moved_settings, shown
 
 _RESTART_PODS = "keep the old one served until every pod has been recreated"
 _EFFECTS: dict[Setting[Any], tuple[str, str]] = {

@@ -10,15 +10,12 @@ unless the input shows what applies it, since finished Jobs are often deleted by
 
 from collections.abc import Iterator
 
-from auditor.api import Applier, Cluster, Finding, Label, Level, OldLabel, Resource, change_rule
-from auditor.network import misses_of_own_template
-from auditor.network.changes import (
-    FrozenEdit,
-    applier_of,
-    frozen_edits,
-    is_assumed,
-    object_changes,
-)
+from auditor.api import Cluster, Finding, Label, Level, OldLabel, Resource, change_rule
+from auditor.model.appliers import Applier
+from auditor.network import object_changes
+from auditor.network.changes.appliers import applier_of, is_assumed
+from auditor.network.changes.immutable import FrozenEdit, frozen_edits
+from auditor.network.labels import misses_of_own_template
 
 # Those whose recreation interrupts traffic.
 _SERVING = ("Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "Service")

@@ -11,7 +11,7 @@ whether anything prunes, it is a note.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, OldLabel, change_rule
-from auditor.network.changes import leftovers
+from auditor.network.changes.leftovers import leftovers
 from auditor_rules.phrases import listing
 
 

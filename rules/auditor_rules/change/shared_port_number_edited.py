@@ -14,7 +14,8 @@ running Service with the file. Flux Kustomizations apply on the server, and are 
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, OldLabel, ServicePort, change_rule
-from auditor.network.changes import MergedPorts, is_assumed, merged_ports
+from auditor.network.changes.appliers import is_assumed
+from auditor.network.changes.merged_ports import MergedPorts, merged_ports
 from auditor_rules.phrases import listing
 
 

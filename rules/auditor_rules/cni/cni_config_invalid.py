@@ -16,7 +16,7 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.cni import unloadable_files
+from auditor.network.cni.choice import unloadable_files
 
 
 @rule("cni-config-invalid", level=Level.ERROR)

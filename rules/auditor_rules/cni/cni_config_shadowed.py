@@ -16,7 +16,7 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.cni import shadowed_files
+from auditor.network.cni.choice import shadowed_files
 
 
 @rule("cni-config-shadowed", level=Level.ERROR)

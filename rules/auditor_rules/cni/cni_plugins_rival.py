@@ -16,7 +16,7 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.cni import rival_networks
+from auditor.network.cni.choice import rival_networks
 
 
 @rule("cni-plugins-rival", level=Level.WARNING)

@@ -18,7 +18,7 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.cni import PluginConflict
+from auditor.model.cni import PluginConflict
 
 
 @rule("cni-settings-conflict", level=Level.ERROR)

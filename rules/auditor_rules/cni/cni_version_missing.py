@@ -10,7 +10,8 @@ Add `"cniVersion": "0.3.1"`, or a later version that all the plugins support.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.cni import UnversionedChain, insists_on_version
+from auditor.model.cni import UnversionedChain
+from auditor.network.cni.choice import insists_on_version
 
 
 @rule("cni-version-missing", level=Level.WARNING)

@@ -9,7 +9,7 @@ Set `"hairpinMode": true` for the bridge plugin, or in flannel's `delegate`, and
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.cni import calls_to_self
+from auditor.network.cni.hairpin import calls_to_self
 from auditor_rules.phrases import listing
 
 

@@ -17,7 +17,7 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.cni import ignored_host_ports
+from auditor.network.cni.host_ports import ignored_host_ports
 from auditor_rules.phrases import listing
 
 

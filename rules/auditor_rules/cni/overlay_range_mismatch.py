@@ -18,7 +18,7 @@ from auditor.api import (
     Strength,
     rule,
 )
-from auditor.network.addressing import outside_overlays
+from auditor.network.addressing.agreement import outside_overlays
 from auditor_rules.phrases import listing
 
 

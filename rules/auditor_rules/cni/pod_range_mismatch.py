@@ -18,7 +18,8 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.addressing import Use, outside_local_ranges
+from auditor.model.addressing import Use
+from auditor.network.addressing.agreement import outside_local_ranges
 
 
 @rule("pod-range-mismatch", level=Level.WARNING)

@@ -10,7 +10,8 @@ at a container port of the same protocol.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Found, Label, Level, Service, rule
-from auditor.network import DeadPort, Resolver, WrongProtocol, dead_ports, resolvers
+from auditor.network import WrongProtocol
+from auditor.network.dns.cluster_dns import DeadPort, Resolver, dead_ports, resolvers
 from auditor_rules.phrases import declared_ports, difference, no_pods_evidence, selector_help
 
 

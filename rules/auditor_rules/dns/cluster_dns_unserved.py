@@ -12,7 +12,7 @@ Set `clusterDNS` to the DNS Service's `clusterIP`, or to the address that the ca
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Found, Label, Level, NotChecked, Unknown, rule, settings
-from auditor.network import (
+from auditor.network.dns.cluster_dns import (
     NoServer,
     OutsideServiceRange,
     Resolver,

@@ -10,7 +10,7 @@ Add the plugin, or use the same port on both sides.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.dns import closed_ports, dns_servers
+from auditor.network.dns.servers import closed_ports, dns_servers
 
 
 @rule(

@@ -11,7 +11,8 @@ Replace `proxy` with `forward`, and delete the other three.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.dns import dns_servers, refusals
+from auditor.network.dns.refusals import refusals
+from auditor.network.dns.servers import dns_servers
 
 
 @rule("corefile-refused", level=Level.ERROR)

@@ -10,8 +10,9 @@ on again.
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, parse_address, rule, settings
-from auditor.network import DnsCache, dns_caches
+from auditor.api import Cluster, Finding, Label, Level, rule, settings
+from auditor.model.addresses import parse_address
+from auditor.network.dns.cluster_dns import DnsCache, dns_caches
 
 
 @rule("dns-cache-left-behind", level=Level.WARNING)

@@ -11,7 +11,7 @@ Forward to a real resolver, and set the kubelet's `resolvConf` to /run/systemd/r
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.dns import loops
+from auditor.network.dns.forwarders import loops
 
 
 @rule("dns-forward-loop", level=Level.ERROR)

@@ -11,7 +11,8 @@ Set `dnsPolicy: ClusterFirstWithHostNet` on the host's network, and `ClusterFirs
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.dns import bypass, lookups, needs_cluster_dns
+from auditor.network.dns.names import lookups
+from auditor.network.dns.pod_resolver import bypass, needs_cluster_dns
 
 
 @rule("dns-policy-skips-cluster-dns", level=Level.WARNING)

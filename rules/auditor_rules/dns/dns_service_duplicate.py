@@ -9,8 +9,9 @@ Delete the Service that `clusterDNS` does not name, once no running pod uses its
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Found, Label, Level, Service, grouped, rule, settings
-from auditor.network import dns_services, resolvers
+from auditor.api import Cluster, Finding, Found, Label, Level, Service, rule, settings
+from auditor.model.cluster import grouped
+from auditor.network.dns.cluster_dns import dns_services, resolvers
 
 
 @rule("dns-service-duplicate", level=Level.NOTE)

@@ -8,8 +8,9 @@ Move the address into the range, and `clusterDNS` with it.
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, parse_address, rule, settings
-from auditor.network import dns_services, service_range_without
+from auditor.api import Cluster, Finding, Label, Level, rule, settings
+from auditor.model.addresses import parse_address
+from auditor.network.dns.cluster_dns import dns_services, service_range_without
 from auditor_rules.phrases import listing
 
 

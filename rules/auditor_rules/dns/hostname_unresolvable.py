@@ -12,15 +12,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from auditor.api import Cluster, Finding, Label, Level, NotChecked, Unknown, rule
-from auditor.network.dns import (
-    Form,
-    Incomplete,
-    Lookup,
-    NoSuchService,
-    distinct_lookups,
-    missing_pod,
-    wrong_domain,
-)
+from auditor.network.dns.domain import wrong_domain
+from auditor.network.dns.mentions import Form
+from auditor.network.dns.names import Incomplete, Lookup, NoSuchService, distinct_lookups
+from auditor.network.dns.targets import missing_pod
 
 
 @rule("hostname-unresolvable", level=Level.WARNING)

@@ -9,7 +9,8 @@ End the name at `.svc`, which works under any domain, or write the cluster's own
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.dns import distinct_lookups, wrong_domain
+from auditor.network.dns.domain import wrong_domain
+from auditor.network.dns.names import distinct_lookups
 
 
 @rule("hostname-wrong-domain", level=Level.WARNING)

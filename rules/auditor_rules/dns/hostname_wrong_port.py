@@ -10,7 +10,9 @@ Use the Service's `port`; for a headless Service or a single pod, the container'
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.dns import distinct_lookups, missing_pod, wrong_domain, wrong_port
+from auditor.network.dns.domain import wrong_domain
+from auditor.network.dns.names import distinct_lookups
+from auditor.network.dns.targets import missing_pod, wrong_port
 from auditor_rules.phrases import listing
 
 

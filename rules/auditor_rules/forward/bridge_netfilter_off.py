@@ -20,7 +20,7 @@ from auditor.api import (
     rule,
     settings,
 )
-from auditor.network.addressing import bridge_filter_in_doubt, unfiltered_bridges
+from auditor.network.addressing.hosts import bridge_filter_in_doubt, unfiltered_bridges
 
 
 @rule("bridge-netfilter-off", level=Level.WARNING)

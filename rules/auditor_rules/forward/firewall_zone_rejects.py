@@ -18,7 +18,8 @@ from auditor.api import (
     NotChecked,
     rule,
 )
-from auditor.network.addressing import ZoneFirewall, rejecting_zones
+from auditor.model.host_firewalls import ZoneFirewall
+from auditor.network.addressing.hosts import rejecting_zones
 
 
 @rule("firewall-zone-rejects", level=Level.WARNING)

@@ -12,14 +12,14 @@ next reboot, so also mend what set the rule: Docker, ufw, firewalld or a file of
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, NotChecked, grouped, rule
-from auditor.network.packets import (
-    Fate,
-    Flow,
+from auditor.api import Cluster, Finding, Label, Level, NotChecked, rule
+from auditor.model.cluster import grouped
+from auditor.model.filter_rules import Verdict
+from auditor.network.packets.branches import Place
+from auditor.network.packets.flows import Fate, Flow
+from auditor.network.packets.forwarding import (
     ForwardDrop,
     NodeForwarding,
-    Place,
-    Verdict,
     forward_drops,
     node_forwarding,
 )

@@ -12,7 +12,7 @@ the policy.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, NotChecked, Unknown, rule, settings
-from auditor.network import Dropped, drop_policy, forward_verdict
+from auditor.network.forwarding import Dropped, drop_policy, forward_verdict
 
 
 @rule("forward-policy-drop", level=Level.WARNING)

@@ -11,7 +11,7 @@ value wins. Remove the line, or set it to 1 in a file that sorts later.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network import forwarding_switched_off
+from auditor.network.forwarding import forwarding_switched_off
 
 
 @rule("ip-forward-off", level=Level.WARNING)

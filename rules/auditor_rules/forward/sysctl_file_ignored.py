@@ -9,7 +9,7 @@ Rename the file so that it ends in `.conf`.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.addressing import IgnoredSysctls
+from auditor.model.host_firewalls import IgnoredSysctls
 from auditor_rules.phrases import listing
 
 

@@ -17,7 +17,8 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.addressing import closed_tunnel, dropped_tunnels
+from auditor.network.addressing.hosts import closed_tunnel
+from auditor.network.addressing.tunnel_input import dropped_tunnels
 from auditor_rules.phrases import listing
 
 

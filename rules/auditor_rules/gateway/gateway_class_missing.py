@@ -11,7 +11,9 @@ remote chart may bring one, the class is listed as not checked.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Level, NotChecked, Unknown, rule
-from auditor.network.routing import NotFound, Reference, gateway_classes
+from auditor.model.routing import Reference
+from auditor.network.routing.classes import gateway_classes
+from auditor.network.routing.lookup import NotFound
 from auditor_rules.route_phrases import missing_object
 
 

@@ -13,7 +13,8 @@ may bring one, the parent is listed as not checked.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Level, NotChecked, Unknown, rule
-from auditor.network.routing import NotFound, attachments
+from auditor.network.routing.attachment import attachments
+from auditor.network.routing.lookup import NotFound
 from auditor_rules.route_phrases import missing_object
 
 

@@ -12,7 +12,7 @@ referring object under `from`. For Traefik's own kinds, set
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, NotChecked, Unknown, rule
-from auditor.network.routing import Confined, NoGrant, refused_crossings
+from auditor.network.routing.permissions import Confined, NoGrant, refused_crossings
 
 
 @rule("reference-not-permitted", level=Level.WARNING)

@@ -17,16 +17,16 @@ The servers of an Istio Gateway must likewise list one of the VirtualService's h
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, Route, rule
-from auditor.network import is_typo
-from auditor.network.routing import (
+from auditor.model.routing import Listener
+from auditor.network.routing.attachment import (
     Detached,
-    Listener,
     Obstacle,
     attached,
     attachments,
     obstacle_text,
     uncovered_hosts,
 )
+from auditor.network.spelling import is_typo
 from auditor_rules.route_phrases import replacing
 
 _REMEDIES = {

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.network import backend_paths
-from auditor.network.routing import refusing_alias
+from auditor.network.routing.exposure import refusing_alias
 
 
 @rule("backend-alias-refused", level=Level.ERROR)

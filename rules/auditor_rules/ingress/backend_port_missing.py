@@ -13,8 +13,10 @@ ingress-nginx alone also accepts the `targetPort`; behind it, that is a note.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Found, Label, Level, Service, rule
+from auditor.model.services import PortNaming
 from auditor.network import BackendPath, NoServicePort, backend_paths
-from auditor.network.routing import PortNaming, accepts_target_port, needs_port
+from auditor.network.routing.controllers import accepts_target_port
+from auditor.network.routing.subsets import needs_port
 from auditor_rules.phrases import listing
 from auditor_rules.route_phrases import is_written, replacing
 

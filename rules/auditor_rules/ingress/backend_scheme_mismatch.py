@@ -10,7 +10,7 @@ Set `nginx.ingress.kubernetes.io/backend-protocol` to match, or name another por
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.mixups import PROTOCOL_ANNOTATION, scheme_mismatches
+from auditor.network.mixups.schemes import PROTOCOL_ANNOTATION, scheme_mismatches
 
 
 @rule("backend-scheme-mismatch", level=Level.WARNING)

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Level, NotChecked, Unknown, rule
 from auditor.network import NoService, backend_paths
-from auditor.network.routing import unmet_prerequisites
+from auditor.network.routing.dependencies import unmet_prerequisites
 from auditor_rules.route_phrases import missing_service
 
 

@@ -10,7 +10,7 @@ Keep `ingressclass.kubernetes.io/is-default-class` on one class, or set `spec.in
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.routing import SeveralDefaults, route_classes
+from auditor.network.routing.classes import SeveralDefaults, route_classes
 from auditor_rules.phrases import listing
 
 

@@ -14,7 +14,9 @@ chart may bring one, the class is listed as not checked.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, NotChecked, Route, Unknown, rule
-from auditor.network.routing import NoClass, NotFound, Reference, route_classes
+from auditor.model.routing import Reference
+from auditor.network.routing.classes import NoClass, route_classes
+from auditor.network.routing.lookup import NotFound
 from auditor_rules.phrases import listing
 from auditor_rules.route_phrases import missing_object
 

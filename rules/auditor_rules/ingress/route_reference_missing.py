@@ -11,7 +11,7 @@ are not checked.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Level, NotChecked, Unknown, rule
-from auditor.network.routing import unmet_dependencies
+from auditor.network.routing.dependencies import unmet_dependencies
 from auditor_rules.route_phrases import missing_object
 
 

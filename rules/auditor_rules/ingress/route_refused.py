@@ -12,7 +12,7 @@ Change the route as the finding says, or the controller's setting.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.routing import refusals
+from auditor.network.routing.refusals import refusals
 
 
 @rule("route-refused", level=Level.WARNING)

@@ -13,7 +13,7 @@ sides agree.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.routing import Unwatched, route_classes
+from auditor.network.routing.classes import Unwatched, route_classes
 
 _WORDS = {
     "class": ("its class is for controller", "make the class and the controller agree"),

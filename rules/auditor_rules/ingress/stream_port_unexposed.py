@@ -9,7 +9,7 @@ Add the port, with the same protocol, to the controller's Service.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.routing import unexposed_streams
+from auditor.network.routing.exposure import unexposed_streams
 
 
 @rule("stream-port-unexposed", level=Level.WARNING)

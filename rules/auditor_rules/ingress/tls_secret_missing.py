@@ -11,7 +11,7 @@ one namespace.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.routing import missed_secrets
+from auditor.network.routing.certificates import missed_secrets
 
 
 @rule("tls-secret-missing", level=Level.WARNING)

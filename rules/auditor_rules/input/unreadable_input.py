@@ -8,7 +8,8 @@ Mend the line. A file that is not meant to be applied can be listed under `exclu
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, Unreadable, rule
+from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.model.gaps import Unreadable
 
 
 @rule("unreadable-input", level=Level.ERROR)

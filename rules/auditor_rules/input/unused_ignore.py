@@ -9,7 +9,8 @@ could have used it: with its rule selected, and without `--cluster`.
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, UnusedIgnore, rule
+from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.findings.finding import UnusedIgnore
 
 
 @rule("unused-ignore", level=Level.NOTE)

@@ -18,7 +18,7 @@ from auditor.api import (
     Strength,
     rule,
 )
-from auditor.network.proxy import loopback_metrics
+from auditor.network.proxy.metrics import loopback_metrics
 
 
 @rule("metrics-on-loopback", level=Level.WARNING)

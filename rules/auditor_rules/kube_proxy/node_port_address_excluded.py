@@ -15,7 +15,7 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.proxy import unserved_nodes
+from auditor.network.proxy.node_ports import unserved_nodes
 from auditor_rules.phrases import listing
 
 

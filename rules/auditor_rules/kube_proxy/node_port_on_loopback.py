@@ -17,7 +17,7 @@ from auditor.api import (
     rule,
     settings,
 )
-from auditor.network.proxy import loopback_clients
+from auditor.network.proxy.node_ports import loopback_clients
 
 
 @rule("node-port-on-loopback", level=Level.WARNING)

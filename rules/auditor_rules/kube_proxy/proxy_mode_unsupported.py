@@ -17,7 +17,7 @@ from auditor.api import (
     Strength,
     rule,
 )
-from auditor.network.proxy import MODES, unsupported_modes
+from auditor.network.proxy.modes import MODES, unsupported_modes
 
 
 @rule("proxy-mode-unsupported", level=Level.ERROR)

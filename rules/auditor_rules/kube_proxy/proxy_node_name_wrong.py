@@ -9,7 +9,7 @@ Give `hostnameOverride`, or `--hostname-override`, exactly the name of the Node.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.mixups import misnamed_proxies
+from auditor.network.mixups.node_names import misnamed_proxies
 
 
 @rule("proxy-node-name-wrong", level=Level.WARNING)

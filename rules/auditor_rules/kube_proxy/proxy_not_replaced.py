@@ -15,7 +15,7 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.proxy import unreplaced_proxy
+from auditor.network.proxy.modes import unreplaced_proxy
 
 
 @rule("proxy-not-replaced", level=Level.ERROR)

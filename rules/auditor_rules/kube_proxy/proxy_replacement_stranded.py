@@ -16,7 +16,7 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.proxy import stranded_replacement
+from auditor.network.proxy.modes import stranded_replacement
 
 
 @rule("proxy-replacement-stranded", level=Level.WARNING)

@@ -11,7 +11,8 @@ Write the name that the finding gives. `metallb.universe.tf/` works in every ver
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Level, rule
-from auditor.network.balancing import address_requests, ignored_annotations
+from auditor.network.balancing.annotations import ignored_annotations
+from auditor.network.balancing.serving import address_requests
 from auditor_rules.load_balancer.wording import finding
 
 

@@ -13,8 +13,9 @@ It is an error where the input shows the cause, and a note for a pool that no Se
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Level, NotChecked, Unknown, grouped, rule
-from auditor.network.balancing import silent_pools
+from auditor.api import Cluster, Finding, Level, NotChecked, Unknown, rule
+from auditor.model.cluster import grouped
+from auditor.network.balancing.silent_pools import silent_pools
 from auditor_rules.load_balancer.wording import finding
 from auditor_rules.phrases import listing
 

@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from auditor.api import Cluster, Edit, Finding, Label, Level, NotChecked, Unknown
-from auditor.network.balancing import AddressRequest, Fault, Grade, PoolFault, refusal
+from auditor.model.balancing import Fault, Grade
+from auditor.network.balancing.allocation import refusal
+from auditor.network.balancing.pools import PoolFault
+from auditor.network.balancing.serving import AddressRequest
 
 _LEVELS = {Grade.PROVEN: Level.ERROR, Grade.LIKELY: Level.WARNING, Grade.HARMLESS: Level.NOTE}
 

@@ -10,8 +10,9 @@ Where no workload in the input comes close, the proxy is taken to be installed b
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network import Slip
-from auditor.network.routing import Gateway, missed_proxy
+from auditor.model.routing import Gateway
+from auditor.network.labels import Slip
+from auditor.network.routing.controllers import missed_proxy
 from auditor_rules.phrases import difference, pod_label
 
 

@@ -10,7 +10,7 @@ and the Service is kept elsewhere, the subset is listed as not checked.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, NotChecked, Unknown, rule
-from auditor.network.routing import NoSubset, subset_paths
+from auditor.network.routing.subsets import NoSubset, subset_paths
 from auditor_rules.phrases import listing
 
 

@@ -9,7 +9,7 @@ routing to it. Subsets that no route uses, or only with a weight of zero, are no
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.routing import EmptySubset, subset_paths
+from auditor.network.routing.subsets import EmptySubset, subset_paths
 from auditor_rules.phrases import difference, pod_label
 
 

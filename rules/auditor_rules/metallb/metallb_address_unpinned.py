@@ -11,7 +11,9 @@ import re
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.balancing import METALLB, AddressRequest, address_requests, is_pinned
+from auditor.network.balancing.allocation import is_pinned
+from auditor.network.balancing.serving import AddressRequest, address_requests
+from auditor.network.balancing.vendors import METALLB
 
 _FRONT_DOOR = re.compile("ingress|traefik|envoy|haproxy|contour|kong|gateway|ambassador|apisix")
 

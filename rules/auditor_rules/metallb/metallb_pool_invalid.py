@@ -10,7 +10,8 @@ needs `/32`.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Gap, Level, NotChecked, rule
-from auditor.network.balancing import METALLB, pool_contents, pool_faults
+from auditor.network.balancing.pools import pool_contents, pool_faults
+from auditor.network.balancing.vendors import METALLB
 from auditor_rules.load_balancer.wording import pool_findings
 
 

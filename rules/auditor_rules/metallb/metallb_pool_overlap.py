@@ -11,7 +11,8 @@ around it.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Level, rule
-from auditor.network.balancing import METALLB, pool_faults
+from auditor.network.balancing.pools import pool_faults
+from auditor.network.balancing.vendors import METALLB
 from auditor_rules.load_balancer.wording import pool_findings
 
 

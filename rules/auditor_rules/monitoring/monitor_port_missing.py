@@ -12,7 +12,7 @@ Where another endpoint of the monitor works, and no port is named almost so, it 
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, NotChecked, Service, rule
-from auditor.network.routing import dead_endpoints
+from auditor.network.routing.scraping import dead_endpoints
 from auditor_rules.phrases import listing
 from auditor_rules.route_phrases import replacing
 

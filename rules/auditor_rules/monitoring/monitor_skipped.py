@@ -11,8 +11,8 @@ An empty selector, `{}`, takes all.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, NotChecked, Unknown, rule
-from auditor.network import pair_text
-from auditor.network.routing import Skipped, skipped_monitors
+from auditor.network.labels import pair_text
+from auditor.network.routing.scraping import Skipped, skipped_monitors
 
 
 @rule("monitor-skipped", level=Level.WARNING)

@@ -10,7 +10,8 @@ Add an enforcer, such as Calico (as in Canal) or kube-network-policies.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.policies import Policy, unenforcing_plugin
+from auditor.model.policies import Policy
+from auditor.network.policies.enforcement import unenforcing_plugin
 from auditor_rules.phrases import listing
 
 

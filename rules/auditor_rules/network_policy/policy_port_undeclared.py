@@ -10,8 +10,8 @@ Use the container port's name, or its number.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network import is_typo
-from auditor.network.policies import port_slips
+from auditor.network.policies.slips import port_slips
+from auditor.network.spelling import is_typo
 from auditor_rules.phrases import listing
 
 

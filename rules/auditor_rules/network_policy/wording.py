@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from auditor.api import Cluster, Finding, Label, Level, NotChecked
-from auditor.network.policies import Block, Need, blocks, open_paths
+from auditor.network.policies.blocks import Block, Need, blocks, open_paths
 
 # They see the slip, but not what it cuts.
 SLIP_RULES = ("policy-selects-no-pods", "policy-selects-no-namespace", "policy-port-undeclared")

@@ -9,9 +9,10 @@ Delete the rule, or reboot the node.
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, grouped, rule
-from auditor.network.packets import socket_text
-from auditor.network.proxy import leftover_refusals, shadowed_host_ports
+from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.model.cluster import grouped
+from auditor.network.packets.doors import socket_text
+from auditor.network.proxy.leftovers import leftover_refusals, shadowed_host_ports
 from auditor_rules.phrases import listing
 
 

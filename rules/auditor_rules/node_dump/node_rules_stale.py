@@ -12,15 +12,16 @@ the dumps, save both again first.
 
 from collections.abc import Iterator, Sequence
 
-from auditor.api import Cluster, Finding, Gap, Label, Level, NotChecked, Unknown, grouped, rule
-from auditor.network.balancing import announcers
-from auditor.network.packets import (
+from auditor.api import Cluster, Finding, Gap, Label, Level, NotChecked, Unknown, rule
+from auditor.model.cluster import grouped
+from auditor.network.balancing.announcing import announcers
+from auditor.network.packets.doors import socket_text
+from auditor.network.packets.staleness import (
     Fault,
     Lapse,
     StaleRules,
     delivery_gap,
     service_proxies,
-    socket_text,
     survey,
     uncompared_services,
     unmatched_dumps,

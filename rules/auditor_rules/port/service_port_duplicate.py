@@ -8,7 +8,8 @@ Give each port its own name, and its own number or protocol.
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, Service, ServicePort, grouped, rule
+from auditor.api import Cluster, Finding, Label, Level, Service, ServicePort, rule
+from auditor.model.cluster import grouped
 from auditor.network import WrongProtocol, port_paths
 
 

@@ -21,7 +21,8 @@ from auditor.api import (
     rule,
     settings,
 )
-from auditor.network import Missing, OnInitContainer, PortPath, Reaches, is_typo, port_paths
+from auditor.network import Missing, OnInitContainer, PortPath, Reaches, port_paths
+from auditor.network.spelling import is_typo
 from auditor_rules.phrases import declared_ports, listing, port_of
 
 

@@ -11,8 +11,10 @@ Declare the port alike in every selected workload, or narrow the selector to the
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, Workload, rule
-from auditor.network import OnSomePods, PortPath, mentions, port_paths, runs_for_good
-from auditor.network.mixups import joins_endpoints
+from auditor.network import OnSomePods, PortPath, port_paths
+from auditor.network.listening import mentions
+from auditor.network.mixups.jobs import joins_endpoints
+from auditor.network.ports import runs_for_good
 from auditor_rules.phrases import listing, port_of
 
 

@@ -11,7 +11,8 @@ port.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network import PortPath, Reaches, Undeclared, mentions, port_paths
+from auditor.network import PortPath, Reaches, Undeclared, port_paths
+from auditor.network.listening import mentions
 from auditor_rules.phrases import declared_ports, listing, port_of
 
 

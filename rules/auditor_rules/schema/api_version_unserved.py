@@ -9,19 +9,11 @@ version, a version that Kubernetes once served is only a note.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    NEWEST_KUBERNETES,
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    Resource,
-    rule,
-    schemas,
-    settings,
-)
-from auditor.network import is_typo
-from auditor.network.changes import known_kubernetes
+from auditor.api import Cluster, Finding, Label, Level, Resource, rule, settings
+from auditor.model import schemas
+from auditor.model.versions import NEWEST_KUBERNETES
+from auditor.network.changes.versions import known_kubernetes
+from auditor.network.spelling import is_typo
 from auditor_rules.schema.groups import looks_built_in
 
 # The first minor release of Kubernetes 1 without each, for those gone before the oldest schema.

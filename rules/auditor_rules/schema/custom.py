@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from auditor.api import Cluster, Field, Schema, per_cluster
+from auditor.api import Cluster, Field, per_cluster
+from auditor.model.schemas import Schema
 
 _NUMBERS = (int, float)
 # Anything else is dropped, `$ref` above all: following one could reach the network.

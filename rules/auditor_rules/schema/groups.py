@@ -1,6 +1,7 @@
 """Tells the kinds of Kubernetes itself from custom ones."""
 
-from auditor.api import Resource, schemas
+from auditor.api import Resource
+from auditor.model import schemas
 
 
 def looks_built_in(resource: Resource) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from auditor.api import Schema
+from auditor.model.schemas import Schema
 
 _TYPE_NAMES = {
     str: "string",

@@ -13,19 +13,9 @@ from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any
 
-from auditor.api import (
-    NEWEST_KUBERNETES,
-    Cluster,
-    Finding,
-    Gap,
-    Label,
-    Level,
-    NotChecked,
-    Resource,
-    rule,
-    schemas,
-    settings,
-)
+from auditor.api import Cluster, Finding, Gap, Label, Level, NotChecked, Resource, rule, settings
+from auditor.model import schemas
+from auditor.model.versions import NEWEST_KUBERNETES
 from auditor_rules.phrases import listing
 from auditor_rules.schema.custom import custom_schemas, translate
 from auditor_rules.schema.groups import looks_built_in

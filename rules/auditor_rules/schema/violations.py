@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from functools import cache, reduce
 from typing import TYPE_CHECKING, Any
 
-from auditor.api import Field, Schema, is_unresolved, record
+from auditor.api import Field
+from auditor.documents.fields import is_unresolved
+from auditor.model.schemas import Schema
+from auditor.records import record
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError

@@ -26,7 +26,8 @@ from auditor.api import (
     per_cluster,
     rule,
 )
-from auditor.network import NoPods, Slip, backend_paths, pair_text, selections
+from auditor.network import NoPods, backend_paths, selections
+from auditor.network.labels import Slip, pair_text
 from auditor_rules.phrases import difference, listing, no_pods_evidence, selector_help
 
 

@@ -11,7 +11,7 @@ Select on a label that tells the two workloads apart.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.mixups import wrong_pods
+from auditor.network.mixups.pods import wrong_pods
 
 
 @rule("service-selects-wrong-pods", level=Level.WARNING)

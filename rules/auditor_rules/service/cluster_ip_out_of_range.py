@@ -9,8 +9,8 @@ Use a free address of the range, or leave `clusterIP` out.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network import dns_services
-from auditor.network.services import reserved_cluster_ips
+from auditor.network.dns.cluster_dns import dns_services
+from auditor.network.services.allocations import reserved_cluster_ips
 from auditor_rules.phrases import listing
 
 

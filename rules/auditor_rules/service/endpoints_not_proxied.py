@@ -10,7 +10,8 @@ Service, as some ingress controllers dial such endpoints themselves.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.services import is_routed, unproxied_addresses
+from auditor.network.services.external_names import is_routed
+from auditor.network.services.manual_endpoints import unproxied_addresses
 
 
 @rule("endpoints-not-proxied", level=Level.WARNING)

@@ -11,7 +11,7 @@ your own beside a selector is allowed, and adds to the pods.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.services import overridden_endpoints
+from auditor.network.services.manual_endpoints import overridden_endpoints
 
 
 @rule("endpoints-overridden", level=Level.ERROR, covers=("service-selects-no-pods",))

@@ -9,7 +9,7 @@ Give both ports the same name and protocol.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Edit, Finding, Label, Level, rule
-from auditor.network.services import UnmatchedPort, endpoints_verdict
+from auditor.network.services.manual_endpoints import UnmatchedPort, endpoints_verdict
 
 
 @rule("endpoints-port-mismatch", level=Level.ERROR)

@@ -9,8 +9,8 @@ Use a port of the range, or widen it. It is a warning where the input does not s
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.addressing import DEFAULT_NODE_PORTS, NODE_PORT_RANGE
-from auditor.network.services import node_ports_out_of_range
+from auditor.model.addressing import DEFAULT_NODE_PORTS, NODE_PORT_RANGE
+from auditor.network.services.allocations import node_ports_out_of_range
 
 
 @rule("node-port-out-of-range", level=Level.ERROR)

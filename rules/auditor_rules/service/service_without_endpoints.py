@@ -12,7 +12,7 @@ checked.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, NotChecked, Service, Unknown, rule
-from auditor.network.services import NoEndpoints, endpoints_verdict
+from auditor.network.services.manual_endpoints import NoEndpoints, endpoints_verdict
 
 
 @rule("service-without-endpoints", level=Level.ERROR)

@@ -15,18 +15,12 @@ an error when no node can run a pod.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    NotChecked,
-    ServiceOutline,
-    Unknown,
-    grouped,
-    rule,
-)
-from auditor.network import LocalPath, Uncovered, external_exposure, local_paths
+from auditor.api import Cluster, Finding, Label, Level, NotChecked, Unknown, rule
+from auditor.model.cluster import grouped
+from auditor.model.services import ServiceOutline
+from auditor.network import LocalPath, local_paths
+from auditor.network.coverage import Uncovered
+from auditor.network.local_policy import external_exposure
 from auditor_rules.phrases import listing
 
 _SEVERAL_NODES = "the cluster has more nodes than this Service has pods"

@@ -11,7 +11,8 @@ for, or drop its priority. What the new release refuses or ignores is found by M
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, change_rule, settings
-from auditor.network.changes import awakened_pools, awakened_requests, version_step
+from auditor.network.changes.metallb import awakened_pools, awakened_requests
+from auditor.network.changes.versions import version_step
 
 
 @change_rule("metallb-behaviour-changes", level=Level.WARNING, covers=("service-address-changes",))

@@ -20,7 +20,7 @@ from auditor.api import (
     change_rule,
     settings,
 )
-from auditor.network.changes import Step, known_kubernetes, version_step
+from auditor.network.changes.versions import Step, known_kubernetes, version_step
 from auditor_rules.phrases import listing
 
 

@@ -5,18 +5,9 @@ from collections.abc import Sequence
 from dataclasses import field
 from typing import Any
 
-from auditor.api import (
-    Document,
-    Field,
-    Gap,
-    InputError,
-    LoadContext,
-    Opaque,
-    Resource,
-    parse,
-    record,
-    resources_in,
-)
+from auditor.api import Field, Gap, InputError, LoadContext, Resource, parse, resources_in
+from auditor.documents.fields import Document, Opaque
+from auditor.records import record
 from auditor_plugins.kubespray.addons.completion import complete
 from auditor_plugins.kubespray.addons.locator import OutputLocator
 from auditor_plugins.kubespray.addons.output import Output

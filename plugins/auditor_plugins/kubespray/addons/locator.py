@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from auditor.api import Document, Field, FieldPath, Location, Locator, record
+from auditor.api import Field, Location
+from auditor.documents.fields import Document, FieldPath, Locator
+from auditor.records import record
 from auditor_plugins.kubespray.addons.output import Output
 from auditor_plugins.kubespray.addons.scope import distinct
 from auditor_plugins.kubespray.ansible.variables import Variable

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from auditor.api import Location, Opaque, Precision, SourceFile
+from auditor.api import Location, Precision, SourceFile
+from auditor.documents.fields import Opaque
 from auditor_plugins.kubespray.addons.scope import Scope, Value, distinct
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.jinja.files import UNKNOWN, Piece, render_file

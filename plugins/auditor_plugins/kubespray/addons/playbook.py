@@ -8,7 +8,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from auditor.api import Field, InputError, LimitError, Opaque, join, parent, record
+from auditor.api import Field, InputError
+from auditor.documents.fields import Opaque
+from auditor.documents.source import LimitError
+from auditor.documents.workspace import join, parent
+from auditor.records import record
 from auditor_plugins.kubespray import layout
 from auditor_plugins.kubespray.addons.scope import Layers, Run, Scope, has_jinja
 from auditor_plugins.kubespray.addons.tasks import (

@@ -4,7 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from auditor.api import Opaque, SourceFile, join, record
+from auditor.api import SourceFile
+from auditor.documents.fields import Opaque
+from auditor.documents.workspace import join
+from auditor.records import record
 from auditor_plugins.kubespray.addons.output import Output, printed, render
 from auditor_plugins.kubespray.addons.playbook import Playbook, Unfollowed
 from auditor_plugins.kubespray.addons.scope import Run, Scope

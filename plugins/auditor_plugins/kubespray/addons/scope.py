@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from itertools import filterfalse
 from typing import Any, Protocol
 
-from auditor.api import Opaque, record
+from auditor.documents.fields import Opaque
+from auditor.records import record
 from auditor_plugins.kubespray.ansible.secrets import is_secret
 from auditor_plugins.kubespray.ansible.variables import MAX_CHAIN, Sealed, Variable
 from auditor_plugins.kubespray.ansible.views import HostVars, Unlistable

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from auditor.api import Field, Opaque, record
+from auditor.api import Field
+from auditor.documents.fields import Opaque
+from auditor.records import record
 from auditor_plugins.kubespray import layout
 from auditor_plugins.kubespray.addons.scope import Observed, Scope, Value, distinct, has_jinja
 from auditor_plugins.kubespray.addons.tree import Role

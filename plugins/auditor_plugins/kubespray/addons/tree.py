@@ -5,20 +5,11 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from auditor.api import (
-    ANSIBLE,
-    Field,
-    InputError,
-    LoadContext,
-    Location,
-    SourceFile,
-    Workspace,
-    is_within,
-    join,
-    parent,
-    parse_one,
-    record,
-)
+from auditor.api import Field, InputError, LoadContext, Location, SourceFile, Workspace
+from auditor.documents.dialects import ANSIBLE
+from auditor.documents.parsing import parse_one
+from auditor.documents.workspace import is_within, join, parent
+from auditor.records import record
 from auditor_plugins.kubespray.ansible.vars_files import ROLE_EXTENSIONS
 from auditor_plugins.kubespray.inventory import Inventory
 from auditor_plugins.kubespray.releases.roles import role_values

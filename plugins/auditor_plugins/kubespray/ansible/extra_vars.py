@@ -4,7 +4,10 @@ import os
 import re
 from pathlib import Path
 
-from auditor.api import ANSIBLE, Field, InputError, SourceFile, UsageError, Workspace, parse_one
+from auditor.api import Field, InputError, SourceFile, Workspace
+from auditor.documents.dialects import ANSIBLE
+from auditor.documents.parsing import parse_one
+from auditor.sources.units import UsageError
 from auditor_plugins.kubespray.ansible.secrets import redacted
 from auditor_plugins.kubespray.ansible.vars_files import Layer, broken_layer, layer_of
 

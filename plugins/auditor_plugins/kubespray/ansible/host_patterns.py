@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from string import ascii_letters
 
-from auditor.api import Field, InputError, LimitError, parse_address
+from auditor.api import Field, InputError
+from auditor.documents.source import LimitError
+from auditor.model.addresses import parse_address
 
 MAX_HOSTS = 10_000  # twice what Kubernetes supports
 MAX_PATTERN_LENGTH = 500

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
-from auditor.api import Field, InputError, LimitError
+from auditor.api import Field, InputError
+from auditor.documents.source import LimitError
 from auditor_plugins.kubespray.ansible.host_patterns import MAX_HOSTS, expand
 
 MAX_ASSIGNMENTS = 1_000_000  # memberships and variables, after ranges are expanded

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from auditor.api import Workspace, join
+from auditor.api import Workspace
+from auditor.documents.workspace import join
 from auditor_plugins.kubespray.ansible.hosts import Host, Hosts
 from auditor_plugins.kubespray.ansible.vars_files import Layer, VarsFolder
 

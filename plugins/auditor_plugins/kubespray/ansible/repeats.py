@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from auditor.api import ANSIBLE, Field, InputError, SourceFile, grouped, parse_one
+from auditor.api import Field, InputError, SourceFile
+from auditor.documents.dialects import ANSIBLE
+from auditor.documents.parsing import parse_one
+from auditor.model.cluster import grouped
 from auditor_plugins.kubespray.ansible.vars_files import Layer
 
 # A key at the margin, with all that is indented, listed or commented below it.

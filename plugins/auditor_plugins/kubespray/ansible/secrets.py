@@ -3,7 +3,9 @@
 import re
 from dataclasses import replace
 
-from auditor.api import FieldPath, Location, Locator, SourceFile, record
+from auditor.api import Location, SourceFile
+from auditor.documents.fields import FieldPath, Locator
+from auditor.records import record
 
 _WORDS = "pass|passwd|password|passphrase|secret|token|(?:secret|api|access|ipsec|certificate)_key"
 _SECRET_NAME = re.compile(rf"(?:^|_)(?:{_WORDS})$", re.IGNORECASE)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from auditor.api import InputError, Workspace, join
+from auditor.api import InputError, Workspace
+from auditor.documents.workspace import join
 
 Foreign = Callable[[str], Collection[str]]  # the names in a folder that are not the user's
 

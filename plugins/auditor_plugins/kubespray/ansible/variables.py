@@ -3,7 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
-from auditor.api import Field, Location, Opaque, record
+from auditor.api import Field, Location
+from auditor.documents.fields import Opaque
+from auditor.records import record
 from auditor_plugins.kubespray.ansible.secrets import is_secret
 from auditor_plugins.kubespray.ansible.vars_files import Layer
 from auditor_plugins.kubespray.ansible.views import Unlistable

@@ -6,18 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import field, replace
 from pathlib import PurePath
 
-from auditor.api import (
-    ANSIBLE,
-    Document,
-    Field,
-    InputError,
-    Location,
-    SourceFile,
-    Workspace,
-    join,
-    parse,
-    record,
-)
+from auditor.api import Field, InputError, Location, SourceFile, Workspace, parse
+from auditor.documents.dialects import ANSIBLE
+from auditor.documents.fields import Document
+from auditor.documents.workspace import join
+from auditor.records import record
 from auditor_plugins.kubespray.ansible.secrets import RedactingLocator, is_secret, redacted
 
 # Of `all`, `all.yml` and the rest, Ansible reads only the first that exists.

@@ -11,7 +11,8 @@ a guess.
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, Resource, grouped, rule
+from auditor.api import Cluster, Finding, Label, Level, Resource, rule
+from auditor.model.cluster import grouped
 from auditor_plugins.kubespray.changes.defaults import effective
 from auditor_plugins.kubespray.inventory import Inventory
 

@@ -11,7 +11,8 @@ are not known to disrupt a running cluster are notes, and so are the components'
 import json
 from collections.abc import Iterator, Sequence
 
-from auditor.api import Cluster, Finding, Gap, Label, Level, NotChecked, change_rule, grouped
+from auditor.api import Cluster, Finding, Gap, Label, Level, NotChecked, change_rule
+from auditor.model.cluster import grouped
 from auditor_plugins.kubespray.changes.defaults import (
     MovedDefault,
     can_stay,

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Strength, Version, record
+from auditor.api import Cluster, Strength, Version
+from auditor.records import record
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.inventory import Inventory
 from auditor_plugins.kubespray.releases import table

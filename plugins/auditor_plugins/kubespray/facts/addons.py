@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from itertools import chain
 
-from auditor.api import PODS_AND_SERVICES, Gap, Resource, record
+from auditor.api import Gap, Resource
+from auditor.model.gaps import PODS_AND_SERVICES
+from auditor.records import record
 from auditor_plugins.kubespray.addons.installed import Installed
 from auditor_plugins.kubespray.facts.balancers import metallb_facts, other_balancer_facts
 from auditor_plugins.kubespray.facts.reading import Reading

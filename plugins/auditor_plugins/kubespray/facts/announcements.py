@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Field, combine, merge
-from auditor.network.balancing import (
+from auditor.api import Field
+from auditor.documents.derived import combine, merge
+from auditor.model.balancing import (
     CILIUM_BGP,
     CILIUM_L2,
-    KUBE_VIP,
-    METALLB,
     Advertisement,
     ArpResponder,
     ConfigError,
@@ -16,11 +15,14 @@ from auditor.network.balancing import (
     Peer,
     Protocol,
     Speaker,
+)
+from auditor.network.balancing.reading import (
     kube_vip_services,
     legacy_selectors,
     restated,
     stock_daemon,
 )
+from auditor.network.balancing.vendors import KUBE_VIP, METALLB
 from auditor_plugins.kubespray.ansible.literals import to_bool
 from auditor_plugins.kubespray.facts.reading import Reading, claim
 

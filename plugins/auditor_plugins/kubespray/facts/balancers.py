@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from auditor.api import AddressPool, Balancer, Field, Gap, settings
-from auditor.network.balancing import CILIUM, METALLB, block_entries, restated
+from auditor.api import Field, Gap, settings
+from auditor.model.addresses import AddressPool, Balancer
+from auditor.network.balancing.reading import block_entries, restated
+from auditor.network.balancing.vendors import CILIUM, METALLB
 from auditor_plugins.kubespray.ansible.literals import to_bool
 from auditor_plugins.kubespray.facts import announcements
 from auditor_plugins.kubespray.facts.network import version_claim

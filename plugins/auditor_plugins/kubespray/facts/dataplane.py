@@ -3,21 +3,17 @@
 from collections.abc import Iterator
 
 from auditor.api import Strength
-from auditor.network.addressing import (
-    ENCAPSULATION,
-    METRICS_PORTS,
-    TUNNEL_PORT,
-    host_and_port,
-    number_in,
-)
-from auditor.network.cni import HOST_PORTS, PodNetwork
-from auditor.network.proxy import (
+from auditor.model.addressing import ENCAPSULATION, TUNNEL_PORT
+from auditor.model.cni import HOST_PORTS, PodNetwork
+from auditor.model.proxy import (
     MASQUERADE_ALL,
     NODE_PORT_ADDRESSES,
     REPLACES_PROXY,
     MetricsAddress,
     RequestedMode,
 )
+from auditor.network.addressing.flags import METRICS_PORTS
+from auditor.network.addressing.reading import host_and_port, number_in
 from auditor_plugins.kubespray.ansible.literals import to_bool
 from auditor_plugins.kubespray.facts.reading import Reading, attempt, claim
 

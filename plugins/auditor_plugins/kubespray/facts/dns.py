@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from auditor.api import Claim, Field, parse_address, settings
-from auditor.network.dns import RESOLV_CONF
+from auditor.api import Claim, Field, settings
+from auditor.model.addresses import parse_address
+from auditor.model.dns import RESOLV_CONF
 from auditor_plugins.kubespray.addons.installed import Installed
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.facts.reading import Reading, attempt, claim

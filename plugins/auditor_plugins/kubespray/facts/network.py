@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from auditor.api import Claim, Network, Setting, Version, parse_network, settings
+from auditor.api import Claim, Setting, Version, settings
+from auditor.model.addresses import Network, parse_network
 from auditor_plugins.kubespray.ansible.literals import to_bool
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.facts.dataplane import dataplane_facts

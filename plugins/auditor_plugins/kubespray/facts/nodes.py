@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from auditor.api import Field, Node, Taint, Version, parse_address
+from auditor.api import Field, Node, Taint, Version
+from auditor.model.addresses import parse_address
 from auditor_plugins.kubespray import layout
 from auditor_plugins.kubespray.ansible.hosts import Host
 from auditor_plugins.kubespray.ansible.literals import to_bool

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Claim, Strength, parse_network
-from auditor.network import addressing
-from auditor.network.addressing import PortRange, StatedRange, Use, host_address, number_in
+from auditor.api import Claim, Strength
+from auditor.model import addressing
+from auditor.model.addresses import parse_network
+from auditor.model.addressing import PortRange, StatedRange, Use
+from auditor.network.addressing.reading import host_address, number_in
 from auditor_plugins.kubespray.ansible.literals import to_bool
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.facts.reading import Reading, attempt, claim

@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from auditor.api import Claim, Field, Gap, Opaque, Setting, Strength, Unreadable, unreadable
+from auditor.api import Claim, Field, Gap, Setting, Strength
+from auditor.documents.fields import Opaque
+from auditor.model.gaps import Unreadable
+from auditor.sources.manifests import unreadable
 from auditor_plugins.kubespray.ansible.hosts import Host
 from auditor_plugins.kubespray.ansible.variables import Sealed, Variable
 from auditor_plugins.kubespray.ansible.vars_files import Layer

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from auditor.api import Opaque, record
+from auditor.documents.fields import Opaque
+from auditor.records import record
 
 MAX_SIZE = 1_000_000  # characters and items in one value
 STEPS_PER_VARIABLE = 100_000

@@ -9,7 +9,8 @@ from typing import Any
 import jinja2
 from jinja2 import nodes
 
-from auditor.api import Opaque, record
+from auditor.documents.fields import Opaque
+from auditor.records import record
 from auditor_plugins.kubespray.jinja import metering
 from auditor_plugins.kubespray.jinja.budget import MAX_SIZE, Unknowable, allocate
 from auditor_plugins.kubespray.jinja.templates import attempt, compiled, new_sandbox, using

@@ -11,7 +11,7 @@ import jinja2
 from jinja2.filters import FILTERS
 from jinja2.tests import TESTS
 
-from auditor.api import Opaque
+from auditor.documents.fields import Opaque
 from auditor_plugins.kubespray.ansible.literals import to_bool
 from auditor_plugins.kubespray.jinja import address_filters, regex_filters, text_filters
 from auditor_plugins.kubespray.jinja.budget import Unknowable, allocate, spend

@@ -13,7 +13,8 @@ from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import LoopContext
 from jinja2.visitor import NodeTransformer
 
-from auditor.api import Opaque, record
+from auditor.documents.fields import Opaque
+from auditor.records import record
 from auditor_plugins.kubespray.jinja.budget import Undefined, Unknowable, allocate, spend
 
 # What becomes of a value: only a part is taken, it is passed on whole, or its content is used.

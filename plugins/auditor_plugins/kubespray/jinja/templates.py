@@ -14,7 +14,7 @@ from jinja2.runtime import Context, LoopContext, Macro
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import Namespace
 
-from auditor.api import Opaque
+from auditor.documents.fields import Opaque
 from auditor_plugins.kubespray.ansible.literals import literal
 from auditor_plugins.kubespray.jinja import filters, metering
 from auditor_plugins.kubespray.jinja.budget import Undefined, Unknowable, allocate, spend

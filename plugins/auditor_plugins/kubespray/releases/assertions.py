@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from auditor.api import ANSIBLE, Field, InputError, Workspace, join, parse_one
+from auditor.api import Field, InputError, Workspace
+from auditor.documents.dialects import ANSIBLE
+from auditor.documents.parsing import parse_one
+from auditor.documents.workspace import join
 
 # Variables whose assertions hold whenever their component is in use.
 _CHOICES = re.compile(

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from auditor.api import InputError, Version, Workspace, join
+from auditor.api import InputError, Version, Workspace
+from auditor.documents.workspace import join
 from auditor_plugins.kubespray.layout import DEFAULTS_ROLES
 from auditor_plugins.kubespray.releases import table
 from auditor_plugins.kubespray.releases.assertions import Assertions

@@ -2,17 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from auditor.api import (
-    Field,
-    InputError,
-    Location,
-    Options,
-    Strength,
-    Version,
-    Workspace,
-    join,
-    record,
-)
+from auditor.api import Field, InputError, Location, Options, Strength, Version, Workspace
+from auditor.documents.workspace import join
+from auditor.records import record
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.releases import table
 from auditor_plugins.kubespray.releases.checkout import defaults_role, read_checkout

@@ -4,20 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from auditor.api import (
-    ANSIBLE,
-    Field,
-    InputError,
-    MissingProgramError,
-    Program,
-    SourceFile,
-    Version,
-    Workspace,
-    join,
-    parent,
-    parse_one,
-    record,
-)
+from auditor.api import Field, InputError, SourceFile, Version, Workspace
+from auditor.documents.dialects import ANSIBLE
+from auditor.documents.parsing import parse_one
+from auditor.documents.workspace import join, parent
+from auditor.external.errors import MissingProgramError
+from auditor.external.programs import Program
+from auditor.records import record
 from auditor_plugins.kubespray.ansible.secrets import redacted
 from auditor_plugins.kubespray.releases.table import releases
 

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import field
 from typing import Any
 
-from auditor.api import Opaque, Version, record
+from auditor.api import Version
+from auditor.documents.fields import Opaque
+from auditor.records import record
 from auditor_plugins.kubespray.ansible.variables import Variables
 from auditor_plugins.kubespray.releases.formulas import formula
 

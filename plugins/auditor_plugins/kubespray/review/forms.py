@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 
-from auditor.api import parse_address, record
+from auditor.model.addresses import parse_address
+from auditor.records import record
 
 
 @record

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from auditor.network import is_typo
+from auditor.network.spelling import is_typo
 
 _SHORTEST = 8  # shorter names are too alike by chance
 _SAME_WORD = {"enabled": "enable", "k8s": "kube", "kubernetes": "kube", "address": "addresses"}

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from auditor.api import Level, record
+from auditor.api import Level
+from auditor.records import record
 
 Test = Callable[[object], bool]
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import filterfalse
 
-from auditor.api import Cluster, Field, Finding, Level, Strength, Version, per_cluster, record
+from auditor.api import Cluster, Field, Finding, Level, Strength, Version, per_cluster
+from auditor.records import record
 from auditor_plugins.kubespray import layout
 from auditor_plugins.kubespray.ansible.hosts import Host
 from auditor_plugins.kubespray.ansible.usage import used_names

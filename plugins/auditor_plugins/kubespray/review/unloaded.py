@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from os.path import commonpath
 
-from auditor.api import Field, InputError, join, record
+from auditor.api import Field, InputError
+from auditor.documents.workspace import join
+from auditor.records import record
 from auditor_plugins.kubespray import layout
 from auditor_plugins.kubespray.ansible.variables import Variables
 from auditor_plugins.kubespray.ansible.vars_files import Layer, VarsFolder

@@ -9,7 +9,8 @@ Write a range as its first address and a prefix length, and an address without a
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, parse_address, parse_network, rule
+from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.model.addresses import parse_address, parse_network
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.review.review import Definition, Review, reviews
 

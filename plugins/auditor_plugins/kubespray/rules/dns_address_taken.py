@@ -9,7 +9,8 @@ Delete the override to get kubespray's default, or choose a free address.
 
 from collections.abc import Iterator
 
-from auditor.api import Address, Cluster, Finding, Label, Level, parse_address, parse_network, rule
+from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.model.addresses import Address, parse_address, parse_network
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.inventory import Inventory
 

@@ -10,7 +10,7 @@ Write a list whose entries end in `:NoSchedule`, `:PreferNoSchedule` or `:NoExec
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Edit, Field, Finding, Label, Level, rule
-from auditor.network import is_typo
+from auditor.network.spelling import is_typo
 from auditor_plugins.kubespray.facts.nodes import EFFECTS, TAINT
 from auditor_plugins.kubespray.review.review import reviews
 

@@ -12,7 +12,7 @@ Use one of the values listed. A network plugin has to be migrated before the upg
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Edit, Finding, Label, Level, Version, rule
-from auditor.network import is_typo
+from auditor.network.spelling import is_typo
 from auditor_plugins.kubespray.releases.release import Release
 from auditor_plugins.kubespray.review.forms import FORMS
 from auditor_plugins.kubespray.review.review import Definition, Review, reviews

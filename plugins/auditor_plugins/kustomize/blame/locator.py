@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from auditor.api import Document, Field, FieldPath, Location, Locator, Resource
+from auditor.api import Field, Location, Resource
+from auditor.documents.fields import Document, FieldPath, Locator
 from auditor_plugins.kustomize.blame.matching import counterpart, descend, has, merge_keys
 from auditor_plugins.kustomize.blame.steps import Identity, Step, Write
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Field, FieldPath
+from auditor.api import Field
+from auditor.documents.fields import FieldPath
 
 # The lists that a strategic merge patch merges, with the keys that identify an item.
 MERGE_KEYS = {

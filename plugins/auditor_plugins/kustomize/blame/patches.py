@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from auditor.api import Field, FieldPath, record
+from auditor.api import Field
+from auditor.documents.fields import FieldPath
+from auditor.records import record
 from auditor_plugins.kustomize.blame.matching import (
     counterpart,
     descend,

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from auditor.api import Field, FieldPath, record
+from auditor.api import Field
+from auditor.documents.fields import FieldPath
+from auditor.records import record
 from auditor_plugins.kustomize.blame.locator import Origin, identity_of
 from auditor_plugins.kustomize.blame.matching import descend
 from auditor_plugins.kustomize.blame.steps import Identity, Step, Write

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qs
 
-from auditor.api import record
+from auditor.records import record
 
 _START = re.compile(
     r"(?P<scheme>(?:https?|ssh)://)(?P<authority>[^/]+)/|(?P<scp>[\w-]+@[^/:]+)[:/]|github\.com[:/]",

@@ -9,7 +9,9 @@ from base64 import b64encode
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from auditor.api import InputError, MissingProgramError, Program, Workspace
+from auditor.api import InputError, Workspace
+from auditor.external.errors import MissingProgramError
+from auditor.external.programs import Program
 from auditor_plugins.kustomize.files import Files
 from auditor_plugins.kustomize.kustomization import find_kustomization, named_paths
 from auditor_plugins.kustomize.remote.addresses import GitAddress

@@ -6,17 +6,10 @@ from base64 import b64decode, b64encode
 from threading import Lock
 from weakref import WeakKeyDictionary
 
-from auditor.api import (
-    Document,
-    Field,
-    InputError,
-    LoadContext,
-    SourceFile,
-    Workspace,
-    decode,
-    is_within,
-    parse,
-)
+from auditor.api import Field, InputError, LoadContext, SourceFile, Workspace, parse
+from auditor.documents.fields import Document
+from auditor.documents.source import decode
+from auditor.documents.workspace import is_within
 from auditor_plugins.kustomize.files import Files
 from auditor_plugins.kustomize.remote.addresses import parse_git_address, shown
 

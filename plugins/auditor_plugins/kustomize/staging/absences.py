@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from auditor.api import InputError, Workspace, is_unresolved, is_within, join, parent
+from auditor.api import InputError, Workspace
+from auditor.documents.fields import is_unresolved
+from auditor.documents.workspace import is_within, join, parent
 
 _SUBMODULE_PATH = re.compile(r"^[ \t]*path\s*=\s*(.*\S)", re.MULTILINE)
 

@@ -1,6 +1,7 @@
 """Stages `helmCharts`: the Helm plugin renders each, and its objects become resources."""
 
-from auditor.api import ChartReference, Field, Gap, RemoteChart, Resource, join
+from auditor.api import ChartReference, Field, Gap, RemoteChart, Resource
+from auditor.documents.workspace import join
 from auditor_plugins.kustomize.kustomization import chart_folder, get
 from auditor_plugins.kustomize.staging.inputs import Inputs, leave_out
 from auditor_plugins.kustomize.staging.objects import stage_loaded

@@ -3,7 +3,8 @@
 import codecs
 from dataclasses import dataclass, field
 
-from auditor.api import Document, Field, FieldPath, Location, Locator, Resource
+from auditor.api import Field, Location, Resource
+from auditor.documents.fields import Document, FieldPath, Locator
 from auditor_plugins.kustomize.blame.patches import MergePatch
 from auditor_plugins.kustomize.kustomization import env_files, get, split_file_source, without
 from auditor_plugins.kustomize.staging.inputs import Input, Inputs

@@ -1,17 +1,9 @@
 """Documents written inside a string of a kustomization, of which there may be several."""
 
-from auditor.api import (
-    KUSTOMIZE,
-    Document,
-    Field,
-    FieldPath,
-    InputError,
-    Location,
-    Locator,
-    SourceFile,
-    parse,
-    record,
-)
+from auditor.api import Field, InputError, Location, SourceFile, parse
+from auditor.documents.dialects import KUSTOMIZE
+from auditor.documents.fields import Document, FieldPath, Locator
+from auditor.records import record
 from auditor_plugins.kustomize.files import Parsed
 
 

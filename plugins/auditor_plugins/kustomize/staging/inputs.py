@@ -3,21 +3,12 @@
 import difflib
 import posixpath
 
-from auditor.api import (
-    PODS_AND_SERVICES,
-    Document,
-    Field,
-    Gap,
-    InputError,
-    LoadContext,
-    SourceFile,
-    Unreadable,
-    is_within,
-    join,
-    parent,
-    record,
-    unreadable,
-)
+from auditor.api import Field, Gap, InputError, LoadContext, SourceFile
+from auditor.documents.fields import Document
+from auditor.documents.workspace import is_within, join, parent
+from auditor.model.gaps import PODS_AND_SERVICES, Unreadable
+from auditor.records import record
+from auditor.sources.manifests import unreadable
 from auditor_plugins.kustomize.files import Files, Parsed
 from auditor_plugins.kustomize.kustomization import is_remote
 from auditor_plugins.kustomize.remote.addresses import shown

@@ -4,16 +4,11 @@ import posixpath
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from auditor.api import (
-    KUSTOMIZATION_FILES,
-    Field,
-    Gap,
-    LoadContext,
-    Resource,
-    Unreadable,
-    is_unresolved,
-    join,
-)
+from auditor.api import Field, Gap, LoadContext, Resource
+from auditor.documents.fields import is_unresolved
+from auditor.documents.workspace import join
+from auditor.model.gaps import Unreadable
+from auditor.sources.references import KUSTOMIZATION_FILES
 from auditor_plugins.kustomize.blame.transformers import steps_of_section
 from auditor_plugins.kustomize.building import build_objects
 from auditor_plugins.kustomize.files import files_of

@@ -2,18 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from auditor.api import (
-    KUSTOMIZE,
-    Document,
-    Field,
-    Gap,
-    InputError,
-    Resource,
-    Unreadable,
-    read_manifests,
-    resources_in,
-    unreadable,
-)
+from auditor.api import Field, Gap, InputError, Resource, read_manifests, resources_in
+from auditor.documents.dialects import KUSTOMIZE
+from auditor.documents.fields import Document
+from auditor.model.gaps import Unreadable
+from auditor.sources.manifests import unreadable
 from auditor_plugins.kustomize.staging.emitting import emit
 from auditor_plugins.kustomize.staging.inputs import Input
 from auditor_plugins.kustomize.staging.plan import HELM_GENERATED, Scope

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from auditor.api import Document, Field, SourceFile, Unreadable, record
+from auditor.api import Field, SourceFile
+from auditor.documents.fields import Document
+from auditor.model.gaps import Unreadable
+from auditor.records import record
 from auditor_plugins.kustomize.blame.patches import JsonPatch, MergePatch
 from auditor_plugins.kustomize.blame.replacements import Replacement
 from auditor_plugins.kustomize.blame.steps import Step

@@ -7,7 +7,8 @@ Every path that kustomize sees is one of these, so it can reach no other file an
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from auditor.api import Field, Resource, SourceFile, record
+from auditor.api import Field, Resource, SourceFile
+from auditor.records import record
 from auditor_plugins.kustomize.blame.locator import Origin
 from auditor_plugins.kustomize.blame.steps import Step
 from auditor_plugins.kustomize.files import Files

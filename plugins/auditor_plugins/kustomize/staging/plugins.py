@@ -1,6 +1,7 @@
 """Stages `generators`, `transformers` and `validators`. Only built-in ones are ever run."""
 
-from auditor.api import Field, Gap, Unreadable
+from auditor.api import Field, Gap
+from auditor.model.gaps import Unreadable
 from auditor_plugins.kustomize.blame.steps import Step
 from auditor_plugins.kustomize.blame.transformers import steps_of_plugin
 from auditor_plugins.kustomize.kustomization import get, is_inline, without
