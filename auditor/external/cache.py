@@ -1,6 +1,5 @@
 """A private cache on disk. Losing it, or failing to write it, never changes a result."""
 
-import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -10,11 +9,17 @@ _CHECKSUM_BYTES = 32
 
 def digest(*parts: str | bytes) -> str:
     """A key that differs whenever any part, or the split between parts, does."""
+    import hashlib  # it loads OpenSSL, which an audit with nothing to report can do without
+
     state = hashlib.sha256()
     for part in parts:
         data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
         state.update(len(data).to_bytes(8) + data)
     return state.hexdigest()
+
+
+def _checksum(value: bytes) -> bytes:
+    return bytes.fromhex(digest(value))
 
 
 class Cache:
@@ -31,7 +36,7 @@ class Cache:
         except OSError:
             return None
         checksum, value = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-        return value if hashlib.sha256(value).digest() == checksum else None
+        return value if _checksum(value) == checksum else None
 
     def put(self, section: str, key: str, value: bytes) -> None:
         import tempfile
@@ -45,7 +50,7 @@ class Cache:
             handle, scratch = tempfile.mkstemp(dir=folder)
             try:
                 with os.fdopen(handle, "wb") as file:
-                    file.write(hashlib.sha256(value).digest() + value)
+                    file.write(_checksum(value) + value)
                 Path(scratch).replace(folder / digest(key))
             finally:
                 Path(scratch).unlink(missing_ok=True)

@@ -1,7 +1,7 @@
 """Writes the user's own files, so that none is ever left half-written."""
 
 import os
-import shutil
+import stat
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,7 +21,7 @@ def write_atomically(path: Path, data: bytes) -> None:
             file.flush()
             os.fsync(handle)
         if exists:
-            shutil.copymode(target, scratch)
+            scratch.chmod(stat.S_IMODE(target.stat().st_mode))
             with suppress(OSError, AttributeError):
                 os.chown(scratch, target.stat().st_uid, target.stat().st_gid)
         scratch.replace(target)

@@ -1,23 +1,32 @@
-"""Helm charts, rendered by the real `helm`."""
+"""Helm charts, rendered by the real `helm`.
+
+Every audit imports this module, so it imports the others only once the input needs them.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
 
-from auditor.api import ChartReference, Cluster, LoadContext, Reference, Source, Unit, hookimpl
-from auditor_plugins.helm.discovery import discover
-from auditor_plugins.helm.k3s import helm_chart_units
+from auditor.api import (
+    ChartReference,
+    Cluster,
+    LoadContext,
+    Reference,
+    Source,
+    Tree,
+    Unit,
+    hookimpl,
+)
 
 
 @hookimpl
 def cluster_auditor_sources() -> Iterable[Source]:
-    return [Source("helm", discover, order=10, marks_root=_is_chart)]
+    return [Source("helm", _discover, order=10, marks_root=_is_chart)]
 
 
 @hookimpl
 def cluster_auditor_load(reference: Reference, context: LoadContext) -> Iterable[object] | None:
     if not isinstance(reference, ChartReference):
         return None
-    # Imported here so that an audit without charts does not pay for it.
     from auditor_plugins.helm.loading import load_release
 
     return load_release(reference, context)
@@ -25,7 +34,19 @@ def cluster_auditor_load(reference: Reference, context: LoadContext) -> Iterable
 
 @hookimpl
 def cluster_auditor_follow(cluster: Cluster) -> Iterable[Unit]:
+    if not cluster.of_kind("HelmChart"):
+        return ()
+    from auditor_plugins.helm.k3s import helm_chart_units
+
     return helm_chart_units(cluster)
+
+
+def _discover(tree: Tree) -> Iterable[Unit]:
+    if not any(path.endswith("Chart.yaml") for path in tree.files):
+        return ()
+    from auditor_plugins.helm.discovery import discover
+
+    return discover(tree)
 
 
 def _is_chart(folder: Path) -> bool:

@@ -30,8 +30,6 @@ _VALUES_SET = re.compile(r"values[-.](?!schema\.)([^/]+)\.ya?ml|(ci/[^/]+)-value
 
 def discover(tree: Tree) -> list[Unit]:
     folders = {parent(path) for path in tree.files if posixpath.basename(path) == "Chart.yaml"}
-    if not folders:
-        return []
     owned: dict[str, list[str]] = {}
     for path in tree.files:
         if owner := _outermost_owner(path, folders):

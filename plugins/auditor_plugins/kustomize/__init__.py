@@ -1,4 +1,7 @@
-"""Kustomizations, built by the real program, and the folders that GitOps tools apply."""
+"""Kustomizations, built by the real program, and the folders that GitOps tools apply.
+
+Every audit imports this module, so it imports the others only once the input needs them.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,18 +12,17 @@ from auditor.api import (
     OverlayReference,
     Reference,
     Source,
+    Tree,
+    Unit,
     Workspace,
     hookimpl,
 )
 from auditor.sources.references import KUSTOMIZATION_FILES
-from auditor_plugins.kustomize.discovery import discover
-from auditor_plugins.kustomize.files import Files
-from auditor_plugins.kustomize.kustomization import find_kustomization
 
 
 @hookimpl
 def cluster_auditor_sources() -> Iterable[Source]:
-    return [Source("kustomize", discover, order=20, marks_root=_holds_kustomization)]
+    return [Source("kustomize", _discover, order=20, marks_root=_holds_kustomization)]
 
 
 @hookimpl
@@ -34,7 +36,18 @@ def cluster_auditor_load(reference: Reference, context: LoadContext) -> Iterable
     return loading.load_overlay(reference, context)
 
 
+def _discover(tree: Tree) -> Iterable[Unit]:
+    if not any(path.endswith(KUSTOMIZATION_FILES) for path in tree.files):
+        return ()
+    from auditor_plugins.kustomize.discovery import discover
+
+    return discover(tree)
+
+
 def _holds_kustomization(folder: Path) -> bool:
     if not any((folder / name).is_file() for name in KUSTOMIZATION_FILES):
         return False
+    from auditor_plugins.kustomize.files import Files
+    from auditor_plugins.kustomize.kustomization import find_kustomization
+
     return find_kustomization(Files(Workspace(folder)), ".") is not None

@@ -25,8 +25,6 @@ _PATH_LIKE = re.compile(r"[\w./-]+")
 def discover(tree: Tree) -> Iterator[Unit]:
     files = files_of(tree.workspace)
     found = _kustomizations(files, tree.files)
-    if not found:
-        return
     named = {folder: _named(files, kustomization) for folder, kustomization in found.items()}
     tree.take(kustomization.path for kustomization in found.values())
     tree.take(path for paths in named.values() for path in paths)
