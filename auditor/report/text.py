@@ -7,7 +7,6 @@ from auditor.model.cluster import grouped
 from auditor.report.excerpts import excerpt
 from auditor.report.redaction import is_secret
 from auditor.report.terminal import Paint, printable
-from auditor.report.traces import trace_lines
 from auditor.report.wording import EXAMPLES, coverage, line_of, notes, outcome, position
 
 _REASONS = 12
@@ -15,7 +14,11 @@ _REASONS = 12
 
 def render(report: Report, color: bool) -> str:
     paint = Paint(color)
-    blocks = [list(trace_lines(trace, report, paint)) for trace in report.traces]
+    blocks: list[list[str]] = []
+    if report.traces:
+        from auditor.report.traces import trace_lines
+
+        blocks += [list(trace_lines(trace, report, paint)) for trace in report.traces]
     blocks += [list(_result(result, report, paint)) for result in report.results]
     if report.comparison:
         blocks.insert(0, [paint(printable(report.comparison.title), "strong")])

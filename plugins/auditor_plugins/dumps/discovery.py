@@ -12,7 +12,7 @@ from auditor_plugins.dumps.paths import NODE_FOLDER, TOOL_NAMES
 
 _SNIFFED_BYTES = 1 << 14
 _SUFFIXES = ("", ".txt", ".rules", ".save", ".out", ".log", ".dump", ".nft", ".v4", ".v6")
-_OTHER_FORMATS = (".yaml", ".yml", ".json", ".md", ".j2", ".sh", ".py")
+_OTHER_FORMATS = (".yaml", ".yml", ".md", ".j2", ".sh", ".py")
 _SIGNS = (
     r"^[ \t]*(?:\*(?:filter|nat|mangle|raw)$|-P [A-Z]+ (?:ACCEPT|DROP)|(?:\[\d+:\d+\] )?-A KUBE-"
     r"|table (?:ip6?|inet|bridge|arp|netdev) \S+ \{|Chain \S+ \((?:policy|\d+ references)"
@@ -45,10 +45,12 @@ def _home(path: str) -> str:
 def _is_dump(tree: Tree, path: str) -> bool:
     name = posixpath.basename(path).lower()
     suffix = posixpath.splitext(name)[1]
-    placed = path in tree.named or re.search(NODE_FOLDER, path)
-    telling = re.search(TOOL_NAMES, name)
-    if suffix in _OTHER_FORMATS and not (suffix == ".json" and telling):
+    if suffix in _OTHER_FORMATS:
         return False
+    telling = re.search(TOOL_NAMES, name)
+    if suffix == ".json" and not telling:
+        return False
+    placed = path in tree.named or re.search(NODE_FOLDER, path)
     by_suffix = re.search(TOOL_NAMES, suffix) or (suffix in _SUFFIXES and (telling or suffix))
     if not (placed or by_suffix or name == "nftables.conf"):
         return False

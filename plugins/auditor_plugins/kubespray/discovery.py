@@ -1,117 +1,52 @@
-"""Finds kubespray inventories, and copies of kubespray itself."""
+"""Looks for signs of kubespray. The code that reads it is imported only where there are some."""
 
-import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
 
-from auditor.api import InputError, LoadContext, Role, Tree, Unit, Workspace
-from auditor.documents.workspace import is_within, join, parent
-from auditor.model.appliers import Applier
-from auditor.model.cluster import grouped
-from auditor_plugins.kubespray import layout
-from auditor_plugins.kubespray.ansible.vars_files import VarsFolder
-from auditor_plugins.kubespray.hosts_files import HostsFile, hosts_file, is_named_like_hosts
+from auditor.api import InputError, Tree, Unit, Workspace
 
-_VARS_FOLDER = re.compile(r"(?:^|/)(?:group|host)_vars(?:/|$)")
-_DEFAULTS_ROLE = re.compile(rf"(?:^|/)roles/(?:{'|'.join(layout.DEFAULTS_ROLES)})/defaults/")
-_PARTS = ("group_vars", "host_vars", "patches")
-# Its `kube` module runs `kubectl apply --force`.
-_APPLIER = Applier("kubespray", prunes=False, cascades=False, forces=True)
+_PATH_SIGNS = ("_vars", "hosts", "inventor")
+GROUP_SIGNS = (
+    *("kube_control_plane", "kube-master", "kube_node", "kube-node"),
+    *("k8s_cluster", "k8s-cluster"),
+)
 
 
 def take_vendored(tree: Tree) -> Iterable[Unit]:
-    """kubespray's own roles, tests and examples are not the user's cluster."""
-    files = tree.files
-    for top in _holders(files, _DEFAULTS_ROLE):
-        own = [join(top, name) for name in layout.OWN_FOLDERS]
-        sample = join(top, layout.SAMPLE_INVENTORY)
-        # Some people fill in the sample where it stands.
-        beside = [path for path in files if parent(path) == sample]
-        if not any(found.hosts.hosts for found in _hosts_files(tree.workspace, beside, True)):
-            own.append(sample)
-        prefixes = tuple(f"{folder}/" for folder in own)
-        tree.take(path for path in files if path.startswith(prefixes) or _is_own_file(path, top))
+    if any("roles/kubespray" in path for path in tree.files):
+        from auditor_plugins.kubespray.vendored import take_copies
+
+        take_copies(tree)
     return ()
 
 
 def discover(tree: Tree) -> list[Unit]:
-    workspace, files = tree.workspace, tree.files
-    with_vars = _holders(files, _VARS_FOLDER)
-    by_folder = grouped((path for path in files if not _VARS_FOLDER.search(path)), parent)
-    inventories: dict[str, list[HostsFile]] = {}
-    for folder in sorted(with_vars | by_folder.keys()):
-        has_variables = _has_kubespray_variables(workspace, folder)
-        found = _hosts_files(workspace, by_folder.get(folder, ()), has_variables)
-        if found or (has_variables and folder in with_vars):
-            inventories[folder] = found
-    units: list[Unit] = []
-    for folder, found in inventories.items():
-        parts = tuple(f"{join(folder, part)}/" for part in _PARTS)
-        tree.take(path for path in files if path.startswith(parts))
-        tree.take(each.source.path for each in found)
-        if found or not _is_shared_by_links(workspace, folder, inventories):
-            units += _units(folder, found)
-    return units
+    if not any(_shows_sign(tree.workspace, path) for path in tree.files):
+        return []
+    from auditor_plugins.kubespray.inventory_folders import inventory_units
+
+    return inventory_units(tree)
 
 
 def is_inventory(folder: Path) -> bool:
     workspace = Workspace(folder)
-    named = filter(is_named_like_hosts, workspace.names("."))
-    return _has_kubespray_variables(workspace, ".") or bool(_hosts_files(workspace, named, False))
-
-
-def _units(folder: str, found: list[HostsFile]) -> Iterator[Unit]:
-    # The untouched sample often lies beside the real hosts file.
-    used: list[HostsFile | None] = [
-        each for each in found if each.hosts.hosts or each.error or each.sealed
-    ]
-    for each in used or found[:1] or [None]:
-        variant = each.source.path.rpartition("/")[2] if each and len(used) > 1 else ""
-        load = partial(_load, folder, each)
-        yield Unit("inventory", folder, load, Role.INSTALLER, variant, applier=_APPLIER)
-
-
-def _load(folder: str, hosts: HostsFile | None, context: LoadContext) -> Iterable[object]:
-    from auditor_plugins.kubespray.loading import load
-
-    return load(folder, hosts, context)
-
-
-def _holders(files: Iterable[str], part: re.Pattern[str]) -> set[str]:
-    return {path[: match.start()] or "." for path in files if (match := part.search(path))}
-
-
-def _is_own_file(path: str, top: str) -> bool:
-    return parent(path) == top and bool(layout.OWN_FILE.fullmatch(path.rpartition("/")[2]))
-
-
-def _hosts_files(workspace: Workspace, paths: Iterable[str], variables: bool) -> list[HostsFile]:
-    found = (hosts_file(workspace, path, beside_variables=variables) for path in paths)
-    return [each for each in found if each]
-
-
-def _has_kubespray_variables(workspace: Workspace, folder: str) -> bool:
-    if not workspace.is_folder(join(folder, "group_vars")):
+    if not any(map(_is_telling, workspace.names("."))):
         return False
-    group_vars = VarsFolder(workspace, join(folder, "group_vars"))
-    for group in (layout.CLUSTER, layout.OLD_CLUSTER, "all", *layout.NODE_GROUPS):
-        for path in group_vars.paths(group):
-            with suppress(InputError):
-                text = workspace.read(path).text
-                likely = group != "all" and layout.LIKELY_VARIABLE.search(text)
-                if likely or layout.OWN_VARIABLE.search(text):
-                    return True
-    return False
+    from auditor_plugins.kubespray.inventory_folders import holds_inventory
+
+    return holds_inventory(workspace)
 
 
-def _is_shared_by_links(workspace: Workspace, folder: str, inventories: Iterable[str]) -> bool:
-    """Whether a folder without hosts only holds the variables that other inventories link to."""
-    held = workspace.real_path(join(folder, "group_vars"))
-    return any(
-        is_within(workspace.real_path(path), held)
-        for other in inventories
-        if other != folder
-        for path in workspace.walk(join(other, "group_vars"))
-    )
+def _is_telling(path: str) -> bool:
+    return any(map(path.lower().__contains__, _PATH_SIGNS))
+
+
+def _shows_sign(workspace: Workspace, path: str) -> bool:
+    if _is_telling(path):
+        return True
+    if not path.lower().endswith((".yml", ".yaml", ".ini")):
+        return False
+    try:
+        return any(map(workspace.read(path).text.__contains__, GROUP_SIGNS))
+    except InputError:
+        return False

@@ -9,12 +9,13 @@ from auditor.documents.workspace import parent
 from auditor.records import record
 from auditor_plugins.kubespray.ansible.hosts import Hosts
 from auditor_plugins.kubespray.ansible.vars_files import ENCRYPTED, EXTENSIONS, VAULT_HEADER
+from auditor_plugins.kubespray.discovery import GROUP_SIGNS
 
 _YAML = (".yml", ".yaml")
 _STATIC = (*EXTENSIONS, ".ini", ".cfg", ".hosts", ".inv")
 _SCRIPTS = (".py", ".sh")
 _HOSTS_NAME = re.compile(r"(?i)(^|[-_./])(hosts|inventory|inventories)($|[-_.])")
-_GROUP_NAMES = "kube_control_plane|kube-master|kube[-_]node|k8s[-_]cluster"
+_GROUP_NAMES = "|".join(GROUP_SIGNS)
 _ANY_GROUP = re.compile(_GROUP_NAMES)
 _INI_GROUP = re.compile(rf"^[ \t]*\[({_GROUP_NAMES})\b", re.MULTILINE)
 _YAML_GROUP = re.compile(rf"""(?:^|[{{,])[ \t]*["']?({_GROUP_NAMES})["']?[ \t]*:""", re.MULTILINE)

@@ -1,15 +1,23 @@
 """Files of a node's operating system: sysctl, kernel modules, Docker and host firewalls."""
 
-from collections.abc import Iterator
+import importlib
+from collections.abc import Iterable, Iterator
+from functools import partial
 
-from auditor.api import Source, hookimpl
-from auditor_plugins.nodes import docker, firewalld, modules, sysctl, ufw
+from auditor.api import Source, Tree, Unit, hookimpl
 
 
 @hookimpl
 def cluster_auditor_sources() -> Iterator[Source]:
-    yield Source("sysctl", sysctl.discover, order=60)
-    yield Source("kernel modules", modules.discover, order=59)
-    yield Source("firewalld", firewalld.discover, order=59)
-    yield Source("Docker", docker.discover, order=60)
-    yield Source("ufw", ufw.discover, order=60)
+    yield Source("sysctl", partial(_discover, "sysctl", ("sysctl", ".conf")), order=60)
+    yield Source("kernel modules", partial(_discover, "modules", ("modules",)), order=59)
+    yield Source("firewalld", partial(_discover, "firewalld", ("firewalld/",)), order=59)
+    yield Source("Docker", partial(_discover, "docker", ("daemon.json",)), order=60)
+    yield Source("ufw", partial(_discover, "ufw", ("ufw",)), order=60)
+
+
+def _discover(module: str, signs: tuple[str, ...], tree: Tree) -> Iterable[Unit]:
+    """The module is imported only if a path holds one of its signs."""
+    paths = "\n".join(tree.files).lower()
+    if any(sign in paths for sign in signs):
+        yield from importlib.import_module(f"{__name__}.{module}").discover(tree)
