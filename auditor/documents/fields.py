@@ -20,7 +20,6 @@ _PLACEHOLDER = re.compile(
 )
 _SIGN = re.compile(r"[$\[{<_]")  # Each placeholder has one, and this search is far quicker.
 _NOTHING: Iterator[Any] = iter(())
-_new = object.__new__
 
 
 @record
@@ -86,35 +85,41 @@ class Field:
             field = place
         return (*place, *reversed(steps))
 
+    @property
+    def identity(self) -> tuple[int, FieldPath]:
+        """Equal for two fields that stand for one place, such as a value and its key."""
+        return id(self.document.data), self.path
+
     @staticmethod
     def at(location: Location, name: str, value: Any = None) -> "Field":
         """A field for input that has lines but no structure. `name` identifies it in its file."""
         return Document({name: value}, _FixedLocator(location)).root[name]
 
     def __getitem__(self, step: str | int) -> "Field":
-        parent = self.value
-        if isinstance(parent, dict):
-            value = parent.get(step)
+        parent, child = self.value, _Child()
+        if parent is None:
+            child.value = None
+        elif isinstance(parent, dict):
+            child.value = parent.get(step)
         elif isinstance(parent, list) and isinstance(step, int) and step < len(parent):
-            value = parent[step]
+            child.value = parent[step]
         else:
-            value = None
-        # Rules spend more time here than anywhere, so no path is built and `__init__` is spared.
-        child = _new(Field)
-        child.value, child.document, child.on_key = value, self.document, False
-        child._place, child._step = self, step
+            child.value = None
+        child.document = self.document
+        child._place = self
+        child._step = step
         return child
 
     def __iter__(self) -> Iterator["Field"]:
         """The items of a list; nothing for any other value."""
         if isinstance(self.value, list):
-            return (self[index] for index in range(len(self.value)))
+            return map(self.__getitem__, range(len(self.value)))
         return _NOTHING
 
     def items(self) -> Iterator[tuple[str, "Field"]]:
         """The entries of a mapping; nothing for any other value."""
         if isinstance(self.value, dict):
-            return ((name, self[name]) for name in self.value)
+            return zip(self.value, map(self.__getitem__, self.value), strict=False)
         return _NOTHING
 
     def __bool__(self) -> bool:
@@ -146,7 +151,7 @@ class Field:
     @property
     def texts(self) -> list[str]:
         """The items of a list, as text."""
-        return [item.text for item in self]
+        return [item.text for item in self] if self.value else []
 
     @property
     def unresolved(self) -> bool:
@@ -172,6 +177,14 @@ class Field:
 
     def __repr__(self) -> str:
         return f"Field({self.named_path()})"
+
+
+class _Child(Field):
+    """Rules spend more time making these than anywhere else, so no Python constructor runs."""
+
+    __slots__ = ()
+    on_key = False
+    __init__ = object.__init__
 
 
 def _item_name(item: Field) -> str:

@@ -5,6 +5,7 @@ from functools import partial
 
 from auditor.documents.fields import Field
 from auditor.engine.assembly import Assembled
+from auditor.engine.examination import Raised, examine
 from auditor.engine.loading import Loaded
 from auditor.engine.locating import located
 from auditor.engine.omissions import Omissions
@@ -12,10 +13,9 @@ from auditor.engine.registry import Registry
 from auditor.engine.request import Project, Request
 from auditor.engine.results import Results
 from auditor.engine.scope import Scope
-from auditor.engine.scouting import worth_running
 from auditor.engine.summaries import summarize
 from auditor.engine.suppression import Suppressions
-from auditor.findings.finding import Finding, Level, NotChecked
+from auditor.findings.finding import Level, NotChecked
 from auditor.findings.report import ClusterSummary, Report
 from auditor.findings.rule import Rule
 from auditor.findings.trace import Trace
@@ -23,7 +23,7 @@ from auditor.model.cluster import Cluster, grouped
 from auditor.model.gaps import Gap
 from auditor.sources.units import Role, UsageError
 
-_Findings = Sequence[tuple[Rule, Finding]]
+_Findings = Sequence[Raised]
 
 
 class Inspection:
@@ -50,12 +50,12 @@ class Inspection:
         self, assembled: Assembled, old: Cluster | None = None, doubts: Sequence[NotChecked] = ()
     ) -> None:
         """Check one cluster. Change rules run only if it has an `old` state."""
-        findings, questions = self.examine(assembled.cluster, old)
+        findings, questions = self._examine(assembled.cluster, old)
         self._take_in(assembled, findings, [*doubts, *questions])
 
     def add_all(self, clusters: Iterable[Assembled]) -> None:
         """Like `add` for each, but the lines of several charts are looked for at once."""
-        examined = ((assembled, *self.examine(assembled.cluster)) for assembled in clusters)
+        examined = ((assembled, *self._examine(assembled.cluster)) for assembled in clusters)
         for ready in located(examined, lambda each: self._rendered_fields(*each)):
             self._take_in(*ready)
 
@@ -102,24 +102,10 @@ class Inspection:
                 else:
                     self._results.add(assembled, rule, self._rules[rule], finding)
 
-    def examine(
+    def _examine(
         self, cluster: Cluster, old: Cluster | None = None
-    ) -> tuple[list[tuple[Rule, Finding]], list[NotChecked]]:
-        """What the rules say of a cluster. Nothing is recorded but their crashes."""
-        questions: list[NotChecked] = []
-        findings: list[tuple[Rule, Finding]] = []
-        covered: set[tuple[str, object]] = set()
-        for rule in worth_running(list(self._rules), cluster, old):
-            with self._failures.guard(f"rule {rule.id}"):
-                for item in rule.run(cluster, old):
-                    if isinstance(item, NotChecked):
-                        questions.append(item)
-                    else:
-                        blamed = _blamed(item)
-                        covered.update((other, blamed) for other in rule.covers)
-                        findings.append((rule, item))
-        kept = [(rule, item) for rule, item in findings if (rule.id, _blamed(item)) not in covered]
-        return kept, questions
+    ) -> tuple[list[Raised], list[NotChecked]]:
+        return examine(self._rules, cluster, old, self._failures)
 
     def review_ignores(self) -> None:
         """Call it after the last cluster. An audit of only some clusters cannot judge."""
@@ -127,7 +113,7 @@ class Inspection:
             return
         unsure = {item.location.path for item in self._omissions.finished() if item.location}
         if unused := list(self._suppressions.unused(self._known_rules, self._rules, unsure)):
-            for rule, finding in self.examine(Cluster("", unused))[0]:
+            for rule, finding in self._examine(Cluster("", unused))[0]:
                 self._results.add_general(rule, self._rules[rule], finding)
 
     def require_input(self) -> None:
@@ -154,10 +140,6 @@ class Inspection:
             suppressed=self._results.suppressed,
             broken_paths=self._broken_paths,
         )
-
-
-def _blamed(finding: Finding) -> tuple[object, ...]:
-    return id(finding.at.field.document.data), finding.at.field.path
 
 
 def _is_auditable(loaded: Loaded) -> bool:

@@ -8,7 +8,7 @@ slow or dead one only costs the time that it would have saved.
 import os
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
@@ -20,9 +20,9 @@ MIN_OBJECTS = 1000
 _SIGKILL = 9  # The module `signal` is slow to import.
 
 
-def worth_running(rules: Sequence[Rule], cluster: Cluster, old: Cluster | None) -> Iterator[Rule]:
+def worth_running(rules: Collection[Rule], cluster: Cluster, old: Cluster | None) -> Iterator[Rule]:
     """The rules in order, less those known to be silent by the time that their turn comes."""
-    scout = _start(rules, cluster, old) if _pays(cluster) else None
+    scout = _start(list(rules), cluster, old) if _pays(cluster) else None
     if scout is None:
         yield from rules
         return

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from auditor.engine.clusters import assembled_clusters
-from auditor.engine.inspection import Inspection
+from auditor.engine.examination import examine
 from auditor.engine.registry import Registry
 from auditor.engine.request import Request, open_project
 from auditor.engine.tracing.questions import direct, ports_of, to_service
@@ -38,11 +38,10 @@ def traced(folder):
     """The warnings and errors of a folder, its broken steps, and whether it has a Service."""
     registry, request = Registry(), Request(paths=[folder])
     project = open_project(request, registry)
-    inspection = Inspection(project, dict.fromkeys(RULES.values()), request, registry)
     findings, steps, has_service = set(), set(), False
     for assembled in assembled_clusters(project, request, registry):
         cluster = assembled.cluster
-        raised, _ = inspection.examine(cluster)
+        raised, _ = examine(RULES.values(), cluster, None, registry.failures)
         grave = [
             (rule, found) for rule, found in raised if (found.level or rule.level) > Level.NOTE
         ]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from auditor.engine.baselining import open_baseline, with_baseline
 from auditor.engine.clusters import assembled_clusters
+from auditor.engine.examination import examine
 from auditor.engine.inspection import Inspection
 from auditor.engine.registry import Registry
 from auditor.engine.request import Request, open_project
@@ -22,7 +23,7 @@ def trace(question: Question, request: Request, registry: Registry) -> Report:
     baseline = open_baseline(request, project)
     inspection = Inspection(project, rules, request, registry)
     # A path is broken whether or not the user wants to hear of that rule.
-    every_rule = Inspection(project, select_checks(registry.rules, {}, (), ()), request, registry)
+    every_rule = select_checks(registry.rules, {}, (), ())
     traces: dict[object, Trace] = {}
     reasons = []
     for assembled in assembled_clusters(project, request, registry):
@@ -31,7 +32,8 @@ def trace(question: Question, request: Request, registry: Registry) -> Report:
         except NotHereError as error:
             reasons.append(str(error))
             continue
-        tracer = Tracer(assembled.cluster, every_rule.examine(assembled.cluster)[0])
+        findings, _ = examine(every_rule, assembled.cluster, None, registry.failures)
+        tracer = Tracer(assembled.cluster, findings)
         followed = list(map(tracer.follow, asked))
         named = {id(found): (rule, found) for _, some in followed for rule, found in some}
         inspection.record(assembled, [raised for raised in named.values() if raised[0] in rules])

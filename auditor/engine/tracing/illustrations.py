@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from auditor.engine.examination import Raised
 from auditor.engine.tracing.questions import Itinerary, direct, ports_of, to_service
-from auditor.engine.tracing.steps import Raised, Tracer
+from auditor.engine.tracing.steps import Tracer
 from auditor.findings.finding import Level
 from auditor.findings.trace import Trace
 from auditor.model.cluster import Cluster

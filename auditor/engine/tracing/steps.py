@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from auditor.documents.fields import Field
+from auditor.engine.examination import Raised
 from auditor.engine.tracing.questions import Itinerary
 from auditor.findings.finding import Finding, Level
 from auditor.findings.rule import Rule
@@ -12,8 +13,6 @@ from auditor.model.endpoints import endpoint_lists
 from auditor.network.hops import Hop, Journey, Stage, State
 from auditor.network.paths import path_of
 from auditor.network.selectors import selected_workloads
-
-Raised = tuple[Rule, Finding]
 
 # Their findings are about a Service or its pods themselves, and so break every path to them.
 _OWN_FAMILIES = ("selector", "port", "service", "schema")
@@ -35,7 +34,7 @@ class Tracer:
         self._cluster = cluster
         self._services = {id(service.resource.root.value) for service in cluster.services}
         self._by_blame = {
-            (rule.id, *_key(found.at.field)): (rule, found) for rule, found in findings
+            (rule.id, found.at.field.identity): (rule, found) for rule, found in findings
         }
         self._by_object: dict[int, list[Raised]] = {}
         for rule, found in findings:
@@ -53,7 +52,7 @@ class Tracer:
         ]
         hops = list(self._with_refusals(hops))
         steps = list(dict.fromkeys(map(_step, hops)))
-        keys = dict.fromkeys((hop.rule, *_key(hop.at)) for hop in hops if hop.at is not None)
+        keys = dict.fromkeys((hop.rule, hop.at.identity) for hop in hops if hop.at is not None)
         trace = Trace(itinerary.origin, itinerary.destination, steps, (self._cluster.name,))
         return trace, [self._by_blame[key] for key in keys if key in self._by_blame]
 
@@ -70,11 +69,11 @@ class Tracer:
 
     def _hops(self, journey: Journey) -> list[Hop]:
         hops = path_of(self._cluster, journey)
-        named = {(hop.rule, *_key(hop.at)) for hop in hops if hop.at is not None}
+        named = {(hop.rule, hop.at.identity) for hop in hops if hop.at is not None}
         faults = [
             Hop(_stage(rule, found, journey), State.BROKEN, found.message, found.at.field, rule.id)
             for rule, found in self._about(journey)
-            if (rule.id, *_key(found.at.field)) not in named
+            if (rule.id, found.at.field.identity) not in named
         ]
         broken = {hop.stage for hop in (*faults, *hops) if hop.state is State.BROKEN}
         # Beside a break, what else works at that stage only distracts.
@@ -128,7 +127,3 @@ def _step(hop: Hop) -> Step:
 
 def _owner(field: Field) -> int:
     return id(field.document.data)
-
-
-def _key(field: Field) -> tuple[object, ...]:
-    return _owner(field), field.path

@@ -1,0 +1,36 @@
+"""Runs rules on one cluster."""
+
+from collections.abc import Collection
+
+from auditor.engine.errors import Failures
+from auditor.engine.scouting import worth_running
+from auditor.findings.finding import Finding, NotChecked
+from auditor.findings.rule import Rule
+from auditor.model.cluster import Cluster
+
+Raised = tuple[Rule, Finding]
+
+
+def examine(
+    rules: Collection[Rule], cluster: Cluster, old: Cluster | None, failures: Failures
+) -> tuple[list[Raised], list[NotChecked]]:
+    """Their findings, less those that another rule covers, and their open questions."""
+    questions: list[NotChecked] = []
+    findings: list[Raised] = []
+    covered: set[tuple[str, object]] = set()
+    for rule in worth_running(rules, cluster, old):
+        with failures.guard(f"rule {rule.id}"):
+            for item in rule.run(cluster, old):
+                if isinstance(item, NotChecked):
+                    questions.append(item)
+                else:
+                    blamed = item.at.field.identity
+                    covered.update((other, blamed) for other in rule.covers)
+                    findings.append((rule, item))
+    kept = [raised for raised in findings if not _is_among(raised, covered)]
+    return kept, questions
+
+
+def _is_among(raised: Raised, covered: set[tuple[str, object]]) -> bool:
+    rule, finding = raised
+    return (rule.id, finding.at.field.identity) in covered
