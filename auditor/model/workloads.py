@@ -59,11 +59,20 @@ class Container:
         return [*self.root["command"], *self.root["args"]]
 
     @property
+    def probes(self) -> list[tuple[str, Field]]:
+        """Each with its key."""
+        written = self.root.value if isinstance(self.root.value, dict) else {}
+        return [(key, self.root[key]) for key in _PROBES if written.get(key) is not None]
+
+    @property
     def probe_ports(self) -> list[tuple[str, Field]]:
         """The port that each probe connects to, with the probe's key."""
-        probes = (key for key in _PROBES if self.root[key])
-        ports = ((key, how["port"]) for key in probes for _, how in self.root[key].items())
-        return [(key, port) for key, port in ports if port]
+        return [
+            (key, port)
+            for key, probe in self.probes
+            for _, how in probe.items()
+            if (port := how["port"])
+        ]
 
     def env(self, name: str) -> Field | None:
         """The `value` of an environment variable; empty if it comes from elsewhere."""

@@ -10,9 +10,9 @@ from auditor.documents.source import InputError, LimitError, SourceFile
 from auditor.model.gaps import PODS_AND_SERVICES, Gap, Unreadable
 from auditor.model.resources import Resource, resources_in
 
-_API_VERSION = re.compile(r"""\bapiVersion["']?\s*:""")
-_KIND = re.compile(r"""\bkind["']?\s*:[ \t]*["']?([A-Za-z0-9]*)""")
-_NAMESPACE = re.compile(r"""^  namespace:[ \t]*["']?([a-z0-9-]+)["']?[ \t]*$""", re.MULTILINE)
+_API_VERSION = r"""\bapiVersion["']?\s*:"""
+_KIND = r"""\bkind["']?\s*:[ \t]*["']?([A-Za-z0-9]*)"""
+_NAMESPACE = r"""(?m)^  namespace:[ \t]*["']?([a-z0-9-]+)["']?[ \t]*$"""
 _TEMPLATE_MARKS = ("{{", "{%", "<%")
 _LINE_MARKS = ("${", "%{", "#@")  # of a template only where they open a line
 _MAKES_PODS = re.compile(
@@ -34,10 +34,12 @@ def read_manifests(
             yield from unreadable(item, required=required)
         elif has_encrypted and _is_encrypted_whole(item):
             yield _encrypted(item, source)
-        else:
+        elif isinstance(item.data, list):
             # `jq .items` prints a bare array.
-            for document in [part.as_document() for part in item.root] or [item]:
-                yield from resources_in(document, source.path)
+            for part in item.root:
+                yield from resources_in(part.as_document(), source.path)
+        else:
+            yield from resources_in(item, source.path)
             yield from _incomplete(item, source)
 
 
@@ -47,7 +49,7 @@ def unreadable(error: InputError, *, required: bool = True) -> Iterator[Gap | Un
     at = Field.at(error.location, "syntax")
     text = error.text if isinstance(error, DocumentError) else source.text
     templated = isinstance(error, DocumentError) and _is_template(source.text)
-    manifest = _API_VERSION.search(text) and _KIND.search(text)
+    manifest = re.search(_API_VERSION, text) and re.search(_KIND, text)
     faulty = not templated and bool(required or manifest or isinstance(error, LimitError))
     if faulty:
         yield Unreadable(error.message, at)
@@ -68,11 +70,11 @@ def _gap(
     source: SourceFile, text: str, reason: str, remedy: str, at: Field, listed: bool, unread: bool
 ) -> Gap:
     """A gap as wide as the readable part of `text` suggests."""
-    kinds = {"Pod" if _MAKES_PODS.fullmatch(kind) else kind for kind in _KIND.findall(text)}
+    kinds = {"Pod" if _MAKES_PODS.fullmatch(kind) else kind for kind in re.findall(_KIND, text)}
     if not kinds.isdisjoint(_MAKES_ANYTHING):
         kinds |= PODS_AND_SERVICES
-    namespaces = set(_NAMESPACE.findall(text))
-    narrow = len(namespaces) == 1 and len(_API_VERSION.findall(text)) == 1
+    namespaces = set(re.findall(_NAMESPACE, text))
+    narrow = len(namespaces) == 1 and len(re.findall(_API_VERSION, text)) == 1
     scope = None if unread else frozenset(kinds)
     namespace = namespaces.pop() if narrow else None
     return Gap(f"File/{source.path}", reason, remedy, at, scope, namespace, listed=listed)

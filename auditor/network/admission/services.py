@@ -31,8 +31,9 @@ _MAX_AFFINITY_SECONDS = 86400
 
 def service_refusals(cluster: Cluster, service: Service) -> Iterator[Refusal]:
     spec = service.spec
-    for key, choices in _CHOICES.items():
-        yield from values.choice(spec[key], choices)
+    for key, value in spec.items():
+        if key in _CHOICES:
+            yield from values.choice(value, _CHOICES[key])
     yield from _ports(service)
     yield from values.port_number(spec["healthCheckNodePort"], zero_omits=True)
     yield from values.labels(spec["selector"])

@@ -45,7 +45,7 @@ def final(field: Field) -> str:
 
 
 def choice(field: Field, choices: Sequence[str], name: str = "") -> Iterator[Refusal]:
-    if field.value not in choices and (text := written(field)):
+    if field.value is not None and field.value not in choices and (text := written(field)):
         meant = next((one for one in choices if is_typo(text, one)), "")
         remedy = f"write `{meant}`" if meant else f"the choices are {', '.join(choices)}"
         cause = f"`{text}` is no value of `{name or field.key.text}`"
@@ -60,27 +60,36 @@ def port_number(field: Field, *, zero_omits: bool = False) -> Iterator[Refusal]:
 
 def port_name(field: Field) -> Iterator[Refusal]:
     """The name of a container's port, or a reference to one."""
+    if not isinstance(field.value, str) or _is_port_name(field.value):
+        return
     name = written(field)
     if name.isdecimal():
         yield Refusal(field, f'the quoted "{name}" is read as a port name', "remove the quotes")
     elif len(name) > _MAX_PORT_NAME:
         cause = f"the port name `{name}` has more than {_MAX_PORT_NAME} characters"
         yield Refusal(field, cause, "shorten it, here and wherever it is used")
-    elif name and not (_is_label(name) and "--" not in name and name.islower()):
+    elif name:
         yield Refusal(field, f"`{name}` is no port name", _PLAIN_NAME)
 
 
+@lru_cache(1024)
+def _is_port_name(name: str) -> bool:
+    return len(name) <= _MAX_PORT_NAME and _is_label(name) and "--" not in name and name.islower()
+
+
 def dns_label(field: Field, noun: str) -> Iterator[Refusal]:
+    if field.value is None or _is_label(field.text):
+        return
     name = final(field)
     if len(name) > _MAX_LABEL:
         yield Refusal(field, f"{noun} has {len(name)} characters", f"use at most {_MAX_LABEL}")
-    elif name and not _is_label(name):
+    elif name:
         yield Refusal(field, f"`{name}` is not valid as {noun}", _PLAIN_NAME)
 
 
 @lru_cache(1024)
 def _is_label(name: str) -> bool:
-    return re.fullmatch(_LABEL, name) is not None
+    return len(name) <= _MAX_LABEL and re.fullmatch(_LABEL, name) is not None
 
 
 @lru_cache(1024)
@@ -89,20 +98,20 @@ def is_subdomain(name: str) -> bool:
 
 
 def subdomain(field: Field, noun: str) -> Iterator[Refusal]:
-    if (text := final(field)) and not is_subdomain(text):
+    if not is_subdomain(field.text) and (text := final(field)):
         remedy = "use lower-case letters, digits, and inner dashes or dots"
         yield Refusal(field, f"`{text}` is not valid as {noun}", remedy)
 
 
 def labels(mapping: Field) -> Iterator[Refusal]:
-    for _, value in mapping.items():
-        yield from [*label_key(value.key), *label_value(value)][:1]
+    for key, value in mapping.items():
+        if not (_is_label_key(str(key)) and _is_qualified(value.text)):
+            yield from [*label_key(value.key), *label_value(value)][:1]
 
 
 def label_key(field: Field, noun: str = "label key") -> Iterator[Refusal]:
     """Or another name of that form."""
-    prefix, slash, name = field.text.rpartition("/")
-    if not (_is_qualified(name) and (not slash or is_subdomain(prefix))) and final(field):
+    if field and not _is_label_key(field.text) and final(field):
         remedy = f"use [PREFIX/]NAME, with at most {_MAX_LABEL} letters, digits, `-`, `_` or `.`"
         yield Refusal(field, f"`{field.text}` is no {noun}", remedy)
 
@@ -142,6 +151,12 @@ def _reads_as(text: str, *, network: bool) -> bool:
     # Kubernetes has long put up with leading zeros.
     plain = re.sub(r"(?<![\da-fA-F])0+(?=\d)", "", text)
     return (parse_network(plain) if network else parse_address(plain)) is not None
+
+
+@lru_cache(1024)
+def _is_label_key(text: str) -> bool:
+    prefix, slash, name = text.rpartition("/")
+    return _is_qualified(name) and (not slash or is_subdomain(prefix))
 
 
 @lru_cache(1024)

@@ -12,8 +12,8 @@ from auditor.network.admission.values import PROTOCOLS, Refusal
 from auditor.network.spelling import has_slip_for
 
 _DNS_POLICIES = ("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")
+_DNS_KEYS = ("dnsPolicy", "dnsConfig", "hostAliases", "hostname", "subdomain")
 _MAX_NAMESERVERS = 3
-_PROBES = ("readinessProbe", "startupProbe", "livenessProbe")
 _HANDLERS = ("httpGet", "tcpSocket", "grpc", "exec")
 _TIMINGS = ("Seconds", "Threshold")
 
@@ -51,13 +51,14 @@ def _port_references(container: Container) -> Iterator[Refusal]:
 
 
 def _probe_handlers(container: Container) -> Iterator[Refusal]:
-    for probe in (container.root[key] for key in _PROBES):
+    for _, probe in container.probes:
         if not isinstance(probe.value, dict):
             continue
-        given = [probe[key].key for key in _HANDLERS if probe[key]]
+        given = [key for key in _HANDLERS if probe.value.get(key) is not None]
         if len(given) > 1:
-            cause = f"a probe has both `{given[0].text}` and `{given[1].text}`"
-            yield Refusal(given[1], cause, "keep one of the two", other=given[0])
+            first, second = (probe[key].key for key in given[:2])
+            cause = f"a probe has both `{first.text}` and `{second.text}`"
+            yield Refusal(second, cause, "keep one of the two", other=first)
         elif not given and all(
             key in _HANDLERS or str(key).endswith(_TIMINGS) for key in probe.value
         ):
@@ -103,6 +104,8 @@ def _host_socket(port: ContainerPort) -> tuple[str, str, str, str]:
 
 def _dns(workload: Workload) -> Iterator[Refusal]:
     spec = workload.pod_spec
+    if not (isinstance(spec.value, dict) and spec.value.keys() & _DNS_KEYS):
+        return
     policy, servers = spec["dnsPolicy"], spec["dnsConfig"]["nameservers"]
     yield from values.choice(policy, _DNS_POLICIES)
     if policy.value == "None" and not servers.value:
