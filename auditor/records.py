@@ -63,6 +63,7 @@ def _has_options(default: object) -> bool:
 
 
 def _described(written: Any) -> Any:
+    written.__doc__ = written.__name__  # Making up a missing one takes `dataclass` milliseconds.
     return dataclass(init=False, repr=False, eq=False)(written)
 
 

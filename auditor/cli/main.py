@@ -4,7 +4,6 @@ import atexit
 import gc
 import importlib
 import os
-import signal
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -16,7 +15,6 @@ from auditor.cli import commands
 from auditor.cli.reporting import wants_paths
 from auditor.cli.streams import complain
 from auditor.engine.registry import Registry
-from auditor.external.programs import stop_programs
 from auditor.index.deferred import modules_in
 from auditor.sources.units import UsageError
 
@@ -76,6 +74,10 @@ def run() -> NoReturn:
     try:
         ended.append(main(sys.argv[1:]))
     except KeyboardInterrupt:
+        import signal
+
+        from auditor.external.programs import stop_programs
+
         # Threads still have to remove their temporary folders; a second Ctrl-C would prevent that.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         stop_programs()

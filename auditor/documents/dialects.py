@@ -22,6 +22,8 @@ class Dialect:
         if text in self.words:
             return self.words[text]
         if text[0] in "0123456789+-." and len(text) <= MAX_NUMBER_LENGTH:
+            if text.isdecimal() and text.isascii() and text[0] != "0":
+                return int(text)
             number = _NON_FINITE.get(text) or self.number(text)
             if number is not None:
                 return number
@@ -42,38 +44,38 @@ _NON_FINITE = {
     **{f".{word}": math.nan for word in ("nan", "NaN", "NAN")},
 }
 
-_OCTAL = re.compile(r"[-+]?0[0-7]+")
-_GO_INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]*|0[xX][0-9a-fA-F]+|0[bB][01]+|0[oO][0-7]+)")
-_GO_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_OCTAL = r"[-+]?0[0-7]+"
+_GO_INTEGER = r"[-+]?(0|[1-9][0-9]*|0[xX][0-9a-fA-F]+|0[bB][01]+|0[oO][0-7]+)"
+_GO_FLOAT = r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"
 
 
 def _go_number(text: str) -> int | float | None:
     digits = text.replace("_", "")
-    if _OCTAL.fullmatch(digits):
+    if re.fullmatch(_OCTAL, digits):
         return int(digits, 8)
-    if _GO_INTEGER.fullmatch(digits):
+    if re.fullmatch(_GO_INTEGER, digits):
         return int(digits, 0)
-    if _GO_FLOAT.fullmatch(digits) and math.isfinite(number := float(digits)):
+    if re.fullmatch(_GO_FLOAT, digits) and math.isfinite(number := float(digits)):
         # The value travels as JSON, where 80.0 is written 80.
         return int(number) if number.is_integer() else number
     return None
 
 
-_PYYAML_OCTAL = re.compile(r"[-+]?0[0-7_]+")
-_PYYAML_INTEGER = re.compile(r"[-+]?(0|[1-9][0-9_]*|0x_*[0-9a-fA-F][0-9a-fA-F_]*|0b_*[01][01_]*)")
-_PYYAML_FLOAT = re.compile(r"([-+]?[0-9][0-9_]*\.[0-9_]*|\.[0-9][0-9_]*)([eE][-+][0-9]+)?")
-_SEXAGESIMAL = re.compile(r"[-+]?[1-9][0-9_]*(:[0-5]?[0-9])+")
+_PYYAML_OCTAL = r"[-+]?0[0-7_]+"
+_PYYAML_INTEGER = r"[-+]?(0|[1-9][0-9_]*|0x_*[0-9a-fA-F][0-9a-fA-F_]*|0b_*[01][01_]*)"
+_PYYAML_FLOAT = r"([-+]?[0-9][0-9_]*\.[0-9_]*|\.[0-9][0-9_]*)([eE][-+][0-9]+)?"
+_SEXAGESIMAL = r"[-+]?[1-9][0-9_]*(:[0-5]?[0-9])+"
 
 
 def _pyyaml_number(text: str) -> int | float | None:
     digits = text.replace("_", "")
-    if _PYYAML_OCTAL.fullmatch(text):
+    if re.fullmatch(_PYYAML_OCTAL, text):
         return int(digits, 8)
-    if _PYYAML_INTEGER.fullmatch(text):
+    if re.fullmatch(_PYYAML_INTEGER, text):
         return int(digits, 0)
-    if _PYYAML_FLOAT.fullmatch(text):
+    if re.fullmatch(_PYYAML_FLOAT, text):
         return float(digits)
-    if _SEXAGESIMAL.fullmatch(text):
+    if re.fullmatch(_SEXAGESIMAL, text):
         total = 0
         for part in digits.lstrip("+-").split(":"):
             total = total * 60 + int(part)

@@ -20,7 +20,7 @@ from auditor.documents.yaml_positions import TextLocator
 from auditor.documents.yaml_values import ValueBuilder
 
 _SEPARATOR = re.compile(r"\n(?=---(?:\s|\Z))")
-_DIRECTIVE = re.compile(r"^%(?:YAML|TAG) .*\n(?:[ \t]*+(?:#.*)?\n)*+\Z", re.MULTILINE)
+_DIRECTIVE = r"(?m)^%(?:YAML|TAG) .*\n(?:[ \t]*+(?:#.*)?\n)*+\Z"
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\["\]])')
 _BLANKS = re.compile(r"\s*")
 
@@ -82,7 +82,7 @@ def _parse_yaml(source: SourceFile, dialect: Dialect) -> Iterator[Document | Inp
     starts = [0, *(match.end() for match in _SEPARATOR.finditer(source.text))]
     for start, end in zip(starts, [*starts[1:], len(source.text)], strict=True):
         text = source.text[start:end]
-        if ("%YAML" in text or "%TAG" in text) and (directive := _DIRECTIVE.search(text)):
+        if ("%YAML" in text or "%TAG" in text) and (directive := re.search(_DIRECTIVE, text)):
             text = text[: directive.start()]
         try:
             if (data := read_plain(text, dialect)) is NOT_PLAIN:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from glob import escape
 
 from auditor.documents.fields import Field
 from auditor.documents.source import SourceFile
@@ -160,12 +159,13 @@ def _nearby(group: Group) -> Iterator[Gap]:
     for loaded in others:
         # Such as a remote chart, which may supply its namespace for this unit too.
         yield from (replace(gap, listed=False) for gap in loaded.gaps if gap.namespace)
-    names = tuple(sorted(map(escape, {item.name for loaded in others for item in loaded.defining})))
-    if names:
+    if names := {item.name for loaded in others for item in loaded.defining}:
+        from glob import escape
+
         yield Gap(
             f"Cluster/{group.name}",
             "another unit has an object of that name, and may be installed beside this one",
             "list both under one cluster in cluster-auditor.toml",
-            names=names,
+            names=tuple(sorted(map(escape, names))),
             listed=False,
         )

@@ -12,6 +12,7 @@ from auditor.documents.disk import read_file
 from auditor.documents.source import decode
 from auditor.documents.workspace import is_within
 from auditor.engine.request import Project
+from auditor.external.files import write_atomically
 from auditor.findings.credentials import field_without_credentials
 from auditor.findings.finding import Level
 from auditor.findings.report import Report, Result
@@ -72,6 +73,16 @@ class Baseline:
             raise UsageError(f"{path}: this release reads version {FORMAT_VERSION} only; upgrade")
         return Baseline(path, [_entry(path, *item) for item in enumerate(data["baseline"], 1)])
 
+    def write(self, entries: Iterable[Entry]) -> None:
+        """Raises `UsageError`."""
+        document = {"version": FORMAT_VERSION, "baseline": list(map(asdict, sorted(entries)))}
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self.path, f"{json.dumps(document, indent=2)}\n".encode())
+        except OSError as error:
+            cause = str(error.strerror).lower()
+            raise UsageError(f"{self.path}: it cannot be written ({cause})") from error
+
     def entry(self, result: Result, project: Project) -> Entry:
         file = os.path.relpath(project.display_path(result.at.location.path), self._folder)
         path, level = Path(file).as_posix(), str(result.level)
@@ -121,11 +132,6 @@ class Baseline:
         moved_within_cluster = new.object and not set(old.clusters).isdisjoint(new.clusters)
         is_gone = not os.path.lexists(self._folder / old.path)
         return old.path == new.path or bool(moved_within_cluster) or is_gone
-
-
-def baseline_text(entries: Iterable[Entry]) -> bytes:
-    document = {"version": FORMAT_VERSION, "baseline": list(map(asdict, sorted(entries)))}
-    return f"{json.dumps(document, indent=2)}\n".encode()
 
 
 def _pairs(

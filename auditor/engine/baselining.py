@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from auditor.documents.disk import read_file
-from auditor.engine.baseline import Baseline, Entry, baseline_text
 from auditor.engine.request import Project, Request, Upkeep
-from auditor.external.files import write_atomically
 from auditor.findings.report import BaselineUse, Report
 from auditor.sources.units import UsageError
 
+if TYPE_CHECKING:
+    from auditor.engine.baseline import Baseline
 
-def open_baseline(request: Request, project: Project) -> Baseline | None:
+
+def open_baseline(request: Request, project: Project) -> "Baseline | None":
     """Raises `UsageError`."""
     upkeep = request.upkeep
     path = request.baseline or (None if request.no_ignores else project.config.baseline)
@@ -19,6 +21,8 @@ def open_baseline(request: Request, project: Project) -> Baseline | None:
         raise UsageError("no baseline is named: give `--baseline FILE`, or set `baseline`")
     if path is None:
         return None
+    from auditor.engine.baseline import Baseline
+
     is_new = upkeep is Upkeep.UPDATE and _is_missing_or_empty(path)
     return Baseline(path, []) if is_new else Baseline.read(path)
 
@@ -31,7 +35,7 @@ def _is_missing_or_empty(path: Path) -> bool:
 
 
 def with_baseline(
-    report: Report, baseline: Baseline | None, project: Project, request: Request
+    report: Report, baseline: "Baseline | None", project: Project, request: Request
 ) -> Report:
     """Raises `UsageError`."""
     if baseline is None:
@@ -43,22 +47,13 @@ def with_baseline(
         raise UsageError(f"{baseline.path} is left as it is, since the audit is incomplete")
     if upkeep is Upkeep.UPDATE:
         entries = [*found.unlisted, *(now for _, now in found.known)]
-        _write(baseline, [*entries, *found.out_of_reach])
+        baseline.write([*entries, *found.out_of_reach])
         known, new, stale = len(report.results), [], 0
     elif upkeep:
         # Each keeps its level, so that one which has become graver is still reported.
         entries = [replace(now, level=old.level) for old, now in found.known]
-        _write(baseline, [*entries, *found.out_of_reach])
+        baseline.write([*entries, *found.out_of_reach])
         stale = 0
     elif report.comparison or report.traces:
         stale = 0  # such a report holds only some of the findings
     return replace(report, results=new, baseline=BaselineUse(known, stale))
-
-
-def _write(baseline: Baseline, entries: list[Entry]) -> None:
-    try:
-        baseline.path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(baseline.path, baseline_text(entries))
-    except OSError as error:
-        cause = str(error.strerror).lower()
-        raise UsageError(f"{baseline.path}: it cannot be written ({cause})") from error

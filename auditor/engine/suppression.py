@@ -17,12 +17,12 @@ from auditor.model.resources import Resource, object_id
 
 ANNOTATION = "cluster-auditor/ignore"
 _MARK = "cluster-auditor:"
-_COMMENT = re.compile(r"(?:#|;|/\*)\s*cluster-auditor:\s*ignore\[([^\]\n]*)\]")
-_COMMENT_LINE = re.compile(r"\s*(#|;|\{\{-?\s*/\*)")
-_BLOCK_WORD = re.compile(r"\{\{-?\s*(if|with|range|define|block|end)\b")
+_COMMENT = r"(?:#|;|/\*)\s*cluster-auditor:\s*ignore\[([^\]\n]*)\]"
+_COMMENT_LINE = r"\s*(#|;|\{\{-?\s*/\*)"
+_BLOCK_WORD = r"\{\{-?\s*(if|with|range|define|block|end)\b"
 _NAME = re.compile(r"[\w/*-]+")
 # Words after the list give the reason, and name no rule.
-_LEADING_LIST = re.compile(r"[\s\[]*((?:[\w/*-]+\s*,\s*)*[\w/*-]+)")
+_LEADING_LIST = r"[\s\[]*((?:[\w/*-]+\s*,\s*)*[\w/*-]+)"
 _EVERY_RULE = frozenset({"*", "all", "true"})
 
 _Ignore = tuple[Location, str]  # where it stands, and one rule or family that it names
@@ -104,7 +104,7 @@ class Suppressions:
 
 def _is_conditional(at: Location) -> bool:
     """Whether it stands in a block of a template, which other values may switch on."""
-    words = _BLOCK_WORD.findall("\n".join(at.source.lines[: at.line]))
+    words = re.findall(_BLOCK_WORD, "\n".join(at.source.lines[: at.line]))
     return len(words) > 2 * words.count("end")
 
 
@@ -115,7 +115,7 @@ def _covers(entry: IgnoreConfig, subject: str, paths: Sequence[str]) -> bool:
 
 
 def _in_annotation(annotation: Field) -> Iterator[_Ignore]:
-    if listed := _LEADING_LIST.match(annotation.text):
+    if annotation and (listed := re.match(_LEADING_LIST, annotation.text)):
         yield from ((annotation.locate(), name) for name in _NAME.findall(listed[1]))
 
 
@@ -123,13 +123,15 @@ def _comments_at(location: Location) -> Iterator[_Ignore]:
     """Those on the line, and in the run of comment lines right above it."""
     source, index = location.source, location.line - 1
     yield from _comments_on(source, index)
-    while index > 0 and _COMMENT_LINE.match(source.lines[index - 1]):
+    while index > 0 and re.match(_COMMENT_LINE, source.lines[index - 1]):
         index -= 1
         yield from _comments_on(source, index)
 
 
 def _comments_on(source: SourceFile, index: int) -> Iterator[_Ignore]:
     line = source.lines[index]
-    for comment in _COMMENT.finditer(line):
+    if _MARK not in line:
+        return
+    for comment in re.finditer(_COMMENT, line):
         for name in _NAME.finditer(line, *comment.span(1)):
             yield Location(source, index + 1, name.start() + 1, name.end() + 1), name[0]

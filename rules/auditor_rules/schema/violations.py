@@ -1,6 +1,5 @@
 """Asks jsonschema what is wrong with an object, and words it without quoting any value."""
 
-import difflib
 from collections.abc import Iterator
 from functools import cache, reduce
 from typing import TYPE_CHECKING, Any
@@ -84,6 +83,8 @@ def _is_undecided(error: "ValidationError") -> bool:
 
 
 def _describe(error: "ValidationError", field: Field) -> Iterator[Violation]:
+    import difflib
+
     schema: Any = error.schema
     rule: Any = error.validator_value
     instance: Any = error.instance
