@@ -87,10 +87,20 @@ def endpoint_lists(cluster: Cluster, service: Service) -> Sequence[EndpointList]
     return [max(namesakes, key=lambda found: nearness(service.resource, found.resource))]
 
 
+def endpoint_objects(cluster: Cluster) -> list[Resource]:
+    return [*cluster.of_kind("EndpointSlice", "discovery.k8s.io"), *cluster.of_kind("Endpoints")]
+
+
+def listed_services(cluster: Cluster) -> list[Service]:
+    """The Services whose endpoints the input may list."""
+    names = _by_service_name(cluster)
+    return [service for service in cluster.services if service.name in names] if names else []
+
+
 @per_cluster
 def _by_service_name(cluster: Cluster) -> dict[str, list[EndpointList]]:
-    objects = [*cluster.of_kind("EndpointSlice", "discovery.k8s.io"), *cluster.of_kind("Endpoints")]
-    return grouped(map(EndpointList, objects), lambda found: _service_name(found.resource))
+    lists = map(EndpointList, endpoint_objects(cluster))
+    return grouped(lists, lambda found: _service_name(found.resource))
 
 
 def _service_name(resource: Resource) -> str:

@@ -25,12 +25,16 @@ class Peer:
 
 @record
 class PolicyPort:
-    """`port` is a number or a name on the pod; without one, every port of the protocol."""
+    """`port` is a number or a name on the pod; without one, every port of the protocol.
+
+    It is `undecided` if any part of it is encrypted or holds a variable.
+    """
 
     root: Field
     protocol: str
     port: Field
     end: int | None
+    undecided: bool = False
 
 
 @record

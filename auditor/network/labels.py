@@ -115,20 +115,18 @@ def own_selector(workload: Workload) -> dict[str, Field]:
     return dict((selector if is_plain else selector["matchLabels"]).items())
 
 
-def misses_of_own_template(workload: Workload) -> Iterator[Mismatch | Field]:
+def misses_of_own_template(workload: Workload) -> list[Mismatch | Field]:
     """Each entry or expression of a workload's selector that its template does not satisfy."""
-    values = [value for _, value in workload.labels_at.items()]
-    selector = own_selector(workload)
-    if any(field.unresolved or field.key.unresolved for field in (*values, *selector.values())):
-        return
-    if has_slip_for(workload.template["metadata"], "labels"):
-        return
-    for key, wanted in selector.items():
-        if workload.labels.get(key) != wanted.text:
-            yield compare(workload, selector, key)
-    for expression in workload.resource.spec["selector"]["matchExpressions"]:
-        if not satisfies(workload.labels, expression):
-            yield expression
+    selector, labels = own_selector(workload), workload.labels
+    keys = [key for key, wanted in selector.items() if labels.get(key) != wanted.text]
+    expressions = workload.resource.spec["selector"]["matchExpressions"]
+    unmet = [expression for expression in expressions if not satisfies(labels, expression)]
+    if not (keys or unmet) or has_slip_for(workload.template["metadata"], "labels"):
+        return []
+    entries = (*(value for _, value in workload.labels_at.items()), *selector.values())
+    if any(entry.unresolved or entry.key.unresolved for entry in entries):
+        return []
+    return [*(compare(workload, selector, key) for key in keys), *unmet]
 
 
 @record
@@ -144,6 +142,10 @@ class LabelSelector:
     @property
     def entries(self) -> dict[str, Field]:
         return dict(self.root["matchLabels"].items())
+
+    @property
+    def pairs(self) -> dict[str, str]:
+        return labels_in(self.root["matchLabels"])
 
     @property
     def expressions(self) -> list[Field]:
@@ -177,12 +179,11 @@ class LabelSelector:
 
     def matches_pods(self, workload: Workload) -> bool | None:
         """Whether all of a workload's pods match; `None` also where only some of them may."""
-        partial = any(map(is_unresolved, workload.labels))
 
         def is_open(key: str, value: str | None) -> bool:
             if key in workload.added_labels:
                 return value is None or carries(workload, key, value)
-            return partial and key not in workload.labels
+            return key not in workload.labels and any(map(is_unresolved, workload.labels))
 
         return self.matches_unless(workload.labels, is_open)
 

@@ -28,6 +28,8 @@ def meant_by(cluster: Cluster, subject: Resource, matches: Sequence[T]) -> list[
 
 def stands_beside(cluster: Cluster, subject: Resource, other: Resource) -> bool:
     """Whether no other definition of `other` is nearer to `subject`."""
+    if len(cluster.named(other.kind, other.name)) < 2:
+        return True
     twins = [
         twin
         for twin in cluster.namesakes(other.kind, other.name, other.namespace or subject.namespace)

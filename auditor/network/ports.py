@@ -111,6 +111,8 @@ def _resolve(
         workload: [p for p in candidates(workload) if p.protocol == port.protocol and counts(p)]
         for workload in workloads
     }
+    if all(resolved.values()):
+        return Reaches(resolved[workloads[0]][0])
     # Of two definitions of one workload, either may be the one that is applied.
     served = {str(workload) for workload, found in resolved.items() if found}
     lacking = [workload for workload in workloads if str(workload) not in served]

@@ -69,11 +69,13 @@ def _native(resource: Resource) -> Policy:
 
 def _rule(root: Field, side: str) -> PolicyRule:
     peers = (Peer(p, p["podSelector"], p["namespaceSelector"], p["ipBlock"]) for p in root[side])
-    ports = (
-        PolicyPort(p, p["protocol"].text.upper() or "TCP", p["port"], p["endPort"].integer)
-        for p in root["ports"]
-    )
-    return PolicyRule(root, tuple(peers), tuple(ports))
+    return PolicyRule(root, tuple(peers), tuple(map(_port, root["ports"])))
+
+
+def _port(root: Field) -> PolicyPort:
+    protocol = root["protocol"].text.upper() or "TCP"
+    undecided = any(field.unresolved for _, field in root.items())
+    return PolicyPort(root, protocol, root["port"], root["endPort"].integer, undecided)
 
 
 def _cilium(resource: Resource) -> Iterator[OpaquePolicy]:

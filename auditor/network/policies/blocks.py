@@ -1,38 +1,21 @@
 """The wanted connections that policies cut, each fault once."""
 
-from enum import Enum, auto
-
 from auditor.documents.fields import Field
 from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster, per_cluster
-from auditor.model.gaps import Gap, Unknown
-from auditor.model.policies import Direction, Policy
+from auditor.model.policies import Direction
 from auditor.model.resources import Resource
 from auditor.model.workloads import Workload
 from auditor.network.dns.mentions import Form, host_mentions
-from auditor.network.dns.pod_resolver import needs_cluster_dns, uses_cluster_dns
-from auditor.network.policies.api_access import api_server_paths
+from auditor.network.dns.pod_resolver import needs_cluster_dns
 from auditor.network.policies.causes import Cause, cause_of
-from auditor.network.policies.dns_access import dns_access
-from auditor.network.policies.enforcement import unenforcing_plugin
-from auditor.network.policies.evaluation import Allowed, Decision, Denied, Plausible, Question
-from auditor.network.policies.intentions import intended_paths
+from auditor.network.policies.evaluation import Denied, Question
 from auditor.network.policies.matching import Someone, covers_port, pod_port
-from auditor.network.policies.paths import Path, client_paths, route_paths, service_paths
-from auditor.network.policies.targets import Target, best_answer
+from auditor.network.policies.needs import Answer, Need, unmet_needs
+from auditor.network.policies.targets import Target
 from auditor.records import record
 
 _OPTIONAL = ("metric", "prom", "monitor", "exporter", "telemetry", "stats", "debug", "pprof")
-
-
-class Need(Enum):
-    """What shows that a connection is wanted."""
-
-    DNS = auto()
-    CLIENT = auto()
-    ROUTE = auto()
-    API_SERVER = auto()
-    SERVICE = auto()
 
 
 @record
@@ -55,34 +38,6 @@ class Block:
         return self.denied.question
 
 
-@record
-class OpenPath:
-    need: Need
-    owner: Resource
-    gap: Gap
-
-
-@per_cluster
-def _verdicts(cluster: Cluster) -> list[Block | OpenPath]:
-    if not cluster.facts(Policy) or unenforcing_plugin(cluster):
-        return []
-    clients = filter(uses_cluster_dns, cluster.workloads)
-    found = list(filter(None, (_dns_verdict(cluster, client) for client in clients)))
-    for need, paths in (
-        (Need.CLIENT, client_paths),
-        (Need.CLIENT, intended_paths),
-        (Need.ROUTE, route_paths),
-        (Need.API_SERVER, api_server_paths),
-        (Need.SERVICE, service_paths),
-    ):
-        found += filter(None, (_judge(cluster, need, path) for path in paths(cluster)))
-    return found
-
-
-def open_paths(cluster: Cluster, need: Need) -> list[OpenPath]:
-    return [item for item in _verdicts(cluster) if isinstance(item, OpenPath) and item.need is need]
-
-
 def blamed(cause: Cause) -> tuple[object, ...]:
     return cause.policy, cause.at.path
 
@@ -92,7 +47,7 @@ def blocks(cluster: Cluster) -> list[Block]:
     """One for each line to edit and port; one for a slip, whatever it cuts."""
     found: dict[tuple[object, ...], Block] = {}
     closed = set()
-    every = (item for item in _verdicts(cluster) if isinstance(item, Block))
+    every = filter(None, (_block(cluster, answer) for answer in unmet_needs(cluster)))
     for block in sorted(every, key=lambda block: not block.wanted):
         question = block.question
         end = question.direction, question.subject, question.port
@@ -103,27 +58,20 @@ def blocks(cluster: Cluster) -> list[Block]:
     return list(found.values())
 
 
-def _judge(cluster: Cluster, need: Need, path: Path) -> Block | OpenPath | None:
-    answer = best_answer(cluster, path.source, path.targets)
-    if answer is None:
+def _block(cluster: Cluster, answer: Answer) -> Block | None:
+    """`None` also where the pods seem to be shut on purpose."""
+    need, path, denied, target = answer.need, answer.path, answer.decision, answer.target
+    if not isinstance(denied, Denied):
         return None
-    decision, target = answer
-    if not isinstance(decision, Denied):
-        return _left_open(need, path.owner, decision)
-    cause = cause_of(cluster, decision, target.service_port)
+    cause = cause_of(cluster, denied, target.service_port)
+    if need is Need.DNS and isinstance(path.source, Workload):
+        return _dns_block(cluster, path.source, target, denied, cause)
     wanted = True
     if need is Need.SERVICE and path.source is Someone.ANYONE:
-        if not (cause.slip or any(policy.rules[Direction.INGRESS] for policy in decision.policies)):
+        if not (cause.slip or any(policy.rules[Direction.INGRESS] for policy in denied.policies)):
             return None
-        wanted = cause.slip or _opens_only_unused_ports(decision) or _is_shut_out(target, decision)
-    return Block(need, path.owner, target, decision, cause, wanted, path.at)
-
-
-def _left_open(need: Need, owner: Resource, decision: Decision) -> OpenPath | None:
-    """A rule that may well admit it is as good as the files can show, and is not listed."""
-    if isinstance(decision, Unknown) and not isinstance(decision, Plausible):
-        return OpenPath(need, owner, decision.gap)
-    return None
+        wanted = cause.slip or _opens_only_unused_ports(denied) or _is_shut_out(target, denied)
+    return Block(need, path.owner, target, denied, cause, wanted, path.at)
 
 
 def _is_shut_out(target: Target, denied: Denied) -> bool:
@@ -152,22 +100,17 @@ def _opens_only_unused_ports(denied: Denied) -> bool:
     )
 
 
-def _dns_verdict(cluster: Cluster, client: Workload) -> Block | OpenPath | None:
-    if client.pod_spec["dnsConfig"]["nameservers"].value or client.replicas == 0:
-        return None
-    decision, target = dns_access(cluster, client, "UDP")
-    if isinstance(decision, Allowed) and decision.policy:
-        decision, target = dns_access(cluster, client, "TCP")
-    if not isinstance(decision, Denied):
-        return _left_open(Need.DNS, client.resource, decision)
-    cause, name = cause_of(cluster, decision, target.service_port), _name(cluster, client)
-    rules = [rule for policy in decision.policies for rule in policy.rules[Direction.EGRESS]]
+def _dns_block(
+    cluster: Cluster, client: Workload, target: Target, denied: Denied, cause: Cause
+) -> Block | None:
+    name = _name(cluster, client)
+    rules = [rule for policy in denied.policies for rule in policy.rules[Direction.EGRESS]]
     # Whoever may call other pods has to find them first.
     finds_pods = any(peer.pods or peer.namespaces for rule in rules for peer in rule.peers)
     tries = any(rule.ports and covers_port(rule, target.port) for rule in rules)
     wanted = bool(name or cause.slip or finds_pods or tries) and target.port.protocol == "UDP"
     if wanted or rules:
-        return Block(Need.DNS, client.resource, target, decision, cause, wanted, name)
+        return Block(Need.DNS, client.resource, target, denied, cause, wanted, name)
     return None
 
 

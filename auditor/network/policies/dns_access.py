@@ -1,5 +1,7 @@
 """Whether policies let a workload ask the cluster's DNS."""
 
+from collections.abc import Iterator
+
 from auditor.model.addresses import parse_address
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Gap, Unknown
@@ -8,9 +10,10 @@ from auditor.model.releases import Release
 from auditor.model.workloads import Workload
 from auditor.network.dns.cache import bound_addresses
 from auditor.network.dns.cluster_dns import dns_caches, dns_services, resolvers
-from auditor.network.dns.pod_resolver import on_host_network
-from auditor.network.policies.evaluation import Decision, Denied
+from auditor.network.dns.pod_resolver import on_host_network, uses_cluster_dns
+from auditor.network.policies.evaluation import Allowed, Decision, Denied
 from auditor.network.policies.matching import PodPort, StockPods
+from auditor.network.policies.paths import Path
 from auditor.network.policies.targets import Target, behind, best_answer
 
 _NAMES = {"UDP": "dns", "TCP": "dns-tcp"}
@@ -40,7 +43,7 @@ def _targets_for(cluster: Cluster, protocol: str) -> list[Target]:
     shown = [
         target
         for service in dns_services(cluster)
-        for target in behind(cluster, service, service.ports)
+        for target in behind(cluster, service.ports)
         if (own := target.service_port) and (own.number, own.protocol) == (53, protocol)
     ]
     stock = StockPods("the DNS pods", "kube-system", {"k8s-app": "kube-dns"}, ("app", "name"))
@@ -54,6 +57,17 @@ def _targets_for(cluster: Cluster, protocol: str) -> list[Target]:
 def _system_releases(cluster: Cluster) -> list[Release]:
     releases = cluster.facts(Release)
     return [item for item in releases if not item.rendered and item.namespace == "kube-system"]
+
+
+def dns_answers(cluster: Cluster) -> Iterator[tuple[Path, Decision, Target]]:
+    """For each client: over UDP, or over TCP if it takes a rule to admit UDP."""
+    for client in filter(uses_cluster_dns, cluster.workloads):
+        if client.pod_spec["dnsConfig"]["nameservers"].value or client.replicas == 0:
+            continue
+        decision, target = dns_access(cluster, client, "UDP")
+        if isinstance(decision, Allowed) and decision.policy:
+            decision, target = dns_access(cluster, client, "TCP")
+        yield Path(client, [target], client.resource, client.resource.at), decision, target
 
 
 def dns_access(cluster: Cluster, client: Workload, protocol: str) -> tuple[Decision, Target]:

@@ -58,11 +58,13 @@ def questions(source: Party, target: Party, port: PodPort) -> list[Question]:
 
 
 def may_reach(cluster: Cluster, source: Party, target: Party, port: PodPort) -> Decision:
-    decisions = [decide(cluster, question) for question in questions(source, target, port)]
-    if len(decisions) == 1:
-        return decisions[0]
-    # Of two that allow it, the one with a rule says more.
-    return max(decisions, key=lambda d: (rank(d), d != _UNISOLATED), default=_UNISOLATED)
+    worst: Decision = _UNISOLATED
+    for question in questions(source, target, port):
+        decision = decide(cluster, question)
+        # Of two that allow it, the one with a rule says more.
+        if worst is _UNISOLATED or rank(decision) > rank(worst):
+            worst = decision
+    return worst
 
 
 def rank(decision: Decision) -> int:
@@ -83,9 +85,9 @@ def decide(cluster: Cluster, question: Question) -> Decision:
     for policy in (*isolating, *(p for p in possible if isinstance(p, Policy))):
         for rule in policy.rules[direction]:
             admits = covers_port(rule, question.port)
-            if admits is not False:
+            if admits is not False and rule.peers:
                 admits = all_of((admits, covers_party(cluster, policy, rule, question.other)))
-            if admits and policy in isolating:
+            if admits and policy not in possible:
                 denier = next((other for other in opaque if other.may_deny), None)
                 return _unknown(denier) if denier else Allowed(policy, rule.root)
             if admits is not False:

@@ -10,13 +10,14 @@ from auditor.model.services import ServicePort
 from auditor.model.workloads import Workload
 from auditor.network.dns.pod_resolver import uses_cluster_dns
 from auditor.network.hops import Hop, Journey, Stage, State
-from auditor.network.policies.blocks import Need, blamed, blocks
+from auditor.network.policies.blocks import blamed, blocks
 from auditor.network.policies.causes import cause_of
 from auditor.network.policies.dns_access import dns_access
 from auditor.network.policies.enforcement import unenforcing_plugin
 from auditor.network.policies.evaluation import Allowed, Decision, decide, questions, rank
 from auditor.network.policies.masquerade import hidden_callers
 from auditor.network.policies.matching import Party, Someone
+from auditor.network.policies.needs import Need
 from auditor.network.policies.targets import behind
 
 UNKNOWN_CONTROLLER = "the route's controller is not known"
@@ -42,7 +43,7 @@ def hops(cluster: Cluster, journey: Journey, doubt: str = UNKNOWN_CONTROLLER) ->
         yield Hop(Stage.POLICY, State.BROKEN, summary, hidden.switch.at, "masquerade-hides-callers")
     ends = [
         [(question, decide(cluster, question)) for question in questions(source, t.party, t.port)]
-        for t in behind(cluster, journey.service, [journey.port])
+        for t in behind(cluster, [journey.port])
     ]
     if not ends:
         yield Hop(Stage.POLICY, State.UNKNOWN, "the pods behind this port are not known")

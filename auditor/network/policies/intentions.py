@@ -30,19 +30,15 @@ def intended_paths(cluster: Cluster) -> Iterator[Path]:
 
 @per_cluster
 def _served(cluster: Cluster) -> dict[object, list[Target]]:
-    targets = (each for s in cluster.services for each in behind(cluster, s, s.ports))
+    targets = (each for s in cluster.services for each in behind(cluster, s.ports))
     return grouped(targets, lambda target: target.party)
-
-
-def _pairs(peer: Peer) -> dict[str, str]:
-    return {key: value.text for key, value in LabelSelector(peer.pods).entries.items()}
 
 
 def _by_service_port(
     cluster: Cluster, policy: Policy, rule: PolicyRule, peer: Peer, client: Workload
 ) -> Iterator[Path]:
     """The rule names a server's pods, and none of their ports but that of their Service."""
-    if not (rule.ports and (pairs := _pairs(peer))):
+    if not (rule.ports and (pairs := LabelSelector(peer.pods).pairs)):
         return
     namespace = None if peer.namespaces else policy.resource.namespace
     for server in pod_index(cluster).matching(pairs, namespace):
@@ -62,7 +58,8 @@ def _by_service_port(
 
 def _meant(cluster: Cluster, policy: Policy, peer: Peer, pods: list[Workload]) -> Workload | None:
     """The one workload that a peer stands for, if the input leaves no doubt."""
-    namespace, pairs, index = policy.resource.namespace, _pairs(peer), pod_index(cluster)
+    namespace, index = policy.resource.namespace, pod_index(cluster)
+    pairs = LabelSelector(peer.pods).pairs
     if not pairs:
         return None
     own = index.matching(pairs, namespace)

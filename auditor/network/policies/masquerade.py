@@ -30,7 +30,7 @@ def hidden_callers(cluster: Cluster) -> HiddenCallers | None:
         return None
     admitted = {}
     for service in (each for each in cluster.services if not each.headless):
-        for target in behind(cluster, service, service.ports):
+        for target in behind(cluster, service.ports):
             some = may_reach(cluster, Someone.ANYONE, target.party, target.port)
             node = may_reach(cluster, Someone.NODE, target.party, target.port)
             if isinstance(some, Allowed) and isinstance(node, Denied) and target.service_port:

@@ -72,18 +72,17 @@ def covers_port(rule: PolicyRule, port: PodPort) -> bool | None:
 
 
 def entry_covers(entry: PolicyPort, port: PodPort) -> bool | None:
-    written = entry.port
-    if any(field.unresolved for _, field in entry.root.items()):
+    if entry.undecided:
         return None
     if entry.protocol != port.protocol:
         return False
-    if written.integer is not None:
-        return written.integer <= port.number <= (entry.end or written.integer)
-    if written.text.isdecimal():
-        return None  # the API server refuses a quoted number
-    if written and any(map(is_unresolved, port.names)):
-        return None
-    return not written or written.text in port.names
+    if (first := entry.port.integer) is not None:
+        return first <= port.number <= (entry.end or first)
+    if not entry.port:
+        return True
+    name = entry.port.text
+    # The API server refuses a quoted number.
+    return None if name.isdecimal() or any(map(is_unresolved, port.names)) else name in port.names
 
 
 def covers_party(cluster: Cluster, policy: Policy, rule: PolicyRule, party: Party) -> bool | None:

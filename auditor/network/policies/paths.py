@@ -47,15 +47,15 @@ def client_paths(cluster: Cluster) -> Iterator[Path]:
             # A pod can always reach itself, and its own name is often only what it advertises.
             is_own = client in selected_workloads(cluster, service)
             if not is_own or (client.replicas != 1 and (service.headless or lookup.name.pod)):
-                targets = behind(cluster, service, dialled_ports(cluster, lookup, service))
+                targets = behind(cluster, dialled_ports(cluster, lookup, service))
                 yield Path(client, list(targets), client.resource, mention.at)
     yield from _peer_paths(cluster)
 
 
 def _peer_paths(cluster: Cluster) -> Iterator[Path]:
-    for service in cluster.services:
+    for service in (each for each in cluster.services if each.headless):
         ports = [p for p in service.ports if _PEER_PORTS.intersection(p.name.split("-"))]
-        for target in behind(cluster, service, ports) if service.headless else ():
+        for target in behind(cluster, ports):
             pods, port = target.party, target.service_port
             if isinstance(pods, Workload) and port and (pods.replicas or 0) > 1:
                 yield Path(pods, [target], pods.resource, port.root["name"])
@@ -66,7 +66,7 @@ def route_paths(cluster: Cluster) -> Iterator[Path]:
         if isinstance(found.verdict, Found) and not found.backend.idle:
             route = found.route
             source = controller_of(cluster, route) or _unseen_caller(cluster, route)
-            targets = behind(cluster, found.verdict.value, found.ports)
+            targets = behind(cluster, found.ports)
             yield Path(source, list(targets), route.resource, found.backend.name)
     for monitor, verdict in monitor_targets(cluster).items():
         for port in monitor.ports if isinstance(verdict, Found) else ():
@@ -84,11 +84,7 @@ def _unseen_caller(cluster: Cluster, route: Route) -> Someone:
 
 @per_cluster
 def _proxy_namespaces(cluster: Cluster) -> set[str | None]:
-    return {"kube-system"} | {
-        workload.namespace
-        for workload in cluster.workloads
-        if any(sign in c.image.text for c in workload.containers for sign in _PROXIES)
-    }
+    return {"kube-system"} | {w.namespace for sign in _PROXIES for w, _ in cluster.running(sign)}
 
 
 def _scraper(cluster: Cluster, monitor: Monitor) -> Party:
@@ -105,7 +101,7 @@ def _scraped(
     wanted = port.at.text
     for item in selected:
         if isinstance(item, Service) and not port.on_pod:
-            yield from behind(cluster, item, [each for each in item.ports if each.name == wanted])
+            yield from behind(cluster, [each for each in item.ports if each.name == wanted])
             continue
         for pods in selected_workloads(cluster, item) if isinstance(item, Service) else [item]:
             for each in pods.ports:
@@ -116,7 +112,7 @@ def _scraped(
 def service_paths(cluster: Cluster) -> Iterator[Path]:
     for service in cluster.services:
         for port in service.ports:
-            targets = list(behind(cluster, service, [port]))
+            targets = list(behind(cluster, [port]))
             yield Path(Someone.ANYONE, targets, service.resource, port.root["port"])
             if service.type in ("LoadBalancer", "NodePort"):
                 yield Path(Someone.OUTSIDE, targets, service.resource, service.spec["type"])

@@ -10,6 +10,7 @@ from auditor.model.policies import Direction, OpaquePolicy, Policy
 from auditor.model.workloads import Workload
 from auditor.network.labels import LabelSelector, all_of
 from auditor.network.nearness import stands_beside
+from auditor.network.pod_index import pod_index
 from auditor.network.policies.namespaces import same_namespace
 
 AnyPolicy = Policy | OpaquePolicy
@@ -28,6 +29,7 @@ class PolicyIndex:
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
+        self._vague = set(pod_index(cluster).undecided)
         self._answers: dict[Workload, Selecting] = {}
         self._filed: dict[str | None, dict[tuple[str, str] | None, list[AnyPolicy]]] = {}
         policies: list[AnyPolicy] = [*cluster.facts(Policy), *cluster.facts(OpaquePolicy)]
@@ -55,7 +57,7 @@ class PolicyIndex:
 
     def _candidates(self, workload: Workload) -> Iterator[AnyPolicy]:
         labels = workload.labels
-        is_vague = any(map(is_unresolved, (*labels, *labels.values())))
+        is_vague = workload in self._vague
         for namespace in (workload.namespace, None) if workload.namespace else self._filed:
             filed = self._filed.get(namespace, {})
             for pair in filed if is_vague else (None, *labels.items()):

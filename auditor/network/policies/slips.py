@@ -84,9 +84,8 @@ def pod_slips(cluster: Cluster) -> list[PodSlip]:
 
 def _near_miss(cluster: Cluster, policy: Policy, root: Field) -> Mismatch | None:
     selector, own = LabelSelector(root), policy.resource
-    entries, index = selector.entries, pod_index(cluster)
-    pairs = {key: value.text for key, value in entries.items()}
-    if not entries or selector.matches({}) is None or index.matching(pairs, own.namespace):
+    pairs, index = selector.pairs, pod_index(cluster)
+    if not pairs or index.matching(pairs, own.namespace) or selector.matches({}) is None:
         return None
     if any(selector.matches_pods(workload) is not False for workload in index.undecided):
         return None
@@ -94,7 +93,7 @@ def _near_miss(cluster: Cluster, policy: Policy, root: Field) -> Mismatch | None
     if any(gap.is_known_to_label(own.namespace, pairs) for gap in gaps):
         return None
     mismatches = (
-        compare(workload, entries, key)
+        compare(workload, selector.entries, key)
         for workload, key in index.one_short(pairs, own.namespace)
         if same_namespace(own, workload.resource)
     )
@@ -115,7 +114,7 @@ def namespace_slips(cluster: Cluster) -> list[NamespaceSlip]:
         slip
         for policy in cluster.facts(Policy)
         for peer in _peers(policy)
-        if (slip := namespace_slip(cluster, policy, peer))
+        if peer.namespaces and (slip := namespace_slip(cluster, policy, peer))
     ]
 
 
@@ -188,18 +187,17 @@ def port_slips(cluster: Cluster) -> list[PortSlip]:
     return [
         PortSlip(policy, entry.port, entry.protocol, pods)
         for policy, pods in selected_pods(cluster).items()
-        if pods and Direction.INGRESS in policy.isolates and not _may_select_more(cluster, policy)
+        if pods and Direction.INGRESS in policy.isolates
         for rule in policy.rules[Direction.INGRESS]
         for entry in rule.ports
         if isinstance(entry.port.value, str) and not entry.port.text.isdecimal()
-        if not (entry.port.unresolved or entry.root["protocol"].unresolved)
         if not any(_may_declare(pod, entry.port.text, entry.protocol) for pod in pods)
+        if not (entry.undecided or _may_select_more(cluster, policy))
     ]
 
 
 def _may_select_more(cluster: Cluster, policy: Policy) -> bool:
-    namespace = policy.resource.namespace
-    pairs = {key: value.text for key, value in LabelSelector(policy.pods).entries.items()}
+    namespace, pairs = policy.resource.namespace, LabelSelector(policy.pods).pairs
     gaps = (gap for gap in cluster.gaps_in(namespace) if not gap.at_run_time)
     return not pairs or any(gap.may_supply_pods(namespace, pairs) for gap in gaps)
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from auditor.documents.fields import Field
-from auditor.model.cluster import Cluster
+from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.services import Service, ServicePort
 from auditor.model.workloads import Spread, Workload
 from auditor.network.policies.evaluation import Decision, may_reach, rank
 from auditor.network.policies.matching import Party, PodPort, pod_port
-from auditor.network.selectors import selected_workloads
+from auditor.network.ports import PortPath, port_paths
 from auditor.records import record
 
 
@@ -28,13 +28,22 @@ class Target:
         return f"{self.port} of {self.party}"
 
 
-def behind(cluster: Cluster, service: Service, ports: Iterable[ServicePort]) -> Iterator[Target]:
-    for port in ports:
-        for workload in selected_workloads(cluster, service):
-            number = port.target.integer or _named(workload, port)
-            is_known = not port.root["protocol"].unresolved
-            if number and is_known and workload.spread is not Spread.UNTIL_DONE:
-                yield Target(workload, pod_port(workload, number, port.protocol), service, port)
+def behind(cluster: Cluster, ports: Iterable[ServicePort]) -> Iterator[Target]:
+    return (target for port in ports for target in _arrivals(cluster).get(port.root, ()))
+
+
+@per_cluster
+def _arrivals(cluster: Cluster) -> dict[Field, list[Target]]:
+    """By the line of each Service port."""
+    return {path.port.root: list(_targets(path)) for path in port_paths(cluster)}
+
+
+def _targets(path: PortPath) -> Iterator[Target]:
+    port = path.port
+    for workload in () if port.root["protocol"].unresolved else path.workloads:
+        number = port.target.integer or _named(workload, port)
+        if number and workload.spread is not Spread.UNTIL_DONE:
+            yield Target(workload, pod_port(workload, number, port.protocol), path.service, port)
 
 
 def _named(workload: Workload, port: ServicePort) -> int | None:

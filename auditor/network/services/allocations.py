@@ -43,8 +43,8 @@ def cluster_ip_clashes(cluster: Cluster) -> Iterator[Clash]:
 
 
 def node_ports_out_of_range(cluster: Cluster) -> Iterator[Request]:
-    ranges = [claim.value for claim in cluster.claims(NODE_PORT_RANGE)] or [DEFAULT_NODE_PORTS]
     for asked in _node_ports(cluster):
+        ranges = [claim.value for claim in cluster.claims(NODE_PORT_RANGE)] or [DEFAULT_NODE_PORTS]
         was_granted = asked.service.resource.observed
         if not was_granted and not any(asked.at.value in allowed for allowed in ranges):
             yield asked
@@ -65,8 +65,10 @@ def reserved_cluster_ips(cluster: Cluster) -> Iterator[tuple[Request, Claim[Rang
 
 
 def _node_ports(cluster: Cluster) -> Iterator[Request]:
-    for service in cluster.services:
-        if service.type in ("NodePort", "LoadBalancer"):
+    exposed = {*cluster.services_of_type("NodePort"), *cluster.services_of_type("LoadBalancer")}
+    # In the order written, since the later of two is blamed.
+    for service in cluster.services if exposed else ():
+        if service in exposed:
             asked = [Request(service, p.root["nodePort"], p.protocol) for p in service.ports]
             asked.append(Request(service, service.spec["healthCheckNodePort"]))
             yield from (one for one in asked if 0 < (one.at.integer or 0) <= _MAX_PORT)

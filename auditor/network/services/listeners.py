@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
 from auditor.documents.fields import Field
@@ -16,11 +17,12 @@ _LOOPBACK = r"(?:\w+://)?(?:127\.0\.0\.1|localhost|\[::1\])(?::(\d+))?"
 
 def loopback_listeners(cluster: Cluster) -> Iterator[tuple[PortPath, Field]]:
     """Each target port that its container is told to open on loopback alone."""
+    may_mention_loopback = cache(_may_mention_loopback)
     for path in port_paths(cluster):
         if not isinstance(path.target, Reaches):
             continue
         declared = path.target.declared
-        if not _may_mention_loopback(declared.container):
+        if not may_mention_loopback(declared.container):
             continue
         workload = next(w for w in path.workloads if any(p is declared for p in w.ports))
         options = list(_listen_options(declared.container))
@@ -42,8 +44,8 @@ def loopback_listeners(cluster: Cluster) -> Iterator[tuple[PortPath, Field]]:
 def shadowed_ports(cluster: Cluster) -> Iterator[tuple[PortPath, ContainerPort, ContainerPort]]:
     """Each named target that two containers declare with different numbers. The first wins."""
     for path in port_paths(cluster):
-        wanted = path.port.target.value, path.port.protocol
-        for workload in path.workloads if path.named else ():
+        for workload in (each for each in path.workloads if len(each.containers) > 1):
+            wanted = path.port.target.value, path.port.protocol
             alike = [p for p in workload.ports if (p.name, p.protocol) == wanted]
             for first, other in pairwise(p for p in alike if not p.container.init):
                 if other.container is not first.container and other.number != first.number:

@@ -4,7 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
-from auditor.model.endpoints import SERVICE_NAME_LABEL, EndpointList, EndpointPort, endpoint_lists
+from auditor.model.endpoints import (
+    SERVICE_NAME_LABEL,
+    EndpointList,
+    EndpointPort,
+    endpoint_lists,
+    endpoint_objects,
+)
 from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.resources import Resource, may_share_namespace
 from auditor.model.services import Service, ServicePort
@@ -120,10 +126,9 @@ def _strays(cluster: Cluster) -> list[Resource]:
     attached = {
         found.resource for service in cluster.services for found in endpoint_lists(cluster, service)
     }
-    objects = (*cluster.of_kind("EndpointSlice", "discovery.k8s.io"), *cluster.of_kind("Endpoints"))
     return [
         item
-        for item in objects
+        for item in endpoint_objects(cluster)
         if item not in attached and not item.observed and not item.metadata["name"].unresolved
     ]
 

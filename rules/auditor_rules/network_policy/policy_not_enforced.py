@@ -17,8 +17,7 @@ from auditor_rules.phrases import listing
 
 @rule("policy-not-enforced", level=Level.NOTE)
 def check(cluster: Cluster) -> Iterator[Finding]:
-    policies = cluster.facts(Policy)
-    if policies and (plugin := unenforcing_plugin(cluster)):
+    if (plugin := unenforcing_plugin(cluster)) and (policies := cluster.facts(Policy)):
         yield Finding(
             f"{plugin.value} does not enforce {listing(policies)}",
             at=Label(plugin.at, "has no policy engine"),

@@ -2,19 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from auditor.api import Cluster, Finding, Label, Level, NotChecked
-from auditor.network.policies.blocks import Block, Need, blocks, open_paths
+from auditor.api import Cluster, Finding, Label, Level, NotChecked, Unknown
+from auditor.network.policies.needs import Need, unmet_needs
+
+if TYPE_CHECKING:
+    from auditor.network.policies.blocks import Block
 
 # They see the slip, but not what it cuts.
 SLIP_RULES = ("policy-selects-no-pods", "policy-selects-no-namespace", "policy-port-undeclared")
 
 
-def blocks_of(cluster: Cluster, need: Need) -> Iterator[Block]:
-    return (block for block in blocks(cluster) if block.need is need)
+def blocks_of(cluster: Cluster, need: Need) -> Iterator["Block"]:
+    if unmet_needs(cluster):
+        # Imported here, as a healthy cluster needs no explanation.
+        from auditor.network.policies.blocks import blocks
+
+        yield from (block for block in blocks(cluster) if block.need is need)
 
 
-def cut(block: Block, outcome: str, shown: str, assumption: str = "") -> Finding:
+def cut(block: "Block", outcome: str, shown: str, assumption: str = "") -> Finding:
     """`outcome` starts the headline, and `shown` labels the line that wants the connection."""
     cause, direction = block.cause, block.question.direction
     related = [Label(*entry) for entry in cause.evidence]
@@ -33,6 +41,7 @@ def cut(block: Block, outcome: str, shown: str, assumption: str = "") -> Finding
 
 
 def left_open(cluster: Cluster, need: Need) -> Iterator[NotChecked]:
-    for item in open_paths(cluster, need):
-        owner, gap = item.owner, replace(item.gap, advisory=True)
-        yield NotChecked(owner.id, f"what policies admit for {owner}", gap, owner.at)
+    for answer in unmet_needs(cluster):
+        if answer.need is need and isinstance(answer.decision, Unknown):
+            owner, gap = answer.path.owner, replace(answer.decision.gap, advisory=True)
+            yield NotChecked(owner.id, f"what policies admit for {owner}", gap, owner.at)

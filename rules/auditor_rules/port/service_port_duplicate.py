@@ -16,7 +16,7 @@ from auditor.network import WrongProtocol, port_paths
 @rule("service-port-duplicate", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding]:
     explained = {id(p.port) for p in port_paths(cluster) if isinstance(p.target, WrongProtocol)}
-    for service in cluster.services:
+    for service in (each for each in cluster.services if len(each.ports) > 1):
         numbered = [port for port in service.ports if port.number]
         for alike in grouped(numbered, str).values():
             if len(alike) > 1 and not (

@@ -18,7 +18,7 @@ from auditor_rules.phrases import pod_label, selector_help
 @rule("workload-selector-mismatch", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding]:
     for workload in cluster.workloads:
-        miss = next(misses_of_own_template(workload), None) if workload.template else None
+        miss = next(iter(misses_of_own_template(workload)), None) if workload.template else None
         if isinstance(miss, Mismatch):
             yield _finding(cluster, workload, miss)
         elif miss is not None:

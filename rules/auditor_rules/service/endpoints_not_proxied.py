@@ -10,13 +10,14 @@ Service, as some ingress controllers dial such endpoints themselves.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.model.endpoints import listed_services
 from auditor.network.services.external_names import is_routed
 from auditor.network.services.manual_endpoints import unproxied_addresses
 
 
 @rule("endpoints-not-proxied", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding]:
-    for service in cluster.services:
+    for service in listed_services(cluster):
         for at, other in unproxied_addresses(cluster, service):
             cause = f"{at.text} is the cluster IP of {other}" if other else "they are host names"
             yield Finding(

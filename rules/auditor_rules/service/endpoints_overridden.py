@@ -11,12 +11,13 @@ your own beside a selector is allowed, and adds to the pods.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.model.endpoints import listed_services
 from auditor.network.services.manual_endpoints import overridden_endpoints
 
 
 @rule("endpoints-overridden", level=Level.ERROR, covers=("service-selects-no-pods",))
 def check(cluster: Cluster) -> Iterator[Finding]:
-    for service in cluster.services:
+    for service in listed_services(cluster):
         if endpoints := overridden_endpoints(cluster, service):
             yield Finding(
                 f"{service} loses its hand-written endpoints, as it has a selector",

@@ -9,12 +9,13 @@ Give both ports the same name and protocol.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Edit, Finding, Label, Level, rule
+from auditor.model.endpoints import listed_services
 from auditor.network.services.manual_endpoints import UnmatchedPort, endpoints_verdict
 
 
 @rule("endpoints-port-mismatch", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding]:
-    for service in cluster.services:
+    for service in listed_services(cluster):
         verdict = endpoints_verdict(cluster, service)
         if not isinstance(verdict, UnmatchedPort):
             continue

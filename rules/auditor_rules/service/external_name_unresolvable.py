@@ -16,7 +16,7 @@ from auditor.network.services.external_names import external_name_fault
 
 @rule("external-name-unresolvable", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding]:
-    for service in cluster.services:
+    for service in cluster.services_of_type("ExternalName"):
         if fault := external_name_fault(cluster, service):
             at = service.spec["externalName"]
             otherwise = "write a full host name; for an address, use an EndpointSlice"

@@ -15,9 +15,9 @@ from auditor.network.services.allocations import node_ports_out_of_range
 
 @rule("node-port-out-of-range", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding]:
-    claim = cluster.setting(NODE_PORT_RANGE)
-    allowed = claim.value if claim else DEFAULT_NODE_PORTS
     for asked in node_ports_out_of_range(cluster):
+        claim = cluster.setting(NODE_PORT_RANGE)
+        allowed = claim.value if claim else DEFAULT_NODE_PORTS
         yield Finding(
             f"{asked.service} will be refused: node port {asked.at.text} is outside {allowed}",
             at=Label(asked.at, "not a node port"),

@@ -10,14 +10,20 @@ checked.
 """
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from auditor.api import Cluster, Finding, Label, Level, NotChecked, Service, Unknown, rule
-from auditor.network.services.manual_endpoints import NoEndpoints, endpoints_verdict
+
+if TYPE_CHECKING:
+    from auditor.network.services.manual_endpoints import NoEndpoints
 
 
 @rule("service-without-endpoints", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
-    for service in cluster.services:
+    for service in (each for each in cluster.services if not each.selector):
+        # Imported here, as nearly every Service has a selector.
+        from auditor.network.services.manual_endpoints import NoEndpoints, endpoints_verdict
+
         match endpoints_verdict(cluster, service):
             case Unknown(gap):
                 what = f"the endpoints of {service}"
@@ -26,7 +32,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
                 yield _finding(cluster, service, verdict)
 
 
-def _finding(cluster: Cluster, service: Service, verdict: NoEndpoints) -> Finding:
+def _finding(cluster: Cluster, service: Service, verdict: "NoEndpoints") -> Finding:
     own = service.resource.at
     if (stray := verdict.stray) and (link := verdict.link):
         if link.key.text == "namespace":
