@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from auditor.hooks import hookimpl
     from auditor.model import settings
     from auditor.model.cluster import Cluster, per_cluster
-    from auditor.model.gaps import Absent, Found, Gap, Unknown
+    from auditor.model.gaps import Found, Gap, Unknown
     from auditor.model.nodes import Node, Taint
     from auditor.model.operators import Operator
     from auditor.model.resources import Resource, resources_in
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
     from auditor.sources.units import Includes, LoadContext, Options, Role, Source, Tree, Unit
 
 __all__ = [
-    "Absent",
     "Backend",
     "ChartReference",
     "Claim",

@@ -24,7 +24,7 @@ _INTERRUPTED = 130
 
 def main(arguments: Sequence[str]) -> int:
     registry = Registry(report)
-    parser = _parser(registry, arguments)
+    parser = build_parser(registry, arguments)
     try:
         flags, extra = parser.parse_known_args(arguments)
         # argparse takes only the first run of paths: `check a --strict b`.
@@ -47,7 +47,7 @@ def main(arguments: Sequence[str]) -> int:
     return _INCOMPLETE if failures else code
 
 
-def _parser(registry: Registry, arguments: Sequence[str]) -> ArgumentParser:
+def build_parser(registry: Registry, arguments: Sequence[str]) -> ArgumentParser:
     parser = ArgumentParser(
         prog="cluster-auditor",
         description="Finds the Kubernetes faults that lie between files.",

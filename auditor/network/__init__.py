@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from auditor.network.changes.objects import ObjectChanges, object_changes
     from auditor.network.local_policy import LocalPath, local_paths
     from auditor.network.placement import Barrier, barrier
+    from auditor.network.policies.evaluation import Allowed, Denied, may_reach
+    from auditor.network.policies.matching import PodPort, pod_port
     from auditor.network.ports import (
         Missing,
         OnInitContainer,
@@ -25,8 +27,10 @@ if TYPE_CHECKING:
     from auditor.network.selectors import NoPods, selected_workloads, selections
 
 __all__ = [
+    "Allowed",
     "BackendPath",
     "Barrier",
+    "Denied",
     "LocalPath",
     "Missing",
     "NoPods",
@@ -35,6 +39,7 @@ __all__ = [
     "ObjectChanges",
     "OnInitContainer",
     "OnSomePods",
+    "PodPort",
     "PortPath",
     "Reaches",
     "Undeclared",
@@ -42,7 +47,9 @@ __all__ = [
     "backend_paths",
     "barrier",
     "local_paths",
+    "may_reach",
     "object_changes",
+    "pod_port",
     "port_paths",
     "selected_workloads",
     "selections",
