@@ -11,7 +11,8 @@ from auditor.lsp.diagnostics import of_result
 from auditor.lsp.ignore_comments import ignore_comment
 from auditor.lsp.places import Places
 from auditor.records import record
-from auditor.report.redaction import is_secret
+from auditor.report.redaction import redacted_text
+from auditor.report.secret_lines import is_secret
 from auditor.report.terminal import printable
 
 # The first is mended by deleting a comment; the second stands where comments may not parse.
@@ -54,7 +55,7 @@ class Offers:
         self, title: str, result: Result, uri: str, edit: types.TextEdit, preferred: bool = False
     ) -> types.CodeAction:
         return types.CodeAction(
-            printable(title),
+            printable(redacted_text(title)),
             kind=types.CodeActionKind.QuickFix,
             diagnostics=[of_result(result, self.root, self.places)],
             is_preferred=preferred,

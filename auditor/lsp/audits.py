@@ -23,6 +23,7 @@ from auditor.findings.finding import Level
 from auditor.findings.report import Failure, Omission, Report, Result
 from auditor.findings.rule import Rule
 from auditor.records import record
+from auditor.report.redaction import redacted
 
 Buffers = Mapping[Path, bytes]
 
@@ -77,7 +78,7 @@ class FolderAuditor:
 
     def report(self, inspection: Inspection, project: Project) -> Report:
         baseline = open_baseline(self._request, project)
-        return with_baseline(inspection.report(), baseline, project, self._request)
+        return redacted(with_baseline(inspection.report(), baseline, project, self._request))
 
     def _audit(self, unsaved: Buffers, checkpoint: Callable[[], None]) -> Snapshot:
         loader = self.start(unsaved)

@@ -21,4 +21,19 @@ def cluster_auditor_formats() -> Iterator[Format]:
 
 def _renderer(module: str) -> Callable[[Report, bool], str]:
     """The module's `render`, which is imported only if the format is chosen."""
-    return lambda *arguments: importlib.import_module(f"{__name__}.{module}").render(*arguments)
+
+    def render(report: Report, color: bool) -> str:
+        return str(importlib.import_module(f"{__name__}.{module}").render(shown(report), color))
+
+    return render
+
+
+def shown(report: Report) -> Report:
+    """The report without credentials. One that quotes nothing is spared the import."""
+    if not (
+        report.results or report.omissions or report.failures or report.traces or report.comparison
+    ):
+        return report
+    from auditor.report.redaction import redacted
+
+    return redacted(report)

@@ -1,15 +1,42 @@
-"""A source line with its span underlined."""
+"""A finding with its source lines, and their spans underlined."""
 
 from collections.abc import Iterator
 
-from auditor.findings.report import Place
-from auditor.report.redaction import redacted_line
+from auditor.findings.report import Place, Report, Result
+from auditor.report.secret_lines import is_secret, redacted_line
 from auditor.report.terminal import Paint, printable, width
+from auditor.report.wording import notes, position
 
 _CONTEXT = 100  # characters kept on each side of the span, and of the span itself
 
 
-def excerpt(
+def annotated(result: Result, report: Report, paint: Paint) -> Iterator[str]:
+    style = str(result.level)
+    headline = paint(printable(result.message), "strong")
+    yield f"{paint(f'{result.level}[{result.rule.id}]', style)}: {headline}"
+    yield from source_lines(result, report, paint)
+    lead = f"{' ' * _gutter(result)} {paint('=', 'frame')}"
+    for title, note in notes(result, report):
+        yield f"{lead} {paint(title, 'strong')}: {printable(note)}"
+
+
+def source_lines(result: Result, report: Report, paint: Paint) -> Iterator[str]:
+    gutter = _gutter(result)
+    indent = " " * gutter
+    yield f"{indent}{paint('-->', 'frame')} {position(result.at.location, report)}"
+    yield from _excerpt(result.at, gutter, "^", str(result.level), paint)
+    for place in result.related:
+        yield f"{indent}{paint(':::', 'frame')} {position(place.location, report)}"
+        # What feeds a secret is one too.
+        hide = place.feeds and is_secret(result.at.location)
+        yield from _excerpt(place, gutter, "-", "frame", paint, hide=hide)
+
+
+def _gutter(result: Result) -> int:
+    return max(2, *(len(str(place.location.line)) for place in (result.at, *result.related)))
+
+
+def _excerpt(
     place: Place, gutter: int, mark: str, style: str, paint: Paint, *, hide: bool = False
 ) -> Iterator[str]:
     location = place.location

@@ -5,13 +5,22 @@ from typing import Any
 
 from auditor import __version__
 from auditor.documents.source import Location
-from auditor.findings.report import ClusterSummary, Omission, Place, Report, Result
+from auditor.findings.report import (
+    ClusterSummary,
+    Comparison,
+    Omission,
+    Place,
+    Report,
+    Result,
+    VersionUsed,
+)
 from auditor.findings.trace import Trace
 
 FORMAT_VERSION = 1
 
 
 def render(report: Report, color: bool) -> str:
+    baseline = report.baseline
     document = {
         "version": FORMAT_VERSION,
         "tool": {"name": "cluster-auditor", "version": __version__},
@@ -21,19 +30,20 @@ def render(report: Report, color: bool) -> str:
         "clusters": [_cluster(cluster, report) for cluster in report.clusters],
         "objects": report.objects,
         "suppressed": report.suppressed,
+        "comparison": report.comparison and _comparison(report.comparison, report),
+        "baseline": baseline and {"known": baseline.known, "stale": baseline.stale},
+        "traces": [_trace(trace, report) for trace in report.traces],
     }
-    if comparison := report.comparison:
-        document["comparison"] = {
-            "old": comparison.old,
-            "new": comparison.new,
-            "gone": [_finding(result, report) for result in comparison.gone],
-            "remaining": comparison.remaining,
-        }
-    if baseline := report.baseline:
-        document["baseline"] = {"known": baseline.known, "stale": baseline.stale}
-    if report.traces:
-        document["traces"] = [_trace(trace, report) for trace in report.traces]
     return json.dumps(document, indent=2) + "\n"
+
+
+def _comparison(comparison: Comparison, report: Report) -> dict[str, Any]:
+    return {
+        "old": comparison.old,
+        "new": comparison.new,
+        "gone": [_finding(result, report) for result in comparison.gone],
+        "remaining": comparison.remaining,
+    }
 
 
 def _finding(result: Result, report: Report) -> dict[str, Any]:
@@ -78,8 +88,7 @@ def _trace(trace: Trace, report: Report) -> dict[str, Any]:
 
 
 def _place(place: Place, report: Report) -> dict[str, Any]:
-    side = {"old": True} if place.old else {}
-    return _location(place.location, report) | {"message": place.message} | side
+    return _location(place.location, report) | {"message": place.message, "old": place.old}
 
 
 def _location(location: Location, report: Report) -> dict[str, Any]:
@@ -112,7 +121,11 @@ def _cluster(cluster: ClusterSummary, report: Report) -> dict[str, Any]:
         "objects": cluster.objects,
         "nodes": cluster.nodes,
         "versions": {
-            used.product: {"version": used.version, "basis": used.basis, "assumed": used.assumed}
+            used.product.lower(): {
+                "version": used.version,
+                "basis": used.basis,
+                "assumed": used.assumed,
+            }
             for used in cluster.versions
         },
         "units": [
@@ -125,3 +138,7 @@ def _cluster(cluster: ClusterSummary, report: Report) -> dict[str, Any]:
             for unit in cluster.units
         ],
     }
+
+
+def _version(used: VersionUsed) -> dict[str, Any]:
+    return {"version": used.version, "basis": used.basis, "assumed": used.assumed}

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from auditor.findings.report import Report, Result
 from auditor.findings.trace import BROKEN, Step, Trace
+from auditor.report.excerpts import source_lines
 from auditor.report.markdown_text import code, fenced, inline
 from auditor.report.mermaid import diagram
 from auditor.report.terminal import Paint, counted
-from auditor.report.text import source_lines
 from auditor.report.traces import verdict
 from auditor.report.wording import coverage, gravest_first, line_of, notes, outcome, some
 

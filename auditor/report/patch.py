@@ -2,7 +2,7 @@
 
 from auditor.documents.source import SourceFile, decode
 from auditor.records import record
-from auditor.report.redaction import redacted_line
+from auditor.report.secret_lines import redacted_line
 from auditor.report.terminal import Paint, printable
 
 _BOM = "\ufeff"

@@ -60,6 +60,7 @@ def _log(report: Report, room: int) -> str:
     run = {
         "tool": {"driver": driver},
         "columnKind": "utf16CodeUnits",
+        "newlineSequences": ["\r\n", "\n", "\r"],
         "invocations": [
             {
                 "executionSuccessful": not report.failures,
@@ -105,7 +106,7 @@ def _result(result: Result, rule_index: int, report: Report) -> dict[str, Any]:
         "ruleId": result.rule.id,
         "ruleIndex": rule_index,
         "level": str(result.level),
-        "message": {"text": " ".join(s if s.endswith("?") else f"{s}." for s in sentences)},
+        "message": {"text": " ".join(s if s.endswith(("?", ".")) else f"{s}." for s in sentences)},
         "locations": [_place(result.at, report)],
         "relatedLocations": [
             {"id": number, **_place(place, report)}
@@ -147,7 +148,8 @@ def _location(location: Location, report: Report) -> dict[str, Any]:
         "endColumn": max(start + 1, _utf16_column(location, location.end_column)),
     }
     uri = quote(report.display_path(location.path), errors="surrogateescape")
-    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+    artifact = {"uri": uri, "uriBaseId": "%SRCROOT%"}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
 
 
 def _utf16_column(location: Location, column: int) -> int:

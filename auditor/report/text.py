@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from auditor.findings.report import Omission, Report, Result
 from auditor.model.cluster import grouped
-from auditor.report.excerpts import excerpt
-from auditor.report.redaction import is_secret
 from auditor.report.terminal import Paint, printable
-from auditor.report.wording import EXAMPLES, coverage, line_of, notes, outcome, position
+from auditor.report.wording import EXAMPLES, coverage, line_of, outcome
 
 _REASONS = 12
 
@@ -19,7 +17,10 @@ def render(report: Report, color: bool) -> str:
         from auditor.report.traces import trace_lines
 
         blocks += [list(trace_lines(trace, report, paint)) for trace in report.traces]
-    blocks += [list(_result(result, report, paint)) for result in report.results]
+    if report.results:
+        from auditor.report.excerpts import annotated
+
+        blocks += [list(annotated(result, report, paint)) for result in report.results]
     if report.comparison:
         blocks.insert(0, [paint(printable(report.comparison.title), "strong")])
         blocks.append(list(_gone(report.comparison.gone, report, paint)))
@@ -28,32 +29,6 @@ def render(report: Report, color: bool) -> str:
     if not report.traces:
         blocks.append([*coverage(report), outcome(report, paint)])
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
-
-
-def _result(result: Result, report: Report, paint: Paint) -> Iterator[str]:
-    style = str(result.level)
-    headline = paint(printable(result.message), "strong")
-    yield f"{paint(f'{result.level}[{result.rule.id}]', style)}: {headline}"
-    yield from source_lines(result, report, paint)
-    lead = f"{' ' * _gutter(result)} {paint('=', 'frame')}"
-    for title, note in notes(result, report):
-        yield f"{lead} {paint(title, 'strong')}: {printable(note)}"
-
-
-def source_lines(result: Result, report: Report, paint: Paint) -> Iterator[str]:
-    gutter = _gutter(result)
-    indent = " " * gutter
-    yield f"{indent}{paint('-->', 'frame')} {position(result.at.location, report)}"
-    yield from excerpt(result.at, gutter, "^", str(result.level), paint)
-    for place in result.related:
-        yield f"{indent}{paint(':::', 'frame')} {position(place.location, report)}"
-        # What feeds a secret is one too.
-        hide = place.feeds and is_secret(result.at.location)
-        yield from excerpt(place, gutter, "-", "frame", paint, hide=hide)
-
-
-def _gutter(result: Result) -> int:
-    return max(2, *(len(str(place.location.line)) for place in (result.at, *result.related)))
 
 
 def _gone(results: Sequence[Result], report: Report, paint: Paint) -> Iterator[str]:

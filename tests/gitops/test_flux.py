@@ -182,7 +182,7 @@ def test_a_release_implies_metallb_and_its_version(check):
     legacy = config_map("config", {"config": "address-pools: []"})
     run = check(REPOSITORY, release("metallb", REMOTE, "0.14.5"), legacy)
     assert run.verdicts == ["error metallb-config-ignored"]
-    assert run.report["clusters"][0]["versions"]["MetalLB"]["version"] == "0.14.5"
+    assert run.report["clusters"][0]["versions"]["metallb"]["version"] == "0.14.5"
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -44,7 +44,7 @@ def test_sarif_has_what_its_readers_need(sarif):
     (result,) = run["results"]
     assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
     assert result["locations"][0]["physicalLocation"] == {
-        "artifactLocation": {"uri": "my%20apps/a.yaml"},
+        "artifactLocation": {"uri": "my%20apps/a.yaml", "uriBaseId": "%SRCROOT%"},
         "region": {"startLine": 29, "startColumn": 10, "endLine": 29, "endColumn": 13},
     }
     linked = re.findall(r"\]\((\d+)\)", result["message"]["text"])
@@ -114,3 +114,12 @@ def test_secrets_are_never_printed(write, cli, content, form):
     write({"a.yaml": content})
     run = cli("check", "--format", form)
     assert (run.code, "987654" in run.stdout + run.stderr) == (1, False)
+
+
+def test_json_has_the_same_fields_whatever_was_asked(audit, cli):
+    checked = audit({"a.yaml": TYPO}).report
+    assert (checked["comparison"], checked["baseline"], checked["traces"]) == (None, None, [])
+    assert checked["findings"][0]["location"]["old"] is False
+    assert list(checked["clusters"][0]["versions"]) == ["kubernetes"]
+    for command in (("trace", "shop/web"), ("diff", ".", ".")):
+        assert cli(*command, "--format", "json").report.keys() == checked.keys()

@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 
 from auditor.documents.source import SourceFile
-from auditor.report.redaction import redacted_line
-from tests.objects import service, text, workload
+from auditor.report.redaction import redacted_text
+from auditor.report.secret_lines import redacted_line
+from tests.objects import ingress, service, text, workload
 
 FORMATS = ("text", "line", "json", "sarif", "github", "gitlab", "junit", "markdown")
 
@@ -25,6 +26,11 @@ def shown(source):
         "value: root:hunter2@tcp(db:3306)/shop",
         "value: redis://:a/b@hunter2@cache:6379",
         "kube_encryption_key: hunter2",
+        "[all:vars]\nansible_password = my hunter2",
+        "node1 ip=10.0.0.1 ansible_become_pass='my hunter2' etcd_member_name=a",
+        "cilium_ipsec_key: hunter2",
+        "certificateKey: hunter2",
+        "rh_subscription_activation_key: hunter2",
     ],
 )
 def test_hidden(source):
@@ -71,3 +77,40 @@ def test_trace_takes_no_command_from_a_file_name(write, cli):
     lines = [line.strip() for line in cli("trace", "shop/web").stdout.splitlines()]
     assert any(line.startswith("./::error::x.yaml:") for line in lines)
     assert not any(line.startswith("::error") for line in lines)
+
+
+ADDRESS = "https://bob:hunter2@example.com/a?token=hunter2"
+
+
+@pytest.mark.parametrize("command", [("check",), ("trace", "shop/web"), ("diff", "old", "new")])
+def test_quoted_value_loses_its_credentials_in_every_format(write, cli, command):
+    broken = text(workload(), service(target=ADDRESS), ingress(ADDRESS))
+    write({"old/a.yaml": broken, "new/a.yaml": text(workload(), service(type=ADDRESS))})
+    run = cli(*command, *(f"--output={form}=out/{form}.txt" for form in FORMATS))
+    assert "https://***@example.com/a?token=***" in run.stdout
+    assert [form for form in FORMATS if "hunter2" in Path(f"out/{form}.txt").read_text()] == []
+
+
+@pytest.mark.parametrize(
+    ("said", "left"),
+    [
+        ("runs `psql --password hunter2 -h db` once", "runs `psql --password *** -h db` once"),
+        ("`api_token: hunter2` is refused", "`api_token: ***` is refused"),
+        ("calls redis://:1234@cache:6379 in vain", "calls redis://***@cache:6379 in vain"),
+        ("calls root:1234@db in vain", "calls root:***@db in vain"),
+    ],
+)
+def test_message_keeps_all_but_the_credential(said, left):
+    assert redacted_text(said) == left
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "calls `token-service:8080`, which has only port 80",
+        "no pod of Service shop/secret: it asks for `app=secret`",
+        "`secretName: db` names no Secret, and `*.example.com` no host",
+    ],
+)
+def test_message_about_a_look_alike_is_whole(said):
+    assert redacted_text(said) == said

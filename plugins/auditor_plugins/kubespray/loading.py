@@ -10,7 +10,6 @@ from auditor_plugins.kubespray.addons.installed import install
 from auditor_plugins.kubespray.ansible.extra_vars import extra_layer
 from auditor_plugins.kubespray.ansible.hosts import Hosts
 from auditor_plugins.kubespray.ansible.precedence import Precedence
-from auditor_plugins.kubespray.ansible.secrets import redacted
 from auditor_plugins.kubespray.facts.addons import addon_facts
 from auditor_plugins.kubespray.facts.dns import dns_claims
 from auditor_plugins.kubespray.facts.forwarding import forwarding_claims
@@ -57,7 +56,7 @@ def _anchor(folder: str, hosts_file: HostsFile | None, precedence: Precedence) -
         usual = [at for at in starts if at.path.endswith(("k8s-cluster.yml", "/all.yml"))]
         if starts:
             return (usual or starts)[0]
-    return (redacted(hosts_file.source) if hosts_file else SourceFile(folder, "")).start()
+    return (hosts_file.source if hosts_file else SourceFile(folder, "")).start()
 
 
 def _release_facts(choice: Choice) -> Iterator[object]:

@@ -8,7 +8,6 @@ from auditor.api import Field, InputError, SourceFile, Workspace
 from auditor.documents.dialects import ANSIBLE
 from auditor.documents.parsing import parse_one
 from auditor.sources.units import UsageError
-from auditor_plugins.kubespray.ansible.secrets import redacted
 from auditor_plugins.kubespray.ansible.vars_files import Layer, broken_layer, layer_of
 
 ARGUMENT = "<extra-vars>"
@@ -47,7 +46,7 @@ def _read(path: Path, workspace: Workspace) -> SourceFile:
 
 
 def _pairs(source: SourceFile) -> Layer:
-    shown, variables, position = redacted(source), {}, 0
+    variables, position = {}, 0
     while position < len(source.text.rstrip()):
         pair = _PAIR.match(source.text, position)
         if not pair:
@@ -55,5 +54,5 @@ def _pairs(source: SourceFile) -> Layer:
         name, value, position = pair[1], pair[2], pair.end()
         if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
             value = value[1:-1].replace('\\"', '"')
-        variables[name] = Field.at(shown.span(*pair.span(2)), name, value)
-    return Layer(variables, shown.start())
+        variables[name] = Field.at(source.span(*pair.span(2)), name, value)
+    return Layer(variables, source.start())

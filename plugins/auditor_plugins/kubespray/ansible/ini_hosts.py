@@ -5,7 +5,6 @@ import re
 from auditor.api import Field, InputError, Location, SourceFile
 from auditor_plugins.kubespray.ansible.hosts import Hosts
 from auditor_plugins.kubespray.ansible.literals import literal, shell_words
-from auditor_plugins.kubespray.ansible.secrets import redacted
 
 _SECTION = re.compile(r"\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?")
 _GROUP_NAME = re.compile(r"([^:\]\s]++)\s*(?:#.*)?")
@@ -18,8 +17,7 @@ def read_ini_hosts(source: SourceFile) -> Hosts:
 
 class _Reader:
     def __init__(self, source: SourceFile) -> None:
-        self._lines = source.lines
-        self._shown = redacted(source)
+        self._source = source
         self._hosts = Hosts()
         self._group, self._section = "ungrouped", "hosts"
         self._declared = set(self._hosts.groups)
@@ -27,11 +25,11 @@ class _Reader:
 
     def read(self) -> Hosts:
         readers = {"hosts": self._host, "children": self._child, "vars": self._variable}
-        for number, line in enumerate(self._lines, 1):
+        for number, line in enumerate(self._source.lines, 1):
             text = line.strip()
             if not text or text[0] in "#;":
                 continue
-            at = self._shown.whole_line(number)
+            at = self._source.whole_line(number)
             if header := _SECTION.fullmatch(text):
                 self._open(header[1], header[2] or "hosts", at)
             elif text.startswith("[") and text.endswith("]"):

@@ -8,10 +8,9 @@ from pathlib import PurePath
 
 from auditor.api import Field, InputError, Location, SourceFile, Workspace, parse
 from auditor.documents.dialects import ANSIBLE
-from auditor.documents.fields import Document
 from auditor.documents.workspace import join
 from auditor.records import record
-from auditor_plugins.kubespray.ansible.secrets import RedactingLocator, is_secret, redacted
+from auditor_plugins.kubespray.ansible.secrets import is_secret
 
 # Of `all`, `all.yml` and the rest, Ansible reads only the first that exists.
 EXTENSIONS = ("", ".yml", ".yaml", ".json")
@@ -45,17 +44,16 @@ class Layer:
 
 def read_mapping(source: SourceFile, of: str = "variables") -> Field:
     """The top-level mapping of a YAML or JSON file, which may be empty. Raises `InputError`."""
-    shown = redacted(source)
     documents = []
     for item in parse(source, ANSIBLE):
         if isinstance(item, InputError):
             # A new error: Jinja is at home in these files, so it does not make one a template.
             unquoted = _UNQUOTED_JINJA.search(item.location.line_text)
             hint = "; a value that starts with `{{` needs quotes" if unquoted else ""
-            raise InputError(item.message + hint, replace(item.location, source=shown))
-        documents.append(Document(item.data, RedactingLocator(item.locator, shown)).root)
+            raise InputError(item.message + hint, item.location)
+        documents.append(item.root)
     if not documents:
-        return Field.at(shown.start(), of)
+        return Field.at(source.start(), of)
     if len(documents) > 1:
         raise InputError("Ansible accepts only one YAML document a file", documents[1].locate())
     if documents[0].value and not isinstance(documents[0].value, dict):
@@ -70,7 +68,7 @@ def layer_of(source: SourceFile) -> Layer:
         root = read_mapping(source)
     except InputError as error:
         return broken_layer(error)
-    at = redacted(source).start()
+    at = source.start()
     if root["sops"]["mac"]:
         # SOPS leaves the names readable, and each value says that it is encrypted.
         return Layer({name: value for name, value in root.items() if name != "sops"}, at)

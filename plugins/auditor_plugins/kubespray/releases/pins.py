@@ -11,7 +11,6 @@ from auditor.documents.workspace import join, parent
 from auditor.external.errors import MissingProgramError
 from auditor.external.programs import Program
 from auditor.records import record
-from auditor_plugins.kubespray.ansible.secrets import redacted
 from auditor_plugins.kubespray.releases.table import releases
 
 _GIT_SECONDS = 10
@@ -74,7 +73,7 @@ def _requirements(source: SourceFile) -> Iterator[Pin]:
 
 def _images(source: SourceFile) -> Iterator[Pin]:
     for match in _IMAGE.finditer(source.text):
-        at = redacted(source).span(*match.span(1))
+        at = source.span(*match.span(1))
         if (version := Version.parse(match[1])) and not at.line_text.lstrip().startswith("#"):
             yield Pin(version, Field.at(at, "image", match[1]), f"the image tag in {source.path}")
 
