@@ -10,8 +10,11 @@ Network = IPv4Network | IPv6Network
 
 
 def parse_address(text: str) -> Address | None:
+    text = text.strip()
+    if not (text[:1].isdecimal() or ":" in text):
+        return None  # a host name, which ipaddress is slow to turn down
     try:
-        return ip_address(text.strip())
+        return ip_address(text)
     except ValueError:
         return None
 

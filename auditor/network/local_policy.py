@@ -7,7 +7,7 @@ from auditor.model.cluster import Cluster
 from auditor.model.gaps import Unknown
 from auditor.model.services import Service, ServiceOutline
 from auditor.model.workloads import Spread
-from auditor.network.balancing.serving import serving_balancers
+from auditor.network.balancing.balancers import serving_balancers
 from auditor.network.coverage import Uncovered, coverage
 from auditor.network.selectors import selected_workloads
 from auditor.records import record
@@ -37,9 +37,8 @@ class LocalPath:
 def local_paths(cluster: Cluster) -> Iterator[LocalPath]:
     """Each Local policy whose Service may lack a pod on some node."""
     for service in cluster.services:
-        external, internal = (
-            service.spec[f"{way}TrafficPolicy"] for way in ("external", "internal")
-        )
+        external = service.spec["externalTrafficPolicy"]
+        internal = service.spec["internalTrafficPolicy"]
         if "Local" not in (external.value, internal.value):
             continue
         selected = selected_workloads(cluster, service)

@@ -1,23 +1,19 @@
-"""A node's resolv.conf, and the kubelet's choice of it."""
+"""A node's resolv.conf."""
 
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import partial
 
 from auditor.api import (
-    Cluster,
     Field,
-    InputError,
     LoadContext,
     Source,
     Tree,
     Unit,
     hookimpl,
-    parse_embedded,
 )
-from auditor.model.dns import NODE_RESOLVERS, RESOLV_CONF
+from auditor.model.dns import NODE_RESOLVERS
 
 
 @hookimpl
@@ -39,15 +35,3 @@ def _load(path: str, context: LoadContext) -> Iterator[object]:
     )
     if servers:
         yield NODE_RESOLVERS.claim(servers, servers[0], "resolv.conf")
-
-
-@hookimpl
-def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
-    files = [item.root for item in cluster.of_kind("KubeletConfiguration", "kubelet.config.k8s.io")]
-    for config_map in cluster.of_kind("ConfigMap"):
-        if config_map.name.startswith("kubelet-config"):
-            with suppress(InputError):  # the kubeadm plugin reports it
-                files.append(parse_embedded(config_map.root["data"]["kubelet"]))
-    for file in files:
-        if (path := file["resolvConf"]).text:
-            yield RESOLV_CONF.claim(path.text, path, "resolvConf")

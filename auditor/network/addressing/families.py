@@ -47,13 +47,13 @@ def families_without_pods(cluster: Cluster) -> Iterator[NoPodFamily]:
 
 
 @per_cluster
-def _only_service_range(cluster: Cluster) -> StatedRange | None:
+def only_service_range(cluster: Cluster) -> StatedRange | None:
     ranges = _all_of(cluster, Use.SERVICES)
     return ranges[0] if len(ranges) == 1 else None
 
 
 def missing_family(cluster: Cluster, service: Service) -> NoServiceFamily | None:
-    only = _only_service_range(cluster)
+    only = only_service_range(cluster)
     # These get neither an address nor endpoints from the cluster.
     exempt = service.type == "ExternalName" or (service.headless and not service.selector)
     if only is None or exempt:

@@ -9,10 +9,11 @@ from auditor.model.balancing import Fault, Grade
 from auditor.model.cluster import Cluster
 from auditor.model.gaps import Gap, Unknown
 from auditor.network.absence import nothing_of_kind, undecided
+from auditor.network.balancing.balancers import installation
 from auditor.network.balancing.families import families
 from auditor.network.balancing.matching import admits
 from auditor.network.balancing.pools import BUGGY_ENDS, pools_of
-from auditor.network.balancing.serving import AddressRequest, address_requests, installation
+from auditor.network.balancing.serving import AddressRequest, address_requests
 from auditor.network.balancing.vendors import KUBE_VIP, METALLB, VENDORS, metallb_at_least
 from auditor.network.spelling import is_typo
 

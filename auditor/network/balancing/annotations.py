@@ -7,8 +7,9 @@ from auditor.model.balancing import Fault, Grade
 from auditor.model.cluster import Cluster
 from auditor.model.settings import METALLB_VERSION
 from auditor.network.balancing.allocation import possible_pools
+from auditor.network.balancing.balancers import installation
 from auditor.network.balancing.pools import pools_of
-from auditor.network.balancing.serving import AddressRequest, installation
+from auditor.network.balancing.serving import AddressRequest
 from auditor.network.balancing.sharing import in_conflict
 from auditor.network.balancing.vendors import (
     METALLB,

@@ -7,14 +7,10 @@ from auditor.model.addresses import Balancer, parse_address
 from auditor.model.balancing import Fault, Grade
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.services import ServiceOutline
+from auditor.network.balancing.balancers import balancers, serving_balancers
 from auditor.network.balancing.matching import admits
 from auditor.network.balancing.pools import pools_of
-from auditor.network.balancing.serving import (
-    addressed_vendors,
-    balancers,
-    load_balancers,
-    serving_balancers,
-)
+from auditor.network.balancing.serving import addressed_vendors, load_balancers
 from auditor.network.spelling import is_typo
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from auditor.documents.fields import Field, is_unresolved
-from auditor.model.addresses import Address, Balancer, parse_address
+from auditor.model.addresses import Address, parse_address
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.services import Service, ServiceOutline
+from auditor.network.balancing.balancers import installation, serving_balancers
 from auditor.network.balancing.pools import pools_of
 from auditor.network.balancing.vendors import (
     METALLB,
@@ -68,23 +69,6 @@ class AddressRequest:
         """The line that says most about the address it gets."""
         written = (field for field in (self.addresses, self.pool) if field.text)
         return next(written, self.service.spec["type"] or self.service.owner.at)
-
-
-@per_cluster
-def balancers(cluster: Cluster) -> list[Balancer]:
-    """What an installation shows of a balancer replaces what its configuration suggests."""
-    known = cluster.facts(Balancer)
-    installed = {balancer.name for balancer in known if balancer.installed}
-    return [balancer for balancer in known if balancer.installed or balancer.name not in installed]
-
-
-def installation(cluster: Cluster, name: str) -> Balancer | None:
-    return next((b for b in balancers(cluster) if b.installed and b.name == name), None)
-
-
-def serving_balancers(cluster: Cluster, service: ServiceOutline) -> list[Balancer]:
-    wanted = service.spec["loadBalancerClass"].text
-    return [balancer for balancer in balancers(cluster) if balancer.service_class == wanted]
 
 
 def load_balancers(cluster: Cluster) -> Iterator[tuple[ServiceOutline, Service | None]]:

@@ -14,11 +14,12 @@ from auditor.network.balancing.advertisements import (
     of_pools,
 )
 from auditor.network.balancing.allocation import by_absence, possible_pools
+from auditor.network.balancing.balancers import balancers, installation
 from auditor.network.balancing.eligibility import EXCLUDED, all_barred, speakers
 from auditor.network.balancing.matching import selects_node
 from auditor.network.balancing.pools import pool_contents
 from auditor.network.balancing.references import dangling_references
-from auditor.network.balancing.serving import address_requests, balancers, installation
+from auditor.network.balancing.serving import address_requests
 from auditor.network.balancing.vendors import CILIUM, KUBE_VIP, METALLB
 from auditor.network.placement import barrier
 

@@ -9,25 +9,14 @@ from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Found, Unknown
 from auditor.model.services import Service
 from auditor.model.settings import Claim
-from auditor.model.workloads import Workload
 from auditor.network.absence import nothing_of_kind, undecided
+from auditor.network.dns.cache import DnsCache
+from auditor.network.node_agents import node_agents
 from auditor.network.ports import PortPath, port_paths
 from auditor.network.selectors import NoPods, selections
 from auditor.records import record
 
 _DNS_NAMES = ("kube-dns", "coredns")
-
-
-@record
-class DnsCache:
-    """A NodeLocal DNSCache workload. `addresses` is its `-localip` flag."""
-
-    workload: Workload
-    addresses: Field
-
-    def may_bind(self, address: Address) -> bool:
-        bound = map(parse_address, self.addresses.text.split(","))
-        return self.addresses.unresolved or address in bound
 
 
 @record
@@ -90,7 +79,7 @@ def _is_named_as_dns(service: Service) -> bool:
 def dns_caches(cluster: Cluster) -> list[DnsCache]:
     return [
         DnsCache(workload, addresses)
-        for workload in cluster.workloads
+        for workload in node_agents(cluster)
         if not (workload.resource.kind == "Pod" and workload.resource.metadata["ownerReferences"])
         for container in workload.containers
         if "dns" in container.image.text or "node-cache" in container.name

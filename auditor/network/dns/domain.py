@@ -1,18 +1,14 @@
-"""The cluster domain, as kubelets, servers and clients each have it."""
-
-from collections.abc import Iterator
+"""The cluster domain, as kubelets and installers state it, and as clients spell it out."""
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.settings import CLUSTER_DOMAIN, Claim, Strength
-from auditor.network.dns.corefile import Zone, zone, zones
 from auditor.network.dns.mentions import VARIABLE
 from auditor.network.dns.names import DEFAULT_DOMAIN, Lookup
-from auditor.network.dns.servers import DnsServer, dns_servers
 from auditor.network.spelling import is_typo
 from auditor.records import record
 
-_KUBELET = "clusterDomain"
+KUBELET = "clusterDomain"
 
 
 @record
@@ -22,85 +18,16 @@ class Domain:
     by: str = ""
 
 
-@record
-class Disagreement:
-    """Pods search `searched`, while `server` answers for `served`."""
-
-    searched: Domain
-    served: Domain
-    server: str
-
-    @property
-    def at(self) -> Field:
-        """A Corefile is mended in place; what an installer writes is not."""
-        return self.searched.at if self.served.by else self.served.at
-
-
 def _domain(claim: Claim[str]) -> Domain:
     return Domain(claim.value.strip(".").lower(), claim.at, claim.by)
 
 
 @per_cluster
-def _claimed(cluster: Cluster) -> list[Domain]:
+def claimed_domains(cluster: Cluster) -> list[Domain]:
     """The kubelets' own word first."""
     claims = cluster.claims(CLUSTER_DOMAIN)
     stated = [claim for claim in claims if claim.strength > Strength.DEFAULT] or claims
-    return sorted(map(_domain, stated), key=lambda domain: domain.by != _KUBELET)
-
-
-def _served(server: DnsServer) -> list[Zone]:
-    """The zones under which a server gives Services their names, or a cache passes them on."""
-    corefile = server.corefile
-    if server.cache:
-        to_node = ("/etc/resolv.conf", "__PILLAR__UPSTREAM__SERVERS__")
-        forwards = corefile.plugins("forward")
-        outward = {w.path for b, f in forwards if f.words[-1].text in to_node for w in b.words}
-        found = [key for key in corefile.zones if key.at.path not in outward]
-    else:
-        found = [
-            key
-            for block, plugin in corefile.plugins("kubernetes")
-            for key in list(map(zone, plugin.arguments)) or zones(block)
-        ]
-    return [key for key in found if not key.name.endswith(".arpa") and "/" not in key.name]
-
-
-def _answers(server: DnsServer, domain: str) -> bool:
-    """Whether it may, by a zone or by a rewrite."""
-    rewrites = (word for _, plugin in server.corefile.plugins("rewrite") for word in plugin.words)
-    keys = _served(server)
-    return (
-        any(domain in word.text.replace("\\", "") for word in rewrites)
-        or any(key.at.unresolved or "{$" in key.name or key.name in ("", domain) for key in keys)
-        or (server.cache is not None and any(key.covers(domain) for key in keys))
-    )
-
-
-@per_cluster
-def disagreements(cluster: Cluster) -> list[Disagreement]:
-    return list(_disagreements(cluster))
-
-
-def _disagreements(cluster: Cluster) -> Iterator[Disagreement]:
-    claimed = _claimed(cluster)
-    if not claimed:
-        return
-    kubelets = [domain for domain in claimed if domain.by == _KUBELET]
-    searched = kubelets or claimed
-    servers = [s for s in dns_servers(cluster) if (s.for_cluster or s.cache) and _served(s)]
-    for server in servers:
-        if not any(_answers(server, domain.name) for domain in searched):
-            key = _served(server)[0]
-            yield Disagreement(searched[0], Domain(key.name, key.at), str(server))
-    installers = [domain for domain in claimed if domain.by != _KUBELET]
-    for file in cluster.of_kind("ClusterConfiguration", "kubeadm.k8s.io"):
-        if not (written := file.root["networking"]["dnsDomain"]):
-            installers.append(Domain(DEFAULT_DOMAIN, written, "dnsDomain"))
-    if installers and not any(server.for_cluster for server in servers):
-        # The installer writes the Corefile.
-        for domain in kubelets:
-            if all(domain.name != other.name for other in installers):
-                yield Disagreement(domain, installers[0], f"CoreDNS, by `{installers[0].by}`,")
+    return sorted(map(_domain, stated), key=lambda domain: domain.by != KUBELET)
 
 
 def wrong_domain(cluster: Cluster, lookup: Lookup) -> Domain | None:
@@ -108,12 +35,14 @@ def wrong_domain(cluster: Cluster, lookup: Lookup) -> Domain | None:
     written = lookup.name.domain
     if not written or VARIABLE in written or written == "clusterset.local":
         return None
-    servers = [server for server in dns_servers(cluster) if server.for_cluster]
-    known = _claimed(cluster) + [Domain(k.name, k.at) for s in servers for k in _served(s)]
-    if any(domain.name == written for domain in known) or any(
-        _answers(server, written) or any(key.name == written for key in server.corefile.zones)
-        for server in servers
-    ):
+    known = claimed_domains(cluster)
+    if cluster.config_maps_with("Corefile"):
+        from auditor.network.dns.served_domains import may_serve, served_domains
+
+        if may_serve(cluster, written):
+            return None
+        known = known + served_domains(cluster)
+    if any(domain.name == written for domain in known):
         return None
     actual = known[0] if known else Domain(DEFAULT_DOMAIN, lookup.mention.at)
     is_slip = is_typo(written, DEFAULT_DOMAIN) or actual.name.startswith(f"{written}.")

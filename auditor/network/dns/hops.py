@@ -6,14 +6,20 @@ from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster
 from auditor.model.gaps import Found, Unknown
 from auditor.model.workloads import Workload
-from auditor.network.dns.cache import barred_nodes, ipvs_clashes, placeholders, stale_upstreams
+from auditor.network.dns.cache_faults import (
+    barred_nodes,
+    ipvs_clashes,
+    placeholders,
+    stale_upstreams,
+)
 from auditor.network.dns.cluster_dns import dead_ports, resolvers
-from auditor.network.dns.domain import disagreements, wrong_domain
+from auditor.network.dns.domain import wrong_domain
 from auditor.network.dns.forwarders import loops
 from auditor.network.dns.mentions import Form
 from auditor.network.dns.names import Incomplete, NoSuchService, lookups
 from auditor.network.dns.pod_resolver import bypass, needs_cluster_dns, uses_cluster_dns
 from auditor.network.dns.refusals import refusals
+from auditor.network.dns.served_domains import disagreements
 from auditor.network.dns.servers import closed_ports, dns_servers
 from auditor.network.dns.targets import missing_pod, wrong_port
 from auditor.network.hops import Hop, Journey, Stage, State

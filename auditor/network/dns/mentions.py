@@ -20,7 +20,7 @@ _ADDRESS = (
     r"(?P<host>[a-z_][a-z0-9_-]{0,62}(?:\.[a-z0-9_-]{1,63}){0,12})\.?"
     r"(?::(?P<port>\d{1,5}|_))?(?![\w.:=-])"
 )
-_NAMES_A_HOST = r"(?i)(host|hostname|server|addr|address|endpoint|url|uri|broker)s?$"
+_HOST_WORDS = ("host", "hostname", "server", "addr", "address", "endpoint", "url", "uri", "broker")
 # Such values name a host without connecting to it.
 _NOT_DIALLED = (
     r"(?i)no.?proxy|image|cert|(?<![a-z])(sans?|sni|cn)(?![a-z])|issuer|audience|allow|origin"
@@ -67,22 +67,28 @@ class Mention:
 @per_cluster
 def host_mentions(cluster: Cluster) -> dict[Workload, list[Mention]]:
     """For each workload that has any. Secrets are not read."""
-    found = {workload: list(_of_workload(cluster, workload)) for workload in cluster.workloads}
+    found = {workload: _of_workload(cluster, workload) for workload in cluster.workloads}
     return {workload: mentions for workload, mentions in found.items() if mentions}
 
 
-def _of_workload(cluster: Cluster, workload: Workload) -> Iterator[Mention]:
-    aliases = workload.pod_spec["hostAliases"]
-    own = {"localhost", VARIABLE, *(name for entry in aliases for name in entry["hostnames"].texts)}
+def _of_workload(cluster: Cluster, workload: Workload) -> list[Mention]:
     found = list(_in_files(cluster, workload))
     for container in workload.containers:
         if "certgen" not in container.image.text:
-            settings = [*_variables(cluster, workload, container).items(), *_flags(container)]
-            by_name = dict(settings)
-            found += _in_commands(workload, container)
-            for name, value in settings:
-                found += _in_value(workload, name, value, by_name)
-    return (mention for mention in found if mention.host not in own)
+            found += _in_container(cluster, workload, container)
+    aliases = workload.pod_spec["hostAliases"]
+    own = {"localhost", VARIABLE, *(name for entry in aliases for name in entry["hostnames"].texts)}
+    return [mention for mention in found if mention.host not in own]
+
+
+def _in_container(cluster: Cluster, workload: Workload, container: Container) -> Iterator[Mention]:
+    words = container.words
+    yield from _in_commands(workload, words)
+    settings = [*_variables(cluster, workload, container).items(), *_flags(words)]
+    by_name = dict(settings)
+    for name, value in settings:
+        if _may_be_dialled(name, value.value):
+            yield from _in_value(workload, name, value, by_name)
 
 
 def _config_map(cluster: Cluster, workload: Workload, name: Field) -> Field:
@@ -91,54 +97,66 @@ def _config_map(cluster: Cluster, workload: Workload, name: Field) -> Field:
 
 
 def _variables(cluster: Cluster, workload: Workload, container: Container) -> dict[str, Field]:
-    variables = {
-        source["prefix"].text + key: value
-        for source in container.root["envFrom"]
-        for key, value in _config_map(cluster, workload, source["configMapRef"]["name"]).items()
-    }
+    variables: dict[str, Field] = {}
+    for source in container.root["envFrom"]:
+        data = _config_map(cluster, workload, source["configMapRef"]["name"])
+        prefix = source["prefix"].text
+        for key, value in data.items():
+            variables[prefix + key] = value
     for entry in container.root["env"]:
         value = entry["value"]
-        if not value and (reference := entry["valueFrom"]["configMapKeyRef"]):
+        if value.value is None and (reference := entry["valueFrom"]["configMapKeyRef"]):
             value = _config_map(cluster, workload, reference["name"])[reference["key"].text]
         variables[entry["name"].text] = value
     return variables
 
 
-def _flags(container: Container) -> Iterator[tuple[str, Field]]:
+def _flags(words: list[Field]) -> Iterator[tuple[str, Field]]:
     """Each word, with the flag that it is the value of."""
     flag = ""
-    for word in container.words:
+    for word in words:
         name, equals, value = word.text.partition("=")
-        if not name.startswith("-") or " " in name:
+        is_flag = name.startswith("-")
+        if not is_flag or " " in name:
             yield flag, word
         elif equals:
             yield name, Field(value, word.document, word.path)
-        flag = name if name.startswith("-") and not equals else ""
+        flag = name if is_flag and not equals else ""
+
+
+# The same few names recur in every workload.
+@lru_cache(4096)
+def _host_stem(name: str) -> str | None:
+    """`DB_` of `DB_HOST`; `None` if the name does not speak of a host."""
+    endings = (word + plural for word in _HOST_WORDS for plural in ("s", ""))
+    length = max((len(end) for end in endings if name.lower().endswith(end)), default=0)
+    return name[:-length] if length else None
 
 
 @lru_cache(4096)
-def _in_name(pattern: str, name: str) -> re.Match[str] | None:
-    """The same few names recur in every workload."""
-    return re.search(pattern, name)
+def _is_only_named(name: str) -> bool:
+    return re.search(_NOT_DIALLED, name) is not None
+
+
+def _may_be_dialled(name: str, value: object) -> bool:
+    return (
+        isinstance(value, str)
+        and (":" in value or ".svc" in value or _host_stem(name) is not None)
+        and not _is_only_named(name)
+    )
 
 
 def _in_value(
     workload: Workload, name: str, value: Field, settings: Mapping[str, Field]
 ) -> Iterator[Mention]:
-    text = value.value
-    if not isinstance(text, str):
-        return
-    names_a_host = _in_name(_NAMES_A_HOST, name)
-    if not (names_a_host or ":" in text or ".svc" in text) or _in_name(_NOT_DIALLED, name):
-        return
-    stem = name[: names_a_host.start()] if names_a_host else None
+    stem = _host_stem(name)
     beside = None if stem is None else settings.get(f"{stem}PORT", settings.get(f"{stem}port"))
-    for match in _addresses(text):
+    for match in _addresses(value.text):
         scheme, host, digits = match["scheme"] or "", match["host"], match["port"] or ""
         port = int(digits) if digits.isdecimal() else None
         if scheme and (digits or scheme.startswith(_SERVER_SCHEMES)):
             form = Form.URL
-        elif names_a_host and not scheme and (digits or match[0] == match.string):
+        elif stem is not None and not scheme and (digits or match[0] == match.string):
             form = Form.SETTING
         # A low number is more likely an image's tag.
         elif not scheme and (".svc" in host or (port or 0) >= 53):
@@ -155,16 +173,19 @@ def _in_value(
             yield Mention(workload, value, host, form)
 
 
-def _in_commands(workload: Workload, container: Container) -> Iterator[Mention]:
-    for word in container.words:
+def _in_commands(workload: Workload, words: list[Field]) -> Iterator[Mention]:
+    for word in words:
         if " " in word.text:
             for host, port in dialling.in_command(word.text):
                 yield Mention(workload, word, host, Form.SETTING, port, word if port else None)
 
 
 def _in_files(cluster: Cluster, workload: Workload) -> Iterator[Mention]:
+    volumes = workload.pod_spec["volumes"]
+    if not volumes:
+        return
     parsed = _parsed_files(cluster)
-    names = (volume["configMap"]["name"] for volume in workload.pod_spec["volumes"])
+    names = (volume["configMap"]["name"] for volume in volumes)
     files = [file for name in names for _, file in _config_map(cluster, workload, name).items()]
     for file in files:
         if file.text not in parsed:
@@ -194,6 +215,9 @@ def _addresses(text: str) -> Iterator[re.Match[str]]:
         for word in re.sub(_PLACEHOLDER, VARIABLE, line[:4096]).split():
             if word.startswith("#"):
                 break
+            if "@" not in word:
+                words.append(word)
+                continue
             login, _, rest = word.rpartition("@")
             scheme, slashes, user = login.partition("://")
             if ":" in (user if slashes else login) and (not slashes or "/" in user or "@" in user):

@@ -33,9 +33,11 @@ def uses_cluster_dns(workload: Workload) -> bool:
 
 def bypass(cluster: Cluster, workload: Workload) -> Bypass | None:
     """Why a workload's pods certainly ask some other resolver."""
+    if uses_cluster_dns(workload):
+        return None
     spec = workload.pod_spec
     policy, servers = spec["dnsPolicy"], spec["dnsConfig"]["nameservers"]
-    if uses_cluster_dns(workload) or any(_may_be_cluster_dns(cluster, s) for s in servers):
+    if any(_may_be_cluster_dns(cluster, s) for s in servers):
         return None
     right = "ClusterFirstWithHostNet" if on_host_network(workload) else "ClusterFirst"
     remedy = f"set `dnsPolicy: {right}`"

@@ -7,7 +7,8 @@ from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.resources import Resource
 from auditor.model.versions import Version
 from auditor.model.workloads import Container, Workload
-from auditor.network.dns.cluster_dns import DnsCache, dns_caches, dns_services
+from auditor.network.dns.cache import DnsCache
+from auditor.network.dns.cluster_dns import dns_caches, dns_services
 from auditor.network.dns.corefile import Corefile, parse_corefile
 from auditor.network.ports import Reaches, port_paths
 from auditor.network.selectors import selected_workloads

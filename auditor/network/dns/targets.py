@@ -81,7 +81,8 @@ def _listens(cluster: Cluster, workload: Workload, number: int) -> bool:
 
 def missing_pod(cluster: Cluster, lookup: Lookup) -> NoSuchPod | None:
     """Only for names like `db-0.db`: any endpoint may have a name of another shape."""
-    match = re.fullmatch(r"([a-z][a-z0-9-]*)-([0-9]{1,4})", lookup.name.pod)
+    pod = lookup.name.pod
+    match = re.fullmatch(r"([a-z][a-z0-9-]*)-([0-9]{1,4})", pod) if pod else None
     if not match or len(lookup.services) != 1 or lookup.mention.form is Form.FILE:
         return None
     pods = selected_workloads(cluster, lookup.services[0])

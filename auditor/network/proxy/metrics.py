@@ -28,6 +28,8 @@ def loopback_metrics(cluster: Cluster) -> list[LoopbackMetrics]:
     }
     if any(claim.value == "none" for claim in cluster.claims(settings.PROXY_MODE)):
         hidden.pop("kube-proxy", None)
+    if not hidden:
+        return []
     found: dict[str, LoopbackMetrics] = {}
     for scrape in (*_by_services(cluster), *_by_monitors(cluster), *cluster.facts(Scrape)):
         if (address := hidden.get(scrape.component)) and address.port == scrape.port:

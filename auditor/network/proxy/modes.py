@@ -8,6 +8,7 @@ from auditor.model.cluster import Cluster, grouped
 from auditor.model.proxy import KNOWS_API_SERVER, REPLACES_PROXY, RequestedMode
 from auditor.model.settings import Claim
 from auditor.model.versions import NEWEST_KUBERNETES, Version
+from auditor.network.node_agents import agents_named
 from auditor.records import record
 
 MODES = ("iptables", "ipvs", "nftables")
@@ -51,10 +52,7 @@ def unsupported_modes(cluster: Cluster) -> Iterator[UnsupportedMode]:
 
 def _removal(cluster: Cluster) -> Claim[str] | None:
     removal = next((c for c in cluster.claims(settings.PROXY_MODE) if c.value == "none"), None)
-    containers = (container for workload in cluster.workloads for container in workload.containers)
-    if removal and any(container.name == "kube-proxy" for container in containers):
-        return None
-    return removal
+    return None if agents_named(cluster, "kube-proxy") else removal
 
 
 def unreplaced_proxy(cluster: Cluster) -> WithoutProxy | None:

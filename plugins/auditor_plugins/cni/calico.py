@@ -9,9 +9,11 @@ from auditor.model.cni import HOST_PORTS, PluginConflict, PodNetwork
 from auditor.model.proxy import REPLACES_PROXY
 from auditor.model.releases import Release
 from auditor.network.addressing.reading import number_in, range_facts, with_value
+from auditor.network.node_agents import agents_named
 from auditor_plugins.cni import calico_pools
 from auditor_plugins.cni.environment import variable
 
+_NODE = "calico-node"
 _STOCK_POOL = "192.168.0.0/16"
 _VXLAN_PORT = 4789
 _BIRD_CHECKS = ("bird-ready", "bird-live", "bird6-ready", "bird6-live")
@@ -19,7 +21,7 @@ _GROUPS = ("projectcalico.org", "crd.projectcalico.org")
 
 
 def runs_calico(workload: Workload) -> bool:
-    return any(container.name == "calico-node" for container in workload.containers)
+    return any(container.name == _NODE for container in workload.containers)
 
 
 def claims(cluster: Cluster) -> Iterator[object]:
@@ -31,8 +33,7 @@ def claims(cluster: Cluster) -> Iterator[object]:
         pools += calico_pools.from_installation(spec, owner.source)
         if spec["calicoNetwork"]["bgp"].text == "Disabled":
             bgp_off = spec["calicoNetwork"]["bgp"]
-    for workload in filter(runs_calico, cluster.workloads):
-        node = next(c for c in workload.containers if c.name == "calico-node")
+    for workload, node in agents_named(cluster, _NODE):
         is_canal = any("flannel" in container.image.text for container in workload.containers)
         yield from _installed(node.image, "canal" if is_canal else "calico")
         backend = variable(cluster, workload, node, "CALICO_NETWORKING_BACKEND")
@@ -68,7 +69,7 @@ def _vxlan_port(cluster: Cluster, pools: list[calico_pools.Pool]) -> Iterator[ob
     if not always:
         return
     stated = [found.spec["vxlanPort"] for found in cluster.of_kind("FelixConfiguration", *_GROUPS)]
-    nodes = (c for workload in filter(runs_calico, cluster.workloads) for c in workload.containers)
+    nodes = (node for _, node in agents_named(cluster, _NODE))
     stated += filter(None, (node.env("FELIX_VXLANPORT") for node in nodes))
     port = next(filter(None, stated), with_value(always[0], _VXLAN_PORT))
     if number := number_in(port):

@@ -8,11 +8,13 @@ from auditor.model.cni import HOST_PORTS, PluginConflict, PodNetwork
 from auditor.model.proxy import KNOWS_API_SERVER, REPLACES_PROXY
 from auditor.model.releases import Release
 from auditor.network.addressing.reading import range_facts
+from auditor.network.node_agents import agents_named
 from auditor_plugins.cni.cilium_options import Options, options_in
 from auditor_plugins.cni.cilium_routing import routing_facts
 
 # For each family: whether it is on, the pool and the mask size, by default.
 _STOCK_POOLS = {4: ("true", "10.0.0.0/8", "24"), 6: ("false", "fd00::/104", "120")}
+_AGENT = "cilium-agent"
 _NOT_CHAINED = ("", "none", "portmap")
 _RETIRED = ("strict", "probe", "partial", "disabled")
 _REPLACING = ("true", "strict", "probe")
@@ -36,9 +38,8 @@ def claims(cluster: Cluster) -> Iterator[object]:
 
 
 def _signs(cluster: Cluster) -> Iterator[tuple[Resource, Field]]:
-    for workload in cluster.workloads:
-        agents = (found for found in workload.containers if found.name == "cilium-agent")
-        yield from ((workload.resource, agent.image) for agent in agents)
+    for workload, agent in agents_named(cluster, _AGENT):
+        yield workload.resource, agent.image
     releases = cluster.facts(Release)
     yield from ((found.owner, found.chart) for found in releases if found.chart_name == "cilium")
 
@@ -106,10 +107,8 @@ def _knows_api_server(cluster: Cluster, options: Options) -> bool | None:
     data = options.owner.root["data"]
     if data["k8s-api-server"].text or data["k8s-kubeconfig-path"].text:
         return True
-    containers = (container for workload in cluster.workloads for container in workload.containers)
     told = [
         agent.env("KUBERNETES_SERVICE_HOST") is not None or bool(agent.root["envFrom"])
-        for agent in containers
-        if agent.name == "cilium-agent"
+        for _, agent in agents_named(cluster, _AGENT)
     ]
     return any(told) if told else None

@@ -33,6 +33,8 @@ _VALUES = {
     "tunnel-port": "tunnelPort",
     "tunnel-protocol": "tunnelProtocol",
 }
+# The chart always writes this key, so a ConfigMap without it may be an excerpt.
+_ALWAYS_WRITTEN = "identity-allocation-mode"
 # With these the chart has other defaults.
 _PRESETS = ("eni", "azure", "gke", "aksbyocni", "alibabacloud")
 
@@ -70,10 +72,9 @@ class Options:
 
 
 def options_in(cluster: Cluster) -> Iterator[Options]:
-    for config_map in cluster.named("ConfigMap", "cilium-config"):
-        # The chart always writes this key, so a ConfigMap without it may be an excerpt.
-        whole = bool(config_map.root["data"]["identity-allocation-mode"])
-        yield Options(config_map, config_map.at, whole)
+    has_options = any(map(cluster.config_maps_with, (_ALWAYS_WRITTEN, *_VALUES)))
+    for config_map in cluster.named("ConfigMap", "cilium-config") if has_options else ():
+        yield Options(config_map, config_map.at, bool(config_map.root["data"][_ALWAYS_WRITTEN]))
     for release in cluster.facts(Release):
         if release.chart_name == "cilium" and not release.rendered:
             yield Options(release.owner, release.chart, _shows_all(release), release)

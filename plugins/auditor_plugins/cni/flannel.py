@@ -43,8 +43,8 @@ def claims(cluster: Cluster) -> Iterator[object]:
         yield USES_POD_CIDRS.claim(True, config["Network"], "flannel")
         if config["EnableNFTables"].value is True:
             in_nftables = config["EnableNFTables"]
-    for workload in cluster.workloads:
-        for container in filter(_is_flanneld, workload.containers):
+    for workload, container in cluster.running("flannel"):
+        if _is_flanneld(container):
             yield from _installed(workload, container)
             yield _accepts(container, in_nftables)
             if version := Version.parse(container.image_tag):

@@ -1,4 +1,4 @@
-"""The network settings of k3s, RKE2, Talos and kind.
+"""The network settings of k3s, RKE2 and Talos.
 
 Flags and patches outside the input may add to these files, so only what they state counts.
 """
@@ -7,13 +7,17 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from auditor.api import Cluster, Field, InputError, LoadContext, Source, Tree, Unit, hookimpl, parse
+from auditor.api import Field, InputError, LoadContext, Source, Tree, Unit, hookimpl, parse
 from auditor.sources.manifests import unreadable
-from auditor_plugins.distributions import k3s, kind, talos
 
 Reader = Callable[[Field, str], Iterator[object]]
 
-_OF_OTHER_SOURCES = re.compile(r"^(sops|metadata):", re.MULTILINE)
+_PATH_WORDS = ("config", "k3s", "rke2", "talos", "controlplane")
+_K3S_PATH = r"(config(\.yaml\.d/[^/]+)?|(k3s|rke2)[^/]*(/[^/]+)?)\.ya?ml$"
+_K3S_SIGN = r"(?m)^(cluster-cidr|service-cidr|disable-kube-proxy):"
+_TALOS_PATH = r"(talos.*|controlplane)\.ya?ml$"
+_TALOS_SIGN = r"(?m)^cluster: *$"
+_OF_OTHER_SOURCES = r"(?m)^(sops|metadata):"
 
 
 @hookimpl
@@ -21,27 +25,29 @@ def cluster_auditor_sources() -> Iterator[Source]:
     yield Source("distributions", _discover, order=90)
 
 
-@hookimpl
-def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
-    for config in cluster.of_kind("Cluster", "kind.x-k8s.io"):
-        yield from kind.facts(config.root, config.source)
-
-
 def _discover(tree: Tree) -> Iterator[Unit]:
-    for path in tree.files:
-        for name, module in (("k3s or RKE2", k3s), ("Talos", talos)):
-            if module.PATH.search(path) and _shows(tree, path, module.SIGN):
-                tree.take([path])
-                yield Unit(f"{name} configuration", path, partial(_load, path, module.facts))
-                break
+    for path in [path for path in tree.files if any(word in path for word in _PATH_WORDS)]:
+        if re.search(_K3S_PATH, path) and _shows(tree, path, _K3S_SIGN):
+            from auditor_plugins.distributions import k3s
+
+            yield _unit(tree, path, "k3s or RKE2", k3s.facts)
+        elif re.search(_TALOS_PATH, path) and _shows(tree, path, _TALOS_SIGN):
+            from auditor_plugins.distributions import talos
+
+            yield _unit(tree, path, "Talos", talos.facts)
 
 
-def _shows(tree: Tree, path: str, sign: re.Pattern[str]) -> bool:
+def _shows(tree: Tree, path: str, sign: str) -> bool:
     try:
         text = tree.workspace.read(path).text
     except InputError:
         return False  # The source of plain manifests reports it.
-    return sign.search(text) is not None and not _OF_OTHER_SOURCES.search(text)
+    return re.search(sign, text) is not None and not re.search(_OF_OTHER_SOURCES, text)
+
+
+def _unit(tree: Tree, path: str, name: str, facts: Reader) -> Unit:
+    tree.take([path])
+    return Unit(f"{name} configuration", path, partial(_load, path, facts))
 
 
 def _load(path: str, facts: Reader, context: LoadContext) -> Iterator[object]:

@@ -1,6 +1,5 @@
 """`config.yaml` of k3s and RKE2, whose keys are the server's flags."""
 
-import re
 from collections.abc import Iterator
 
 from auditor.api import Field, settings
@@ -8,8 +7,6 @@ from auditor.model.addressing import Use
 from auditor.network.addressing.flags import Flags, flag_values
 from auditor.network.addressing.reading import range_facts
 
-PATH = re.compile(r"(config(\.yaml\.d/[^/]+)?|(k3s|rke2)[^/]*(/[^/]+)?)\.ya?ml$")
-SIGN = re.compile(r"^(cluster-cidr|service-cidr|disable-kube-proxy):", re.MULTILINE)
 _COMPONENTS = (
     "kube-apiserver",
     "kube-controller-manager",

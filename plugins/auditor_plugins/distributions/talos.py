@@ -1,6 +1,5 @@
 """A Talos machine configuration, or a patch to one."""
 
-import re
 from collections.abc import Iterator
 
 from auditor.api import Field, settings
@@ -8,8 +7,6 @@ from auditor.model.addressing import Use
 from auditor.network.addressing.flags import Flags, flag_values
 from auditor.network.addressing.reading import host_address, range_facts
 
-PATH = re.compile(r"(talos.*|controlplane)\.ya?ml$")
-SIGN = re.compile(r"^cluster: *$", re.MULTILINE)
 _COMPONENTS = {
     "apiServer": "kube-apiserver",
     "controllerManager": "kube-controller-manager",

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from auditor.api import Cluster, Field, Gap, Strength, Version, settings
 from auditor.model.addresses import Network, parse_network
 from auditor.model.addressing import MAX_PODS, Use
+from auditor.model.dns import RESOLV_CONF
 from auditor.model.gaps import Unreadable
 from auditor.network.addressing.flags import flag_values
 from auditor.network.addressing.reading import number_in, range_facts, with_value
@@ -91,6 +92,8 @@ def _kubelet_claims(file: ConfigFile) -> Iterator[object]:
         yield settings.CLUSTER_DNS.claim(entries, servers, "clusterDNS", file.strength)
     if domain.text and not domain.unresolved:
         yield settings.CLUSTER_DOMAIN.claim(domain.text, domain, "clusterDomain", file.strength)
+    if (path := file.root["resolvConf"]).text:
+        yield RESOLV_CONF.claim(path.text, path, "resolvConf", file.strength)
 
 
 def _no_resolver(file: ConfigFile, files: Sequence[ConfigFile]) -> Iterator[object]:

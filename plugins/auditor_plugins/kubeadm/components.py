@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Container, Field, Strength, settings
+from auditor.api import Container, Field, Strength, Workload, settings
 from auditor.model.addressing import ALLOCATES_POD_CIDRS, DEFAULT_NODE_PORTS, NODE_PORT_RANGE, Use
 from auditor.model.proxy import MetricsAddress
 from auditor.network.addressing.flags import METRICS_PORTS, Flags, flag_values
@@ -66,11 +66,11 @@ def registration_facts(file: ConfigFile) -> Iterator[object]:
     yield from host_address(address, "advertiseAddress", file.source)
 
 
-def running_components(cluster: Cluster) -> Iterator[object]:
+def running_components(agents: list[Workload]) -> Iterator[object]:
     """A Deployment of these programs hosts the control plane of some other cluster."""
-    for workload in cluster.workloads:
+    for workload in agents:
         resource = workload.resource
-        if resource.kind in ("Pod", "DaemonSet") and resource.namespace in ("kube-system", None):
+        if resource.namespace in ("kube-system", None):
             strength = Strength.OBSERVED if resource.observed else Strength.EXPLICIT
             for container in workload.containers:
                 if container.name in _PROGRAMS:

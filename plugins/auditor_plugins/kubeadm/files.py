@@ -1,7 +1,20 @@
-"""One configuration document."""
+"""Finds the configuration documents, as files and in ConfigMaps."""
 
-from auditor.api import Field, Strength
+import re
+from collections.abc import Iterator
+
+from auditor.api import Cluster, Field, InputError, Resource, Strength, parse_embedded
+from auditor.model.gaps import Unreadable
 from auditor.records import record
+
+_GROUPS = {
+    "ClusterConfiguration": "kubeadm.k8s.io",
+    "InitConfiguration": "kubeadm.k8s.io",
+    "JoinConfiguration": "kubeadm.k8s.io",
+    "KubeletConfiguration": "kubelet.config.k8s.io",
+    "KubeProxyConfiguration": "kubeproxy.config.k8s.io",
+}
+_EMBEDDED = rf"""(?m)^[ \t]*["']?kind["']?: *["']?({"|".join(_GROUPS)})\b"""
 
 
 @record
@@ -12,3 +25,26 @@ class ConfigFile:
     source: str
     strength: Strength
     stored: bool
+
+
+def config_files(cluster: Cluster) -> Iterator[ConfigFile | Unreadable]:
+    for kind, group in _GROUPS.items():
+        for resource in cluster.of_kind(kind, group):
+            yield ConfigFile(resource.root, resource.source, Strength.EXPLICIT, stored=False)
+    for config_map in cluster.of_kind("ConfigMap"):
+        for name, entry in config_map.root["data"].items():
+            if "Configuration" in entry.text and re.search(_EMBEDDED, entry.text):
+                yield from _stored(config_map, name, entry)
+
+
+def _stored(config_map: Resource, name: str, entry: Field) -> Iterator[ConfigFile | Unreadable]:
+    try:
+        root = parse_embedded(entry)
+    except InputError as error:
+        # Other ConfigMaps may hold a script that merely writes such a file.
+        if config_map.name.startswith(("kubeadm-config", "kubelet-config", "kube-proxy")):
+            yield Unreadable(error.message, Field.at(error.location, name))
+        return
+    if root["apiVersion"].text.partition("/")[0] == _GROUPS.get(root["kind"].text):
+        strength = Strength.OBSERVED if config_map.observed else Strength.EXPLICIT
+        yield ConfigFile(root, config_map.source, strength, stored=True)

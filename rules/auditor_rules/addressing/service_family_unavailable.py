@@ -15,12 +15,12 @@ from auditor.api import (
     Level,
     rule,
 )
-from auditor.network.addressing.families import missing_family
+from auditor.network.addressing.families import missing_family, only_service_range
 
 
 @rule("service-family-unavailable", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding]:
-    for service in cluster.services:
+    for service in cluster.services if only_service_range(cluster) else ():
         if found := missing_family(cluster, service):
             yield Finding(
                 f"{service} is rejected: `{found.at.text}` needs an IPv{found.family} service"

@@ -10,7 +10,7 @@ Use one domain in all of them, then restart the pods.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.dns.domain import disagreements
+from auditor.network.dns.served_domains import disagreements
 
 
 @rule("cluster-domain-mismatch", level=Level.ERROR)

@@ -12,7 +12,8 @@ from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule, settings
 from auditor.model.addresses import parse_address
-from auditor.network.dns.cluster_dns import DnsCache, dns_caches
+from auditor.network.dns.cache import DnsCache
+from auditor.network.dns.cluster_dns import dns_caches
 
 
 @rule("dns-cache-left-behind", level=Level.WARNING)

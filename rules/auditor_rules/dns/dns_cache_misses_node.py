@@ -9,7 +9,7 @@ Let the DaemonSet tolerate every taint (`operator: Exists`) and select every nod
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.dns.cache import barred_nodes
+from auditor.network.dns.cache_faults import barred_nodes
 from auditor_rules.phrases import listing
 
 

@@ -10,7 +10,7 @@ Replace the placeholders before the manifest is applied.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.dns.cache import placeholders
+from auditor.network.dns.cache_faults import placeholders
 from auditor_rules.phrases import listing
 
 

@@ -10,7 +10,7 @@ Bind only the link-local address, and put that in `clusterDNS`.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.dns.cache import ipvs_clashes
+from auditor.network.dns.cache_faults import ipvs_clashes
 
 
 @rule("dns-cache-under-ipvs", level=Level.WARNING)

@@ -9,7 +9,7 @@ Forward to the DNS Service's `clusterIP`.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.dns.cache import stale_upstreams
+from auditor.network.dns.cache_faults import stale_upstreams
 
 
 @rule("dns-cache-wrong-upstream", level=Level.WARNING)

@@ -16,6 +16,8 @@ from auditor_rules.phrases import listing
 
 @rule("dns-service-outside-range", level=Level.ERROR, covers=("cluster-dns-unserved",))
 def check(cluster: Cluster) -> Iterator[Finding]:
+    if not cluster.claims(settings.SERVICE_RANGES):
+        return
     claims = cluster.claims(settings.DNS_SERVICE_ADDRESSES)
     places = {address: claim.at for claim in claims for address in claim.value}
     places |= {ip.text: ip for service in dns_services(cluster) for ip in service.cluster_ips}

@@ -24,6 +24,9 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
         mention = lookup.mention
         if mention.form is Form.FILE or wrong_domain(cluster, lookup):
             continue
+        pod = missing_pod(cluster, lookup)
+        if lookup.services and not pod:
+            continue
         headline = f"{mention.workload} cannot resolve `{mention.host}`"
         at = Label(mention.at, "does not resolve")
         match lookup.verdict:
@@ -37,7 +40,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
                 yield Finding(f"{headline}: it lacks {lacks}", at, help=remedy, level=Level.ERROR)
             case NoSuchService() as absent:
                 yield _no_service(cluster, lookup, absent, headline, at)
-        if pod := missing_pod(cluster, lookup):
+        if pod:
             yield Finding(
                 f"{headline}: {pod.workload} {pod.reason}",
                 at,

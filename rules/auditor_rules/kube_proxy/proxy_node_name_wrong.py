@@ -14,7 +14,7 @@ from auditor.network.mixups.node_names import misnamed_proxies
 
 @rule("proxy-node-name-wrong", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding]:
-    for found in misnamed_proxies(cluster):
+    for found in misnamed_proxies(cluster) if cluster.nodes else ():
         yield Finding(
             str(found),
             at=Label(found.name, "no node has this name"),

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from auditor.api import Cluster, Field
+from auditor.documents.fields import Field
 from auditor.model.addresses import parse_network
 from auditor.model.addressing import StatedRange, Use
+from auditor.model.cluster import Cluster
 from auditor.model.cni import PluginConflict
 
 _BY = "host-local's subnet"
@@ -20,7 +21,7 @@ def own_subnets(ipam: Field, path: str) -> Iterator[StatedRange]:
             yield StatedRange(Use.POD_POOL, network, subnet, _BY, path)
 
 
-def claims(cluster: Cluster) -> Iterator[PluginConflict]:
+def shared_subnets(cluster: Cluster) -> Iterator[PluginConflict]:
     """The first two nodes that hand out the same addresses."""
     placed = [
         (found, folder[1])

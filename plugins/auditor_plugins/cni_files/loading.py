@@ -1,9 +1,8 @@
-"""The files of a node's `net.d` folder. The runtime loads only the first by name."""
+"""Reads the CNI files of one folder. The runtime loads only the first by name."""
 
 import json
 import posixpath
 from collections.abc import Iterator
-from functools import partial
 
 from auditor.api import (
     Field,
@@ -13,35 +12,17 @@ from auditor.api import (
     LoadContext,
     SourceFile,
     Strength,
-    Tree,
-    Unit,
     settings,
 )
 from auditor.documents.fields import is_unresolved
 from auditor.documents.parsing import parse_one
-from auditor.documents.workspace import parent
-from auditor.model.cluster import grouped
 from auditor.model.cni import CniFile, CniFolder
-from auditor_plugins.cni import chains, host_local
+from auditor.network.cni import chains, host_local
 
 _STOCK_NETWORKS = {"podman": "Podman", "crio": "CRI-O", "crio-bridge": "CRI-O"}
 
 
-def discover(tree: Tree) -> Iterator[Unit]:
-    for paths in grouped(filter(_is_cni_file, tree.files), parent).values():
-        tree.take(paths)
-        yield Unit("CNI configuration", paths[0], partial(_load, paths))
-
-
-def _in_net_d(path: str) -> bool:
-    return posixpath.basename(parent(path)) == "net.d"
-
-
-def _is_cni_file(path: str) -> bool:
-    return path.endswith((".conflist", ".conf", ".json") if _in_net_d(path) else ".conflist")
-
-
-def _load(paths: list[str], context: LoadContext) -> Iterator[object]:
+def load(paths: list[str], in_net_d: bool, context: LoadContext) -> Iterator[object]:
     yield Includes(frozenset(paths))
     sources = [context.workspace.read(path) for path in paths]
     (first, config), *others = map(_read, sources)
@@ -49,12 +30,12 @@ def _load(paths: list[str], context: LoadContext) -> Iterator[object]:
         yield Gap(f"File/{paths[0]}", "it is a template", at=first.at, kinds=frozenset())
         return
     # Elsewhere, files whose names give no order are a choice rather than a node's folder.
-    ordered = _in_net_d(paths[0]) or first.name[:1].isdecimal()
+    ordered = in_net_d or first.name[:1].isdecimal()
     yield CniFolder((first, *(file for file, _ in others if ordered)))
     if config is None or first.fault:
         return
     yield settings.NETWORK_PLUGIN.claim(first.plugin, first.at, first.name)
-    strength = Strength.OBSERVED if _in_net_d(paths[0]) else Strength.EXPLICIT
+    strength = Strength.OBSERVED if in_net_d else Strength.EXPLICIT
     yield from chains.chain_claims(config, first.name, strength)
     if not others:
         yield from host_local.own_subnets(chains.plugins(config)[0]["ipam"], paths[0])

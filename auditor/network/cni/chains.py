@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Field, InputError, Strength, parse_embedded
+from auditor.documents.fields import Field
 from auditor.model.cni import HAIRPIN, HOST_PORTS, UnversionedChain
+from auditor.model.settings import Strength
 
 _NAMES = {"cilium-cni": "cilium", "weave-net": "weave"}
 # These leave hostPort to `portmap`. Others may carry it out themselves, or delegate.
 _NEED_PORTMAP = ("antrea", "aws-cni", "bridge", "calico", "flannel", "kube-ovn", "ptp", "weave")
-_CONFIG_MAP_KEYS = ("cni-conf.json", "cni_network_config")
 
 
 def plugins(config: Field) -> list[Field]:
@@ -44,15 +44,3 @@ def _host_ports(config: Field, name: str, strength: Strength) -> Iterator[object
     elif main_plugin(config) in _NEED_PORTMAP:
         why = f"the chain in {name} has no `portmap` plugin"
         yield HOST_PORTS.claim(False, chain[0]["type"], why, strength)
-
-
-def stored_chains(cluster: Cluster) -> Iterator[tuple[str, Field]]:
-    """Those that a plugin's installer copies to each node from a ConfigMap."""
-    for config_map in cluster.of_kind("ConfigMap"):
-        for key in _CONFIG_MAP_KEYS:
-            entry = config_map.root["data"][key]
-            try:
-                if entry.text:
-                    yield str(config_map), parse_embedded(entry)
-            except InputError:
-                continue  # The installer fills in its variables first.

@@ -1,0 +1,96 @@
+"""The domains that DNS servers answer for, against the one that pods search."""
+
+from collections.abc import Iterator
+
+from auditor.documents.fields import Field
+from auditor.model.cluster import Cluster, per_cluster
+from auditor.network.dns.corefile import Zone, zone, zones
+from auditor.network.dns.domain import KUBELET, Domain, claimed_domains
+from auditor.network.dns.names import DEFAULT_DOMAIN
+from auditor.network.dns.servers import DnsServer, dns_servers
+from auditor.records import record
+
+
+@record
+class Disagreement:
+    """Pods search `searched`, while `server` answers for `served`."""
+
+    searched: Domain
+    served: Domain
+    server: str
+
+    @property
+    def at(self) -> Field:
+        """A Corefile is mended in place; what an installer writes is not."""
+        return self.searched.at if self.served.by else self.served.at
+
+
+def _served(server: DnsServer) -> list[Zone]:
+    """The zones under which a server gives Services their names, or a cache passes them on."""
+    corefile = server.corefile
+    if server.cache:
+        to_node = ("/etc/resolv.conf", "__PILLAR__UPSTREAM__SERVERS__")
+        forwards = corefile.plugins("forward")
+        outward = {w.path for b, f in forwards if f.words[-1].text in to_node for w in b.words}
+        found = [key for key in corefile.zones if key.at.path not in outward]
+    else:
+        found = [
+            key
+            for block, plugin in corefile.plugins("kubernetes")
+            for key in list(map(zone, plugin.arguments)) or zones(block)
+        ]
+    return [key for key in found if not key.name.endswith(".arpa") and "/" not in key.name]
+
+
+def _answers(server: DnsServer, domain: str) -> bool:
+    """Whether it may, by a zone or by a rewrite."""
+    rewrites = (word for _, plugin in server.corefile.plugins("rewrite") for word in plugin.words)
+    keys = _served(server)
+    return (
+        any(domain in word.text.replace("\\", "") for word in rewrites)
+        or any(key.at.unresolved or "{$" in key.name or key.name in ("", domain) for key in keys)
+        or (server.cache is not None and any(key.covers(domain) for key in keys))
+    )
+
+
+@per_cluster
+def disagreements(cluster: Cluster) -> list[Disagreement]:
+    return list(_disagreements(cluster))
+
+
+def _disagreements(cluster: Cluster) -> Iterator[Disagreement]:
+    claimed = claimed_domains(cluster)
+    if not claimed:
+        return
+    kubelets = [domain for domain in claimed if domain.by == KUBELET]
+    searched = kubelets or claimed
+    servers = [s for s in dns_servers(cluster) if (s.for_cluster or s.cache) and _served(s)]
+    for server in servers:
+        if not any(_answers(server, domain.name) for domain in searched):
+            key = _served(server)[0]
+            yield Disagreement(searched[0], Domain(key.name, key.at), str(server))
+    installers = [domain for domain in claimed if domain.by != KUBELET]
+    for file in cluster.of_kind("ClusterConfiguration", "kubeadm.k8s.io"):
+        if not (written := file.root["networking"]["dnsDomain"]):
+            installers.append(Domain(DEFAULT_DOMAIN, written, "dnsDomain"))
+    if installers and not any(server.for_cluster for server in servers):
+        # The installer writes the Corefile.
+        for domain in kubelets:
+            if all(domain.name != other.name for other in installers):
+                yield Disagreement(domain, installers[0], f"CoreDNS, by `{installers[0].by}`,")
+
+
+def _cluster_servers(cluster: Cluster) -> list[DnsServer]:
+    return [server for server in dns_servers(cluster) if server.for_cluster]
+
+
+def served_domains(cluster: Cluster) -> list[Domain]:
+    servers = _cluster_servers(cluster)
+    return [Domain(key.name, key.at) for server in servers for key in _served(server)]
+
+
+def may_serve(cluster: Cluster, domain: str) -> bool:
+    return any(
+        _answers(server, domain) or any(key.name == domain for key in server.corefile.zones)
+        for server in _cluster_servers(cluster)
+    )

@@ -1,0 +1,22 @@
+"""The workloads that can be a part of the nodes, such as a network plugin or a static pod."""
+
+from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.workloads import Container, Workload
+
+
+@per_cluster
+def node_agents(cluster: Cluster) -> list[Workload]:
+    """DaemonSets and Pods."""
+    if not (cluster.of_kind("DaemonSet", "apps", "extensions") or cluster.of_kind("Pod")):
+        return []
+    return [each for each in cluster.workloads if each.resource.kind in ("DaemonSet", "Pod")]
+
+
+def agents_named(cluster: Cluster, name: str) -> list[tuple[Workload, Container]]:
+    """Their containers of a name, which outlasts the mirroring of an image."""
+    return [
+        (workload, container)
+        for workload in node_agents(cluster)
+        for container in workload.containers
+        if container.name == name
+    ]

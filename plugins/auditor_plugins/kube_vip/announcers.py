@@ -1,0 +1,57 @@
+"""Which Services kube-vip announces, how, and from which nodes."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from auditor.api import Cluster, Container, Field, Spread, Workload
+from auditor.model.balancing import ArpResponder, Speaker
+from auditor.model.releases import Release
+from auditor.network.balancing.reading import (
+    has_all_values,
+    kube_vip_services,
+    restated,
+    stock_daemon,
+)
+from auditor.network.balancing.vendors import KUBE_VIP
+
+_CLASS = "kube-vip.io/kube-vip-class"
+_CHART_DEFAULTS = {"vip_arp": "true", "svc_enable": "true"}
+_CHART_TOLERATIONS = [{"key": "node-role.kubernetes.io/control-plane", "operator": "Exists"}]
+
+
+def from_container(workload: Workload, container: Container) -> Iterator[object]:
+    if container.image_name.endswith(("kube-vip", "kube-vip-iptables")):
+        # A static pod's manifest does not say on which nodes it lies.
+        pods = workload if workload.spread is Spread.EVERY_NODE else None
+        yield from _announcer(container.image, container.env, pods)
+
+
+def from_release(cluster: Cluster, release: Release) -> Iterator[object]:
+    if has_all_values(cluster, release):
+        yield from _announcer(release.chart, partial(_chart_env, release), _chart_pods(release))
+
+
+def _announcer(
+    at: Field, env: Callable[[str], Field | None], pods: Workload | None
+) -> Iterator[object]:
+    def switch(name: str) -> Field | None:
+        value = env(name)
+        return value if value is not None and value.text.lower() == "true" else None
+
+    if arp := switch("vip_arp"):
+        yield ArpResponder(KUBE_VIP, arp)
+    if services := switch("svc_enable"):
+        named = env("lb_class_name")
+        classes = [named.text if named else _CLASS, *([] if switch("lb_class_only") else [""])]
+        yield from kube_vip_services(services, classes, bool(arp), bool(switch("svc_election")))
+        if pods:
+            yield Speaker(KUBE_VIP, at, pods)
+
+
+def _chart_env(release: Release, name: str) -> Field:
+    return release.value("env", name) or restated(release.chart, _CHART_DEFAULTS.get(name))
+
+
+def _chart_pods(release: Release) -> Workload:
+    placement = {key: release.value(key) for key in ("nodeSelector", "affinity", "tolerations")}
+    return stock_daemon("kube-vip", release.chart, placement, _CHART_TOLERATIONS)

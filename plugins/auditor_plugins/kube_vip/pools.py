@@ -1,0 +1,36 @@
+"""The ranges from which kube-vip's cloud provider hands out addresses."""
+
+from collections.abc import Iterator
+
+from auditor.api import Field, Gap, Resource
+from auditor.model.addresses import AddressPool, Audience, Balancer
+from auditor.network.balancing.reading import (
+    restated,
+)
+from auditor.network.balancing.vendors import KUBE_VIP, VENDORS
+
+_DHCP = "0.0.0.0/32"
+
+
+def pools(owner: Resource, data: Field) -> Iterator[object]:
+    """A Service gets `cidr-NAMESPACE`, else `cidr-global`, and only then the same for `range-`."""
+    for key, value in data.items():
+        notation, _, namespace = key.partition("-")
+        if notation not in ("cidr", "range") or not namespace:
+            continue
+        yield Balancer(KUBE_VIP, value.key)
+        if value.text == _DHCP:
+            kinds = frozenset({VENDORS[KUBE_VIP].pool_kind})
+            yield Gap(owner.id, "its addresses come from DHCP", kinds=kinds, listed=False)
+            continue
+        is_global = namespace == "global"
+        yield AddressPool(
+            KUBE_VIP,
+            key,
+            value.key,
+            value if value.unresolved else restated(value, value.text.split(",")),
+            owner.source,
+            audience=None if is_global else Audience((restated(value.key, namespace),)),
+            rank=2 * (notation == "range") + is_global,
+            notations=("CIDR" if notation == "cidr" else "range",),
+        )
