@@ -96,7 +96,8 @@ class Field:
         return Document({name: value}, _FixedLocator(location)).root[name]
 
     def __getitem__(self, step: str | int) -> "Field":
-        parent, child = self.value, _Child()
+        parent = self.value
+        child: Field = _Child()
         if parent is None:
             child.value = None
         elif isinstance(parent, dict):
