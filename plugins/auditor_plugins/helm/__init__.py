@@ -34,7 +34,7 @@ def cluster_auditor_load(reference: Reference, context: LoadContext) -> Iterable
 
 @hookimpl
 def cluster_auditor_follow(cluster: Cluster) -> Iterable[Unit]:
-    if not cluster.of_kind("HelmChart"):
+    if not cluster.of_kind("HelmChart", "helm.cattle.io"):
         return ()
     from auditor_plugins.helm.k3s import helm_chart_units
 
