@@ -1,6 +1,7 @@
 """Decides when a folder is audited, and keeps that work off the event loop."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import suppress
@@ -106,5 +107,7 @@ class Folder:
             self.trouble = ""
         except UsageError as error:
             self.trouble = str(error)
+            if not os.path.lexists(self.path):
+                self.last, self.view = Snapshot(self.path), {}
         except Exception as error:
             self.trouble = f"internal error: {type(error).__name__}: {error}"

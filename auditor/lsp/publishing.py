@@ -9,6 +9,7 @@ from pygls.lsp.server import LanguageServer
 from auditor.lsp import diagnostics
 from auditor.lsp.folders import Folder
 from auditor.lsp.places import Places
+from auditor.report.redaction import redacted_text
 from auditor.report.terminal import printable
 
 
@@ -26,7 +27,8 @@ class Publisher:
 
     def publish(self, folders: Collection[Folder]) -> None:
         wanted = {self._places.uri(path): found for path, found in self._gather(folders).items()}
-        for uri in sorted(wanted.keys() | self._published.keys()):
+        # Clearing comes first: the editor's spelling of a URI and ours may name the same file.
+        for uri in [*sorted(self._published.keys() - wanted.keys()), *sorted(wanted)]:
             if wanted.get(uri) != self._published.get(uri):
                 params = types.PublishDiagnosticsParams(uri, wanted.get(uri, []))
                 self._server.text_document_publish_diagnostics(params)
@@ -34,7 +36,7 @@ class Publisher:
         self._tell_the_rest(folders)
 
     def complain(self, message: str) -> None:
-        text = f"{diagnostics.SOURCE}: {printable(message)}"
+        text = f"{diagnostics.SOURCE}: {printable(redacted_text(message))}"
         self._server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, text))
 
     def _gather(self, folders: Collection[Folder]) -> dict[Path, list[types.Diagnostic]]:

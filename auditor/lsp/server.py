@@ -4,7 +4,9 @@ import gc
 import logging
 import signal
 import sys
+from collections.abc import Iterable
 from contextlib import redirect_stdout
+from pathlib import Path
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -12,6 +14,7 @@ from pygls.lsp.server import LanguageServer
 from auditor import __version__
 from auditor.engine.errors import Failures
 from auditor.engine.registry import Registry
+from auditor.external.programs import stop_programs
 from auditor.lsp.diagnostics import SOURCE
 from auditor.lsp.places import file_of
 from auditor.lsp.session import Session
@@ -52,6 +55,7 @@ def serve(registry: Registry) -> int:
             server.start_io(sys.stdin.buffer, channel)
     finally:
         session.stop()
+        stop_programs()  # the process would wait for a render that nobody needs
         registry.failures = Failures()  # the editor has been told of them
     return 0 if orderly else 1
 
@@ -78,8 +82,14 @@ def _follow_workspace(server: LanguageServer, session: Session, registry: Regist
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def files_changed(params: types.DidChangeWatchedFilesParams) -> None:
-        paths = filter(None, (file_of(change.uri) for change in params.changes))
-        session.note_changes([path for path in paths if ".git" not in path.parts], urgent=False)
+        deleted = [each for each in params.changes if each.type == types.FileChangeType.Deleted]
+        session.forget_deleted(_files(deleted))
+        session.note_changes(_files(params.changes), urgent=False)
+
+
+def _files(events: Iterable[types.FileEvent]) -> list[Path]:
+    paths = (file_of(event.uri) for event in events)
+    return [path for path in paths if path and ".git" not in path.parts]
 
 
 def _ask_for_file_events(server: LanguageServer) -> None:

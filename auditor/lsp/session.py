@@ -1,5 +1,6 @@
 """One editor's folders and buffers, and the answers to its questions."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -48,10 +49,17 @@ class Session:
             self.note_changes([path])
 
     def close_buffer(self, uri: str) -> None:
-        if (path := file_of(uri)) and path in self._buffers:
-            del self._buffers[path], self.places.open_files[path]
+        if (path := file_of(uri)) and self.places.open_files.pop(path, None):
+            self._buffers.pop(path, None)
             self._arrange_folders()
             self.note_changes([path])
+
+    def forget_deleted(self, paths: list[Path]) -> None:
+        """The tab of a file that was deleted or renamed counts again once it is typed in."""
+        gone = {path for path in paths if not os.path.lexists(path)}
+        for file in list(self._buffers):
+            if not gone.isdisjoint((file, *file.parents)):
+                del self._buffers[file]
 
     def note_changes(self, paths: list[Path], *, urgent: bool = True) -> None:
         """An audit finds out for itself what has changed; this only starts one."""
@@ -117,7 +125,7 @@ class Session:
 
     def _arrange_folders(self) -> None:
         """An editor without a workspace gets the folder of each open file audited."""
-        wanted = self.places.folders.keys() or {path.parent for path in self._buffers}
+        wanted = self.places.folders.keys() or {path.parent for path in self.places.open_files}
         if gone := self._folders.keys() - wanted:
             for path in gone:
                 self._folders.pop(path).stop()

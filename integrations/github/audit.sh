@@ -25,7 +25,11 @@ audit() {
     path_flag=--path=
   fi
   while read -r path; do
-    if [ -n "$path" ]; then command+=("$path_flag${path#"$PWD"/}"); fi
+    case $path in
+      "") ;;
+      /*) command+=("${path_flag#./}$path") ;;
+      *) command+=("$path_flag$path") ;;
+    esac
   done <<<"$INPUT_PATHS"
   cluster-auditor "${command[@]}" "${flags[@]}"
 }

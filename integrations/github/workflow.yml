@@ -8,6 +8,7 @@ on:
 permissions:
   contents: read
   security-events: write
+  actions: read  # the SARIF upload needs it in a private repository
 
 jobs:
   audit:

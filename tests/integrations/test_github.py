@@ -88,6 +88,17 @@ def test_paths_may_hold_blanks(write, action):
     assert (job.code, job.annotated) == (0, ["my apps/web.yaml"])
 
 
+@pytest.mark.parametrize("below", ["", "/apps"])
+@pytest.mark.parametrize("diff_base", ["", "HEAD"])
+def test_paths_may_be_absolute(write, git, action, below, diff_base):
+    write({"apps/web.yaml": HEALTHY})
+    git("add", ".")
+    git("commit", "-m", "start")
+    write({"apps/web.yaml": TYPO})
+    job = action(paths=f"{Path.cwd()}{below}", diff_base=diff_base)
+    assert (job.code, job.annotated) == (1, ["apps/web.yaml"])
+
+
 def test_baseline(write, cli, action):
     write({"web.yaml": TYPO})
     cli("check", "--baseline", "known.json", "--update-baseline")

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -64,6 +65,57 @@ async def test_changes_on_disk_are_watched(start):
         assert await editor.shown() == {"other.yaml": [NO_PODS]}
         editor.change_on_disk("other.yaml", None)
         assert await editor.shown() == {}
+
+
+async def test_the_tab_of_a_renamed_file_is_no_second_copy(start):
+    async with start(TYPO) as editor:
+        editor.open("service.yaml")
+        editor.change_on_disk("renamed.yaml", TYPO["service.yaml"])
+        editor.change_on_disk("service.yaml", None)
+        assert await editor.shown() == {"renamed.yaml": [NO_PODS]}
+        editor.type("service.yaml", text(service("other", {"app": "wbe"})))
+        assert await editor.shown() == {"renamed.yaml": [NO_PODS], "service.yaml": [NO_PODS]}
+
+
+async def test_a_deleted_workspace_folder_takes_its_diagnostics_along(start):
+    async with start({f"a/{name}": TYPO[name] for name in TYPO}, folders="a") as editor:
+        assert await editor.shown("a") == {"a/service.yaml": [NO_PODS]}
+        shutil.rmtree(editor.root / "a")
+        event = types.FileEvent(editor.uri("a"), types.FileChangeType.Deleted)
+        editor.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
+        assert await editor.shown("a") == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "spelt"), [("café 100%.yaml", "caf%c3%a9%20100%25.yaml"), ("a+b.yaml", "a+b.yaml")]
+)
+async def test_diagnostics_outlast_a_tab_whose_uri_is_spelt_otherwise(start, name, spelt):
+    async with start({"pods.yaml": TYPO["pods.yaml"], name: TYPO["service.yaml"]}) as editor:
+        await editor.shown()
+        own_uri = editor.uri
+        editor.uri = lambda each: f"{own_uri('.')}/{spelt}" if each == name else own_uri(each)
+        for act in (editor.open, editor.close):
+            editor.client.diagnostics.clear()  # the table is then in the order of arrival
+            act(name)
+            await editor.shown()
+            assert [len(found) for found in editor.client.diagnostics.values()] == [0, 1]
+
+
+async def test_edits_keep_to_the_line_ends_of_the_buffer(start):
+    async with start(HEALTHY) as editor:
+        editor.open("service.yaml", TYPO["service.yaml"].replace("\n", "\r\n"))
+        fix, ignore = (await editor.actions("service.yaml", "wbe")).values()
+        editor.apply(fix)
+        assert editor.text("service.yaml") == HEALTHY["service.yaml"].replace("\n", "\r\n")
+        editor.apply(ignore)
+        assert "]\r\n    app: web\r\n" in editor.text("service.yaml")
+
+
+async def test_an_inventory_with_a_password_gets_its_actions(start):
+    hosts = "[kube_control_plane]\na ip=10.0.0.300 ansible_password=hunter2\n[etcd]\na\n"
+    async with start({"hosts.ini": hosts + "[kube_node]\na\n"}) as editor:
+        offered = await editor.actions("hosts.ini", "10.0.0.300")
+        assert list(offered) == ["Ignore kubespray-address-invalid here"]
 
 
 async def test_workspace_folders_are_audited_apart_and_come_and_go(start):
@@ -201,6 +253,14 @@ async def test_no_secret_is_shown(start):
         ]
         assert all(said)
         assert "hunter2" not in repr(said)
+
+
+async def test_a_quoted_value_loses_its_credentials(start):
+    files = HEALTHY | {"service.yaml": text(service(target="https://bob:hunter2@example.com"))}
+    async with start(files) as editor:
+        hover = await editor.hover("service.yaml", "https")
+        assert "https://***@example.com" in hover
+        assert "hunter2" not in hover + repr(editor.client.diagnostics)
 
 
 async def test_other_commands_do_not_import_pygls():
