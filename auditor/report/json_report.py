@@ -120,14 +120,7 @@ def _cluster(cluster: ClusterSummary, report: Report) -> dict[str, Any]:
         "basis": cluster.basis,
         "objects": cluster.objects,
         "nodes": cluster.nodes,
-        "versions": {
-            used.product.lower(): {
-                "version": used.version,
-                "basis": used.basis,
-                "assumed": used.assumed,
-            }
-            for used in cluster.versions
-        },
+        "versions": {used.product.lower(): _version(used) for used in cluster.versions},
         "units": [
             {
                 "kind": unit.kind,

@@ -18,9 +18,8 @@ _ENTRY = re.compile(r"""\s*(?:- )?(?:["']?[\w.-]+["']?:\s)?\s*""")
 # As an inventory writes them: the value may hold blanks, and more kinds of key are secret.
 _ASSIGNMENTS = (
     re.compile(rf"^\s*\w{{0,64}}{SECRET_KEY}\s*=(?!=)\s*(.+)", re.IGNORECASE),
-    re.compile(
-        r"""(?:(?:ipsec|certificate|activation)_?key|registry_auth)["']?\s*[:=]\s*(.+)""", re.I
-    ),
+    re.compile(r"ansible_\w{0,16}pass\w{0,4}=\S+((?:\s+[^\s=]++(?!=))+)"),
+    re.compile(r"(?:(?:ipsec|certificate|activation)_?key|registry_auth)\W?\s*[:=]\s*(.+)", re.I),
 )
 _SECRET_BLOCK = re.compile(rf"""{SECRET_WORD}s?["']?\s*:\s*(!\S+\s*)?([|>]\S*)?\s*$""", re.I)
 
