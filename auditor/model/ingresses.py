@@ -46,7 +46,7 @@ def read_ingress(ingress: Resource) -> Route:
 
 def _path(entry: Field, regex: bool) -> tuple[str, PathType]:
     path = entry["path"].text or "/"
-    if regex and entry["pathType"].text != "Exact":
+    if regex:
         return f"(?i){path}.*", PathType.REGEX
     if path_type := _PATH_TYPES.get(entry["pathType"].text):
         return path, path_type

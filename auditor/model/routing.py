@@ -1,5 +1,7 @@
 """What routes attach to and depend on: classes, controllers, gateways, grants and subsets."""
 
+import re
+
 from auditor.documents.fields import Field
 from auditor.model.resources import Resource
 from auditor.model.workloads import Workload
@@ -30,6 +32,11 @@ def namespace_in(entry: Field, by: Resource) -> str | None:
     """The `namespace` of a reference, which defaults to that of the object that holds it."""
     written = entry["namespace"]
     return None if written.unresolved else written.text or by.namespace
+
+
+def joined_name(resource: Resource) -> str:
+    """Each run of characters other than letters and digits becomes one hyphen."""
+    return re.sub(r"[\W_]+", "-", f"{resource.namespace or 'NAMESPACE'}-{resource.name}")
 
 
 def part_of(field: Field, value: object) -> Field:
@@ -73,7 +80,9 @@ class Controller:
     """A workload that serves routes, and which of them it takes.
 
     It takes the classes whose controller is among `ids`, the class called `class_name`, and
-    Ingresses whose legacy annotation is `annotation`. Empty `namespaces` means all of them.
+    Ingresses whose legacy annotation is `annotation`. `only_class` narrows its IngressClasses to
+    one, and a route of its own kinds must name one of any `own_classes`, of which one may be empty.
+    Empty `namespaces` means all of them.
     `entry_points` are its named ports, where routes choose among them and all are known.
     Unless it is `understood`, it has settings that the input does not show.
     """
@@ -84,6 +93,8 @@ class Controller:
     ids: tuple[Field, ...]
     class_name: str = ""
     annotation: Field | None = None
+    only_class: Field | None = None
+    own_classes: tuple[Field, ...] = ()
     takes_unclassed: bool = False
     namespaces: tuple[Field, ...] = ()
     crosses_namespaces: bool = True
@@ -165,16 +176,3 @@ class Grant:
     resource: Resource
     sources: tuple[tuple[str, Field], ...]
     targets: tuple[tuple[str, Field], ...]
-
-
-@record(eq=False)
-class Subsets:
-    """Named groups of the pods of a Service: entries with a `name` and `labels`.
-
-    A `service` of `None` stands for a host that may be any Service's.
-    """
-
-    resource: Resource
-    service: str | None
-    namespace: str | None
-    entries: Field

@@ -108,9 +108,10 @@ def _is_named(port: ServicePort, backend: Backend) -> bool:
     if not wanted:
         return backend.naming is not PortNaming.REQUIRED
     if backend.naming is PortNaming.BY_TARGET:
-        # A named target may stand for any number.
-        by_name = wanted.isdecimal() and not port.target.text.isdecimal()
-        return by_name or wanted in (port.name, port.target.text)
+        # Endpoints carry the Service port's name and the pods' number, which a name may stand for.
+        if not wanted.isdecimal():
+            return wanted == port.name
+        return wanted in (port.name, port.target.text) or not port.target.text.isdecimal()
     return wanted in (port.name, port.root["port"].text)
 
 

@@ -14,13 +14,15 @@ _PATH_TYPES = {"prefix": PathType.PREFIX, "exact": PathType.EXACT, "regex": Path
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Route | Dependency]:
     for proxy in cluster.of_kind("HTTPProxy", _GROUP):
         spec = proxy.spec
-        host = spec["virtualhost"]["fqdn"]
+        host, tcp = spec["virtualhost"]["fqdn"], spec["tcpproxy"]
         matches = [_match(rule, host, _backends(rule, proxy)) for rule in spec["routes"]]
         backends = [backend for match in matches for backend in match.backends]
-        backends += _backends(spec["tcpproxy"], proxy)
+        backends += _backends(tcp, proxy)
+        # Whether an included proxy has a route for the request is not followed.
+        matches += [_match(entry, host, (), conditional=True) for entry in spec["includes"]]
         # An included proxy has no host of its own.
         yield Route(proxy, tuple(backends), RouteApi.PROXY, tuple(matches) if host.text else ())
-        for entry in spec["includes"]:
+        for entry in (*spec["includes"], tcp["include"] or tcp["includes"]):
             if entry["name"].text:
                 yield Dependency(proxy, Reference.written("HTTPProxy", entry, proxy), (_GROUP,))
 
@@ -30,9 +32,11 @@ def _backends(rule: Field, proxy: Resource) -> tuple[Backend, ...]:
     return tuple(Backend(entry["name"], entry["port"], proxy.namespace) for entry in named)
 
 
-def _match(rule: Field, host: Field, backends: tuple[Backend, ...]) -> Match:
+def _match(
+    rule: Field, host: Field, backends: tuple[Backend, ...], conditional: bool = False
+) -> Match:
     conditions = [pair for condition in rule["conditions"] for pair in condition.items()]
-    conditional = any(key not in _PATH_TYPES for key, _ in conditions)
+    conditional |= any(key not in _PATH_TYPES for key, _ in conditions)
     for key, path in conditions:
         if key in _PATH_TYPES:
             return Match(path, backends, (host,), path.text, _PATH_TYPES[key], conditional)

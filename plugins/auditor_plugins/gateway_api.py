@@ -16,6 +16,7 @@ _KINDS_BY_PROTOCOL = {
     "TCP": frozenset({"TCPRoute"}),
     "UDP": frozenset({"UDPRoute"}),
 }
+_CALLING_FILTERS = ("requestMirror", "externalAuth")
 _PATH_TYPES = {"Exact": PathType.EXACT, "RegularExpression": PathType.REGEX}
 
 
@@ -30,9 +31,21 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
     for found in cluster.of_kind("ReferenceGrant", _GROUP):
         yield Grant(
             found,
-            tuple((entry["kind"].text, entry["namespace"]) for entry in found.spec["from"]),
-            tuple((entry["kind"].text, entry["name"]) for entry in found.spec["to"]),
+            tuple(
+                (entry["kind"].text, entry["namespace"])
+                for entry in found.spec["from"]
+                if entry["group"].value in (None, _GROUP) or entry["group"].unresolved
+            ),
+            tuple(
+                (entry["kind"].text, entry["name"])
+                for entry in found.spec["to"]
+                if entry["kind"].text not in ("Service", "Secret") or _is_core(entry)
+            ),
         )
+
+
+def _is_core(reference: Field) -> bool:
+    return reference["group"].text in ("", "core") or reference["group"].unresolved
 
 
 def _listener(entry: Field, gateway: Resource) -> Listener:
@@ -40,6 +53,9 @@ def _listener(entry: Field, gateway: Resource) -> Listener:
     namespaces = allowed["namespaces"]
     listed = frozenset(item["kind"].text for item in allowed["kinds"])
     kinds = _KINDS_BY_PROTOCOL.get(protocol)
+    if listed:
+        # The list narrows what the protocol can carry, and never widens it.
+        kinds = listed if kinds is None else listed & kinds
     return Listener(
         entry,
         entry["name"].text,
@@ -49,7 +65,7 @@ def _listener(entry: Field, gateway: Resource) -> Listener:
         admits=namespaces["from"].text or "Same",
         admits_at=namespaces["from"] or entry["name"],
         selector=namespaces["selector"] if namespaces["from"].text == "Selector" else None,
-        kinds=listed or kinds,
+        kinds=kinds,
         kinds_at=allowed["kinds"] if listed else entry["protocol"],
         certificates=tuple(
             Reference.written(item["kind"].text or "Secret", item, gateway)
@@ -64,8 +80,7 @@ def _route(route: Resource) -> Route:
     matches: list[Match] = []
     for rule in route.spec["rules"]:
         own = _backends(list(rule["backendRefs"]), route)
-        mirrors = [item["requestMirror"]["backendRef"] for item in rule["filters"]]
-        backends += [*own, *_backends(mirrors, route)]
+        backends += [*own, *_backends(_called_by_filters(rule), route)]
         if route.kind in ("HTTPRoute", "GRPCRoute", "TLSRoute"):
             matches += [_match(entry, own, hosts) for entry in rule["matches"]]
             matches += [] if rule["matches"].value else [Match(rule, own, hosts)]
@@ -76,6 +91,11 @@ def _route(route: Resource) -> Route:
         if entry["name"].text and entry["group"].value in (None, _GROUP)
     )
     return Route(route, tuple(backends), RouteApi.GATEWAY, tuple(matches), hosts, parents=parents)
+
+
+def _called_by_filters(rule: Field) -> list[Field]:
+    filters = (item for holder in (rule, *rule["backendRefs"]) for item in holder["filters"])
+    return [item[key]["backendRef"] for item in filters for key in _CALLING_FILTERS]
 
 
 def _match(entry: Field, backends: tuple[Backend, ...], hosts: tuple[Field, ...]) -> Match:
@@ -102,5 +122,5 @@ def _backends(entries: list[Field], route: Resource) -> tuple[Backend, ...]:
         )
         for entry in entries
         if entry["name"].text and entry["kind"].text in ("", "Service")
-        if entry["group"].text in ("", "core")
+        if _is_core(entry)
     )

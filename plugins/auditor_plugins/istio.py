@@ -1,14 +1,17 @@
 """Istio: VirtualServices, their Gateways, and the subsets of DestinationRules."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from auditor.api import Backend, Cluster, Field, Resource, Route, hookimpl
-from auditor.model.routing import Gateway, Listener, Parent, Reference, Subsets, part_of
+from auditor.model.mesh import Destination, Subsets
+from auditor.model.routing import Gateway, Listener, Parent, Reference, part_of
 from auditor.model.services import Match, PathType, PortNaming, RouteApi
 from auditor.network.routing.hostnames import covers
 
 _GROUP = "networking.istio.io"
 _MESH = "mesh"
+_SHOWN_BY_URL = ("uri", "ignoreUriCase", "name")
 _PATH_TYPES = {"exact": PathType.EXACT, "prefix": PathType.PREFIX, "regex": PathType.REGEX}
 
 
@@ -16,7 +19,7 @@ _PATH_TYPES = {"exact": PathType.EXACT, "prefix": PathType.PREFIX, "regex": Path
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
     entered = [h.text for e in cluster.of_kind("ServiceEntry", _GROUP) for h in e.spec["hosts"]]
     for found in cluster.of_kind("VirtualService", _GROUP):
-        yield _route(found, entered)
+        yield from _route(found, entered)
     for found in cluster.of_kind("Gateway", _GROUP):
         listeners = tuple(_listeners(found))
         selector = found.spec["selector"] or part_of(found.spec["selector"], {})
@@ -32,7 +35,8 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
 def _service_of(host: str, by: Resource) -> tuple[str, str | None]:
     """A short name is in the namespace of the object that has it. Other hosts stay whole."""
     labels = host.split(".")
-    if len(labels) > 3 and labels[2] == "svc":
+    # A cluster set's Service may be exported by any of its clusters.
+    if len(labels) > 3 and labels[2] == "svc" and labels[3] != "clusterset":
         return labels[0], None if part_of(by.at, labels[1]).unresolved else labels[1]
     return host, by.namespace
 
@@ -52,9 +56,10 @@ def _listeners(gateway: Resource) -> Iterator[Listener]:
             )
 
 
-def _route(route: Resource, entered: Sequence[str]) -> Route:
+def _route(route: Resource, entered: Sequence[str]) -> Iterator[Route | Destination]:
     spec = route.spec
-    hosts = tuple(host for host in spec["hosts"] if host.text)
+    hosts = tuple(name for host in spec["hosts"] if host.text for name in _names(host, route))
+    parents = tuple(_parent(name, route) for name in spec["gateways"] if name.text != _MESH)
     backends: list[Backend] = []
     matches: list[Match] = []
     for section in ("http", "tls", "tcp"):
@@ -65,12 +70,23 @@ def _route(route: Resource, entered: Sequence[str]) -> Route:
                 for backend in _backend(entry["destination"], route, entered, _is_idle(entry, rule))
             )
             mirrors = [rule["mirror"], *(entry["destination"] for entry in rule["mirrors"])]
-            backends += [*own, *(b for m in mirrors for b in _backend(m, route, entered, False))]
+            called = [*own, *(b for m in mirrors for b in _backend(m, route, entered, False))]
+            backends += called
+            entries = list(rule["match"]) or [rule]
+            if parents:
+                entries = [entry for entry in entries if entry["gateways"].texts != [_MESH]]
+            yield from (Destination(backend, bool(parents and entries)) for backend in called)
             if section == "http" and hosts:
-                entries = list(rule["match"]) or [rule]
                 matches += [_match(e, e is rule, own, hosts, -position) for e in entries]
-    parents = tuple(_parent(name, route) for name in spec["gateways"] if name.text != _MESH)
-    return Route(route, tuple(backends), RouteApi.MESH, tuple(matches), hosts, parents=parents)
+    yield Route(route, tuple(backends), RouteApi.MESH, tuple(matches), hosts, parents=parents)
+
+
+def _names(host: Field, route: Resource) -> Iterator[Field]:
+    """A gateway compares its hosts with the full name that a short one stands for."""
+    yield host
+    if "." not in host.text and host.text != "*" and not host.unresolved:
+        namespace = route.namespace or "${NAMESPACE}"
+        yield part_of(host, f"{host.text}.{namespace}.svc.cluster.local")
 
 
 def _is_idle(entry: Field, rule: Field) -> bool:
@@ -103,10 +119,13 @@ def _match(
     priority: int,
 ) -> Match:
     """The first rule that matches wins."""
-    conditional = not whole and any(key not in ("uri", "name") for key, _ in entry.items())
+    conditional = not whole and any(key not in _SHOWN_BY_URL for key, _ in entry.items())
     for key, path in entry["uri"].items():
         if key in _PATH_TYPES:
             found = path.text, _PATH_TYPES[key]
+            if entry["ignoreUriCase"].value is True and key != "regex":
+                rest = ".*" if key == "prefix" else ""
+                found = f"(?i){re.escape(path.text)}{rest}", PathType.REGEX
             return Match(path, backends, hosts, *found, conditional, priority=priority)
     return Match(entry, backends, hosts, conditional=conditional, priority=priority)
 

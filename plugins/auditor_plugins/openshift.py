@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Backend, Cluster, Route, hookimpl
+from auditor.api import Backend, Cluster, Field, Route, hookimpl
+from auditor.model.routing import part_of
 from auditor.model.services import Match, PathType, PortNaming, RouteApi
 
 
@@ -21,7 +22,21 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Route]:
             for entry in (spec["to"], *spec["alternateBackends"])
             if entry["name"].text
         )
-        host, path = spec["host"], spec["path"]
         # Without a host, the router makes one up.
-        match = Match(path or host, backends, (host,), path.text or "/", PathType.SEGMENTS)
-        yield Route(route, backends, RouteApi.PROXY, (match,) if host.text else ())
+        matches = (_match(spec, backends),) if spec["host"].text else ()
+        yield Route(route, backends, RouteApi.PROXY, matches, schemes=_schemes(spec["tls"]))
+
+
+def _match(spec: Field, backends: tuple[Backend, ...]) -> Match:
+    host, path = spec["host"], spec["path"].text or "/"
+    if spec["wildcardPolicy"].text == "Subdomain":
+        host = part_of(host, f"*.{host.text.partition('.')[2]}")
+    path_type = PathType.PREFIX if path.endswith("/") else PathType.SEGMENTS
+    return Match(spec["path"] or host, backends, (host,), path, path_type)
+
+
+def _schemes(tls: Field) -> tuple[str, ...]:
+    if not tls["termination"].text:
+        return ("http",)
+    is_secure_only = tls["insecureEdgeTerminationPolicy"].text in ("", "None")
+    return ("https",) if is_secure_only else ("http", "https")

@@ -1,9 +1,8 @@
 """Wording that the rules about routes share."""
 
 from auditor.api import Backend, Edit, Field, Finding, Label, Level, Resource
-from auditor.model.routing import Reference
+from auditor.model.routing import Reference, joined_name
 from auditor.network import NoService
-from auditor.network.routing.dependencies import joined_name
 from auditor.network.routing.lookup import NotFound
 
 

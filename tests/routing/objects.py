@@ -2,7 +2,8 @@
 
 from tests.objects import resource, service, workload
 
-GATEWAY_API = "gateway.networking.k8s.io/v1"
+GATEWAY_GROUP = "gateway.networking.k8s.io"
+GATEWAY_API = f"{GATEWAY_GROUP}/v1"
 APP = (workload(), service())
 ANYWHERE = {"allowedRoutes": {"namespaces": {"from": "All"}}}
 
@@ -33,8 +34,8 @@ def nginx(*flags, tag="v1.12.1"):
     return workload("nginx", namespace="edge", container=container)
 
 
-def traefik(*flags):
-    container = {"image": "traefik:v3.3", "args": list(flags)}
+def traefik(*flags, tag="v3.3", **more):
+    container = {"image": f"traefik:{tag}", "args": list(flags), **more}
     return workload("traefik", namespace="edge", container=container)
 
 
@@ -53,8 +54,9 @@ def route(parent=(), backend=(), *, kind="HTTPRoute", name="site", namespace="sh
     return resource(GATEWAY_API, kind, name, namespace, spec=spec)
 
 
-def grant(namespace="shop", source="HTTPRoute", kind="Service", **to):
-    spec = {"from": [{"kind": source, "namespace": "edge"}], "to": [{"kind": kind, **to}]}
+def grant(namespace="shop", source="HTTPRoute", kind="Service", source_group=GATEWAY_GROUP, **to):
+    sources = [{"group": source_group, "kind": source, "namespace": "edge"}]
+    spec = {"from": sources, "to": [{"group": "", "kind": kind, **to}]}
     return resource(GATEWAY_API, "ReferenceGrant", "grant", namespace, spec=spec)
 
 

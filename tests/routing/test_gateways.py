@@ -13,7 +13,9 @@ from tests.routing.objects import (
 )
 
 DETACHED = ["error route-not-attached"]
+MISSPELT = {"backendRef": {"name": "wbe", "port": 80}}
 WILDCARD = gateway(listener(hostname="*.example.com"))
+FOR_HTTP = {"kinds": [{"kind": "HTTPRoute"}]}
 FROM_EDGE = route({"namespace": "edge"})
 
 
@@ -44,6 +46,8 @@ def namespace(**labels):
         ([gateway(), route(kind="GRPCRoute")], []),
         ([gateway(), route(kind="TCPRoute")], DETACHED),
         ([gateway(listener(allowedRoutes={"kinds": [{"kind": "GRPCRoute"}]})), route()], DETACHED),
+        ([gateway(listener(protocol="TCP", allowedRoutes=FOR_HTTP)), route()], DETACHED),
+        ([gateway(listener(allowedRoutes=FOR_HTTP)), route()], []),
         ([gateway(listener(protocol="example.com/own")), route()], []),
         ([gateway(namespace="edge"), FROM_EDGE], DETACHED),
         ([gateway(namespace=None), FROM_EDGE], []),
@@ -67,6 +71,8 @@ def test_attachment(check, objects, verdicts):
     ("backend", "verdicts"),
     [
         ({"name": "wbe"}, ["error backend-service-missing"]),
+        ({"filters": [{"requestMirror": MISSPELT}]}, ["error backend-service-missing"]),
+        ({"filters": [{"externalAuth": MISSPELT}]}, ["error backend-service-missing"]),
         ({"port": 8080}, ["error backend-port-missing"]),
         ({"name": "bucket", "kind": "Backend", "group": "gateway.envoyproxy.io"}, []),
         ({"name": "far", "namespace": "unseen"}, []),
@@ -84,6 +90,8 @@ def test_backends(check, backend, verdicts):
         ([grant(name="web")], []),
         ([grant(name="api")], ["error reference-not-permitted"]),
         ([grant(source="GRPCRoute")], ["error reference-not-permitted"]),
+        ([grant(source_group="")], ["error reference-not-permitted"]),
+        ([grant(group="v1")], ["error reference-not-permitted"]),
         ([grant("edge")], ["error reference-not-permitted"]),
         ([remote_chart("shop")], ["warning reference-not-permitted"]),
         ([remote_chart("shop", referenceGrant={"enabled": True})], []),

@@ -9,7 +9,7 @@ from auditor.engine.request import Request
 from auditor.network.hops import State
 from auditor.network.routing.controllers import controller_of
 from auditor.network.routing.hops import follow_url, route_hops
-from tests.objects import service, text, workload
+from tests.objects import resource, service, text, workload
 from tests.routing.objects import (
     APP,
     gateway,
@@ -178,3 +178,52 @@ def test_a_url_that_nothing_takes(build):
     )
     with pytest.raises(ValueError, match="needs `http://`"):
         follow_url(cluster, "ftp://shop.example.com")
+
+
+@pytest.mark.parametrize(("ignores", "names"), [(True, ["web"]), (False, [])])
+def test_istio_may_ignore_the_case_of_a_path(build, ignores, names):
+    mesh = virtual_service()
+    mesh["spec"]["http"][0]["match"] = [{"uri": {"prefix": "/api"}, "ignoreUriCase": ignores}]
+    assert reached(build(mesh), "http://shop.example.com/API/v1") == names
+
+
+@pytest.mark.parametrize(
+    ("spec", "url", "is_taken"),
+    [
+        ({"wildcardPolicy": "Subdomain"}, "http://blog.example.com", True),
+        ({"wildcardPolicy": "Subdomain"}, "http://a.blog.example.com", False),
+        ({}, "http://blog.example.com", False),
+        ({"path": "/api"}, "http://shop.example.com/api", True),
+        ({"path": "/api/"}, "http://shop.example.com/api", False),
+        ({}, "https://shop.example.com", False),
+        ({"tls": {"termination": "edge"}}, "https://shop.example.com", True),
+        ({"tls": {"termination": "edge"}}, "http://shop.example.com", False),
+        (
+            {"tls": {"termination": "edge", "insecureEdgeTerminationPolicy": "Allow"}},
+            "http://shop.example.com",
+            True,
+        ),
+    ],
+)
+def test_what_an_openshift_route_takes(build, spec, url, is_taken):
+    spec = {"host": "shop.example.com", "to": {"name": "web"}} | spec
+    cluster = build(resource("route.openshift.io/v1", "Route", "site", spec=spec))
+    assert reached(cluster, url) == ["web"] * is_taken
+
+
+@pytest.mark.parametrize(("path", "is_doubtful"), [("/blog/a", True), ("/cart", False)])
+def test_an_included_proxy_may_take_what_is_under_its_prefix(build, path, is_doubtful):
+    spec = {
+        "virtualhost": {"fqdn": "shop.example.com"},
+        "routes": [{"services": [{"name": "web", "port": 80}]}],
+        "includes": [{"name": "blog", "conditions": [{"prefix": "/blog"}]}],
+    }
+    cluster = build(resource("projectcontour.io/v1", "HTTPProxy", "site", spec=spec))
+    first = follow_url(cluster, f"http://shop.example.com{path}").hops[0]
+    assert ("takes it instead" in first.summary) == is_doubtful
+
+
+def test_ingress_nginx_takes_even_an_exact_path_for_an_expression(build):
+    regex = {"nginx.ingress.kubernetes.io/use-regex": "true"}
+    cluster = build(site(path("/api", kind="Exact"), annotations=regex))
+    assert reached(cluster, "http://shop.example.com/API/v1") == ["web"]

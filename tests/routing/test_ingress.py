@@ -5,6 +5,8 @@ from tests.routing.objects import APP, ingress_class, nginx, path, remote_chart,
 
 LEGACY = "kubernetes.io/ingress.class"
 NAMED = site(ingressClassName="nginx")
+FOR_TRAEFIK = site(ingressClassName="traefik")
+PROVIDER = "--providers.kubernetesingress"
 NO_CLASS = ["warning ingress-class-missing"]
 UNWATCHED = ["warning route-unwatched"]
 TRAEFIK = ingress_class("traefik", "traefik.io/ingress-controller")
@@ -25,6 +27,9 @@ TRAEFIK = ingress_class("traefik", "traefik.io/ingress-controller")
         ([site(), TRAEFIK], []),
         ([site(), TRAEFIK, traefik("--providers.kubernetesIngress")], []),
         ([site(), TRAEFIK, traefik("--providers.kubernetesingress.ingressClass=a")], NO_CLASS),
+        ([site(), TRAEFIK, traefik(f"{PROVIDER}=false", "--providers.kubernetescrd")], NO_CLASS),
+        ([FOR_TRAEFIK, TRAEFIK, traefik(f"{PROVIDER}.ingressClass=traefik")], []),
+        ([FOR_TRAEFIK, TRAEFIK, traefik(f"{PROVIDER}.ingressClass=lan")], UNWATCHED),
         ([site(ingressClassName="ngnix"), ingress_class()], ["error ingress-class-missing"]),
         ([NAMED, TRAEFIK], NO_CLASS),
         ([NAMED, TRAEFIK, remote_chart()], []),

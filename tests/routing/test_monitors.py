@@ -84,3 +84,12 @@ PICKY = prometheus(serviceMonitorSelector={"matchLabels": {"release": "a"}})
 )
 def test_servers(check, objects, verdicts):
     assert check(*APP, monitor(), *objects).verdicts == verdicts
+
+
+@pytest.mark.parametrize(
+    ("mechanism", "verdicts"),
+    [("RelabelConfig", []), ("RoleSelector", ["error monitor-selects-nothing"])],
+)
+def test_prometheus_ignores_the_punctuation_of_keys(check, mechanism, verdicts):
+    made = monitor(labels={"my-team": "store"}, selectorMechanism=mechanism)
+    assert check(workload(), labelled(service(), my_team="store"), made).verdicts == verdicts

@@ -33,6 +33,9 @@ def served(tag, options, *flags):
         (path("/a(/|$)"), "latest", {}, []),
         (path("/a(/|$)", kind="ImplementationSpecific"), "v1.12.0", {}, []),
         (path("/.well-known/a_b"), "v1.13.3", {}, []),
+        (path("/.well-known"), "v1.13.1", {}, REFUSED),
+        (path("/.well-known"), "v1.12.6", {}, []),
+        (path("/.well-known"), "v1.12.5", {}, REFUSED),
         (path("/${PREFIX}"), "v1.12.0", {}, []),
     ],
 )
@@ -51,12 +54,26 @@ def test_only_the_webhook_checks_paths(judge):
         ("v1.8.4", {"allow-snippet-annotations": "false"}, REFUSED),
         ("v1.9.0", {}, REFUSED),
         ("v1.11.5", ALLOW, []),
+        ("v1.11.5", ALLOW | {"annotations-risk-level": "High"}, REFUSED),
         ("v1.12.0", ALLOW, REFUSED),
         ("v1.12.0", ALLOW | {"annotations-risk-level": "Critical"}, []),
     ],
 )
 def test_snippets(judge, tag, options, expected):
-    assert judge(*served(tag, options), site(annotations=SNIPPET)) == expected
+    assert judge(*served(tag, options, WEBHOOK), site(annotations=SNIPPET)) == expected
+
+
+@pytest.mark.parametrize(
+    ("tag", "options", "expected"),
+    [
+        ("v1.11.5", {}, ["note route-refused"]),
+        ("v1.12.0", {}, REFUSED),
+        ("v1.12.0", ALLOW, REFUSED),
+    ],
+)
+def test_without_webhook_or_validation_only_the_risk_level_counts(judge, tag, options, expected):
+    controller = served(tag, options, "--enable-annotation-validation=false")
+    assert judge(*controller, site(annotations=SNIPPET)) == expected
 
 
 def test_options_that_are_not_in_the_input_may_allow_it(judge):
@@ -83,9 +100,7 @@ OLD_ROUTE = ingress_route() | {"apiVersion": "traefik.containo.us/v1alpha1"}
     ],
 )
 def test_traefik_reads_the_groups_of_its_version(judge, tag, routes, expected):
-    controller = traefik()
-    controller["spec"]["template"]["spec"]["containers"][0]["image"] = f"traefik:{tag}"
-    assert judge(controller, *routes) == expected
+    assert judge(traefik(tag=tag), *routes) == expected
 
 
 def secret(name):

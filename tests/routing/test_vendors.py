@@ -7,6 +7,14 @@ NO_PORT = ["error backend-port-missing"]
 MISSPELT = ["error backend-service-missing"]
 MIDDLEWARE = resource("traefik.io/v1alpha1", "Middleware", "auth", spec={"compress": {}})
 CROSSING = ingress_route({"namespace": "shop"}, namespace="edge")
+DOTTED = resource("traefik.io/v1alpha1", "Middleware", "sso.example.com", spec={"compress": {}})
+NO_MIDDLEWARE = ["error route-reference-missing"]
+FAILOVER = resource(
+    "traefik.io/v1alpha1",
+    "TraefikService",
+    "safe",
+    spec={"failover": {"service": {"name": "web", "port": 80}, "fallback": {"name": "wbe"}}},
+)
 CRD = "--providers.kubernetescrd"
 
 
@@ -26,7 +34,20 @@ def annotated(value):
         ([annotated("shop-auth@kubernetescrd, other@file")], []),
         ([annotated("auth@kubernetescrd")], ["error route-reference-missing"]),
         ([annotated("default-auth@kubernetescrd")], ["warning route-reference-missing"]),
+        ([DOTTED, annotated("shop-sso-example-com@kubernetescrd")], []),
+        ([DOTTED, annotated("shop-sso.example.com@kubernetescrd")], NO_MIDDLEWARE),
+        ([ingress_route(middlewares=[{"name": "shop-auth@kubernetescrd"}])], []),
+        ([ingress_route(middlewares=[{"name": "shop-atuh@kubernetescrd"}])], NO_MIDDLEWARE),
+        ([FAILOVER], MISSPELT),
         ([CROSSING], []),
+        (
+            [CROSSING, traefik(f"{CRD}.allowCrossNamespace=False")],
+            ["error reference-not-permitted"],
+        ),
+        ([CROSSING, traefik(CRD, volumeMounts=[{"name": "a", "mountPath": "/etc/traefik"}])], []),
+        ([ingress_route(), traefik(f"{CRD}.namespaces", "shop")], []),
+        ([ingress_route(), traefik(f"{CRD}.namespaces", "blog")], ["warning route-unwatched"]),
+        ([ingress_route(), traefik(f"{CRD}.namespaces=shop", f"{CRD}.namespaces=edge")], []),
         ([CROSSING, traefik(CRD)], ["error reference-not-permitted"]),
         ([CROSSING, traefik(f"{CRD}.allowCrossNamespace=true")], []),
         ([CROSSING, traefik("--configFile=/etc/traefik.yaml")], []),
@@ -36,6 +57,30 @@ def annotated(value):
 )
 def test_traefik(check, objects, verdicts):
     assert check(*APP, MIDDLEWARE, *objects).verdicts == verdicts
+
+
+@pytest.mark.parametrize(
+    ("tag", "verdicts"), [("v2.4.9", []), ("v2.4.10", ["error reference-not-permitted"])]
+)
+def test_old_traefik_crosses_namespaces(check, tag, verdicts):
+    old = CROSSING | {"apiVersion": "traefik.containo.us/v1alpha1"}
+    assert check(*APP, old, traefik(CRD, tag=tag)).verdicts == verdicts
+
+
+@pytest.mark.parametrize(
+    ("named", "flags", "is_taken"),
+    [
+        ("traefik", [], True),
+        ("lan", [], False),
+        ("lan", [f"{CRD}.ingressClass=lan"], True),
+        (None, [f"{CRD}.ingressClass=lan"], False),
+    ],
+)
+def test_traefik_takes_its_own_routes_by_class(check, named, flags, is_taken):
+    route = ingress_route()
+    route["spec"]["ingressClassName"] = named
+    run = check(*APP, route, traefik(CRD, *flags))
+    assert run.verdicts == ([] if is_taken else ["warning route-unwatched"])
 
 
 @pytest.mark.parametrize(
@@ -92,6 +137,7 @@ STABLE = virtual_service(subset="stable")
         ([virtual_service("web.shop")], MISSPELT),
         ([virtual_service("wbe")], MISSPELT),
         ([virtual_service("web.shop.com")], []),
+        ([virtual_service("ledger.shop.svc.clusterset.local")], []),
         ([virtual_service("ledger"), istio("ServiceEntry", hosts=["ledger"])], []),
         ([virtual_service(port={"number": 8080})], NO_PORT),
         ([virtual_service(gateways=["public", "mesh"]), mesh_gateway()], []),
@@ -125,10 +171,31 @@ def test_subset_may_be_a_canary_in_another_folder(audit):
     assert audit(files).summary == []
 
 
-@pytest.mark.parametrize(("listening", "verdicts"), [(80, []), (443, NO_PORT)])
-def test_istio_tries_the_gateways_port_number(check, listening, verdicts):
+@pytest.mark.parametrize(
+    ("listed", "verdicts"),
+    [("*.shop.svc.cluster.local", []), ("*.blog.svc.cluster.local", ["error route-not-attached"])],
+)
+def test_istio_completes_a_short_host_for_its_gateway(check, listed, verdicts):
+    short = virtual_service(gateways=["public"])
+    short["spec"]["hosts"] = ["web"]
+    assert check(*APP, short, mesh_gateway(listed)).verdicts == verdicts
+
+
+def test_an_alias_has_the_subsets_of_its_target(check):
+    spec = {"type": "ExternalName", "externalName": "web.shop.svc.cluster.local"}
+    alias = resource("v1", "Service", "store", spec=spec)
+    run = check(*APP, alias, virtual_service("store", subset="stable"), subsets(app="web"))
+    assert run.verdicts == []
+
+
+@pytest.mark.parametrize(
+    ("listening", "caller", "verdicts"),
+    [(80, "public", []), (443, "public", NO_PORT), (443, "mesh", [])],
+)
+def test_istio_tries_the_gateways_port_number(check, listening, caller, verdicts):
     ports = [{"name": f"p{number}", "port": number, "targetPort": "http"} for number in (80, 81)]
-    objects = virtual_service(gateways=["public"]), mesh_gateway(port=listening)
+    objects = virtual_service(gateways=["public", "mesh"]), mesh_gateway(port=listening)
+    objects[0]["spec"]["http"][0]["match"] = [{"gateways": [caller]}]
     assert check(workload(), service(ports=ports), *objects).verdicts == verdicts
 
 
@@ -139,6 +206,26 @@ def test_openshift_names_the_target(check, port, verdicts):
     spec = {"to": {"kind": "Service", "name": "web"}, "port": {"targetPort": port}}
     route = resource("route.openshift.io/v1", "Route", "site", spec=spec)
     assert check(workload(), service(target=8080), route).verdicts == verdicts
+
+
+@pytest.mark.parametrize(("port", "verdicts"), [("front", []), (8080, []), ("http", NO_PORT)])
+def test_openshift_does_not_know_the_containers_name_for_a_port(check, port, verdicts):
+    spec = {"to": {"kind": "Service", "name": "web"}, "port": {"targetPort": port}}
+    route = resource("route.openshift.io/v1", "Route", "site", spec=spec)
+    named = service(ports=[{"name": "front", "port": 80, "targetPort": "http"}])
+    assert check(workload(), named, route).verdicts == verdicts
+
+
+@pytest.mark.parametrize("key", ["include", "includes"])
+@pytest.mark.parametrize(
+    ("name", "verdicts"), [("child", []), ("chidl", ["error route-reference-missing"])]
+)
+def test_contour_includes_a_tcp_proxy(check, key, name, verdicts):
+    root = {"tcpproxy": {key: {"name": name}}}
+    child = {"tcpproxy": {"services": [{"name": "web", "port": 80}]}}
+    specs = {"root": root, "child": child}.items()
+    proxies = [resource("projectcontour.io/v1", "HTTPProxy", n, spec=spec) for n, spec in specs]
+    assert check(*APP, *proxies).verdicts == verdicts
 
 
 @pytest.mark.parametrize(("port", "verdicts"), [(80, []), (8080, NO_PORT)])

@@ -17,7 +17,7 @@ PROTOCOL_ANNOTATION = f"{_PREFIX}backend-protocol"
 _USES_TLS = {"": False, "HTTP": False, "GRPC": False, "HTTPS": True, "GRPCS": True}
 # With these the annotation does not decide, or the backend is never asked.
 _OVERRIDES = (
-    *("ssl-passthrough", "secure-backends", "configuration-snippet", "server-snippet"),
+    *("ssl-passthrough", "configuration-snippet", "server-snippet"),
     *("canary", "permanent-redirect", "temporal-redirect"),
 )
 

@@ -45,7 +45,6 @@ class Unwatched:
     aspect: str
     at: Field
     setting: Field
-    value: str
 
 
 ClassVerdict = Served | NoClass | SeveralDefaults | Unwatched | NotFound | Unknown
@@ -59,9 +58,7 @@ def route_classes(cluster: Cluster) -> dict[Route, ClassVerdict]:
         if route.api is RouteApi.INGRESS:
             verdicts[route] = _of_ingress(cluster, route)
         elif route.product:
-            own = [c for c in cluster.facts(Controller) if c.product == route.product]
-            shut_out = _off_entry_points(cluster, route, own)
-            verdicts[route] = shut_out or _watching(cluster, route.resource, None, own)
+            verdicts[route] = _of_own_kind(cluster, route)
     return verdicts
 
 
@@ -102,6 +99,28 @@ def _nearest(subject: Resource, controllers: Sequence[Controller]) -> Controller
     return max(controllers, key=lambda found: nearness(subject, found.resource), default=None)
 
 
+def _unwatched(
+    cluster: Cluster, controller: Controller, aspect: str, at: Field, setting: Field
+) -> Unwatched | Unknown:
+    gap = unseen_installation(cluster)
+    return Unknown(gap) if gap else Unwatched(controller, aspect, at, setting)
+
+
+def _is_among(name: Field, allowed: Sequence[Field]) -> bool:
+    return name.unresolved or any(each.unresolved or each.text == name.text for each in allowed)
+
+
+def _of_own_kind(cluster: Cluster, route: Route) -> ClassVerdict:
+    takers = own = [c for c in cluster.facts(Controller) if c.product == route.product]
+    if (name := route.class_name) is not None:
+        takers = [c for c in own if not c.own_classes or _is_among(name, c.own_classes)]
+        if own and not takers:
+            at = name or part_of(route.resource.at, "")
+            return _unwatched(cluster, own[0], "class name", at, own[0].own_classes[0])
+    shut_out = _off_entry_points(cluster, route, takers)
+    return shut_out or _watching(cluster, route.resource, None, takers)
+
+
 def _of_ingress(cluster: Cluster, route: Route) -> ClassVerdict:
     name, ingress = route.class_name, route.resource
     if name is None:
@@ -131,14 +150,18 @@ def _by_annotation(cluster: Cluster, name: Field, namesake: RouteClass) -> Class
     takers = _takers(cluster, namesake)
     certain = all(c.understood and c.annotation and not c.annotation.unresolved for c in takers)
     if takers and certain and (setting := takers[0].annotation):
-        gap = unseen_installation(cluster)
-        return Unknown(gap) if gap else Unwatched(takers[0], "annotation", name, setting, name.text)
+        return _unwatched(cluster, takers[0], "annotation", name, setting)
     return Served(namesake, next(iter(takers), None))
 
 
 def _of_class(cluster: Cluster, ingress: Resource, route_class: RouteClass) -> ClassVerdict:
     if takers := _takers(cluster, route_class):
-        return _watching(cluster, ingress, route_class, takers)
+        name = route_class.resource.at
+        willing = [c for c in takers if not c.only_class or _is_among(name, [c.only_class])]
+        if not willing and (setting := takers[0].only_class):
+            at = ingress.spec["ingressClassName"] or name
+            return _unwatched(cluster, takers[0], "class name", at, setting)
+        return _watching(cluster, ingress, route_class, willing)
     wanted = route_class.controller
     for controller in cluster.facts(Controller):
         own = controller.ids[0]
@@ -148,8 +171,7 @@ def _of_class(cluster: Cluster, ingress: Resource, route_class: RouteClass) -> C
         together = controller.resource.source == route_class.resource.source
         same_maker = own.text.partition("/")[0] == wanted.text.partition("/")[0]
         if is_typo(wanted.text, own.text) or (same_maker and together):
-            gap = unseen_installation(cluster)
-            return Unknown(gap) if gap else Unwatched(controller, "class", wanted, own, wanted.text)
+            return _unwatched(cluster, controller, "class", wanted, own)
     return Served(route_class, None)
 
 
@@ -159,10 +181,8 @@ def _watching(
     watching = [controller for controller in takers if controller.watches(route.namespace)]
     if watching or not takers:
         return Served(route_class, _nearest(route, watching))
-    if gap := unseen_installation(cluster):
-        return Unknown(gap)
-    at = route.metadata["namespace"] or route.at
-    return Unwatched(takers[0], "namespace", at, takers[0].namespaces[0], route.namespace or "")
+    at = part_of(route.metadata["namespace"] or route.at, route.namespace)
+    return _unwatched(cluster, takers[0], "namespace", at, takers[0].namespaces[0])
 
 
 def _off_entry_points(
@@ -175,11 +195,9 @@ def _off_entry_points(
     offered = {point.text for each in controllers for point in each.entry_points}
     if any(point.unresolved or point.text.lower() in offered for point in wanted):
         return None
-    if gap := unseen_installation(cluster):
-        return Unknown(gap)
     first = controllers[0]
     setting = part_of(first.at, ", ".join(sorted(offered)))
-    return Unwatched(first, "entry point", wanted[0], setting, wanted[0].text)
+    return _unwatched(cluster, first, "entry point", wanted[0], setting)
 
 
 def _of_unclassed(cluster: Cluster, ingress: Resource) -> ClassVerdict:

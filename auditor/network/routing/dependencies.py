@@ -1,9 +1,9 @@
 """Whether what a route or controller needs, besides its backends, exists."""
 
-from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found, Unknown
 from auditor.model.resources import Resource
-from auditor.model.routing import Dependency
+from auditor.model.routing import Dependency, joined_name
 from auditor.model.services import Prerequisite
 from auditor.network.absence import undecided
 from auditor.network.backends import NoService, find_service
@@ -22,22 +22,26 @@ def unmet_dependencies(cluster: Cluster) -> dict[Dependency, NotFound | Unknown]
     return {each: verdict for each, verdict in verdicts.items() if not isinstance(verdict, Found)}
 
 
-def joined_name(resource: Resource) -> str:
-    return f"{resource.namespace or 'NAMESPACE'}-{resource.name}"
+@per_cluster
+def _by_joined_name(cluster: Cluster) -> dict[tuple[str, str], list[Resource]]:
+    kinds = {each.reference.kind for each in cluster.facts(Dependency) if each.reference.joined}
+    named = (resource for resource in cluster.resources if resource.kind in kinds)
+    return grouped(named, lambda resource: (resource.kind, joined_name(resource)))
 
 
 def _joined(cluster: Cluster, dependency: Dependency) -> Found[list[Resource]] | NotFound | Unknown:
     kind, name = dependency.reference.kind, dependency.reference.name
     if name.unresolved:
         return Unknown(undecided(dependency.owner.id, f"the name of a {kind}"))
-    # Any hyphen may be the one that ends the namespace.
-    for index in (index for index, letter in enumerate(name.text) if letter == "-"):
-        namesakes = cluster.named(kind, name.text[index + 1 :])
-        if found := [each for each in namesakes if each.namespace in (None, name.text[:index])]:
+    # Any hyphen may be the one that ends a namespace which the input does not show.
+    hyphens = (index for index, letter in enumerate(name.text) if letter == "-")
+    for wanted in (name.text, *(f"NAMESPACE{name.text[index:]}" for index in hyphens)):
+        if found := _by_joined_name(cluster).get((kind, wanted)):
             return Found(found)
     others = cluster.of_kind(kind, *dependency.groups)
     for other in others:
-        if other.name == name.text or is_typo(name.text, joined_name(other)):
+        spellings = other.name, f"{other.namespace}-{other.name}"
+        if name.text in spellings or is_typo(name.text, joined_name(other)):
             return NotFound(other, proven=True)
     if gap := cluster.gap_for(kind) or unseen_installation(cluster):
         return Unknown(gap)

@@ -1,5 +1,6 @@
 """Which Services or pods a monitor selects."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -84,6 +85,8 @@ def _select(cluster: Cluster, monitor: Monitor) -> Found[list[Target]] | NoTarge
     if found := [target for target in matching if _in_reach(monitor, target)]:
         return Found(found)
     candidates = _candidates(cluster, monitor)
+    if found := [target for target in candidates if _matches_respelt(monitor, target)]:
+        return Found(found)
     if any(not _unmet(monitor, target) for target in candidates):
         return Unknown(undecided(monitor.resource.id, "a label"))
     gaps = gaps_for(cluster, monitor)
@@ -101,6 +104,16 @@ def _select(cluster: Cluster, monitor: Monitor) -> Found[list[Target]] | NoTarge
     if empty := _unseen_namespace(cluster, monitor):
         return Unknown(empty)
     return NoTargets(monitor.selector["matchLabels"] or monitor.selector)
+
+
+def _matches_respelt(monitor: Monitor, target: Target) -> bool:
+    """Prometheus turns all punctuation in a key into `_`, so it takes `a.b/c` for `a-b-c`."""
+    if monitor.resource.spec["selectorMechanism"].text == "RoleSelector":
+        return False
+    labels, wanted = _labels(target), _wanted(monitor)
+    keys = {re.sub(r"\W", "_", key): key for key in wanted.keys() - labels.keys()}
+    respelt = {keys.get(re.sub(r"\W", "_", key), key): value for key, value in labels.items()}
+    return respelt != labels and not LabelSelector(monitor.selector).unmet(respelt)
 
 
 def _labels(target: Target) -> dict[str, str]:

@@ -6,7 +6,7 @@ from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster
 from auditor.model.gaps import Found, Unknown
 from auditor.model.resources import Resource, may_share_namespace
-from auditor.model.routing import Dependency, Gateway, Listener, Reference
+from auditor.model.routing import Dependency, Gateway, Listener, Reference, joined_name
 from auditor.model.services import Match, Route
 from auditor.network.backends import BackendPath, NoService, NoServicePort
 from auditor.network.hops import Hop, Stage, State
@@ -28,13 +28,13 @@ from auditor.network.routing.classes import (
 )
 from auditor.network.routing.conflicts import double_claims, listener_conflicts, stray_tls_hosts
 from auditor.network.routing.controllers import accepts_target_port, missed_proxy
-from auditor.network.routing.dependencies import joined_name, unmet_dependencies
+from auditor.network.routing.dependencies import unmet_dependencies
 from auditor.network.routing.exposure import refusing_alias, unexposed_streams
 from auditor.network.routing.hostnames import covers
 from auditor.network.routing.lookup import NotFound
 from auditor.network.routing.permissions import refused_crossings
 from auditor.network.routing.refusals import refusals
-from auditor.network.routing.subsets import EmptySubset, NoSubset, needs_port, subset_paths
+from auditor.network.routing.subsets import EmptySubset, NoSubset, portless_paths, subset_paths
 
 
 def ok(summary: str, at: Field | None, rule: str = "") -> Hop:
@@ -183,7 +183,7 @@ def backend_hops(cluster: Cluster, path: BackendPath) -> Iterator[Hop]:
         case Found(service) if controller := refusing_alias(cluster, path):
             summary = f"{controller} does not follow {service}, an ExternalName"
             yield broken(summary, name, "backend-alias-refused")
-        case Found(service) if needs_port(cluster, path):
+        case Found(service) if path in portless_paths(cluster):
             yield broken(f"{route} names no port of {service}", port, "backend-port-missing")
         case Found(service):
             where = f"port {port.text} of " if port.text else ""

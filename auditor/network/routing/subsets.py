@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from auditor.documents.fields import Field
 from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster, grouped, per_cluster
-from auditor.model.gaps import Found, Unknown
+from auditor.model.gaps import Found, Gap, Unknown
+from auditor.model.mesh import Destination, Subsets
 from auditor.model.resources import may_share_namespace
-from auditor.model.routing import Subsets
-from auditor.model.services import RouteApi, Service
+from auditor.model.services import Service
 from auditor.network.absence import undecided
 from auditor.network.backends import BackendPath, backend_paths
 from auditor.network.labels import Mismatch, Slip, carries, compare
@@ -47,10 +47,15 @@ class SubsetPath:
 def subset_paths(cluster: Cluster) -> list[SubsetPath]:
     return [
         SubsetPath(path, service, name, _follow(cluster, path, service, name))
-        for path in backend_paths(cluster)
+        for path in _paths(cluster, cluster.facts(Destination))
         if (name := path.backend.subset) and isinstance(path.verdict, Found)
         for service in [path.verdict.value]
     ]
+
+
+def _paths(cluster: Cluster, destinations: Sequence[Destination]) -> list[BackendPath]:
+    backends = {each.backend for each in destinations}
+    return [path for path in backend_paths(cluster) if path.backend in backends] if backends else []
 
 
 @per_cluster
@@ -61,6 +66,9 @@ def _definitions(cluster: Cluster) -> dict[str | None, list[Subsets]]:
 def _follow(
     cluster: Cluster, path: BackendPath, service: Service, name: Field
 ) -> Found[Field] | NoSubset | EmptySubset | Unknown:
+    if service.type == "ExternalName":
+        reason = "the subsets of an ExternalName are those of the host that it stands for"
+        return Unknown(Gap(service.resource.id, reason, "route to that host", advisory=True))
     index = _definitions(cluster)
     own = [*index.get(service.name, ()), *index.get(None, ())]
     own = [each for each in own if may_share_namespace(each.namespace, service.namespace)]
@@ -107,12 +115,16 @@ def _pods_of(
     return Unknown(gap) if gap else verdict
 
 
-def needs_port(cluster: Cluster, path: BackendPath) -> bool:
+@per_cluster
+def portless_paths(cluster: Cluster) -> list[BackendPath]:
     """Of several ports, a gateway tries the one with its own number, and the Service has none."""
-    if path.route.api is not RouteApi.MESH or path.backend.port.text or len(path.ports) < 2:
-        return False
+    unported = [d for d in cluster.facts(Destination) if d.for_gateways and not d.backend.port.text]
+    return [path for path in _paths(cluster, unported) if _lacks_gateway_port(cluster, path)]
+
+
+def _lacks_gateway_port(cluster: Cluster, path: BackendPath) -> bool:
     listening = [each.port for found in attached(cluster, path.route) for each in found.listeners]
     offered = [port.root["port"] for port in path.ports]
-    if not listening or any(field.unresolved for field in (*listening, *offered)):
+    if len(offered) < 2 or not listening or any(f.unresolved for f in (*listening, *offered)):
         return False
     return {port.text for port in listening}.isdisjoint(port.text for port in offered)

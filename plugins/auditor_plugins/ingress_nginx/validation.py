@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from auditor.api import Cluster, Container, Field, Resource, Version, Workload
 from auditor.model.routing import Refusal
 
-# Releases differ on the dot, so it is let through.
-_PLAIN_PATH = r"/[A-Za-z0-9_./-]*"
 _SNIPPETS = ("auth", "configuration", "modsecurity", "server", "stream")
 _PREFIX = "nginx.ingress.kubernetes.io"
 _TRUE = ("1", "t", "true")
@@ -21,18 +19,18 @@ def objections(
         return
     strict = _strict_paths(version, container, options)
     has_webhook = container.flag("validating-webhook") is not None
-    ban = _snippet_ban(version, container, options)
+    ban = _snippet_ban(version, container, options, has_webhook)
     for ingress in cluster.of_kind("Ingress", "networking.k8s.io"):
-        if strict and (path := next(_special_paths(ingress), None)):
+        if strict and (path := next(_special_paths(ingress, version), None)):
             cause = f"path `{path['path'].text}` cannot have pathType {path['pathType'].text}"
             remedy = "use `pathType: ImplementationSpecific`"
             yield Refusal(controller, ingress, path["pathType"], cause, remedy, strict, has_webhook)
         snippets = (ingress.annotation(f"{_PREFIX}/{name}-snippet") for name in _SNIPPETS)
         if ban and (snippet := next((each for each in snippets if each.text), None)):
-            needed, setting = ban
+            needed, setting, enforced = ban
             cause = f"`{snippet.key.text}` needs `{needed}`"
             remedy = f"do without the snippet, or put `{needed}` in the controller's ConfigMap"
-            yield Refusal(controller, ingress, snippet.key, cause, remedy, setting)
+            yield Refusal(controller, ingress, snippet.key, cause, remedy, setting, enforced)
 
 
 def _strict_paths(version: Version, container: Container, options: Field) -> Field | None:
@@ -43,25 +41,32 @@ def _strict_paths(version: Version, container: Container, options: Field) -> Fie
     return container.image if version.at_least(1, 12) else None
 
 
-def _special_paths(ingress: Resource) -> Iterator[Field]:
+def _special_paths(ingress: Resource, version: Version) -> Iterator[Field]:
+    takes_dots = version.at_least(1, 13, 2) or (version.minor == 12 and version.at_least(1, 12, 6))
+    plain = r"/[A-Za-z0-9_./-]*" if takes_dots else r"/[A-Za-z0-9_/-]*"
     for entry in (entry for rule in ingress.spec["rules"] for entry in rule["http"]["paths"]):
         path = entry["path"]
         is_literal = entry["pathType"].text in ("Exact", "Prefix") and not path.unresolved
-        if is_literal and path.text.startswith("/") and not re.fullmatch(_PLAIN_PATH, path.text):
+        if is_literal and path.text.startswith("/") and not re.fullmatch(plain, path.text):
             yield entry
 
 
 def _snippet_ban(
-    version: Version, container: Container, options: Field
-) -> tuple[str, Field] | None:
-    """The option that snippets lack, and the line that stands in its place."""
+    version: Version, container: Container, options: Field, has_webhook: bool
+) -> tuple[str, Field, bool] | None:
+    """The option that snippets lack, the line that stands in its place, and whether it is enforced.
+
+    Too high a risk makes the controller drop the Ingress. If snippets are merely not allowed, only
+    the webhook refuses it; the controller serves it without them.
+    """
     allow, risk = options["allow-snippet-annotations"], options["annotations-risk-level"]
     if allow.unresolved or risk.unresolved or container.flag("annotations-prefix"):
         return None
+    is_limited = version.at_least(1, 9) if risk else version.at_least(1, 12)
+    is_too_risky = is_limited and risk.text.lower() != "critical"
     if allow.text.lower() not in _TRUE and (allow or version.at_least(1, 9)):
-        return 'allow-snippet-annotations: "true"', allow or container.image
-    validation = container.flag("enable-annotation-validation", switch=True)
-    validates = validation is None or validation.text != "false"
-    if version.at_least(1, 12) and validates and risk.text.lower() != "critical":
-        return "annotations-risk-level: Critical", risk or container.image
+        enforced = has_webhook or is_too_risky
+        return 'allow-snippet-annotations: "true"', allow or container.image, enforced
+    if is_too_risky:
+        return "annotations-risk-level: Critical", risk or container.image, True
     return None

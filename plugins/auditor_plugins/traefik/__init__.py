@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from auditor.api import Cluster, hookimpl
 from auditor_plugins.traefik.controller import controllers
 from auditor_plugins.traefik.groups import unread_objects
-from auditor_plugins.traefik.routes import annotated_middlewares, routes
+from auditor_plugins.traefik.routes import routes
 
 
 @hookimpl
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
     yield from controllers(cluster)
     yield from routes(cluster)
-    yield from annotated_middlewares(cluster)
     yield from unread_objects(cluster)

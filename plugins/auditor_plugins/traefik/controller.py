@@ -1,18 +1,20 @@
 """Which routes a Traefik takes, as far as its flags tell."""
 
+import re
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Container, Field, Workload
+from auditor.api import Cluster, Container, Field, Version, Workload
 from auditor.model.routing import Controller, part_of
 
 PRODUCT = "Traefik"
 _IDS = ("traefik.io/ingress-controller", "traefik.io/gateway-controller")
 GROUPS = ("traefik.io", "traefik.containo.us")
 _INGRESS = "providers.kubernetesingress"
-_GROUPS_BY_PROVIDER = {
-    _INGRESS: ("networking.k8s.io", "extensions"),
-    "providers.kubernetescrd": GROUPS,
-}
+_CRD = "providers.kubernetescrd"
+_GROUPS_BY_PROVIDER = {_INGRESS: ("networking.k8s.io", "extensions"), _CRD: GROUPS}
+_OFF = ("0", "f", "false")
+# Where a file is looked for that takes the place of all flags.
+_FILE_MOUNTS = r"/etc/traefik/?|(/etc/traefik)?/traefik\.(toml|ya?ml)"
 
 
 def containers(cluster: Cluster) -> Iterator[tuple[Workload, Container]]:
@@ -26,61 +28,88 @@ def controllers(cluster: Cluster) -> Iterator[Controller]:
 
 
 def _flags(container: Container) -> dict[str, Field]:
-    """Traefik ignores the case of its flags."""
-    flags = {}
+    """Traefik ignores the case of its flags, and joins a list that is given in parts."""
+    flags: dict[str, Field] = {}
+    name = ""
     for word in container.words:
-        name, equals, value = word.text.partition("=")
-        if name.startswith("--"):
-            flags[name[2:].lower()] = part_of(word, value if equals else "true")
+        value = word.text
+        if value.startswith("-"):
+            name, equals, value = value.lstrip("-").partition("=")
+            name = name.lower()
+            if not equals:
+                # A switch, unless the next word gives it a value.
+                flags.setdefault(name, part_of(word, "true"))
+                continue
+        if name.endswith(".namespaces") and name in flags and flags[name].text != "true":
+            value = f"{flags[name].text},{value}"
+        if name:
+            flags[name], name = part_of(word, value), ""
     return flags
+
+
+def _is_on(flag: Field | None) -> bool:
+    return flag is not None and flag.text.lower() not in _OFF
+
+
+def _is_enabled(provider: str, flags: dict[str, Field]) -> bool:
+    if provider in flags:
+        return _is_on(flags[provider])
+    return any(name.startswith(f"{provider}.") for name in flags)
+
+
+def _has_other_settings(flags: dict[str, Field], container: Container) -> bool:
+    """A file may hold them instead, and the nginx provider has its own."""
+    mounts = (mount["mountPath"].text for mount in container.root["volumeMounts"])
+    return (
+        "configfile" in flags
+        or any(re.fullmatch(_FILE_MOUNTS, path) for path in mounts)
+        or _is_enabled("providers.kubernetesingressnginx", flags)
+    )
 
 
 def _controller(workload: Workload, container: Container) -> Controller:
     flags = _flags(container)
     at = container.root["args"].key if container.root["args"] else container.image
-    enabled = [
-        p
-        for p in _GROUPS_BY_PROVIDER
-        if any(name.partition(f"{p}.")[0] in ("", p) for name in flags)
-    ]
-    # A file or the environment may hold the settings instead, and the nginx provider has its own.
-    understood = bool(enabled) and not any(
-        name == "configfile" or name.startswith("providers.kubernetesingressnginx")
-        for name in flags
-    )
-    only_class = flags.get("providers.kubernetesingress.ingressclass")
+    ids = tuple(part_of(at, name) for name in _IDS)
+    only_class = flags.get(f"{_INGRESS}.ingressclass")
+    annotation = only_class or part_of(at, "traefik")
+    enabled = [provider for provider in _GROUPS_BY_PROVIDER if _is_enabled(provider, flags)]
+    if not enabled or _has_other_settings(flags, container):
+        return Controller(PRODUCT, workload, at, ids, annotation=annotation, understood=False)
     watched = [flags.get(f"{provider}.namespaces") for provider in enabled]
-    crosses = flags.get("providers.kubernetescrd.allowcrossnamespace")
+    crosses, own_class = flags.get(f"{_CRD}.allowcrossnamespace"), flags.get(f"{_CRD}.ingressclass")
+    # These restrictions came with 2.4.10.
+    is_strict = _is_at_least(container, 2, 4, 10)
     return Controller(
         PRODUCT,
         workload,
         at,
-        ids=tuple(part_of(at, name) for name in _IDS),
-        annotation=only_class or part_of(at, "traefik"),
-        takes_unclassed=understood and _INGRESS in enabled and only_class is None,
+        ids,
+        annotation=annotation,
+        only_class=only_class if _is_at_least(container, 2, 5) else None,
+        own_classes=(own_class,) if own_class else (part_of(at, "traefik"), part_of(at, "")),
+        takes_unclassed=_INGRESS in enabled and only_class is None,
         namespaces=tuple(
             part_of(listed, name)
             for listed in watched
-            if listed and understood and all(watched)
+            if listed and all(watched)
             for name in listed.text.split(",")
         ),
-        crosses_namespaces=(
-            crosses.text != "false" if crosses else not understood or _is_lenient(container)
-        ),
-        entry_points=_entry_points(flags, container) if understood else (),
+        crosses_namespaces=_is_on(crosses) if crosses else not is_strict,
+        entry_points=_entry_points(flags, container),
         refuses_external_names=frozenset(
             group
             for provider, groups in _GROUPS_BY_PROVIDER.items()
-            if understood and not _is_lenient(container)
-            if not _is_on(flags.get(f"{provider}.allowexternalnameservices"))
+            if is_strict and not _is_on(flags.get(f"{provider}.allowexternalnameservices"))
             for group in groups
         ),
-        understood=understood,
     )
 
 
-def _is_on(flag: Field | None) -> bool:
-    return flag is not None and flag.text != "false"
+def _is_at_least(container: Container, *release: int) -> bool:
+    """A tag such as `latest` is taken for a recent release."""
+    version = Version.parse(container.image_tag)
+    return version is None or version.at_least(*release)
 
 
 def _entry_points(flags: dict[str, Field], container: Container) -> tuple[Field, ...]:
@@ -90,9 +119,3 @@ def _entry_points(flags: dict[str, Field], container: Container) -> tuple[Field,
     }
     names = {**names, "traefik": container.image} if names else {}
     return tuple(part_of(flag, name) for name, flag in names.items())
-
-
-def _is_lenient(container: Container) -> bool:
-    """Before 2.5, it may cross namespaces and follow ExternalNames by default."""
-    major, minor, *_ = [*container.image_tag.lstrip("v").split("."), ""]
-    return major == "1" or (major == "2" and minor in ("0", "1", "2", "3", "4"))

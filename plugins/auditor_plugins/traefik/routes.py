@@ -1,16 +1,14 @@
-"""IngressRoutes of each protocol, TraefikServices, and the Middlewares that they name."""
+"""IngressRoutes of each protocol, and TraefikServices."""
 
 import re
 from collections.abc import Iterator
 
 from auditor.api import Backend, Cluster, Field, Resource, Route
+from auditor.model.ingresses import CLASS_ANNOTATION
 from auditor.model.routing import Dependency, Reference, namespace_in, part_of
 from auditor.model.services import Match, PathType, RouteApi
 from auditor_plugins.traefik.controller import GROUPS, PRODUCT
 
-_MIDDLEWARE_KINDS = {"IngressRoute": "Middleware", "IngressRouteTCP": "MiddlewareTCP"}
-_MIDDLEWARES = "traefik.ingress.kubernetes.io/router.middlewares"
-_OWN_PROVIDER = "@kubernetescrd"
 _PATH_TYPES = {"Path": PathType.EXACT, "PathPrefix": PathType.PREFIX, "PathRegexp": PathType.REGEX}
 _MATCHER = r"(\w+)\(((?:\s*(?:`[^`]*`|\"[^\"]*\")\s*,?)+)\)"
 
@@ -23,6 +21,7 @@ def routes(cluster: Cluster) -> Iterator[Route | Dependency]:
         spec, mirroring = found.spec, found.spec["mirroring"]
         entries = [*spec["weighted"]["services"], *spec["highestRandomWeight"]["services"]]
         entries += [mirroring, *mirroring["mirrors"]]
+        entries += [spec["failover"]["service"], spec["failover"]["fallback"]]
         yield Route(found, _backends(entries, found), RouteApi.PROXY, product=PRODUCT)
         yield from _nested_services(entries, found)
 
@@ -37,10 +36,6 @@ def _route(route: Resource) -> Iterator[Route | Dependency]:
         if route.kind == "IngressRoute":
             matches += _matches(rule, own)
         yield from _nested_services(entries, route)
-        for entry in rule["middlewares"] if route.kind in _MIDDLEWARE_KINDS else ():
-            if _is_local(entry):
-                reference = Reference.written(_MIDDLEWARE_KINDS[route.kind], entry, route)
-                yield Dependency(route, reference, GROUPS)
     # Without `tls`, the entry point may still turn it on.
     schemes = ("https",) if route.spec["tls"] else ("http", "https")
     yield Route(
@@ -48,6 +43,7 @@ def _route(route: Resource) -> Iterator[Route | Dependency]:
         tuple(backends),
         RouteApi.PROXY,
         tuple(matches),
+        class_name=route.spec["ingressClassName"] or route.annotation(CLASS_ANNOTATION),
         product=PRODUCT,
         schemes=schemes,
         entry_points=tuple(route.spec["entryPoints"]),
@@ -107,14 +103,3 @@ def _alternatives(rule: str) -> Iterator[str]:
             yield rule[start : token.start()]
             start = token.end()
     yield rule[start:]
-
-
-def annotated_middlewares(cluster: Cluster) -> Iterator[Dependency]:
-    """An Ingress names a Middleware as `namespace-name@kubernetescrd`."""
-    for ingress in cluster.of_kind("Ingress", "networking.k8s.io", "extensions"):
-        written = ingress.annotation(_MIDDLEWARES)
-        for entry in map(str.strip, written.text.split(",")):
-            if entry.endswith(_OWN_PROVIDER):
-                name = part_of(written, entry.removesuffix(_OWN_PROVIDER))
-                reference = Reference("Middleware", name, None, joined=True, suffix=_OWN_PROVIDER)
-                yield Dependency(ingress, reference, GROUPS)

@@ -75,7 +75,7 @@ def _evidence(listener: Listener, obstacle: Obstacle) -> Label:
         case Obstacle.PORT:
             return Label(listener.port, f"the port of {listener}")
         case Obstacle.KIND:
-            kinds = " and ".join(sorted(listener.kinds or ()))
+            kinds = " and ".join(sorted(listener.kinds or ())) or "nothing of these kinds"
             return Label(listener.kinds_at or listener.root, f"{listener} takes {kinds}")
         case Obstacle.NAMESPACE if listener.selector is not None:
             return Label(listener.selector, "the namespace does not match this")

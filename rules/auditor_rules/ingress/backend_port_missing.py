@@ -13,10 +13,10 @@ ingress-nginx alone also accepts the `targetPort`; behind it, that is a note.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Found, Label, Level, Service, rule
+from auditor.model.mesh import Destination
 from auditor.model.services import PortNaming
 from auditor.network import BackendPath, NoServicePort, backend_paths
 from auditor.network.routing.controllers import accepts_target_port
-from auditor.network.routing.subsets import needs_port
 from auditor_rules.phrases import listing
 from auditor_rules.route_phrases import is_written, replacing
 
@@ -26,7 +26,15 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     for path in backend_paths(cluster):
         if isinstance(path.verdict, NoServicePort):
             yield _finding(cluster, path, path.verdict)
-        elif isinstance(path.verdict, Found) and needs_port(cluster, path):
+    if cluster.facts(Destination):
+        yield from _portless(cluster)
+
+
+def _portless(cluster: Cluster) -> Iterator[Finding]:
+    from auditor.network.routing.subsets import portless_paths  # most clusters have no mesh
+
+    for path in portless_paths(cluster):
+        if isinstance(path.verdict, Found):
             yield Finding(
                 f"{path.route} does not say which port of {path.verdict.value} to use",
                 at=Label(path.backend.port, "the gateway's own port number is tried"),

@@ -1,12 +1,15 @@
 """The controller's version or settings make it turn down a route, or something that routes name.
 
-From 1.12, ingress-nginx's webhook refuses a path of type `Prefix` or `Exact` with characters such
-as `(` or `:`; without the webhook that is a note. From 1.9 it takes snippet annotations only with
-`allow-snippet-annotations`, and from 1.12 only with `annotations-risk-level: Critical` as well.
-Traefik 3 no longer reads the group `traefik.containo.us`. The deployment fails, or the host answers
-404, typically after an upgrade of the controller.
+The deployment fails, or the host answers 404, typically after an upgrade of the controller.
 
-Change the route as the finding says, or the controller's setting.
+- From 1.12, ingress-nginx's webhook refuses a path of type `Prefix` or `Exact` with characters such
+  as `(` or `:`. Before 1.12.6 and 1.13.2 it also refuses a dot.
+- From 1.9, that webhook refuses snippet annotations unless `allow-snippet-annotations` is on. From
+  1.12, the controller itself drops their Ingress unless `annotations-risk-level` is `Critical`.
+- Traefik 3 no longer reads the group `traefik.containo.us`.
+
+Change the route as the finding says, or the controller's setting. What only a webhook would refuse
+is a note where there is none: the Ingress is then served, though without its snippets.
 """
 
 from collections.abc import Iterator

@@ -1,0 +1,27 @@
+"""What a service mesh adds to a route's backends."""
+
+from auditor.documents.fields import Field
+from auditor.model.resources import Resource
+from auditor.model.services import Backend
+from auditor.records import record
+
+
+@record(eq=False)
+class Destination:
+    """A mesh route's backend. Unless it is `for_gateways`, only sidecars send requests to it."""
+
+    backend: Backend
+    for_gateways: bool
+
+
+@record(eq=False)
+class Subsets:
+    """Named groups of the pods of a Service: entries with a `name` and `labels`.
+
+    A `service` of `None` stands for a host that may be any Service's.
+    """
+
+    resource: Resource
+    service: str | None
+    namespace: str | None
+    entries: Field
