@@ -1,6 +1,5 @@
 """Which Service port a route's backend names."""
 
-from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.resources import Resource, nearness
@@ -9,6 +8,7 @@ from auditor.network.absence import empty_namespace, misspelt_field, undecided
 from auditor.network.nearness import meant_by
 from auditor.network.service_index import services_by_name, services_by_resource
 from auditor.network.spelling import has_slip_for, is_typo
+from auditor.network.strays import stands_alone
 from auditor.records import record
 
 
@@ -171,24 +171,13 @@ def _why_absent(
     if gap := gap or (None if in_own_unit else empty_namespace(cluster, namespace)):
         return Unknown(gap)
     longer_or_shorter = [s for s in neighbours if name in s.name or s.name in name]
-    if namespace is None and not (elsewhere or cluster.complete) and _stands_alone(cluster, by):
+    if namespace is None and not (elsewhere or cluster.complete) and stands_alone(cluster, by):
         reason = "it has no namespace, and no Service or workload is kept near it"
         return Unknown(Gap("Namespace/-", reason, "audit it together with its application"))
     return NoService(nearest(elsewhere) or nearest(longer_or_shorter), near_miss=False)
 
 
-@per_cluster
-def _application_folders(cluster: Cluster) -> set[str]:
-    """The top folders that hold a Service or a workload; the root for one without a namespace."""
-    own = [item.resource for some in (cluster.services, cluster.workloads) for item in some]
-    return {_top_folder(item) if item.namespace else "" for item in own}
 
 
-def _top_folder(resource: Resource) -> str:
-    return parent(resource.source).partition("/")[0]
 
 
-def _stands_alone(cluster: Cluster, route: Resource) -> bool:
-    """Nothing suggests that it is applied into the namespace of any application in the input."""
-    folder = _top_folder(route)
-    return bool(folder) and _application_folders(cluster).isdisjoint(("", folder))

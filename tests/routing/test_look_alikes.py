@@ -3,7 +3,7 @@
 import pytest
 
 from tests.objects import resource, service, text, workload
-from tests.routing.objects import APP, gateway, listener, route, virtual_service
+from tests.routing.objects import APP, GATEWAY_API, gateway, listener, route, virtual_service
 
 WILD = listener(hostname="*.example.com")
 HOSTS = ["www.example.com", "example.com"]
@@ -31,14 +31,7 @@ def test_route_without_a_gateway_of_its_own_may_mean_any_namesake(audit):
 
 
 def test_class_that_a_script_fills_in(check):
-    own = resource(
-        "gateway.networking.k8s.io/v1",
-        "GatewayClass",
-        "envoy",
-        None,
-        spec={"controllerName": "a.io/b"},
-    )
-    assert check(own, gateway(of_class="{GATEWAY_CLASS_NAME}")).verdicts == []
+    assert check(gateway_class("envoy"), gateway(of_class="{GATEWAY_CLASS_NAME}")).verdicts == []
 
 
 def test_subset_of_a_service_kept_elsewhere_is_not_checked(audit):
@@ -68,3 +61,34 @@ def test_route_without_a_namespace_far_from_any_application(audit, folder, verdi
         audit({"apps/shop/all.yaml": text(*APP), f"{folder}/a.yaml": text(lone)}).verdicts
         == verdicts
     )
+
+
+def gateway_class(name):
+    return resource(GATEWAY_API, "GatewayClass", name, None, spec={"controllerName": "a.io/b"})
+
+
+EXAMPLE = text(gateway_class("envoy"), gateway(namespace=None))
+BOTH = ["warning gateway-class-missing", "warning gateway-missing"]
+
+
+def naming(of_class, parent):
+    made = gateway(name="own", namespace=None, of_class=of_class)
+    again = gateway(name="spare", namespace=None, of_class="envoy")
+    return text(made, again, route({"name": parent}, namespace=None))
+
+
+@pytest.mark.parametrize(
+    ("files", "verdicts"),
+    [
+        ({"examples/b/all.yaml": naming("acme", "yours")}, []),
+        ({"examples/b/all.yaml": naming("acme", "yours"), "deploy/a.yaml": text(*APP)}, []),
+        ({"examples/b/all.yaml": naming("acme", "yours"), "examples/a.yaml": text(*APP)}, BOTH),
+        (
+            {"examples/b/all.yaml": naming("envyo", "pubilc")},
+            ["error gateway-class-missing", "error gateway-missing"],
+        ),
+        ({"examples/a/more.yaml": text(gateway(name="b", of_class="envoy-gateway"))}, BOTH[:1]),
+    ],
+)
+def test_an_example_may_leave_its_gateway_and_class_to_the_reader(audit, files, verdicts):
+    assert sorted(audit({"examples/a/all.yaml": EXAMPLE} | files).verdicts) == verdicts

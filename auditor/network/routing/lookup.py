@@ -11,6 +11,7 @@ from auditor.model.resources import Resource, may_share_namespace, nearness
 from auditor.model.routing import Reference
 from auditor.network.absence import empty_namespace, undecided
 from auditor.network.spelling import is_typo
+from auditor.network.strays import stands_alone
 from auditor.records import record
 
 _REMEDY = "audit it together with the rest of its cluster, or list it under `provided`"
@@ -30,9 +31,25 @@ def look_up(
     """The nearest definitions of an object in one of the API groups."""
     kind, name, namespace = reference.kind, reference.name.text, reference.namespace
     if found := [item for item in cluster.namesakes(kind, name, namespace) if item.group in groups]:
-        best = max(nearness(by, item) for item in found)
-        return Found([item for item in found if nearness(by, item) == best])
-    return _absences(cluster)(kind, groups, name, namespace, reference.name.unresolved)
+        if len(found) > 1:
+            best = max(nearness(by, item) for item in found)
+            found = [item for item in found if nearness(by, item) == best]
+        return Found(found)
+    absence = _absences(cluster)(kind, groups, name, namespace, reference.name.unresolved)
+    if absence == NotFound(None, proven=False) and _is_fragment(cluster, by, kind, groups):
+        return Unknown(none_of_kind(kind, f"{kind} of that name, and no application that needs it"))
+    return absence
+
+
+def _is_fragment(cluster: Cluster, by: Resource, kind: str, groups: Sequence[str]) -> bool:
+    """Whether `by` may be meant for another cluster than the objects of that kind in the input.
+
+    Those show what a cluster has only if the input runs something there, or if `by` comes with
+    just one of them, which it must then mean.
+    """
+    if cluster.workloads and (by.namespace or not stands_alone(cluster, by)):
+        return False
+    return len({item.name for item in cluster.of_kind(kind, *groups) if item.unit == by.unit}) != 1
 
 
 @per_cluster

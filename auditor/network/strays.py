@@ -1,0 +1,22 @@
+"""Objects that are kept away from every application, as examples are."""
+
+from auditor.documents.workspace import parent
+from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.resources import Resource
+
+
+def stands_alone(cluster: Cluster, resource: Resource) -> bool:
+    """Nothing suggests that it is applied into the namespace of any application in the input."""
+    folder = _top_folder(resource)
+    return bool(folder) and _application_folders(cluster).isdisjoint(("", folder))
+
+
+@per_cluster
+def _application_folders(cluster: Cluster) -> set[str]:
+    """The top folders that hold a Service or a workload; the root for one without a namespace."""
+    own = [item.resource for some in (cluster.services, cluster.workloads) for item in some]
+    return {_top_folder(item) if item.namespace else "" for item in own}
+
+
+def _top_folder(resource: Resource) -> str:
+    return parent(resource.source).partition("/")[0]
