@@ -12,33 +12,28 @@ _CONDITIONS = ("/canary", "/conditions.", "/router.priority", "konghq.com/header
 
 def read_ingress(ingress: Resource) -> Route:
     spec = ingress.spec
-    annotations = {
-        str(name): value.text
-        for name, value in ingress.metadata["annotations"].items()
-        if value.text != "false"
-    }
+    written = ingress.metadata["annotations"]
+    annotations = [str(name) for name, value in written.items() if value.text != "false"]
     conditional = any(mark in name for name in annotations for mark in _CONDITIONS)
     regex = any(name.endswith(("/use-regex", "/rewrite-target")) for name in annotations)
-    matches = [
-        Match(
-            path["path"] or path,
-            _backends(path["backend"], ingress),
-            (rule["host"],) if rule["host"].text else (),
-            *_path(path, regex),
-            conditional=conditional,
-        )
-        for rule in spec["rules"]
-        for path in rule["http"]["paths"]
-    ]
-    hosts = tuple(rule["host"] for rule in spec["rules"] if rule["host"].text)
+    matches: list[Match] = []
+    hosts: list[Field] = []
+    for rule in spec["rules"]:
+        own = (host,) if (host := rule["host"]).text else ()
+        hosts += own
+        for entry in rule["http"]["paths"]:
+            at, backends = entry["path"] or entry, _backends(entry["backend"], ingress)
+            matches.append(Match(at, backends, own, *_path(entry, regex), conditional))
     if default := spec["defaultBackend"] or spec["backend"]:
-        matches.insert(0, Match(default.key, _backends(default, ingress), hosts, fallback=True))
-    named = (spec["ingressClassName"], ingress.annotation(CLASS_ANNOTATION))
+        matches.insert(
+            0, Match(default.key, _backends(default, ingress), tuple(hosts), fallback=True)
+        )
+    named = (spec["ingressClassName"], written[CLASS_ANNOTATION])
     return Route(
         ingress,
         tuple(backend for match in matches for backend in match.backends),
         matches=tuple(matches),
-        hosts=hosts,
+        hosts=tuple(hosts),
         tls_hosts=tuple(host for entry in spec["tls"] for host in entry["hosts"] if host.text),
         class_name=next((name for name in named if name.text or name.unresolved), None),
     )
@@ -57,9 +52,8 @@ def _path(entry: Field, regex: bool) -> tuple[str, PathType]:
 def _backends(backend: Field, ingress: Resource) -> tuple[Backend, ...]:
     service = backend["service"]
     name = service["name"] or backend["serviceName"]
-    port = backend["servicePort"]
-    if service:
-        port = service["port"]["number"] or service["port"]["name"] or service["port"]
+    port = service["port"] if service else backend["servicePort"]
+    port = port["number"] or port["name"] or port
     # With this port, the AWS load balancer controller takes the name for an action.
     if not name.text or port.text == "use-annotation":
         return ()

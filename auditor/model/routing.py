@@ -1,6 +1,7 @@
 """What routes attach to and depend on: classes, controllers, gateways, grants and subsets."""
 
 import re
+from collections.abc import Iterable
 
 from auditor.documents.fields import Field
 from auditor.model.resources import Resource
@@ -46,7 +47,10 @@ def part_of(field: Field, value: object) -> Field:
 
 @record(eq=False)
 class Parent:
-    """The gateway that a route asks for, and perhaps one listener of it by name or port."""
+    """The gateway that a route asks for, and perhaps one listener of it by name or port.
+
+    Each is also a fact of its own, so that rules can ask whether any route has a parent.
+    """
 
     reference: Reference
     section: Field | None = None
@@ -158,12 +162,19 @@ class Listener:
 
 @record(eq=False)
 class Gateway:
-    """Its proxy is made for its class, or is the pods that `selector` picks in any namespace."""
+    """Its proxy is made for its class, or is the pods that `selector` picks in any namespace.
+
+    `certificates` are those that belong to no one listener.
+    """
 
     resource: Resource
     listeners: tuple[Listener, ...]
     class_name: Field | None = None
     selector: Field | None = None
+    certificates: tuple[Reference, ...] = ()
+
+    def certificates_for(self, listeners: Iterable[Listener]) -> list[Reference]:
+        return [*self.certificates, *(item for each in listeners for item in each.certificates)]
 
     def __str__(self) -> str:
         return str(self.resource)

@@ -3,7 +3,15 @@
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.resources import Resource, nearness
-from auditor.model.services import Backend, PortNaming, Route, RouteApi, Service, ServicePort
+from auditor.model.services import (
+    Backend,
+    PortNaming,
+    Prerequisite,
+    Route,
+    RouteApi,
+    Service,
+    ServicePort,
+)
 from auditor.network.absence import empty_namespace, misspelt_field, undecided
 from auditor.network.nearness import meant_by
 from auditor.network.service_index import services_by_name, services_by_resource
@@ -41,8 +49,8 @@ class BackendPath:
     @property
     def ports(self) -> list[ServicePort]:
         """The ports that it leads to; all of them, where it may name none and does not."""
-        found = self.verdict
-        return _named_ports(found.value, self.backend) if isinstance(found, Found) else []
+        offered = self.verdict.value.ports if isinstance(self.verdict, Found) else ()
+        return [port for port in offered if _leads_to(port, self.backend)]
 
 
 @per_cluster
@@ -67,14 +75,26 @@ def backend_paths(cluster: Cluster) -> list[BackendPath]:
     ]
 
 
-def find_service(
+@per_cluster
+def unmet_prerequisites(cluster: Cluster) -> dict[Prerequisite, NoService | Unknown]:
+    verdicts = {
+        each: _find_service(cluster, each.owner, each.backend)
+        for each in cluster.facts(Prerequisite)
+    }
+    return {each: verdict for each, verdict in verdicts.items() if not isinstance(verdict, Found)}
+
+
+def _find_service(
     cluster: Cluster, by: Resource, backend: Backend
 ) -> Found[list[Service]] | NoService | Unknown:
     """The nearest definitions of the Service that a backend names."""
     name, services = backend.name.text, services_by_resource(cluster)
     near = cluster.namesakes("Service", name, backend.namespace)
-    if reachable := [services[resource] for resource in near if resource in services]:
-        return Found(meant_by(cluster, by.in_namespace(backend.namespace), reachable) or reachable)
+    found = [services[resource] for resource in near if resource in services]
+    if len(found) > 1:
+        found = meant_by(cluster, by.in_namespace(backend.namespace), found) or found
+    if found:
+        return Found(found)
     return _why_absent(cluster, by, backend, services_by_name(cluster).get(name, []))
 
 
@@ -83,7 +103,7 @@ def _follow(
 ) -> Found[Service] | NoService | NoServicePort | Unknown:
     if route.api is RouteApi.MESH and "." in backend.name.text and not backend.name.unresolved:
         return _foreign_host(cluster, backend.name.text)
-    services = find_service(cluster, route.resource, backend)
+    services = _find_service(cluster, route.resource, backend)
     if not isinstance(services, Found):
         return services
     verdicts = [_port_of(service, route, backend) for service in services.value]
@@ -115,8 +135,8 @@ def _is_named(port: ServicePort, backend: Backend) -> bool:
     return wanted in (port.name, port.root["port"].text)
 
 
-def _named_ports(service: Service, backend: Backend) -> list[ServicePort]:
-    return [p for p in service.ports if _is_named(p, backend) and p.protocol == backend.protocol]
+def _leads_to(port: ServicePort, backend: Backend) -> bool:
+    return port.protocol == backend.protocol and _is_named(port, backend)
 
 
 def _port_of(
@@ -126,7 +146,9 @@ def _port_of(
     if not wanted and backend.naming is not PortNaming.REQUIRED:
         return Found(service)
     # An ExternalName is a DNS alias; controllers take a port number from the backend.
-    if (service.type == "ExternalName" and wanted.isdecimal()) or _named_ports(service, backend):
+    if service.type == "ExternalName" and wanted.isdecimal():
+        return Found(service)
+    if any(_leads_to(port, backend) for port in service.ports):
         return Found(service)
     if has_slip_for(service.spec, "ports"):
         return Unknown(misspelt_field(service.resource.id))
@@ -175,9 +197,3 @@ def _why_absent(
         reason = "it has no namespace, and no Service or workload is kept near it"
         return Unknown(Gap("Namespace/-", reason, "audit it together with its application"))
     return NoService(nearest(elsewhere) or nearest(longer_or_shorter), near_miss=False)
-
-
-
-
-
-

@@ -1,6 +1,6 @@
 """The Gateway API: Gateways, ListenerSets, routes and ReferenceGrants."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from auditor.api import Backend, Cluster, Field, Resource, Route, hookimpl
 from auditor.model.routing import Gateway, Grant, Listener, Parent, Reference, namespace_in
@@ -25,9 +25,11 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
     for kind in _PARENT_KINDS:
         for found in cluster.of_kind(kind, _GROUP):
             listeners = tuple(_listener(entry, found) for entry in found.spec["listeners"])
-            yield Gateway(found, listeners, found.spec["gatewayClassName"] or None)
+            class_name = found.spec["gatewayClassName"] or None
+            yield Gateway(found, listeners, class_name, certificates=_own_certificates(found))
     for kind in _ROUTE_KINDS:
-        yield from map(_route, cluster.of_kind(kind, _GROUP))
+        for route in map(_route, cluster.of_kind(kind, _GROUP)):
+            yield from (route, *route.parents)
     for found in cluster.of_kind("ReferenceGrant", _GROUP):
         yield Grant(
             found,
@@ -67,11 +69,20 @@ def _listener(entry: Field, gateway: Resource) -> Listener:
         selector=namespaces["selector"] if namespaces["from"].text == "Selector" else None,
         kinds=kinds,
         kinds_at=allowed["kinds"] if listed else entry["protocol"],
-        certificates=tuple(
-            Reference.written(item["kind"].text or "Secret", item, gateway)
-            for item in entry["tls"]["certificateRefs"]
-        ),
+        certificates=_certificates(entry["tls"]["certificateRefs"], gateway),
     )
+
+
+def _own_certificates(gateway: Resource) -> tuple[Reference, ...]:
+    """The one that it shows to backends, and the authorities by which it checks clients."""
+    tls = gateway.spec["tls"]
+    fronts = tls["frontend"]["default"], *(entry["tls"] for entry in tls["frontend"]["perPort"])
+    authorities = (item for front in fronts for item in front["validation"]["caCertificateRefs"])
+    return _certificates((tls["backend"]["clientCertificateRef"], *authorities), gateway)
+
+
+def _certificates(entries: Iterable[Field], gateway: Resource) -> tuple[Reference, ...]:
+    return tuple(Reference.written(e["kind"].text or "Secret", e, gateway) for e in entries if e)
 
 
 def _route(route: Resource) -> Route:

@@ -1,8 +1,8 @@
-"""IngressClasses and GatewayClasses, and those that platforms register by themselves."""
+"""IngressClasses and GatewayClasses."""
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Gap, hookimpl
+from auditor.api import Cluster, hookimpl
 from auditor.model.routing import RouteClass
 
 _DEFAULT = "ingressclass.kubernetes.io/is-default-class"
@@ -16,21 +16,13 @@ _NEED_NAMING = frozenset(
         "istio.io/ingress-controller",
     }
 )
-_BUILT_IN = {
-    "IngressClass": ("gce", "gce-*", "openshift-default", "webapprouting.kubernetes.azure.com"),
-    "GatewayClass": ("gke-l7-*", "istio", "istio-*", "azure-alb-*"),
-}
 
 
 @hookimpl
-def cluster_auditor_interpret(cluster: Cluster) -> Iterator[RouteClass | Gap]:
+def cluster_auditor_interpret(cluster: Cluster) -> Iterator[RouteClass]:
     for found in cluster.of_kind("IngressClass", "networking.k8s.io"):
         controller, mark = found.spec["controller"], found.annotation(_DEFAULT)
         default = mark if mark.text == "true" or mark.unresolved else None
         yield RouteClass(found, controller, default, controller.text in _NEED_NAMING)
     for found in cluster.of_kind("GatewayClass", "gateway.networking.k8s.io"):
         yield RouteClass(found, found.spec["controllerName"])
-    for kind, names in _BUILT_IN.items():
-        reason = "its platform or controller registers the class"
-        kinds = frozenset({kind})
-        yield Gap(f"Missing/{kind}", reason, kinds=kinds, names=names, listed=False, advisory=True)

@@ -56,7 +56,7 @@ def _listeners(gateway: Resource) -> Iterator[Listener]:
             )
 
 
-def _route(route: Resource, entered: Sequence[str]) -> Iterator[Route | Destination]:
+def _route(route: Resource, entered: Sequence[str]) -> Iterator[Route | Parent | Destination]:
     spec = route.spec
     hosts = tuple(name for host in spec["hosts"] if host.text for name in _names(host, route))
     parents = tuple(_parent(name, route) for name in spec["gateways"] if name.text != _MESH)
@@ -78,6 +78,7 @@ def _route(route: Resource, entered: Sequence[str]) -> Iterator[Route | Destinat
             yield from (Destination(backend, bool(parents and entries)) for backend in called)
             if section == "http" and hosts:
                 matches += [_match(e, e is rule, own, hosts, -position) for e in entries]
+    yield from parents
     yield Route(route, tuple(backends), RouteApi.MESH, tuple(matches), hosts, parents=parents)
 
 

@@ -11,8 +11,7 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Advertisement]:
     for config in cluster.of_kind("BGPConfiguration", "projectcalico.org", "crd.projectcalico.org"):
         if (ranges := config.spec["serviceLoadBalancerIPs"]).value:
             yield Advertisement("Calico", str(config), ranges.key, Protocol.BGP)
-    for workload in cluster.workloads:
-        for container in workload.containers if "kube-router" in workload.resource.name else ():
-            flag = container.flag("advertise-loadbalancer-ip", switch=True)
-            if flag and flag.text != "false":
-                yield Advertisement("kube-router", "kube-router", flag, Protocol.BGP)
+    for _, container in cluster.running("kube-router"):
+        flag = container.flag("advertise-loadbalancer-ip", switch=True)
+        if flag and flag.text != "false":
+            yield Advertisement("kube-router", "kube-router", flag, Protocol.BGP)

@@ -122,3 +122,23 @@ def test_a_certificate_needs_a_grant(check):
 def test_listeners_on_one_port(check, second, conflicts):
     run = check(gateway(listener("a", 443, "HTTPS"), second))
     assert run.verdicts == ["error listener-conflict"] * conflicts
+
+
+AUTHORITY = {
+    "validation": {"caCertificateRefs": [{"kind": "ConfigMap", "name": "ca", "namespace": "shop"}]}
+}
+
+
+@pytest.mark.parametrize(
+    ("tls", "kind"),
+    [
+        ({"backend": {"clientCertificateRef": {"name": "cert", "namespace": "shop"}}}, "Secret"),
+        ({"frontend": {"default": AUTHORITY}}, "ConfigMap"),
+        ({"frontend": {"perPort": [{"port": 443, "tls": AUTHORITY}]}}, "ConfigMap"),
+    ],
+)
+def test_a_gateways_own_certificates_need_a_grant(check, tls, kind):
+    secure = gateway(namespace="edge")
+    secure["spec"]["tls"] = tls
+    assert check(*APP, secure).verdicts == ["warning reference-not-permitted"]
+    assert check(*APP, secure, grant(source="Gateway", kind=kind)).verdicts == []

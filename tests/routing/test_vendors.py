@@ -27,6 +27,7 @@ def annotated(value):
     [
         ([ingress_route({"port": "http"})], []),
         ([ingress_route({"port": 8080})], NO_PORT),
+        ([ingress_route({"port": "80"})], NO_PORT),
         ([ingress_route({"name": "wbe"})], MISSPELT),
         ([ingress_route({"name": "api@internal", "kind": "TraefikService"})], []),
         ([ingress_route(middlewares=[{"name": "auth"}, {"name": "other@file"}])], []),

@@ -24,9 +24,9 @@ class MisnamedProxy:
 
 @per_cluster
 def misnamed_proxies(cluster: Cluster) -> list[MisnamedProxy]:
-    stated = [name for name in _stated_names(cluster) if name.text and not name.unresolved]
-    if not stated:
+    if not cluster.nodes:
         return []
+    stated = [name for name in _stated_names(cluster) if name.text and not name.unresolved]
     names = {node.name for node in cluster.nodes}
     by_host = {node.name.partition(".")[0]: node for node in cluster.nodes}
     return [

@@ -29,13 +29,13 @@ class WrongPods:
 
 def wrong_pods(cluster: Cluster) -> Iterator[WrongPods]:
     for service in cluster.services:
-        selected = selected_workloads(cluster, service)
-        own = _namesake(cluster, service) if selected else None
+        others = [
+            w for w in selected_workloads(cluster, service) if w.resource.name != service.name
+        ]
+        own = _namesake(cluster, service) if others else None
         if own is None:
             continue
-        for other in selected:
-            if other.resource.name == service.name or not runs_for_good(other):
-                continue
+        for other in filter(runs_for_good, others):
             if found := _mixup(cluster, service, own, other):
                 yield found
                 break

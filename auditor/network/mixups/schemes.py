@@ -4,16 +4,14 @@ from collections.abc import Iterator
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
-from auditor.model.gaps import Found
 from auditor.model.services import Route, RouteApi, ServicePort
 from auditor.model.workloads import Workload
 from auditor.network.backends import BackendPath, backend_paths
 from auditor.network.ports import Reaches, port_paths
-from auditor.network.routing.classes import Served, route_classes
+from auditor.network.routing.controllers import NGINX_ANNOTATIONS, has_annotation, is_nginx
 from auditor.records import record
 
-_PREFIX = "nginx.ingress.kubernetes.io/"
-PROTOCOL_ANNOTATION = f"{_PREFIX}backend-protocol"
+PROTOCOL_ANNOTATION = f"{NGINX_ANNOTATIONS}backend-protocol"
 _USES_TLS = {"": False, "HTTP": False, "GRPC": False, "HTTPS": True, "GRPCS": True}
 # With these the annotation does not decide, or the backend is never asked.
 _OVERRIDES = (
@@ -43,7 +41,7 @@ def scheme_mismatches(cluster: Cluster) -> list[SchemeMismatch]:
     """One for each Ingress and Service port."""
     found: dict[tuple[Route, int], SchemeMismatch] = {}
     for path in backend_paths(cluster):
-        if path.route.api is RouteApi.INGRESS and isinstance(path.verdict, Found):
+        if path.route.api is RouteApi.INGRESS and _is_for_nginx(cluster, path.route):
             for mismatch in _mismatches(cluster, path):
                 found.setdefault((path.route, id(mismatch.port)), mismatch)
     return list(found.values())
@@ -53,13 +51,13 @@ def _mismatches(cluster: Cluster, path: BackendPath) -> Iterator[SchemeMismatch]
     ingress = path.route.resource
     written = ingress.annotation(PROTOCOL_ANNOTATION)
     sends_tls = _USES_TLS.get(written.text.strip().upper())
-    overridden = any(ingress.annotation(_PREFIX + n).text not in ("", "false") for n in _OVERRIDES)
-    if sends_tls is None or overridden:
+    overrides = (ingress.annotation(NGINX_ANNOTATIONS + name) for name in _OVERRIDES)
+    if sends_tls is None or any(each.text not in ("", "false") for each in overrides):
         return
     for port in path.ports:
         probes = _probes(cluster).get(id(port), [])
         schemes = {probe["scheme"].text or "HTTP" for probe in probes}
-        if schemes == {"HTTP" if sends_tls else "HTTPS"} and _is_nginx(cluster, path.route):
+        if schemes == {"HTTP" if sends_tls else "HTTPS"}:
             probe = probes[0]["scheme"] or probes[0]["port"]
             yield SchemeMismatch(path, port, probe, not sends_tls, written or path.backend.port)
 
@@ -88,13 +86,9 @@ def _probes_of(workload: Workload, target: str) -> Iterator[Field]:
                     yield probe
 
 
-def _is_nginx(cluster: Cluster, route: Route) -> bool:
-    verdict = route_classes(cluster).get(route)
-    if isinstance(verdict, Served) and verdict.controller:
-        return verdict.controller.product == "ingress-nginx"
-    if isinstance(verdict, Served) and verdict.route_class:
-        return "ingress-nginx" in verdict.route_class.controller.text
+def _is_for_nginx(cluster: Cluster, route: Route) -> bool:
+    if (known := is_nginx(cluster, route)) is not None:
+        return known
     # F5's controller goes by the same class name, and has annotations of its own.
-    names = [str(name) for name, _ in route.resource.metadata["annotations"].items()]
     is_named = route.class_name is not None and "nginx" in route.class_name.text
-    return is_named and not any(name.startswith("nginx.org/") for name in names)
+    return is_named and not has_annotation(route, "nginx.org/")

@@ -48,11 +48,15 @@ class Attachment:
     verdict: Attached | Detached | NotFound | Unknown
 
 
+def routes_with_parents(cluster: Cluster) -> list[Route]:
+    return [route for route in cluster.routes if route.parents] if cluster.facts(Parent) else []
+
+
 @per_cluster
 def attachments(cluster: Cluster) -> list[Attachment]:
     return [
         Attachment(route, parent, _attach(cluster, route, parent))
-        for route in cluster.routes
+        for route in routes_with_parents(cluster)
         for parent in route.parents
     ]
 

@@ -38,6 +38,8 @@ class MissedSecret:
 
 @per_cluster
 def missed_secrets(cluster: Cluster) -> list[MissedSecret]:
+    if not _by_name(cluster):
+        return []
     return [
         MissedSecret(route, name, similar)
         for route, name in _wanted(cluster)
@@ -128,8 +130,6 @@ def _has_means_of_sharing(cluster: Cluster) -> bool:
 
 def _resembles(written: str, made: Field) -> bool:
     shorter, longer = sorted((written, made.text), key=len)
-    is_extended = longer.endswith(f"-{shorter}") or longer in (
-        f"{shorter}-tls",
-        f"{shorter}-secret",
-    )
+    suffixed = f"{shorter}-tls", f"{shorter}-secret"
+    is_extended = longer.endswith(f"-{shorter}") or longer in suffixed
     return not made.unresolved and (is_extended or is_typo(written, made.text))

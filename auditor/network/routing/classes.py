@@ -1,20 +1,18 @@
-"""Which class an Ingress or Gateway has, and which controller takes it."""
+"""Which class a route has, and which controller takes it."""
 
 from collections.abc import Sequence
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Found, Gap, Unknown
-from auditor.model.ingresses import CLASS_ANNOTATION
 from auditor.model.resources import Resource, nearness
-from auditor.model.routing import Controller, Gateway, Reference, RouteClass, part_of
+from auditor.model.routing import Controller, Reference, RouteClass, part_of
 from auditor.model.services import Route, RouteApi
 from auditor.network.routing.lookup import NotFound, look_up, none_of_kind, unseen_installation
 from auditor.network.spelling import is_typo
 from auditor.records import record
 
 _INGRESS_GROUPS = ("networking.k8s.io",)
-_GATEWAY_GROUPS = ("gateway.networking.k8s.io",)
 
 
 @record
@@ -63,21 +61,6 @@ def route_classes(cluster: Cluster) -> dict[Route, ClassVerdict]:
 
 
 @per_cluster
-def gateway_classes(cluster: Cluster) -> dict[Gateway, Served | NotFound | Unknown]:
-    verdicts: dict[Gateway, Served | NotFound | Unknown] = {}
-    for gateway in cluster.facts(Gateway):
-        if gateway.class_name:
-            reference = Reference("GatewayClass", gateway.class_name, None)
-            found = look_up(cluster, gateway.resource, reference, *_GATEWAY_GROUPS)
-            if isinstance(found, Found):
-                own = _classes(cluster)[found.value[0]]
-                verdicts[gateway] = Served(own, _nearest(gateway.resource, _takers(cluster, own)))
-            else:
-                verdicts[gateway] = found
-    return verdicts
-
-
-@per_cluster
 def _classes(cluster: Cluster) -> dict[Resource, RouteClass]:
     return {found.resource: found for found in cluster.facts(RouteClass)}
 
@@ -93,6 +76,11 @@ def _takers(cluster: Cluster, route_class: RouteClass) -> list[Controller]:
         if controller.class_name == route_class.resource.name
         or any(own.text == route_class.controller.text for own in controller.ids)
     ]
+
+
+def served_by(cluster: Cluster, subject: Resource, class_object: Resource) -> Served:
+    own = _classes(cluster)[class_object]
+    return Served(own, _nearest(subject, _takers(cluster, own)))
 
 
 def _nearest(subject: Resource, controllers: Sequence[Controller]) -> Controller | None:
@@ -125,7 +113,7 @@ def _of_ingress(cluster: Cluster, route: Route) -> ClassVerdict:
     name, ingress = route.class_name, route.resource
     if name is None:
         return _of_unclassed(cluster, ingress)
-    legacy = name.path[-1] == CLASS_ANNOTATION
+    legacy = name.value != ingress.spec["ingressClassName"].value
     controllers = cluster.facts(Controller)
     if legacy and (
         own := [c for c in controllers if c.annotation and c.annotation.text == name.text]

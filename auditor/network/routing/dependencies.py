@@ -1,12 +1,10 @@
-"""Whether what a route or controller needs, besides its backends, exists."""
+"""Whether what a route needs, besides its backends, exists."""
 
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found, Unknown
 from auditor.model.resources import Resource
 from auditor.model.routing import Dependency, joined_name
-from auditor.model.services import Prerequisite
 from auditor.network.absence import undecided
-from auditor.network.backends import NoService, find_service
 from auditor.network.routing.lookup import NotFound, look_up, none_of_kind, unseen_installation
 from auditor.network.spelling import is_typo
 
@@ -49,12 +47,3 @@ def _joined(cluster: Cluster, dependency: Dependency) -> Found[list[Resource]] |
     if similar or cluster.complete:
         return NotFound(similar, cluster.complete)
     return Unknown(none_of_kind(kind, f"{kind} of that name"))
-
-
-@per_cluster
-def unmet_prerequisites(cluster: Cluster) -> dict[Prerequisite, NoService | Unknown]:
-    verdicts = {
-        each: find_service(cluster, each.owner, each.backend)
-        for each in cluster.facts(Prerequisite)
-    }
-    return {each: verdict for each, verdict in verdicts.items() if not isinstance(verdict, Found)}

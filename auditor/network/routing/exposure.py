@@ -1,14 +1,11 @@
-"""Where a controller and the Services around it do not fit: its own ports, and DNS aliases."""
+"""The Services that lead to a controller, and the ports of its own that they leave out."""
 
 from collections.abc import Sequence
 
 from auditor.model.cluster import Cluster, per_cluster
-from auditor.model.gaps import Found
-from auditor.model.routing import Controller
 from auditor.model.services import Service, ServicePort, Stream
 from auditor.model.workloads import Workload
-from auditor.network.backends import BackendPath, services_in
-from auditor.network.routing.controllers import serving
+from auditor.network.backends import services_in
 from auditor.network.selectors import selected_workloads
 from auditor.records import record
 
@@ -51,15 +48,3 @@ def _leads_to(port: ServicePort, stream: Stream) -> bool:
     numbers = [str(each.number) for each in stream.controller.ports if each.name == target.text]
     same = stream.port.text in (target.text, *numbers) or target.unresolved
     return same and port.protocol == stream.backend.protocol
-
-
-def refusing_alias(cluster: Cluster, path: BackendPath) -> Controller | None:
-    """The controller, if the backend is an ExternalName and it does not follow those."""
-    if not (isinstance(path.verdict, Found) and path.verdict.value.type == "ExternalName"):
-        return None
-    controller, group = serving(cluster, path.route), path.route.resource.group
-    if controller is None:
-        return None
-    # Of several installations, any one may be meant.
-    alike = (each for each in cluster.facts(Controller) if each.product == controller.product)
-    return controller if all(group in each.refuses_external_names for each in alike) else None

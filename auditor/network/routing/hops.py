@@ -8,13 +8,19 @@ from auditor.model.gaps import Found, Unknown
 from auditor.model.monitors import Monitor
 from auditor.model.services import Service
 from auditor.model.workloads import Workload
-from auditor.network.backends import BackendPath, NoService, NoServicePort, backend_paths
+from auditor.network.backends import (
+    BackendPath,
+    NoService,
+    NoServicePort,
+    backend_paths,
+    unmet_prerequisites,
+)
 from auditor.network.hops import Hop, Journey
 from auditor.network.routing import steps
 from auditor.network.routing.attachment import Attached, attachments_by_route
-from auditor.network.routing.controllers import accepts_target_port, controller_of, proxy_of
-from auditor.network.routing.dependencies import unmet_prerequisites
+from auditor.network.routing.controllers import accepts_target_port, controller_of
 from auditor.network.routing.exposure import is_front, services_of
+from auditor.network.routing.gateways import proxy_of
 from auditor.network.routing.monitors import NoTargets, Target, monitor_targets
 from auditor.network.routing.scraping import dead_endpoints, skipped_monitors
 from auditor.network.routing.urls import Candidate, Request, candidates

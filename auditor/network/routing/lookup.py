@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from auditor.documents.fields import Field
+from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.releases import Release
@@ -49,7 +50,9 @@ def _is_fragment(cluster: Cluster, by: Resource, kind: str, groups: Sequence[str
     """
     if cluster.workloads and (by.namespace or not stands_alone(cluster, by)):
         return False
-    return len({item.name for item in cluster.of_kind(kind, *groups) if item.unit == by.unit}) != 1
+    others, folder = cluster.of_kind(kind, *groups), parent(by.source)
+    beside = {item.name for item in others if item.unit == by.unit or parent(item.source) == folder}
+    return len(beside) != 1
 
 
 @per_cluster

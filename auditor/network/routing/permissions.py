@@ -9,6 +9,7 @@ from auditor.model.resources import Resource, may_share_namespace
 from auditor.model.routing import Controller, Dependency, Gateway, Grant, Reference
 from auditor.model.services import Backend, RouteApi
 from auditor.network.absence import empty_namespace
+from auditor.network.routing.attachment import routes_with_parents
 from auditor.network.routing.controllers import serving
 from auditor.network.routing.lookup import mentioning
 from auditor.records import record
@@ -56,16 +57,15 @@ def _leaves(owner: Resource, reference: Reference) -> bool:
 def _needing_grants(cluster: Cluster) -> Iterator[Crossing]:
     references = [
         (route.resource, _reference(backend))
-        for route in cluster.routes
         # A route whose only parents are Services belongs to a mesh, which asks for no grant.
-        if route.api is RouteApi.GATEWAY and route.parents
+        for route in routes_with_parents(cluster)
+        if route.api is RouteApi.GATEWAY
         for backend in route.backends
     ]
     references += [
         (gateway.resource, certificate)
         for gateway in cluster.facts(Gateway)
-        for listener in gateway.listeners
-        for certificate in listener.certificates
+        for certificate in gateway.certificates_for(gateway.listeners)
     ]
     for owner, reference in references:
         if _leaves(owner, reference) and (verdict := _without_grant(cluster, owner, reference)):
@@ -93,15 +93,11 @@ def _without_grant(
 
 
 def _supplier(cluster: Cluster, namespace: str | None, *, shown: bool) -> Gap | None:
-    return (
-        cluster.gap_for("ReferenceGrant", namespace)
-        or mentioning(cluster, "ReferenceGrant", namespace)
-        or (
-            None
-            if shown or namespace in _populated(cluster)
-            else empty_namespace(cluster, namespace)
-        )
-    )
+    kind = "ReferenceGrant"
+    if gap := cluster.gap_for(kind, namespace) or mentioning(cluster, kind, namespace):
+        return gap
+    is_kept_here = shown or namespace in _populated(cluster)
+    return None if is_kept_here else empty_namespace(cluster, namespace)
 
 
 @per_cluster
@@ -128,8 +124,11 @@ def _is_to(grant: Grant, reference: Reference) -> bool:
 
 
 def _confined(cluster: Cluster) -> Iterator[Crossing]:
+    controllers = cluster.facts(Controller)
+    lenient = {each.product for each in controllers if each.crosses_namespaces}
+    if all(each.product in lenient for each in controllers):
+        return
     dependencies = grouped(cluster.facts(Dependency), lambda dependency: dependency.owner)
-    lenient = {c.product for c in cluster.facts(Controller) if c.crosses_namespaces}
     for route in cluster.routes:
         controller = serving(cluster, route) if route.api is RouteApi.PROXY else None
         if controller and controller.product not in lenient:

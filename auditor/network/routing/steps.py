@@ -23,18 +23,20 @@ from auditor.network.routing.classes import (
     Served,
     SeveralDefaults,
     Unwatched,
-    gateway_classes,
     route_classes,
 )
-from auditor.network.routing.conflicts import double_claims, listener_conflicts, stray_tls_hosts
-from auditor.network.routing.controllers import accepts_target_port, missed_proxy
+from auditor.network.routing.controllers import accepts_target_port
 from auditor.network.routing.dependencies import unmet_dependencies
-from auditor.network.routing.exposure import refusing_alias, unexposed_streams
+from auditor.network.routing.duplicates import double_claims
+from auditor.network.routing.exposure import unexposed_streams
+from auditor.network.routing.gateways import gateway_classes, missed_proxy
 from auditor.network.routing.hostnames import covers
+from auditor.network.routing.listeners import listener_conflicts
 from auditor.network.routing.lookup import NotFound
 from auditor.network.routing.permissions import refused_crossings
-from auditor.network.routing.refusals import refusals
+from auditor.network.routing.refusals import refusals, refused_aliases
 from auditor.network.routing.subsets import EmptySubset, NoSubset, portless_paths, subset_paths
+from auditor.network.routing.tls_hosts import stray_tls_hosts
 
 
 def ok(summary: str, at: Field | None, rule: str = "") -> Hop:
@@ -114,7 +116,7 @@ def _gateway_hops(
         if conflict.listener in listeners or conflict.earlier in listeners:
             summary = f"{conflict.listener} of {gateway} conflicts with {conflict.earlier}"
             yield broken(summary, conflict.listener.port, "listener-conflict")
-    yield from _crossing_hops(cluster, [c.name for each in listeners for c in each.certificates])
+    yield from _crossing_hops(cluster, [each.name for each in gateway.certificates_for(listeners)])
 
 
 def _crossing_hops(cluster: Cluster, names: Sequence[Field]) -> Iterator[Hop]:
@@ -179,9 +181,10 @@ def backend_hops(cluster: Cluster, path: BackendPath) -> Iterator[Hop]:
         if (stream := unexposed.stream).backend is path.backend:
             summary = f"no Service leads to port {stream.port.text} of {stream.controller}"
             yield broken(summary, stream.port, "stream-port-unexposed")
+    refuser = next((by for each, by in refused_aliases(cluster) if each is path), None)
     match path.verdict:
-        case Found(service) if controller := refusing_alias(cluster, path):
-            summary = f"{controller} does not follow {service}, an ExternalName"
+        case Found(service) if refuser:
+            summary = f"{refuser} does not follow {service}, an ExternalName"
             yield broken(summary, name, "backend-alias-refused")
         case Found(service) if path in portless_paths(cluster):
             yield broken(f"{route} names no port of {service}", port, "backend-port-missing")

@@ -2,27 +2,28 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Backend, Cluster, Container, Field, Route, Workload, hookimpl
+from auditor.api import Backend, Cluster, Container, Field, Resource, Route, Workload, hookimpl
 from auditor.model.routing import Controller, part_of
 from auditor.model.services import Prerequisite, RouteApi, Stream
 from auditor_plugins.ingress_nginx.validation import objections
 
 _PRODUCT = "ingress-nginx"
 _IMAGES = ("ingress-nginx/controller", "ingress-nginx/controller-chroot")
+# Copies and rebuilds go by other names, which keep at least one of these words.
+_IMAGE_WORDS = ("ingress", "nginx", "controller")
 
 
 @hookimpl
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
-    for workload in cluster.workloads:
-        for container in workload.containers:
-            if container.image_name.endswith(_IMAGES) or any(
-                word.text == "/nginx-ingress-controller" for word in container.words
-            ):
-                yield _controller(workload, container)
-                yield from _prerequisites(workload, container)
-                yield from _streams(cluster, workload, container)
-                if (options := _options(cluster, workload, container)) is not None:
-                    yield from objections(cluster, workload, container, options)
+    for workload, container in dict.fromkeys(p for w in _IMAGE_WORDS for p in cluster.running(w)):
+        if container.image_name.endswith(_IMAGES) or any(
+            word.text == "/nginx-ingress-controller" for word in container.words
+        ):
+            yield _controller(workload, container)
+            yield from _prerequisites(workload, container)
+            yield from _streams(cluster, workload, container)
+            if (options := _options(cluster, workload, container)) is not None:
+                yield from objections(cluster, workload, container, options)
 
 
 def _controller(workload: Workload, container: Container) -> Controller:
@@ -68,12 +69,18 @@ def _split(value: Field) -> tuple[str | None, Field]:
     return None if part_of(value, namespace).unresolved else namespace, part_of(value, name)
 
 
+def _config_map(
+    cluster: Cluster, workload: Workload, container: Container, flag: str
+) -> Resource | None:
+    named = _named_by(workload, container, flag)
+    return named and cluster.referenced(workload.resource, "ConfigMap", named[1].text, named[0])
+
+
 def _options(cluster: Cluster, workload: Workload, container: Container) -> Field | None:
     """The data of its ConfigMap: empty if it names none, and `None` if that is not in the input."""
     if container.flag("configmap") is None:
         return part_of(container.image, {})
-    named = _named_by(workload, container, "configmap")
-    found = named and cluster.referenced(workload.resource, "ConfigMap", named[1].text, named[0])
+    found = _config_map(cluster, workload, container, "configmap")
     return found.root["data"] if found else None
 
 
@@ -90,10 +97,7 @@ def _streams(
 ) -> Iterator[Route | Stream]:
     """Each entry of these ConfigMaps is `port: namespace/service:port[:PROXY[:PROXY]]`."""
     for protocol in ("TCP", "UDP"):
-        named = _named_by(workload, container, f"{protocol.lower()}-services-configmap")
-        found = named and cluster.referenced(
-            workload.resource, "ConfigMap", named[1].text, named[0]
-        )
+        found = _config_map(cluster, workload, container, f"{protocol.lower()}-services-configmap")
         if not found:
             continue
         backends = []

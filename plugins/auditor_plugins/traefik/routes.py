@@ -58,10 +58,16 @@ def _is_local(entry: Field) -> bool:
 def _backends(entries: list[Field], route: Resource) -> tuple[Backend, ...]:
     protocol = "UDP" if route.kind == "IngressRouteUDP" else "TCP"
     return tuple(
-        Backend(e["name"], e["port"], namespace_in(e, route), e["namespace"], protocol)
+        Backend(e["name"], _port(e["port"]), namespace_in(e, route), e["namespace"], protocol)
         for e in entries
         if _is_local(e) and e["kind"].text in ("", "Service")
     )
+
+
+def _port(written: Field) -> Field:
+    """Any text is a port's name, so a number in quotes names none."""
+    is_quoted = isinstance(written.value, str) and written.text.isdecimal()
+    return part_of(written, f'"{written.text}"') if is_quoted else written
 
 
 def _nested_services(entries: list[Field], route: Resource) -> Iterator[Dependency]:

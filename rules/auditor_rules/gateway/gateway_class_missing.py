@@ -1,18 +1,18 @@
 """A Gateway names a GatewayClass that does not exist.
 
-The Gateway is accepted and waits for a controller for ever. It gets no address, and none of its
-routes is served.
+The Gateway is accepted and waits for a controller for ever. It gets no address, its status stays
+at "Waiting for controller", and none of its routes is served.
 
 Correct `gatewayClassName`, or create the class: some controllers, such as Envoy Gateway, do not
-bring one. It is an error when a class is named almost so. Where the input has no GatewayClass, or a
-remote chart may bring one, the class is listed as not checked.
+bring one. It is an error when a class is named almost so. Where the input has no GatewayClass or no
+application, or a remote chart may bring the class, it is listed as not checked.
 """
 
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Level, NotChecked, Unknown, rule
 from auditor.model.routing import Reference
-from auditor.network.routing.classes import gateway_classes
+from auditor.network.routing.gateways import gateway_classes
 from auditor.network.routing.lookup import NotFound
 from auditor_rules.route_phrases import missing_object
 

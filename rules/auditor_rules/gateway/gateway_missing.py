@@ -6,8 +6,8 @@ status for it, since none takes it for its own.
 Correct the name. A Gateway is looked for in the route's own namespace: add `namespace` to the entry
 of `parentRefs`, or write `namespace/name` in an Istio VirtualService.
 
-It is an error when a Gateway is named almost so. Where the input has no Gateway, or a remote chart
-may bring one, the parent is listed as not checked.
+It is an error when a Gateway is named almost so. Where the input has no Gateway or no application,
+or a remote chart may bring the Gateway, it is listed as not checked.
 """
 
 from collections.abc import Iterator
@@ -21,11 +21,8 @@ from auditor_rules.route_phrases import missing_object
 @rule("gateway-missing", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
     for attachment in attachments(cluster):
-        route, reference, verdict = (
-            attachment.route,
-            attachment.parent.reference,
-            attachment.verdict,
-        )
+        route, verdict = attachment.route, attachment.verdict
+        reference = attachment.parent.reference
         if isinstance(verdict, Unknown):
             what = f"{reference.kind} `{reference.name.text}` of {route}"
             yield NotChecked(route.resource.id, what, verdict.gap, reference.name)

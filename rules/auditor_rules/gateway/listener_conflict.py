@@ -10,7 +10,7 @@ apart from all the others.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.routing.conflicts import listener_conflicts
+from auditor.network.routing.listeners import listener_conflicts
 
 
 @rule("listener-conflict", level=Level.ERROR)

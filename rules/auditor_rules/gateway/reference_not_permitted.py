@@ -4,8 +4,8 @@ Requests for such a backend get 500, and a listener with such a certificate is n
 status has `ResolvedRefs: False` with the reason `RefNotPermitted`. Traefik drops an IngressRoute's
 router, and logs that the reference is not allowed.
 
-Add a ReferenceGrant in the namespace of the Service or Secret, with the kind and namespace of the
-referring object under `from`. For Traefik's own kinds, set
+Add a ReferenceGrant in the namespace of the Service or Secret, with the group, kind and namespace
+of the referring object under `from`. For Traefik's own kinds, set
 `--providers.kubernetescrd.allowCrossNamespace=true`.
 """
 

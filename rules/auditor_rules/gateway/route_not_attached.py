@@ -3,7 +3,7 @@
 The route is accepted, and its hosts answer 404. Its status has `Accepted: False`, with the reason
 `NoMatchingParent`, `NotAllowedByListeners` or `NoMatchingListenerHostname`.
 
-One listener must meet all of these:
+Change the route or the Gateway so that one listener meets all of these:
 
 - Its name is the `sectionName`, and its port the `port`, where the route gives them.
 - Its protocol and `allowedRoutes.kinds` fit the kind of route.
@@ -24,6 +24,7 @@ from auditor.network.routing.attachment import (
     attached,
     attachments,
     obstacle_text,
+    routes_with_parents,
     uncovered_hosts,
 )
 from auditor.network.spelling import is_typo
@@ -43,7 +44,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     for attachment in attachments(cluster):
         if isinstance(attachment.verdict, Detached):
             yield _finding(attachment.route, attachment.verdict)
-    for route in cluster.routes:
+    for route in routes_with_parents(cluster):
         for host in uncovered_hosts(cluster, route):
             listeners = [each for found in attached(cluster, route) for each in found.listeners]
             yield Finding(

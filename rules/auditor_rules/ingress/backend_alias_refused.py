@@ -9,18 +9,16 @@ Set `allowExternalNameServices=true` on the provider that reads the route:
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network import backend_paths
-from auditor.network.routing.exposure import refusing_alias
+from auditor.network.routing.refusals import refused_aliases
 
 
 @rule("backend-alias-refused", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding]:
-    for path in backend_paths(cluster):
-        if controller := refusing_alias(cluster, path):
-            name = path.backend.name
-            yield Finding(
-                f"{controller} drops {path.route}: Service `{name.text}` is an ExternalName",
-                at=Label(name, "an ExternalName"),
-                related=[Label(controller.at, "`allowExternalNameServices` is not on")],
-                help="allow ExternalName Services for this provider",
-            )
+    for path, controller in refused_aliases(cluster):
+        name = path.backend.name
+        yield Finding(
+            f"{controller} drops {path.route}: Service `{name.text}` is an ExternalName",
+            at=Label(name, "an ExternalName"),
+            related=[Label(controller.at, "`allowExternalNameServices` is not on")],
+            help="allow ExternalName Services for this provider",
+        )

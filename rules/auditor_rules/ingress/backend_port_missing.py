@@ -5,7 +5,8 @@ call the webhook or the aggregated API.
 
 Use the Service's `port` or that port's `name`, not its `targetPort` or the container's port name.
 The port must have the route's protocol. A webhook or APIService that names no port calls 443. An
-OpenShift Route takes the port's name or its target's number.
+OpenShift Route takes the port's name or its target's number. Traefik takes a number in quotes for
+a name.
 
 ingress-nginx alone also accepts the `targetPort`; behind it, that is a note.
 """

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Level, NotChecked, Unknown, rule
 from auditor.network import NoService, backend_paths
-from auditor.network.routing.dependencies import unmet_prerequisites
+from auditor.network.backends import unmet_prerequisites
 from auditor_rules.route_phrases import missing_service
 
 
@@ -24,6 +24,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
     references = [
         (f"{path.route} sends requests to", path.route.resource, path.backend, path.verdict)
         for path in backend_paths(cluster)
+        if isinstance(path.verdict, (NoService, Unknown))
     ]
     references += [
         (f"{need.owner} does not start: `{need.flag}` names", need.owner, need.backend, verdict)

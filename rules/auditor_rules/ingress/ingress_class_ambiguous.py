@@ -2,7 +2,7 @@
 
 The API server gives the Ingress whichever of them was created last; older versions refuse it. So an
 Ingress that was meant to be internal can come up on the public controller, and a rebuilt cluster
-may choose differently.
+may choose differently. The `CLASS` column of `kubectl get ingress` shows which it got.
 
 Keep `ingressclass.kubernetes.io/is-default-class` on one class, or set `spec.ingressClassName`.
 """
@@ -10,12 +10,15 @@ Keep `ingressclass.kubernetes.io/is-default-class` on one class, or set `spec.in
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.model.routing import RouteClass
 from auditor.network.routing.classes import SeveralDefaults, route_classes
 from auditor_rules.phrases import listing
 
 
 @rule("ingress-class-ambiguous", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding]:
+    if len(cluster.facts(RouteClass)) < 2:
+        return
     for route, verdict in route_classes(cluster).items():
         if isinstance(verdict, SeveralDefaults):
             names = listing(sorted(f"`{each.resource.name}`" for each in verdict.classes))

@@ -11,7 +11,7 @@ listeners, canaries, and matches that also test a header are not reported.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.routing.conflicts import double_claims
+from auditor.network.routing.duplicates import double_claims
 from auditor_rules.phrases import listing
 
 

@@ -1,11 +1,11 @@
 """A route names a Middleware, TraefikService or included HTTPProxy that does not exist.
 
 Traefik drops the whole router, so its host and path answer 404; the dashboard and the log show the
-cause. Contour marks the HTTPProxy as invalid.
+cause. Contour answers 502 under the include's prefix, with `IncludeNotFound` in the status.
 
 Correct the name, or add `namespace` if the object is in another one. In an Ingress annotation a
-Middleware is written `namespace-name@kubernetescrd`. Names of other providers, such as `auth@file`,
-are not checked.
+Middleware is written `namespace-name@kubernetescrd`, with a hyphen for each dot. Names of other
+providers, such as `auth@file`, are not checked.
 """
 
 from collections.abc import Iterator

@@ -15,6 +15,7 @@ Make the route, its class and the controller's flags agree.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.model.routing import Controller
 from auditor.network.routing.classes import Unwatched, route_classes
 
 _WORDS = {
@@ -28,6 +29,8 @@ _WORDS = {
 
 @rule("route-unwatched", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding]:
+    if not cluster.facts(Controller):
+        return
     for route, verdict in route_classes(cluster).items():
         if isinstance(verdict, Unwatched):
             cause, remedy = _WORDS[verdict.aspect]

@@ -10,7 +10,7 @@ neither `example.com` nor `a.b.example.com`. It is an error when the two are alm
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.routing.conflicts import stray_tls_hosts
+from auditor.network.routing.tls_hosts import stray_tls_hosts
 
 
 @rule("tls-host-mismatch", level=Level.WARNING)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.model.routing import Gateway
 from auditor.network.labels import Slip
-from auditor.network.routing.controllers import missed_proxy
+from auditor.network.routing.gateways import missed_proxy
 from auditor_rules.phrases import difference, pod_label
 
 

@@ -3,8 +3,8 @@
 Prometheus drops every target that it discovers for that endpoint. Nothing is shown as down; the
 metrics are just absent.
 
-A ServiceMonitor's `port` is the name of a Service port, never its number. Its `targetPort`, and a
-PodMonitor's `port` or `portNumber`, must be a port that a container declares.
+Set a ServiceMonitor's `port` to the name of a Service port, never its number. For its `targetPort`,
+or a PodMonitor's `port` or `portNumber`, declare the port on the container.
 
 Where another endpoint of the monitor works, and no port is named almost so, it is a note.
 """

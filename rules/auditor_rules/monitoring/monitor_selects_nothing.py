@@ -3,8 +3,9 @@
 Prometheus gets a job with no targets. No target is down, so no alert fires; the metrics are just
 absent.
 
-A ServiceMonitor matches the labels of the Service itself, not its selector or its pods' labels. A
-monitor looks only in its own namespace, unless `namespaceSelector` says otherwise.
+Make the selector equal to the target's labels. For a ServiceMonitor those are the Service's own,
+not its selector or its pods' labels. If the target is in another namespace than the monitor, list
+that under `namespaceSelector.matchNames`.
 
 It is an error when one small change would make it match. Where a remote chart or an operator may
 make the target, the monitor is listed as not checked.

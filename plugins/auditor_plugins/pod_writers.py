@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Field, Gap, Resource
+from auditor.api import Cluster, Field, Gap, Resource, hookimpl
 from auditor.model.cluster import grouped
 from auditor.model.resources import may_share_namespace
 
@@ -12,7 +12,8 @@ _POD_MAKERS = frozenset({"*", "deployments", "statefulsets", "daemonsets"})
 _BUILT_IN_WRITERS = ("cluster-admin", "admin", "edit")
 
 
-def pod_writers(cluster: Cluster) -> Iterator[Gap]:
+@hookimpl
+def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Gap]:
     """A gap covers the workload's namespace. Elsewhere, custom resources tell what it makes."""
     accounts = grouped(_writing_subjects(cluster), lambda subject: subject[0])
     for workload in cluster.workloads if accounts else ():

@@ -1,23 +1,29 @@
-"""The pods and Services that every installer or cloud puts into a cluster."""
+"""The pods, Services and classes that installers and clouds put into a cluster."""
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Gap
+from auditor.api import Cluster, Gap, hookimpl
 
 _REASON = "the cluster's installer makes them"
 _REMEDY = "add `kubectl get pods,services -n kube-system -o yaml`"
+_CLASSES = {
+    "IngressClass": ("gce", "gce-*", "openshift-default", "webapprouting.kubernetes.azure.com"),
+    "GatewayClass": ("gke-l7-*", "istio", "istio-*", "azure-alb-*"),
+}
+_LABEL_KEYS = ("component", "k8s-app")
 _SYSTEM_LABELS = (
     *(f"k8s-app={name}" for name in ("kube-dns", "coredns", "kube-proxy", "metrics-server")),
     *(
         f"{key}={name}"
-        for key in ("component", "k8s-app")
+        for key in _LABEL_KEYS
         for name in ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler")
     ),
 )
 
 
-def platform_gaps(cluster: Cluster) -> Iterator[Gap]:
-    shown = {f"{key}={value}" for w in cluster.workloads for key, value in w.labels.items()}
+@hookimpl
+def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Gap]:
+    shown = {f"{key}={w.labels.get(key)}" for w in cluster.workloads for key in _LABEL_KEYS}
     yield Gap(
         "Namespace/kube-system",
         _REASON,
@@ -35,3 +41,7 @@ def platform_gaps(cluster: Cluster) -> Iterator[Gap]:
         names=("kubernetes",),
         listed=False,
     )
+    for kind, names in _CLASSES.items():
+        reason = "its platform or controller registers the class"
+        kinds = frozenset({kind})
+        yield Gap(f"Missing/{kind}", reason, kinds=kinds, names=names, listed=False, advisory=True)
