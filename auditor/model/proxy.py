@@ -4,13 +4,17 @@ from auditor.documents.fields import Field
 from auditor.model.settings import Setting, Strength
 from auditor.records import record
 
+# The feature gates for nftables mode, and for node ports on localhost in it.
+MODE_GATES = ("NFTablesProxyMode", "KubeProxyNFTablesLocalhostNodePorts")
+
 
 @record(eq=False)
 class RequestedMode:
-    """The mode that kube-proxy is started with, and whether the `NFTablesProxyMode` gate is set."""
+    """The mode that kube-proxy is started with, and whether each of `MODE_GATES` is set."""
 
     at: Field
     nftables_gate: bool = False
+    localhost_gate: bool = False
 
 
 @record(eq=False)
@@ -35,7 +39,9 @@ class Scrape:
     by: str
 
 
-# The ranges of node addresses that serve node ports, or `primary`; empty for the mode's default.
+# What may stand for a range in `nodePortAddresses`. All but `primary` came with Kubernetes 1.37.
+NODE_PORT_KEYWORDS = ("primary", "localhost", "all")
+# The ranges of node addresses that serve node ports, or keywords; empty for the mode's default.
 NODE_PORT_ADDRESSES = Setting[tuple[str, ...]]("nodePortAddresses")
 LOCALHOST_NODE_PORTS = Setting[bool]("localhostNodePorts")
 # Whether kube-proxy gives pods' connections to cluster IPs the address of their node.

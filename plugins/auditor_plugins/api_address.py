@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from auditor.api import Cluster, hookimpl
 from auditor.model.addressing import HostAddress
-from auditor.network.addressing.reading import host_address
+from auditor.network.addressing.reading import host_address, is_true
 
 
 @hookimpl
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[HostAddress]:
     for workload, container in cluster.running("kube-vip"):
-        enabled = container.env("cp_enable")
         address = container.env("address") or container.env("vip_address")
-        if address and enabled and enabled.text.lower() == "true":
+        if address and is_true(container.env("cp_enable")):
             yield from host_address(address, "kube-vip", workload.resource.source, floating=True)

@@ -34,7 +34,7 @@ def daemon(name, **container):
     )
 
 
-def flannel(network="10.244.0.0/16", **more):
+def flannel(network="10.244.0.0/16", /, **more):
     config = {"Network": network, "Backend": {"Type": "vxlan"}} | more
     return config_map("kube-flannel-cfg", {"net-conf.json": json.dumps(config)}, "kube-system")
 
@@ -43,6 +43,18 @@ def calico(**env):
     return daemon(
         "calico-node", env=[{"name": name, "value": value} for name, value in env.items()]
     )
+
+
+def installation(pool, spec=None, **network):
+    network = {"bgp": "Disabled", "ipPools": [{"cidr": "10.1.0.0/16"} | pool]} | network
+    spec = {"calicoNetwork": network} | (spec or {})
+    return resource("operator.tigera.io/v1", "Installation", "default", None, spec=spec)
+
+
+def calico_at(version, **env):
+    made = calico(**env)
+    made["spec"]["template"]["spec"]["containers"][0]["image"] = f"calico/node:v{version}"
+    return made
 
 
 def ip_pool(cidr, name="pods", **spec):

@@ -3,9 +3,11 @@ import pytest
 from tests.addressing.builders import (
     FLANNELD,
     calico,
+    calico_at,
     chain,
     cilium,
     flannel,
+    installation,
     inventory,
     ip_pool,
     kube_proxy,
@@ -17,6 +19,7 @@ from tests.objects import config_map, node, service, text, workload
 
 PORTMAP = {"type": "portmap", "capabilities": {"portMappings": True}}
 CONFLICT, SHADOWED = "error cni-settings-conflict", "error cni-config-shadowed"
+IPIP_WITHOUT_BIRD = {"CALICO_NETWORKING_BACKEND": "vxlan", "CALICO_IPV4POOL_IPIP": "Always"}
 PORTS = [{"containerPort": 80, "hostPort": 80}]
 
 
@@ -24,6 +27,7 @@ PORTS = [{"containerPort": 80, "hostPort": 80}]
     ("inputs", "expected"),
     [
         ([kubeadm("10.244.0.0/20"), flannel()], []),
+        ([kubeadm(), flannel(network="10.1.0.0/16")], ["error overlay-range-mismatch"]),
         ([kubeadm("10.244.0.0/15"), flannel()], ["warning overlay-range-mismatch"]),
         ([flannel(), node_with("a", "10.1.0.0/24")], ["error overlay-range-mismatch"]),
         ([kubeadm("10.1.0.0/16"), release("flannel")], ["error overlay-range-mismatch"]),
@@ -88,6 +92,19 @@ def test_manifests_side_by_side_are_a_choice(judge):
             ],
             [],
         ),
+        ([calico_at("3.32.1", **IPIP_WITHOUT_BIRD)], [CONFLICT]),
+        ([calico_at("3.33.0", **IPIP_WITHOUT_BIRD)], []),
+        ([calico(FELIX_PROGRAMCLUSTERROUTES="Enabled", **IPIP_WITHOUT_BIRD)], []),
+        ([calico(CALICO_IPV4POOL_CIDR="none", **IPIP_WITHOUT_BIRD)], []),
+        ([installation({})], [CONFLICT]),
+        ([installation({}, clusterRoutingMode="Felix")], []),
+        ([installation({"encapsulation": "VXLAN"})], []),
+        ([installation({"encapsulation": "None"})], [CONFLICT]),
+        ([installation({"encapsulation": "None"}, clusterRoutingMode="Felix")], []),
+        ([installation({"encapsulation": "None"}, {"cni": {"ipam": {"type": "HostLocal"}}})], []),
+        ([installation({}, {"kubernetesProvider": "EKS"})], []),
+        ([installation({}, {"kubernetesProvider": "RKE2"})], [CONFLICT]),
+        ([release("cilium", routingMode="native", nativeRoutingCIDRFromClusterPool=True)], []),
         ([ip_pool("10.1.0.0/28")], [CONFLICT]),
         ([ip_pool("10.1.0.0/28", blockSize=29)], []),
         ([ip_pool("10.1.0.0/16", blockSize=18)], [CONFLICT]),
@@ -152,6 +169,9 @@ def test_the_first_file_wins(judge, files, objects, expected):
         ({"net.d/10-a.conflist": chain("cilium-cni")}, False),
         (config_map("flannel", {"cni-conf.json": chain("flannel")}), True),
         (cilium(), True),
+        (release("cilium", "1.17.4", hostPort={"enabled": True}), False),
+        (release("cilium", "1.18.0", hostPort={"enabled": True}), True),
+        (cilium(cni={"readCniConf": "/host/etc/cni/own.conflist"}), False),
         (cilium(kubeProxyReplacement=True), False),
         (cilium(cni={"chainingMode": "portmap"}), False),
         (inventory({"kube_network_plugin": "cilium"}), True),
@@ -179,3 +199,9 @@ def test_a_pod_that_calls_its_own_service(judge, peer, bridge, fails):
     caller = workload(container={"env": [{"name": "PEER", "value": peer}]})
     run = judge({"net.d/10-a.conflist": chain({"type": "bridge"} | bridge)}, caller, service())
     assert run.verdicts == ["warning hairpin-off"] * fails
+
+
+@pytest.mark.parametrize(("version", "count"), [("3.21.6", 1), ("3.22.0", 0)])
+def test_calico_learned_to_keep_its_stock_pool_off_the_nodes(judge, version, count):
+    run = judge(kubeadm(None), calico_at(version), node("a", address="192.168.1.4"))
+    assert run.verdicts == ["error host-address-in-range"] * count

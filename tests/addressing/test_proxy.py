@@ -15,6 +15,7 @@ from tests.objects import service, workload
 
 UNSUPPORTED = "error proxy-mode-unsupported"
 GATE = {"NFTablesProxyMode": True}
+RELAY = {"KubeProxyNFTablesLocalhostNodePorts": True}
 REGISTRY = service("registry", type="NodePort", ports=[{"port": 5000, "nodePort": 30500}])
 
 
@@ -60,6 +61,11 @@ def test_without_kube_proxy(judge, inputs, expected):
         ({"iptables": {"localhostNodePorts": False}}, True),
         ({"nodePortAddresses": ["primary"]}, True),
         ({"nodePortAddresses": ["0.0.0.0/0"]}, False),
+        ({"nodePortAddresses": ["primary", "localhost"]}, False),
+        ({"nodePortAddresses": ["all"]}, False),
+        ({"mode": "nftables", "nodePortAddresses": ["localhost"]}, True),
+        ({"mode": "nftables", "nodePortAddresses": ["localhost"], "featureGates": RELAY}, False),
+        ({"mode": "nftables", "nodePortAddresses": ["all"], "featureGates": RELAY}, True),
     ],
 )
 def test_node_ports_on_loopback(judge, config, fails):

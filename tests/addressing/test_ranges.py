@@ -3,6 +3,7 @@ import pytest
 from tests.addressing.builders import (
     FLANNELD,
     calico,
+    calico_at,
     cilium,
     daemon,
     flannel,
@@ -87,8 +88,7 @@ def test_a_range_that_holds_a_variable_is_not_checked(judge):
         ([kubeadm(), node("a", address="10.244.3.4")], [IN_RANGE]),
         ([kubeadm(controlPlaneEndpoint="10.100.0.5:6443")], [IN_RANGE]),
         ([kubeadm(controlPlaneEndpoint="api.example.com:6443")], []),
-        ([kubeadm(None), calico(), node("a", address="192.168.1.4")], [IN_RANGE]),
-        ([kubeadm(), calico(), node("a", address="192.168.1.4")], []),
+        ([kubeadm(), calico_at("3.21.6"), node("a", address="192.168.1.4")], []),
         ([cilium(), node("a", address="10.0.0.4")], [IN_RANGE]),
         ([cilium(), node("a", address="10.50.0.4")], ["note host-address-in-range"]),
         ([cilium(ipam={"mode": "kubernetes"}), node("a", address="10.0.0.4")], []),
@@ -189,3 +189,27 @@ DUAL = kubeadm("10.244.0.0/16,fd00::/56", "10.96.0.0/12,fd01::/112")
 )
 def test_families(judge, inputs, expected):
     assert judge(*inputs).verdicts == expected
+
+
+@pytest.mark.parametrize(("flag", "count"), [("mask-size-ipv4", 1), ("mask-size", 0)])
+def test_kubeadm_reads_only_the_mask_size_of_a_family(judge, flag, count):
+    run = judge(kubeadm("100.0.0.0/8", controller={f"node-cidr-{flag}": "25"}))
+    assert run.verdicts == ["error range-size-refused"] * count
+
+
+@pytest.mark.parametrize(
+    ("document", "others", "expected"),
+    [
+        ("KubeNetworkConfig\npodSubnets: [10.1.0.0/25]", [], ["error range-size-refused"]),
+        ("KubeNetworkConfig\npodSubnets: [10.1.0.0/25]\nnodeCIDRMaskSizeIPv4: 25", [], []),
+        ("KubeProxyConfig\nenabled: false", [FLANNELD], ["error proxy-not-replaced"]),
+        (
+            "Layer2VIPConfig\nname: 192.0.2.4",
+            [node("a", address="192.0.2.4")],
+            ["error host-address-duplicate"],
+        ),
+    ],
+)
+def test_the_documents_of_newer_talos_releases(judge, document, others, expected):
+    files = {"talos/patch.yaml": f"apiVersion: v1alpha1\nkind: {document}\n"}
+    assert judge(files, *others).verdicts == expected

@@ -215,7 +215,10 @@ def test_cilium_pools(faults, blocks, expected):
         ({"cidr-shop": "192.0.2.0/28"}, {}, []),
         ({"cidr-lab": "192.0.2.0/28"}, {}, REFUSED),
         ({"cidr-lab": "192.0.2.0/28"}, {"loadBalancerIP": "10.0.0.1"}, []),
-        ({"cidr-global": "192.0.2.1-192.0.2.9"}, {}, ["error pool-invalid"]),
+        ({"cidr-global": "192.0.2.1-192.0.2.9"}, {}, []),
+        ({"range-global": "192.0.2.0/28"}, {}, []),
+        ({"cidr-global": "192.0.2.0/28,192.0.2.21-192.0.2.29"}, {}, ["error pool-invalid"]),
+        ({"cidr-global": "192.0.2.0/28, 192.0.2.32/28"}, {}, ["error pool-invalid"]),
     ],
 )
 def test_kube_vip_pools(faults, data, spec, expected):
@@ -240,3 +243,37 @@ def test_an_annotation_written_as_a_label(faults):
     asks = {OLD + "address-pool": "office"}
     assert faults(OFFICE, L2, balanced(labels=asks)) == ["error annotation-ignored"]
     assert faults(OFFICE, L2, balanced(annotations=asks, labels=asks)) == []
+
+
+@pytest.mark.parametrize(
+    ("env", "expected"),
+    [
+        ({}, []),
+        ({"lb_class_only": "1"}, ["warning class-unserved"]),
+        ({"lb_class_legacy_handling": "false"}, ["warning class-unserved"]),
+        ({"lb_class_legacy_handling": "false", "lb_class_name": ""}, []),
+    ],
+)
+def test_kube_vip_and_services_without_a_class(faults, env, expected):
+    running = kube_vip({"svc_enable": "True", "vip_arp": "true"} | env)
+    pools = config_map("kubevip", {"cidr-global": "192.0.2.0/28"}, "kube-system")
+    assert faults(running, pools, balanced()) == expected
+
+
+def test_cilium_reads_the_field_beside_the_annotation(run):
+    asking = balanced(annotations={"lbipam.cilium.io/ips": ASKED}, loadBalancerIP="192.0.2.30")
+    assert run(CILIUM_POOL, CILIUM_L2, asking).blamed == ["loadBalancerIP: 192.0.2.30"]
+
+
+def test_cilium_passes_over_what_is_no_address(faults):
+    asking = balanced(annotations={"lbipam.cilium.io/ips": f"{ASKED}/32"})
+    assert faults(CILIUM_POOL, CILIUM_L2, asking) == ["error annotation-ignored"]
+
+
+@pytest.mark.parametrize(("local", "count"), [(True, 1), (False, 0)])
+def test_cilium_shares_no_local_service_without_a_selector(faults, local, count):
+    asks = {"lbipam.cilium.io/ips": ASKED, "lbipam.cilium.io/sharing-key": "k"}
+    services = balanced("a", asks, local=local), balanced("b", asks, port=22, local=local)
+    for each in services:
+        del each["spec"]["selector"]
+    assert faults(CILIUM_POOL, CILIUM_L2, *services) == ["error address-conflict"] * count

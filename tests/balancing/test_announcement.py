@@ -214,3 +214,11 @@ def test_selectors_can_contradict_without_nodes(faults, wanted, count):
 def test_without_memberlist_every_node_needs_a_speaker(faults, memberlist, count):
     values = {"speaker": {"nodeSelector": {"zone": "edge"}, "memberlist": {"enabled": memberlist}}}
     assert faults(OFFICE, L2, *NODES, release("metallb", values)) == [f"warning {SILENT}"] * count
+
+
+@pytest.mark.parametrize(("values", "count"), [({}, 0), ({"tolerations": [{"key": "gpu"}]}, 1)])
+def test_tolerations_replace_those_of_the_kube_vip_chart(faults, values, count):
+    taint = {"key": "node-role.kubernetes.io/control-plane", "effect": "NoSchedule"}
+    objects = release("kube-vip", values), node("a", taints=[taint])
+    found = faults(*objects, balanced(loadBalancerIP="192.0.2.9"))
+    assert found == ["error service-unannounced"] * count

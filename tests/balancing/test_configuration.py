@@ -5,6 +5,8 @@ from tests.objects import advertisement, config_map, pool, resource, workload
 
 FRR = speaker(env={"METALLB_BGP_TYPE": "frr"})
 REFUSED, STALE = ["error config-refused"], ["error config-stale"]
+RACKS = [peer(rack, nodeSelectors=[{"matchLabels": {"rack": rack}}]) for rack in "ab"]
+EXTERNAL_FRR = {"speaker": {"frr": {"enabled": False}}, "frrk8s": {"external": True}}
 PROFILE = resource("metallb.io/v1beta1", "BFDProfile", "fast", HOME, spec={})
 
 
@@ -29,6 +31,14 @@ def secret(kind="kubernetes.io/basic-auth", namespace=HOME, key="password"):
         ([peer(), peer("second", peerAddress="192.0.2.253"), FRR], []),
         ([peer(), peer("second"), FRR], REFUSED),
         ([peer(), peer("second", peerAddress="192.0.2.253", myASN=64999), FRR], REFUSED),
+        ([peer(), peer("second", vrf="red", myASN=64999), FRR], []),
+        ([peer(), peer("second", vrf="red", routerID="10.0.0.1"), FRR], REFUSED),
+        ([*RACKS, FRR], REFUSED),
+        ([*RACKS, speaker("0.16.0", env={"METALLB_BGP_TYPE": "frr"})], []),
+        ([peer(bfdProfile="fast"), PROFILE, release("metallb", EXTERNAL_FRR)], []),
+        ([peer(), bgp("other", localPref=5), speaker("0.13.12")], []),
+        ([peer(), bgp("some", aggregationLength=28, serviceSelectors=[{}])], REFUSED),
+        ([peer(), bgp("some", aggregationLength=32, serviceSelectors=[{}])], []),
         ([peer(bfdProfile="fast"), PROFILE, FRR], []),
         ([peer(bfdProfile="fast"), PROFILE, speaker()], REFUSED),
         ([peer(bfdProfile="fast"), PROFILE, release("metallb", {})], []),

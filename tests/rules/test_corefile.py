@@ -64,6 +64,12 @@ def with_corefile(audit):
         (block("proxy . 192.0.2.1"), server("latest"), ["note corefile-refused"]),
         (block("kubernetes {", "upstream", "}"), server("1.6.9"), []),
         (block("kubernetes {", "upstream", "}"), server("v1.7.0"), [REFUSED]),
+        (block("kubernetes {", "transfer to *", "}"), server("1.7.1"), []),
+        (block("kubernetes {", "transfer to *", "}"), server("1.8.0"), [REFUSED]),
+        (block(KUBERNETES, "rewrite name shop.example web.shop.svc.cluster.local"), server(), []),
+        (block("kubernetai cluster.local"), server(), []),
+        (block(KUBERNETES, "forward . ns.corp.svc"), server("1.14.3"), [REFUSED]),
+        (block(KUBERNETES, "forward . ns.corp.svc"), server("1.14.4"), []),
         (block("ready"), server("1.3.1"), [REFUSED]),
         (block("foward . 192.0.2.1"), server(), [REFUSED]),
         (block("forward 192.0.2.1"), server(), [REFUSED]),
@@ -165,13 +171,6 @@ def test_abridged_server_reads_the_config_map_of_its_name(with_corefile, pod, ve
 
 
 @pytest.mark.parametrize(
-    ("others", "verdicts"), [((), ["warning cluster-dns-unserved"]), ((kubeadm(),), [])]
-)
-def test_empty_list_of_resolvers_stays_empty_without_kubeadm(check, others, verdicts):
-    assert check(kubelet(clusterDNS=[]), *others).verdicts == verdicts
-
-
-@pytest.mark.parametrize(
     ("server", "verdicts"),
     [("10.96.0.3", ["warning dns-policy-skips-cluster-dns"]), ("10.96.0.10", []), ("10.1.0.2", [])],
 )
@@ -180,3 +179,8 @@ def test_own_nameserver_in_the_service_range_must_be_the_dns_service(check, serv
     assert (
         check(*API, pod, kubeadm(networking={"serviceSubnet": "10.96.0.0/12"})).verdicts == verdicts
     )
+
+
+@pytest.mark.parametrize("others", [(), (kubeadm(),)])
+def test_an_empty_list_of_resolvers_stays_empty(check, others):
+    assert check(kubelet(clusterDNS=[]), *others).verdicts == ["warning cluster-dns-unserved"]

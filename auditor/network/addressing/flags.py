@@ -11,6 +11,7 @@ from auditor.network.addressing.reading import (
     entries,
     host_address,
     host_and_port,
+    is_true,
     number_in,
     range_facts,
     with_value,
@@ -85,7 +86,7 @@ class Flags:
     def _controller_manager(self) -> Iterator[object]:
         yield from self._ranges("cluster-cidr", Use.PODS)
         if value := self._known("allocate-node-cidrs"):
-            allocates, by = value.text.lower() == "true", "--allocate-node-cidrs"
+            allocates, by = is_true(value), "--allocate-node-cidrs"
             yield addressing.ALLOCATES_POD_CIDRS.claim(allocates, value, by, self.strength)
         for family, setting in addressing.NODE_PREFIXES.items():
             yield from self._number(f"node-cidr-mask-size-ipv{family}", setting)
@@ -114,10 +115,11 @@ class Flags:
         yield from self._listeners("metrics-bind-address")
         if mode := self._known("proxy-mode"):
             gates = self._known("feature-gates")
+            opened = (bool(gates and f"{name}=true" in gates.text) for name in proxy.MODE_GATES)
             yield settings.PROXY_MODE.claim(mode.text, mode, "--proxy-mode", self.strength)
-            yield RequestedMode(mode, gates is not None and "NFTablesProxyMode=true" in gates.text)
+            yield RequestedMode(mode, *opened)
         if value := self._known("masquerade-all"):
-            is_on = value.text.lower() == "true"
+            is_on = is_true(value)
             yield proxy.MASQUERADE_ALL.claim(is_on, value, "--masquerade-all", self.strength)
         if value := self._known("nodeport-addresses"):
             ranges = tuple(entry.text for entry in entries(value))

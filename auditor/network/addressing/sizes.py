@@ -10,6 +10,7 @@ from auditor.network.addressing.ranges import is_settled, stated_ranges, use_of_
 from auditor.records import record
 
 _DEFAULT_PREFIXES = {4: 24, 6: 64}
+_PLAIN_FLAG = "--node-cidr-mask-size"
 _DEFAULT_MAX_PODS = 110
 _MAX_BLOCK_BITS = 16
 _MAX_SERVICE_BITS = 20
@@ -93,8 +94,11 @@ def _refusal(blocks: Blocks) -> str:
         return f"cannot be cut into blocks of /{prefix}"
     if blocks.bits < 0:
         return f"is smaller than one node's /{prefix}"
-    # kubeadm holds IPv4 to the limit that the allocator has only for IPv6.
-    if blocks.bits > _MAX_BLOCK_BITS and (found.network.version == 6 or found.checked_by):
+    # kubeadm holds IPv4 to the limit that the allocator has only for IPv6, but it reads only the
+    # flags that name a family.
+    is_unread = blocks.prefix.by == _PLAIN_FLAG and blocks.prefix.strength > Strength.DEFAULT
+    is_limited = found.network.version == 6 or (found.checked_by and not is_unread)
+    if blocks.bits > _MAX_BLOCK_BITS and is_limited:
         return f"is more than {_MAX_BLOCK_BITS} bits wider than one node's /{prefix}"
     return ""
 
@@ -140,9 +144,7 @@ def _node_prefix(cluster: Cluster, found: StatedRange) -> Claim[int]:
     claims = cluster.claims(setting)
     if not is_settled(cluster, Use.PODS):
         claims = [claim for claim in claims if claim.at.locate().path == found.at.locate().path]
-    usual = setting.claim(
-        _DEFAULT_PREFIXES[family], found.at, "--node-cidr-mask-size", Strength.DEFAULT
-    )
+    usual = setting.claim(_DEFAULT_PREFIXES[family], found.at, _PLAIN_FLAG, Strength.DEFAULT)
     return next(iter(claims), usual)
 
 

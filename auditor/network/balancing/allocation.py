@@ -122,9 +122,9 @@ def without_pools(cluster: Cluster) -> tuple[list[AddressRequest], Fault] | None
 
 def _malformed(request: AddressRequest) -> Fault | None:
     addresses, asked = request.asked, request.addresses
-    count = len({a.version for a in addresses}) if request.balancer == METALLB else len(addresses)
-    # kube-vip also takes a host name.
-    if count == len(request.address_texts) or request.balancer == KUBE_VIP:
+    # kube-vip also takes a host name, and Cilium passes over what it cannot read.
+    count = len({address.version for address in addresses})
+    if request.balancer != METALLB or count == len(request.address_texts):
         return None
     cause = f"`{asked.text}` is not one address, or one for each IP family"
     return Fault(cause, asked, "write the address without a prefix length or range")
@@ -159,7 +159,7 @@ def _against_pools(cluster: Cluster, request: AddressRequest) -> Fault | None:
 def _for_address(
     cluster: Cluster, request: AddressRequest, address: Address, named: list[AddressPool]
 ) -> Fault | None:
-    pools, at = pools_of(cluster, request.balancer), request.addresses
+    pools, at = pools_of(cluster, request.balancer), request.line_of(address)
     holders = [pool for pool in named if address in pools[pool]]
     if not holders:
         remedy = "ask for an address of a pool, or add this one to a pool"

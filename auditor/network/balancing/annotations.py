@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.documents.fields import Field
+from auditor.model.addresses import parse_address
 from auditor.model.balancing import Fault, Grade
 from auditor.model.cluster import Cluster
 from auditor.model.settings import METALLB_VERSION
@@ -12,6 +13,7 @@ from auditor.network.balancing.pools import pools_of
 from auditor.network.balancing.serving import AddressRequest
 from auditor.network.balancing.sharing import in_conflict
 from auditor.network.balancing.vendors import (
+    CILIUM,
     METALLB,
     NEW_PREFIX,
     OLD_PREFIX,
@@ -43,6 +45,7 @@ def ignored_annotations(cluster: Cluster, request: AddressRequest) -> Iterator[F
                 yield fault
         if not request.addresses.text and (fault := _foreign(cluster, request, value)):
             yield fault
+    yield from _unreadable(request)
     yield from _on_pods(cluster, request)
     if fault := _reported_pool(cluster, request):
         yield fault
@@ -67,6 +70,14 @@ def _shadowed(request: AddressRequest, winner: Field) -> Iterator[Fault]:
         other = f"is `{winner.text}`" if winner.text else "is empty"
         cause = f"`{name}` {other}, and wins over `{old.key.text}: {old.text}`"
         yield Fault(cause, old.key, "keep only one of the two", [(winner.key, "is read instead")])
+
+
+def _unreadable(request: AddressRequest) -> Iterator[Fault]:
+    for field in (request.by_annotation, request.by_field) if request.balancer == CILIUM else ():
+        texts = [] if field.unresolved else field.text.replace(",", " ").split()
+        if wrong := next((text for text in texts if not parse_address(text)), None):
+            cause = f"Cilium passes over `{wrong}`, which is not an address"
+            yield Fault(cause, field, "write the address without a prefix length or range")
 
 
 def _on_pods(cluster: Cluster, request: AddressRequest) -> Iterator[Fault]:

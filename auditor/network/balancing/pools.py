@@ -112,6 +112,8 @@ def _parse(pool: AddressPool, entry: Field) -> AddressRange | InvalidEntry:
     def invalid(cause: str, remedy: str) -> InvalidEntry:
         return InvalidEntry(pool, entry, f"`{text}` {cause}", remedy)
 
+    if pool.balancer == KUBE_VIP and text and text.split() != [text]:
+        return invalid("has a space in or around it", "write the list without spaces")
     if network := parse_network(text):
         if "CIDR" not in pool.notations:
             return invalid("is a CIDR where a range belongs", "write `first-last`")

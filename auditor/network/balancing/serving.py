@@ -9,6 +9,7 @@ from auditor.model.services import Service, ServiceOutline
 from auditor.network.balancing.balancers import installation, serving_balancers
 from auditor.network.balancing.pools import pools_of
 from auditor.network.balancing.vendors import (
+    CILIUM,
     METALLB,
     REPORTED_POOL,
     VENDORS,
@@ -43,7 +44,12 @@ class AddressRequest:
     def address_texts(self) -> list[str]:
         asked = self.addresses
         texts = asked.text.split(",") if asked is self.by_annotation else [asked.text]
+        if self.balancer == CILIUM and self.by_field.text not in ("", *map(str.strip, texts)):
+            texts.append(self.by_field.text)  # it grants both
         return texts if asked.text else []
+
+    def line_of(self, address: Address) -> Field:
+        return self.by_field if parse_address(self.by_field.text) == address else self.addresses
 
     @property
     def asked(self) -> list[Address]:

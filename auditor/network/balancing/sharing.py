@@ -133,6 +133,11 @@ def _policies(own: AddressRequest, rival: AddressRequest) -> Iterator[Fault]:
     policy, other = (r.service.spec["externalTrafficPolicy"] for r in (own, rival))
     mine, theirs = _local_selector(own), _local_selector(rival)
     values = [value for r in (own, rival) for _, value in r.service.spec["selector"].items()]
+    for each in (own, rival) if own.balancer == CILIUM else ():
+        if each.is_local and not each.service.spec["selector"].value:
+            cause = f"{each.service} has externalTrafficPolicy Local and no selector"
+            at = each.service.spec["externalTrafficPolicy"]
+            yield Fault(cause, at, "use the Cluster policy on both, or two addresses")
     if mine == theirs or any(field.unresolved for field in (policy, other, *values)):
         return
     if not (mine and theirs):

@@ -10,7 +10,7 @@ from auditor.documents.source import Location, SourceFile
 from auditor.records import record
 
 _WORD = r'#[^\n]*|"(?:[^"\\]|\\.)*"|\n|[^\s#]+'
-_DEFAULT_PORTS = {"dns": 53, "tls": 853, "quic": 853, "grpc": 443, "https": 443}
+_DEFAULT_PORTS = {"dns": 53, "tls": 853, "quic": 853, "grpc": 443, "https": 443, "https3": 443}
 
 
 @dataclass(slots=True)

@@ -6,6 +6,7 @@ from auditor.model.addresses import parse_address
 from auditor.model.cluster import Cluster
 from auditor.model.workloads import Workload
 from auditor.network.dns.cluster_dns import dns_services, resolvers, service_at
+from auditor.network.dns.mentions import Form
 from auditor.network.dns.names import Lookup, lookups
 from auditor.records import record
 
@@ -72,5 +73,8 @@ def _may_be_cluster_dns(cluster: Cluster, server: Field) -> bool:
 
 def needs_cluster_dns(cluster: Cluster, workload: Workload) -> Lookup | None:
     """A name of the workload's that only the cluster's DNS can answer."""
-    found = lookups(cluster).get(workload, ())
+    found = lookups(cluster).get(workload, [])
+    if any("coredns" in container.image.text for container in workload.containers):
+        # Its files hold names that it answers for, such as the target of a rewrite.
+        found = [lookup for lookup in found if lookup.mention.form is not Form.FILE]
     return next((lookup for lookup in found if lookup.name.qualified or lookup.services), None)

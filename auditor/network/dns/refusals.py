@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from auditor.documents.fields import Field
 from auditor.network.dns.corefile import Directive, zones
-from auditor.network.dns.forwarders import upstream_address
 from auditor.network.dns.servers import DnsServer
 from auditor.network.spelling import is_typo
 from auditor.records import record
@@ -15,10 +14,12 @@ _REMOVED = {
     ("federation", ""): ((1, 7), "delete it"),
     ("kubernetes", "upstream"): ((1, 7), "delete it"),
     ("kubernetes", "resyncperiod"): ((1, 7), "delete it"),
+    ("kubernetes", "transfer"): ((1, 8), "use the `transfer` plugin"),
 }
 _ADDED = {"ready": (1, 5)}
 # A build may have any other plugin, so only a slip for one of these counts as unknown.
 _COMMON = ("errors", "forward", "health", "kubernetes", "loadbalance", "prometheus", "rewrite")
+_LOOK_ALIKES = ("kubernetai",)
 
 
 @record
@@ -46,13 +47,13 @@ def refusals(server: DnsServer) -> Iterator[Refusal]:
                 yield Refusal(key.at, f"zone `{key.at.text}` is defined twice", "merge the blocks")
             seen.add(identity)
         for plugin in block.body:
-            yield from _of_plugin(plugin)
+            yield from _of_plugin(server, plugin)
             if not server.cache:
                 yield from _by_version(server, plugin)
 
 
-def _of_plugin(plugin: Directive) -> Iterator[Refusal]:
-    for name in _COMMON:
+def _of_plugin(server: DnsServer, plugin: Directive) -> Iterator[Refusal]:
+    for name in () if plugin.name in _LOOK_ALIKES else _COMMON:
         if is_typo(plugin.name, name):
             yield Refusal(plugin.at, f"there is no plugin `{plugin.name}`", f"write `{name}`")
     if plugin.name != "forward" or any(
@@ -62,10 +63,12 @@ def _of_plugin(plugin: Directive) -> Iterator[Refusal]:
     if len(plugin.arguments) < 2:
         remedy = "write `forward . ADDRESS`"
         yield Refusal(plugin.at, "`forward` needs a zone and then a server", remedy)
-    for word in plugin.arguments[1:]:
-        if ".svc" in word.text and "/" not in word.text and not upstream_address(word):
-            cause = f"`forward` cannot look up the Service name `{word.text}`"
-            yield Refusal(word, cause, "give the Service's clusterIP", certain=False)
+    version = server.version
+    for word in () if version and version.at_least(1, 14, 4) else plugin.arguments[1:]:
+        if ".svc" in word.text and "/" not in word.text:
+            cause = f"before 1.14.4, `forward` cannot look up the Service name `{word.text}`"
+            remedy = "give the Service's clusterIP"
+            yield Refusal(word, cause, remedy, by_version=True, certain=version is not None)
 
 
 def _by_version(server: DnsServer, plugin: Directive) -> Iterator[Refusal]:

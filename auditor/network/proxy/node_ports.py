@@ -10,7 +10,7 @@ from auditor.model import settings
 from auditor.model.addresses import Network, parse_address, parse_network
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.nodes import Node
-from auditor.model.proxy import LOCALHOST_NODE_PORTS, NODE_PORT_ADDRESSES
+from auditor.model.proxy import LOCALHOST_NODE_PORTS, NODE_PORT_ADDRESSES, RequestedMode
 from auditor.model.services import Service
 from auditor.model.settings import Claim
 from auditor.model.workloads import Workload
@@ -41,18 +41,27 @@ def _served_ranges(claim: Claim[tuple[str, ...]]) -> list[Network]:
 
 
 def _loopback_off(cluster: Cluster) -> Claim[Any] | None:
-    mode = cluster.setting(settings.PROXY_MODE)
+    mode, limit = cluster.setting(settings.PROXY_MODE), cluster.setting(NODE_PORT_ADDRESSES)
     if mode is None or mode.value == "none":
         return None
-    if mode.value in ("ipvs", "nftables"):
+    if mode.value == "nftables":
+        has_relay = any(request.localhost_gate for request in cluster.facts(RequestedMode))
+        return None if has_relay and limit and _names_loopback(limit) else mode
+    if mode.value == "ipvs":
         return mode
     if (switch := cluster.setting(LOCALHOST_NODE_PORTS)) and not switch.value:
         return switch
-    limit = cluster.setting(NODE_PORT_ADDRESSES)
-    if limit and limit.value:
-        loopback = IPv4Address("127.0.0.1")
-        return None if any(loopback in served for served in _served_ranges(limit)) else limit
-    return None
+    if not limit or not limit.value or "all" in limit.value or _names_loopback(limit):
+        return None
+    loopback = IPv4Address("127.0.0.1")
+    return None if any(loopback in served for served in _served_ranges(limit)) else limit
+
+
+def _names_loopback(limit: Claim[tuple[str, ...]]) -> bool:
+    ranges = _served_ranges(limit)
+    return "localhost" in limit.value or any(
+        each.is_loopback and each.version == 4 for each in ranges
+    )
 
 
 def loopback_clients(cluster: Cluster) -> Iterator[LoopbackClient]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Container, Field, Resource, Strength, Workload, settings
+from auditor.api import Cluster, Container, Field, Resource, Strength, Version, Workload, settings
 from auditor.documents.derived import merge
 from auditor.model.addressing import TUNNEL_PORT, USES_POD_CIDRS, Use
 from auditor.model.cni import HOST_PORTS, PluginConflict, PodNetwork
@@ -28,11 +28,17 @@ def claims(cluster: Cluster) -> Iterator[object]:
     objects = cluster.of_kind("IPPool", *_GROUPS)
     pools = [pool for found in objects for pool in calico_pools.from_object(found)]
     bgp_off = None
-    for owner, spec, at in _installations(cluster):
+    for owner, spec, at, version in _installations(cluster):
         yield from _installation(cluster, owner, spec, at)
-        pools += calico_pools.from_installation(spec, owner.source)
-        if spec["calicoNetwork"]["bgp"].text == "Disabled":
-            bgp_off = spec["calicoNetwork"]["bgp"]
+        own = list(calico_pools.from_installation(spec, owner.source))
+        pools += own
+        network = spec["calicoNetwork"]
+        if network["bgp"].text == "Disabled" and calico_pools.has_own_ipam(spec):
+            routing = network["clusterRoutingMode"]
+            if not _felix_routes_ipip(cluster, routing, version):
+                bgp_off = network["bgp"]
+            if routing.text != "Felix" and not routing.unresolved:
+                yield from calico_pools.unrouted(own, network["bgp"])
     for workload, node in agents_named(cluster, _NODE):
         is_canal = any("flannel" in container.image.text for container in workload.containers)
         yield from _installed(node.image, "canal" if is_canal else "calico")
@@ -41,15 +47,31 @@ def claims(cluster: Cluster) -> Iterator[object]:
         if is_canal or (backend and backend.text == "none"):
             continue
         yield from _manifest(cluster, workload, node)
-        if backend and backend.text == "vxlan":
+        routing, version = node.env("FELIX_PROGRAMCLUSTERROUTES"), Version.parse(node.image_tag)
+        if (
+            backend
+            and backend.text == "vxlan"
+            and not _felix_routes_ipip(cluster, routing, version)
+        ):
             bgp_off = backend
         # The environment is read only while no pool exists.
         no_default = node.env("NO_DEFAULT_POOLS")
         if not (objects or (no_default and no_default.text == "true")):
             pools += calico_pools.from_environment(node, workload.resource.source)
-            yield from _stock_pool(cluster, workload, node)
+            # Later releases pass over it if the node has an address in it.
+            if version and not version.at_least(3, 22):
+                yield from _stock_pool(cluster, workload, node)
     yield from calico_pools.pool_facts(pools, bgp_off)
     yield from _vxlan_port(cluster, pools)
+
+
+def _felix_routes_ipip(cluster: Cluster, own: Field | None, version: Version | None) -> bool:
+    """Whether IPIP pools may do without BGP: on request from 3.31, and by default from 3.33."""
+    configurations = cluster.of_kind("FelixConfiguration", *_GROUPS)
+    stated = [own, *(found.spec["programClusterRoutes"] for found in configurations)]
+    if modes := [mode.text for mode in stated if mode and mode.text]:
+        return modes[0] not in ("BIRD", "Disabled", "EnabledNoEncapOnly")
+    return version is not None and version.at_least(3, 33)
 
 
 def _bird_probes(node: Container, backend: Field | None) -> Iterator[PluginConflict]:
@@ -65,7 +87,7 @@ def _bird_probes(node: Container, backend: Field | None) -> Iterator[PluginConfl
 
 
 def _vxlan_port(cluster: Cluster, pools: list[calico_pools.Pool]) -> Iterator[object]:
-    always = [p.vxlan for p in pools if p.vxlan and not p.vxlan.text.endswith("CrossSubnet")]
+    always = [p.vxlan for p in pools if p.vxlan and "subnet" not in p.vxlan.text.lower()]
     if not always:
         return
     stated = [found.spec["vxlanPort"] for found in cluster.of_kind("FelixConfiguration", *_GROUPS)]
@@ -76,14 +98,15 @@ def _vxlan_port(cluster: Cluster, pools: list[calico_pools.Pool]) -> Iterator[ob
         yield TUNNEL_PORT.claim(number, port, "Calico's VXLAN")
 
 
-def _installations(cluster: Cluster) -> Iterator[tuple[Resource, Field, Field]]:
+def _installations(cluster: Cluster) -> Iterator[tuple[Resource, Field, Field, Version | None]]:
     for installation in cluster.of_kind("Installation", "operator.tigera.io"):
-        yield installation, installation.spec, installation.at
+        running = installation.root["status"]["calicoVersion"]
+        yield installation, installation.spec, installation.at, Version.parse(running.text)
     for release in cluster.facts(Release):
         if release.chart_name == "tigera-operator" and not release.rendered and release.values:
             spec = merge(release.values)["installation"]
             if spec["enabled"].value is not False:
-                yield release.owner, spec, release.chart
+                yield release.owner, spec, release.chart, Version.parse(release.version.text)
 
 
 def _installed(at: Field, name: str) -> Iterator[object]:
@@ -94,8 +117,7 @@ def _installed(at: Field, name: str) -> Iterator[object]:
 def _installation(cluster: Cluster, owner: Resource, spec: Field, at: Field) -> Iterator[object]:
     yield from _installed(at, "calico")
     network, cni = spec["calicoNetwork"], spec["cni"]
-    # On a managed cluster, the cloud's own plugin is the default.
-    if cni["type"].text != "Calico" and (cni["type"] or spec["kubernetesProvider"].text):
+    if not calico_pools.is_the_cni(spec):
         return
     yield PodNetwork("calico", at, owner)
     yield USES_POD_CIDRS.claim(cni["ipam"]["type"].text == "HostLocal", at, "Calico")

@@ -8,7 +8,7 @@ from auditor.model.addresses import parse_network
 from auditor.model.addressing import ENCAPSULATION, Use
 from auditor.model.cluster import grouped
 from auditor.model.cni import PluginConflict
-from auditor.network.addressing.reading import number_in, range_facts
+from auditor.network.addressing.reading import number_in, range_facts, with_value
 from auditor.records import record
 
 _BLOCK_SIZES = {4: (20, 26, 32), 6: (116, 122, 128)}  # least, default, greatest
@@ -46,9 +46,23 @@ def from_object(pool: Resource) -> Iterator[Pool]:
         yield Pool(spec["cidr"], spec["blockSize"], *modes, "Calico's IPPool", pool.source, plain)
 
 
+def is_the_cni(installation: Field) -> bool:
+    """On a managed cluster, the cloud's own plugin is the default."""
+    written, provider = installation["cni"]["type"].text, installation["kubernetesProvider"]
+    if written:
+        return written == "Calico"
+    return provider.text not in ("AKS", "EKS", "GKE") and not provider.unresolved
+
+
+def has_own_ipam(installation: Field) -> bool:
+    return is_the_cni(installation) and installation["cni"]["ipam"]["type"].text in ("", "Calico")
+
+
 def from_installation(spec: Field, source: str) -> Iterator[Pool]:
     for pool in filter(_serves_pods, spec["calicoNetwork"]["ipPools"]):
         mode = pool["encapsulation"]
+        if not mode.text and "." in pool["cidr"].text and is_the_cni(spec):
+            mode = with_value(pool["cidr"], "IPIP")
         ipip, vxlan = (mode if mode.text.startswith(name) else None for name in ("IPIP", "VXLAN"))
         by, plain = "Calico's ipPools", mode.text == "None"
         yield Pool(pool["cidr"], pool["blockSize"], ipip, vxlan, by, source, plain)
@@ -58,7 +72,7 @@ def from_environment(node: Container, source: str) -> Iterator[Pool]:
     for family in (4, 6):
         name = f"CALICO_IPV{family}POOL"
         cidr = node.env(f"{name}_CIDR")
-        if cidr or family == 4:
+        if cidr.text != "none" if cidr else family == 4:
             modes = _if_on(node.env(f"{name}_IPIP")), _if_on(node.env(f"{name}_VXLAN"))
             block = node.env(f"{name}_BLOCK_SIZE")
             yield Pool(cidr or node.image["cidr"], block, *modes, f"{name}_CIDR", source)
@@ -78,6 +92,13 @@ def pool_facts(pools: list[Pool], bgp_off: Field | None) -> Iterator[object]:
     yield from _overlaps(pools)
 
 
+def unrouted(pools: list[Pool], bgp_off: Field) -> Iterator[PluginConflict]:
+    for pool in pools:
+        if pool.plain:
+            cause = "the operator refuses a pool without a tunnel while BGP is off"
+            yield PluginConflict("Calico", cause, "use VXLAN, or turn BGP on", pool.cidr, bgp_off)
+
+
 def _as_written(pool: Pool) -> tuple[str, ...]:
     fields = (pool.cidr, pool.block, pool.ipip, pool.vxlan)
     return tuple(field.text if field else "" for field in fields)
@@ -93,7 +114,8 @@ def _tunnel_conflicts(pool: Pool, bgp_off: Field | None) -> Iterator[PluginConfl
         yield PluginConflict("Calico", cause, "use VXLAN or no tunnel", pool.ipip, pool.cidr)
     elif pool.ipip and bgp_off:
         cause = "an IPIP pool gets its routes from BGP, which is off"
-        yield PluginConflict("Calico", cause, "use VXLAN, or turn BGP on", pool.ipip, bgp_off)
+        remedy = "use VXLAN, turn BGP on, or let Felix program the routes, as it does from 3.33"
+        yield PluginConflict("Calico", cause, remedy, pool.ipip, bgp_off)
 
 
 def _block_conflicts(pool: Pool) -> Iterator[PluginConflict]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Field, Resource, Strength, Version, settings
+from auditor.api import Cluster, Field, Resource, Strength, settings
 from auditor.model.addressing import USES_POD_CIDRS, Use
 from auditor.model.cni import HOST_PORTS, PluginConflict, PodNetwork
 from auditor.model.proxy import KNOWS_API_SERVER, REPLACES_PROXY
@@ -68,9 +68,8 @@ def _pools(options: Options) -> Iterator[object]:
 
 
 def _retired(options: Options) -> Iterator[PluginConflict]:
-    version = Version.parse(options.release.version.text) if options.release else None
     switch = options["kube-proxy-replacement"]
-    if options.release and version and version.at_least(1, 16) and switch.text in _RETIRED:
+    if options.release and options.is_chart_from(1, 16) and switch.text in _RETIRED:
         cause = f"from 1.16 on, kubeProxyReplacement cannot be `{switch.text}`"
         remedy = f"write `{str(switch.text in _REPLACING).lower()}`"
         yield PluginConflict("Cilium", cause, remedy, switch, options.release.version)
@@ -90,7 +89,8 @@ def _services(cluster: Cluster, options: Options) -> Iterator[object]:
         yield KNOWS_API_SERVER.claim(known, switch, "Cilium")
     others = ("enable-host-port", "custom-cni-conf", "read-cni-conf")
     chained = options["cni-chaining-mode"].text not in ("", "none")
-    if replaces or chained or any(map(options.is_on, others)):
+    reads_file = options.release and options.release.value("cni", "readCniConf").text
+    if replaces or chained or reads_file or any(map(options.is_on, others)):
         yield HOST_PORTS.claim(True, switch, "Cilium")
     else:
         why = f"Cilium has {state} and is not chained to `portmap`"

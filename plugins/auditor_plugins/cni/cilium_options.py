@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Field, Resource
+from auditor.api import Cluster, Field, Resource, Version
 from auditor.model.releases import Release
 from auditor.network.addressing.reading import with_value
 from auditor.records import record
@@ -33,6 +33,8 @@ _VALUES = {
     "tunnel-port": "tunnelPort",
     "tunnel-protocol": "tunnelProtocol",
 }
+# Parts of the kube-proxy replacement, and the chart from which they have no switch of their own.
+_DROPPED = {"enable-host-port": (1, 18), "enable-node-port": (1, 19)}
 # The chart always writes this key, so a ConfigMap without it may be an excerpt.
 _ALWAYS_WRITTEN = "identity-allocation-mode"
 # With these the chart has other defaults.
@@ -66,8 +68,14 @@ class Options:
             return with_value(written, None) if written.unresolved else written
         return with_value(self.at, default if self.whole else None)
 
+    def is_chart_from(self, major: int, minor: int) -> bool:
+        version = Version.parse(self.release.version.text) if self.release else None
+        return version is not None and version.at_least(major, minor)
+
     def is_on(self, key: str) -> bool:
         """Whether it is on, or may be."""
+        if key in _DROPPED and self.is_chart_from(*_DROPPED[key]):
+            return False
         return self[key].text.lower() not in ("", "false")
 
 

@@ -47,6 +47,8 @@ def _native_routing(options: Options, mode: Field) -> Iterator[PluginConflict]:
     )
     own_ipam = options.get("ipam", "cluster-pool").text in ("cluster-pool", "kubernetes")
     told = options[key].text or options["native-routing-cidr"].text
+    if options.release and options.release.value("nativeRoutingCIDRFromClusterPool").value:
+        return
     if (
         options.whole
         and masquerades

@@ -40,9 +40,9 @@ def claims(cluster: Cluster) -> Iterator[object]:
             continue
         yield from _network(config, config_map.source)
         # flannel reads this file only when it takes its subnets from the Nodes.
-        yield USES_POD_CIDRS.claim(True, config["Network"], "flannel")
-        if config["EnableNFTables"].value is True:
-            in_nftables = config["EnableNFTables"]
+        yield USES_POD_CIDRS.claim(True, _entry(config, "Network"), "flannel")
+        if _entry(config, "EnableNFTables").value is True:
+            in_nftables = _entry(config, "EnableNFTables")
     for workload, container in cluster.running("flannel"):
         if _is_flanneld(container):
             yield from _installed(workload, container)
@@ -55,15 +55,24 @@ def claims(cluster: Cluster) -> Iterator[object]:
             yield from _release(release)
 
 
+def _entry(holder: Field, name: str) -> Field:
+    """Go matches JSON keys in any case, and the last one wins."""
+    alike = [value for key, value in holder.items() if key.lower() == name.lower()]
+    return alike[-1] if alike else holder[name]
+
+
 def _network(config: Field, source: str) -> Iterator[object]:
-    if config["EnableIPv4"].value is not False:
-        yield from range_facts(Use.OVERLAY, config["Network"], "flannel's Network", source)
-    if config["EnableIPv6"].value is True:
-        yield from range_facts(Use.OVERLAY, config["IPv6Network"], "flannel's IPv6Network", source)
-    backend = config["Backend"]
-    yield from _backend(backend["Type"])
-    if backend["Type"].text == "vxlan" and backend["DirectRouting"].value is not True:
-        port = backend["Port"] or with_value(backend["Type"], _VXLAN_PORT)
+    if _entry(config, "EnableIPv4").value is not False:
+        yield from range_facts(Use.OVERLAY, _entry(config, "Network"), "flannel's Network", source)
+    if _entry(config, "EnableIPv6").value is True:
+        yield from range_facts(
+            Use.OVERLAY, _entry(config, "IPv6Network"), "flannel's IPv6Network", source
+        )
+    backend = _entry(config, "Backend")
+    kind = _entry(backend, "Type")
+    yield from _backend(kind)
+    if kind.text == "vxlan" and _entry(backend, "DirectRouting").value is not True:
+        port = _entry(backend, "Port") or with_value(kind, _VXLAN_PORT)
         if number := number_in(port):
             yield TUNNEL_PORT.claim(number, port, "flannel's VXLAN")
 

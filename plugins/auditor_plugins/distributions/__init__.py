@@ -16,7 +16,7 @@ _PATH_WORDS = ("config", "k3s", "rke2", "talos", "controlplane")
 _K3S_PATH = r"(config(\.yaml\.d/[^/]+)?|(k3s|rke2)[^/]*(/[^/]+)?)\.ya?ml$"
 _K3S_SIGN = r"(?m)^(cluster-cidr|service-cidr|disable-kube-proxy):"
 _TALOS_PATH = r"(talos.*|controlplane)\.ya?ml$"
-_TALOS_SIGN = r"(?m)^cluster: *$"
+_TALOS_SIGN = r"(?m)^(cluster:|kind: (KubeNetwork|KubeProxy|Layer2VIP)Config) *$"
 _OF_OTHER_SOURCES = r"(?m)^(sops|metadata):"
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from auditor.api import Field, settings
-from auditor.model.addressing import Use
+from auditor.model.addressing import NODE_PREFIXES, Use
 from auditor.network.addressing.flags import Flags, flag_values
-from auditor.network.addressing.reading import host_address, range_facts
+from auditor.network.addressing.reading import host_address, number_in, range_facts
 
 _COMPONENTS = {
     "apiServer": "kube-apiserver",
@@ -17,9 +17,30 @@ _COMPONENTS = {
 
 
 def facts(root: Field, source: str) -> Iterator[object]:
-    cluster = root["cluster"]
+    match root["kind"].text:
+        case "KubeNetworkConfig":
+            yield from _network(root, source)
+        case "KubeProxyConfig" if root["enabled"].value is False:
+            yield settings.PROXY_MODE.claim("none", root["enabled"], "KubeProxyConfig")
+        case "Layer2VIPConfig":
+            yield from host_address(root["name"], "Talos's vip", source, floating=True)
+        case "":
+            yield from _machine(root, source)
+
+
+def _network(network: Field, source: str) -> Iterator[object]:
     for key, use in (("podSubnets", Use.PODS), ("serviceSubnets", Use.SERVICES)):
-        yield from range_facts(use, cluster["network"][key], key, source)
+        yield from range_facts(use, network[key], key, source)
+    for family, setting in NODE_PREFIXES.items():
+        key = f"nodeCIDRMaskSizeIPv{family}"
+        if length := number_in(network[key]):
+            yield setting.claim(length, network[key], key)
+
+
+def _machine(root: Field, source: str) -> Iterator[object]:
+    """The main document, whose sections newer releases give documents of their own."""
+    cluster = root["cluster"]
+    yield from _network(cluster["network"], source)
     if (switch := cluster["proxy"]["disabled"]).value is True:
         yield settings.PROXY_MODE.claim("none", switch, "proxy.disabled")
     for key, component in _COMPONENTS.items():

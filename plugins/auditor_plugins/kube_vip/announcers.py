@@ -6,6 +6,7 @@ from functools import partial
 from auditor.api import Cluster, Container, Field, Spread, Workload
 from auditor.model.balancing import ArpResponder, Speaker
 from auditor.model.releases import Release
+from auditor.network.addressing.reading import is_true
 from auditor.network.balancing.reading import (
     has_all_values,
     kube_vip_services,
@@ -35,14 +36,15 @@ def _announcer(
     at: Field, env: Callable[[str], Field | None], pods: Workload | None
 ) -> Iterator[object]:
     def switch(name: str) -> Field | None:
-        value = env(name)
-        return value if value is not None and value.text.lower() == "true" else None
+        return env(name) if is_true(env(name)) else None
 
     if arp := switch("vip_arp"):
         yield ArpResponder(KUBE_VIP, arp)
     if services := switch("svc_enable"):
         named = env("lb_class_name")
-        classes = [named.text if named else _CLASS, *([] if switch("lb_class_only") else [""])]
+        legacy = "lb_class_legacy_handling"
+        only_own = switch("lb_class_only") if switch(legacy) or not env(legacy) else True
+        classes = [named.text if named else _CLASS, *([] if only_own else [""])]
         yield from kube_vip_services(services, classes, bool(arp), bool(switch("svc_election")))
         if pods:
             yield Speaker(KUBE_VIP, at, pods)
@@ -54,4 +56,5 @@ def _chart_env(release: Release, name: str) -> Field:
 
 def _chart_pods(release: Release) -> Workload:
     placement = {key: release.value(key) for key in ("nodeSelector", "affinity", "tolerations")}
-    return stock_daemon("kube-vip", release.chart, placement, _CHART_TOLERATIONS)
+    stock = [] if placement["tolerations"] else _CHART_TOLERATIONS  # a list replaces the default
+    return stock_daemon("kube-vip", release.chart, placement, stock)

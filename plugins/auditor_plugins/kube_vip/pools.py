@@ -15,8 +15,8 @@ _DHCP = "0.0.0.0/32"
 def pools(owner: Resource, data: Field) -> Iterator[object]:
     """A Service gets `cidr-NAMESPACE`, else `cidr-global`, and only then the same for `range-`."""
     for key, value in data.items():
-        notation, _, namespace = key.partition("-")
-        if notation not in ("cidr", "range") or not namespace:
+        prefix, _, namespace = key.partition("-")
+        if prefix not in ("cidr", "range") or not namespace:
             continue
         yield Balancer(KUBE_VIP, value.key)
         if value.text == _DHCP:
@@ -31,6 +31,7 @@ def pools(owner: Resource, data: Field) -> Iterator[object]:
             value if value.unresolved else restated(value, value.text.split(",")),
             owner.source,
             audience=None if is_global else Audience((restated(value.key, namespace),)),
-            rank=2 * (notation == "range") + is_global,
-            notations=("CIDR" if notation == "cidr" else "range",),
+            rank=2 * (prefix == "range") + is_global,
+            # The value decides how it is read, whatever the key promises.
+            notations=("CIDR" if "/" in value.text else "range",),
         )

@@ -29,7 +29,6 @@ def claims(files: Sequence[ConfigFile], cluster: Cluster) -> Iterator[object]:
                 yield from default_metrics(file)
             case "KubeletConfiguration":
                 yield from _kubelet_claims(file)
-                yield from _no_resolver(file, files)
             case "KubeProxyConfiguration":
                 yield from proxy_claims(file)
             case _:
@@ -88,20 +87,14 @@ def _kubelet_claims(file: ConfigFile) -> Iterator[object]:
         yield MAX_PODS.claim(limit, file.root["maxPods"], "maxPods", file.strength)
     if servers.text and not servers.unresolved:
         yield Unreadable("the kubelet will not start: `clusterDNS` must be a list", servers)
-    if entries := tuple(servers):
+    if isinstance(servers.value, list):
+        # kubeadm fills in a missing list, but leaves an empty one as it is.
+        entries = tuple(servers) or (servers,)
         yield settings.CLUSTER_DNS.claim(entries, servers, "clusterDNS", file.strength)
     if domain.text and not domain.unresolved:
         yield settings.CLUSTER_DOMAIN.claim(domain.text, domain, "clusterDomain", file.strength)
     if (path := file.root["resolvConf"]).text:
         yield RESOLV_CONF.claim(path.text, path, "resolvConf", file.strength)
-
-
-def _no_resolver(file: ConfigFile, files: Sequence[ConfigFile]) -> Iterator[object]:
-    """An empty `clusterDNS` stays empty, unless kubeadm fills it in."""
-    servers = file.root["clusterDNS"]
-    by_kubeadm = any(other.root["apiVersion"].text.startswith("kubeadm.") for other in files)
-    if servers.value == [] and not by_kubeadm:
-        yield settings.CLUSTER_DNS.claim((servers,), servers, "clusterDNS", file.strength)
 
 
 def _registration_claims(file: ConfigFile) -> Iterator[object]:

@@ -8,7 +8,9 @@ from auditor.model.addressing import InvalidRange, Use
 from auditor.model.proxy import (
     LOCALHOST_NODE_PORTS,
     MASQUERADE_ALL,
+    MODE_GATES,
     NODE_PORT_ADDRESSES,
+    NODE_PORT_KEYWORDS,
     MetricsAddress,
     RequestedMode,
 )
@@ -26,7 +28,8 @@ def proxy_claims(file: ConfigFile) -> Iterator[object]:
         strength = file.strength if mode.text else Strength.DEFAULT
         yield settings.PROXY_MODE.claim(mode.text or "iptables", mode, "mode", strength)
         if mode.text:
-            yield RequestedMode(mode, root["featureGates"]["NFTablesProxyMode"].value is True)
+            gates = root["featureGates"]
+            yield RequestedMode(mode, *(gates[name].value is True for name in MODE_GATES))
     if not strict_arp.unresolved:
         strength = file.strength if strict_arp else Strength.DEFAULT
         yield settings.STRICT_ARP.claim(strict_arp.value is True, strict_arp, "strictARP", strength)
@@ -48,7 +51,7 @@ def _node_ports(file: ConfigFile) -> Iterator[object]:
     if addresses.texts and not any(entry.unresolved for entry in addresses):
         yield NODE_PORT_ADDRESSES.claim(tuple(addresses.texts), addresses, by, file.strength)
         for entry in addresses:
-            if entry.text != "primary" and not parse_network(entry.text):
+            if entry.text not in NODE_PORT_KEYWORDS and not parse_network(entry.text):
                 yield InvalidRange(entry, by, why_no_range(entry.text))
     switch = file.root["iptables"]["localhostNodePorts"]
     if isinstance(switch.value, bool):

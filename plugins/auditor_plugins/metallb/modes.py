@@ -32,7 +32,8 @@ def bgp_mode(cluster: Cluster) -> BgpMode | None:
 
 def _of_release(release: Release) -> BgpMode | None:
     frr, daemon = release.value("speaker", "frr", "enabled"), release.value("frrk8s", "enabled")
-    if chosen := next((switch for switch in (frr, daemon) if switch.value is True), None):
+    switches = frr, daemon, release.value("frrk8s", "external")
+    if chosen := next((switch for switch in switches if switch.value is True), None):
         return BgpMode(True, chosen)
     version = Version.parse(release.version.text)
     # The chart turns on one or the other by default: frr-k8s from 0.16, and FRR before.

@@ -15,7 +15,7 @@ _FRR_ONLY = (
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _MIN_HOLD_SECONDS = 3
 # Keeps the pairs few where there is a peer for each node.
-_MAX_COMPARED = 64
+MAX_COMPARED = 64
 
 
 def peer_faults(peer: Resource) -> Iterator[Fault]:
@@ -73,24 +73,23 @@ def frr_only_fields(peer: Resource) -> list[Field]:
     ]
 
 
-def clashes(peers: list[Resource]) -> Iterator[tuple[Resource, Fault]]:
-    """FRR runs one router on a node, so peers that every node has must agree on it."""
-    for first, second in combinations(peers[:_MAX_COMPARED], 2):
-        one, other = first.spec, second.spec
-        if first.name == second.name or not other["peerAddress"].text:
-            continue
-        everywhere = not (one["nodeSelectors"].value or other["nodeSelectors"].value)
-        one_router = everywhere and one["vrf"].text == other["vrf"].text
-        same_address = one["peerAddress"].text == other["peerAddress"].text
-        if one_router and same_address:
-            cause = f"{first} has the same address, {other['peerAddress'].text}"
-            evidence = [(one["peerAddress"], "the same router")]
-            yield second, Fault(cause, other["peerAddress"], "keep one of them", evidence)
-        elif one_router:
-            for key in ("myASN", "routerID"):
-                if one[key].text != other[key].text and not (
-                    one[key].unresolved or other[key].unresolved
-                ):
-                    cause = f"its `{key}` differs from that of {first}, which FRR does not allow"
-                    evidence = [(one[key], f"`{key}` of {first}")]
-                    yield second, Fault(cause, other[key], "give both the same value", evidence)
+def clashes(peers: list[Resource], by_node: bool) -> Iterator[tuple[Resource, Fault]]:
+    """FRR runs one router on a node. Unless it goes `by_node`, MetalLB compares all peers."""
+    if by_node:
+        peers = [peer for peer in peers if not peer.spec["nodeSelectors"].value]
+    for first, second in combinations(peers[:MAX_COMPARED], 2):
+        if first.name != second.name and second.spec["peerAddress"].text:
+            yield from ((second, fault) for fault in _clash(first, second.spec))
+
+
+def _clash(first: Resource, other: Field) -> Iterator[Fault]:
+    one, address = first.spec, other["peerAddress"]
+    one_vrf = one["vrf"].text == other["vrf"].text
+    if one_vrf and one["peerAddress"].text == address.text:
+        cause = f"{first} has the same address, {address.text}"
+        yield Fault(cause, address, "keep one of them", [(one["peerAddress"], "the same router")])
+    for key in ("myASN", "routerID") if one_vrf else ("routerID",):
+        if one[key].text != other[key].text and not (one[key].unresolved or other[key].unresolved):
+            cause = f"its `{key}` differs from that of {first}, which FRR does not allow"
+            evidence = [(one[key], f"`{key}` of {first}")]
+            yield Fault(cause, other[key], "give both the same value", evidence)

@@ -9,13 +9,12 @@ from auditor.model.addresses import Network, parse_address, parse_network
 from auditor.model.balancing import ConfigError, Fault, Outcome
 from auditor.network.balancing.matching import selects
 from auditor.network.labels import labels_in
-from auditor_plugins.metallb.installation import resources
+from auditor_plugins.metallb.installation import known_version, resources
 from auditor_plugins.metallb.modes import bgp_mode
-from auditor_plugins.metallb.peers import clashes, frr_only_fields, peer_faults
+from auditor_plugins.metallb.peers import MAX_COMPARED, clashes, frr_only_fields, peer_faults
 
 _LISTS = ("ipAddressPools", "ipAddressPoolSelectors", "nodeSelectors", "peers", "communities")
-_LENGTHS = {4: "aggregationLength", 6: "aggregationLengthV6"}
-_MAX_COMPARED = 64
+_LENGTHS = {4: ("aggregationLength", 32), 6: ("aggregationLengthV6", 128)}
 _USE_FRR = "remove it, or install MetalLB with FRR"
 
 _Refusals = Iterator[tuple[Resource, Fault]]
@@ -46,9 +45,19 @@ def _faults(cluster: Cluster) -> _Refusals:
     covered = {item: _covered(item, pools) for item in routed}
     for item, own in covered.items():
         yield from ((item, fault) for pool in own for fault in _aggregation(item, pool))
-    yield from _preferences(covered)
+        yield from ((item, fault) for fault in _aggregated_selection(item))
+    if _is_from(cluster, 14):
+        yield from _preferences(covered)
     if mode := bgp_mode(cluster):
-        yield from clashes(peers) if mode.frr else _needs_frr(cluster, covered, mode.at)
+        if mode.frr:
+            yield from clashes(peers, by_node=_is_from(cluster, 16))
+        else:
+            yield from _needs_frr(cluster, covered, mode.at)
+
+
+def _is_from(cluster: Cluster, minor: int) -> bool:
+    version = known_version(cluster)
+    return version is None or version.value.at_least(0, minor)
 
 
 def _repeats(entries: Field) -> Iterator[Fault]:
@@ -85,11 +94,20 @@ def _widest(entry: Field) -> Network | None:
 def _aggregation(advertisement: Resource, pool: Resource) -> Iterator[Fault]:
     for entry in pool.spec["addresses"]:
         if network := _widest(entry):
-            length = advertisement.spec[_LENGTHS[network.version]]
+            key, _ = _LENGTHS[network.version]
+            length = advertisement.spec[key]
             if length.integer is not None and length.integer < network.prefixlen:
                 cause = f"a route of /{length.text} is wider than {entry.text} of pool {pool.name}"
                 remedy = f"use {network.prefixlen} or more"
                 yield Fault(cause, length, remedy, [(entry, "the pool's range")])
+
+
+def _aggregated_selection(advertisement: Resource) -> Iterator[Fault]:
+    selectors = advertisement.spec["serviceSelectors"]
+    for key, whole in _LENGTHS.values() if selectors.value else ():
+        if (length := advertisement.spec[key]).integer not in (None, whole):
+            cause = f"it sets both `serviceSelectors` and an `{key}` other than {whole}"
+            yield Fault(cause, length, "keep one of them", [(selectors.key, "also set")])
 
 
 def _preferences(covered: dict[Resource, list[Resource]]) -> _Refusals:
@@ -97,11 +115,11 @@ def _preferences(covered: dict[Resource, list[Resource]]) -> _Refusals:
 
     def route(item: Resource) -> list[object]:
         spec = item.spec
-        lengths = [spec["aggregationLength"].value or 32, spec["aggregationLengthV6"].value or 128]
+        lengths = [spec[key].value or whole for key, whole in _LENGTHS.values()]
         return [*lengths, spec["peers"].value or [], spec["nodeSelectors"].value or []]
 
     plain = [item for item in covered if not item.spec["serviceSelectors"].value]
-    for first, second in combinations(plain[:_MAX_COMPARED], 2):
+    for first, second in combinations(plain[:MAX_COMPARED], 2):
         one, other = first.spec["localPref"], second.spec["localPref"]
         shared = [pool for pool in covered[first] if pool in covered[second]]
         differ = (one.value or 0) != (other.value or 0) and not (one.unresolved or other.unresolved)

@@ -1,10 +1,10 @@
 """A network plugin has settings that it refuses, or that cannot work together.
 
 Calico refuses a pool with both IPIP and VXLAN, pools that overlap, and a block size out of bounds;
-without BGP, an IPIP pool gets no routes and probes of BIRD fail. Cilium's agent exits if native
-routing lacks `ipv4NativeRoutingCIDR`, or if `autoDirectNodeRoutes` is combined with a tunnel. Two
-nodes must not give `host-local` the same subnet. Nodes stay NotReady, or pods reach only their own
-node.
+without BGP, probes of BIRD fail, and only VXLAN pools get routes unless Felix programs the others.
+Cilium's agent exits if native routing lacks `ipv4NativeRoutingCIDR`, or if `autoDirectNodeRoutes`
+is combined with a tunnel. Two nodes must not give `host-local` the same subnet. Nodes stay
+NotReady, or pods reach only their own node.
 
 Change one of the settings that the finding names.
 """

@@ -2,10 +2,11 @@
 
 New pods exit at once with "Error during parsing". Running ones keep their old configuration, so the
 fault may show only at the next restart or upgrade. `proxy` was removed in CoreDNS 1.5.0;
-`federation`, and the `upstream` and `resyncperiod` options, in 1.7.0. Where no image shows the
-version, those are notes. Unpaired braces, a zone defined twice and a misspelt plugin count too.
+`federation`, and the `upstream` and `resyncperiod` options, in 1.7.0; the `transfer` option in
+1.8.0. `forward` takes a Service's name only from 1.14.4. Where no image shows the version, those
+are notes. Unpaired braces, a zone defined twice and a misspelt plugin count too.
 
-Replace `proxy` with `forward`, and delete the other three.
+Replace `proxy` with `forward`, and `transfer` with the plugin of that name. Delete the other three.
 """
 
 from collections.abc import Iterator

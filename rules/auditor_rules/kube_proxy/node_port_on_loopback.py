@@ -1,8 +1,9 @@
 """Something connects to a node port on localhost, where kube-proxy does not serve it.
 
-Only iptables mode serves node ports on 127.0.0.1, and not with `localhostNodePorts: false` or with
-`nodePortAddresses` that leave it out. An image such as `localhost:30500/app`, from a registry in
-the cluster, then stays in ImagePullBackOff.
+iptables mode serves node ports on 127.0.0.1, but not with `localhostNodePorts: false` or with
+`nodePortAddresses` that leave it out. IPVS mode never does, and nftables mode only with the gate
+`KubeProxyNFTablesLocalhostNodePorts` and `localhost` in that list. An image such as
+`localhost:30500/app`, from a registry in the cluster, then stays in ImagePullBackOff.
 
 Use the node's own address, or give the server a hostPort.
 """

@@ -4,7 +4,7 @@ No address comes from the pool, and Services stay `<pending>`. Cilium also stops
 two pools that overlap, and marks it as conflicting.
 
 For Cilium, write each block as a `cidr`, or as `start` and `stop` in one list item. For kube-vip,
-write CIDRs under a `cidr-` key and `first-last` under a `range-` key.
+write either CIDRs or `first-last` ranges under one key, with commas and no spaces between them.
 """
 
 from collections.abc import Iterator

@@ -2,9 +2,9 @@
 
 `kubectl apply` fails, or a GitOps sync stops, and the addresses are not announced as intended.
 The webhook refuses an incomplete or contradictory BGPPeer, a repeated list entry, an aggregation
-length shorter than the pool's prefix, and two `localPref` values for one route. In native mode it
-also refuses BFD, VRFs and IPv6 over BGP. With FRR, it refuses peers that repeat an address or
-disagree on `myASN` or `routerID`.
+length shorter than the pool's prefix or beside `serviceSelectors`, and two `localPref` values for
+one route. In native mode it also refuses BFD, VRFs and IPv6 over BGP. With FRR, it refuses peers
+that repeat an address or disagree on `myASN` or `routerID`; before 0.16, even on different nodes.
 
 Correct the field that the finding names, or install MetalLB with FRR where it needs that.
 """
