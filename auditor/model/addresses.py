@@ -1,4 +1,4 @@
-"""Load-balancer addresses: who hands them out, and from which pools."""
+"""Addresses and ports; the balancers that hand addresses out, and their pools."""
 
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
@@ -7,6 +7,9 @@ from auditor.records import record
 
 Address = IPv4Address | IPv6Address
 Network = IPv4Network | IPv6Network
+
+IP_FAMILIES = {"IPv4": 4, "IPv6": 6}
+MAX_PORT = 65535
 
 
 def parse_address(text: str) -> Address | None:

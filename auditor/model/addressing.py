@@ -3,7 +3,7 @@
 from enum import Enum
 
 from auditor.documents.fields import Field
-from auditor.model.addresses import Address, Network
+from auditor.model.addresses import MAX_PORT, Address, Network
 from auditor.model.settings import Setting, Strength
 from auditor.records import record
 
@@ -93,7 +93,7 @@ class PortRange:
             return None
         first = int(start)
         last = first + int(end) if sign == "+" else int(end or start)
-        return PortRange(first, last) if first <= last <= 65535 else None
+        return PortRange(first, last) if first <= last <= MAX_PORT else None
 
     def __contains__(self, port: int) -> bool:
         return self.first <= port <= self.last

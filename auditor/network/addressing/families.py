@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from auditor.documents.fields import Field
+from auditor.model.addresses import IP_FAMILIES
 from auditor.model.addressing import InvalidRange, StatedRange, UndecidedRange, Use
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.services import Service
 from auditor.network.addressing.ranges import is_settled, stated_ranges, use_of_pod_cidrs
 from auditor.records import record
-
-_FAMILIES = {"IPv4": 4, "IPv6": 6}
 
 
 @record
@@ -62,5 +61,7 @@ def missing_family(cluster: Cluster, service: Service) -> NoServiceFamily | None
     policy = service.spec["ipFamilyPolicy"]
     if policy.text == "RequireDualStack":
         return NoServiceFamily(policy, lacking, only)
-    named = (entry for entry in service.spec["ipFamilies"] if _FAMILIES.get(entry.text) == lacking)
+    named = (
+        entry for entry in service.spec["ipFamilies"] if IP_FAMILIES.get(entry.text) == lacking
+    )
     return next((NoServiceFamily(entry, lacking, only) for entry in named), None)

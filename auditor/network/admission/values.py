@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from auditor.documents.fields import Field, is_unresolved
-from auditor.model.addresses import Address, parse_address, parse_network
+from auditor.model.addresses import MAX_PORT, Address, parse_address, parse_network
 from auditor.network.spelling import is_typo
 from auditor.records import record
 
 PROTOCOLS = ("TCP", "UDP", "SCTP")
-_MAX_PORT = 65535
 _MAX_PORT_NAME = 15
 _MAX_LABEL = 63
 _MAX_SUBDOMAIN = 253
@@ -54,8 +53,8 @@ def choice(field: Field, choices: Sequence[str], name: str = "") -> Iterator[Ref
 
 def port_number(field: Field, *, zero_omits: bool = False) -> Iterator[Refusal]:
     number = field.integer
-    if number is not None and not (0 if zero_omits else 1) <= number <= _MAX_PORT:
-        yield Refusal(field, f"{number} is no port number", f"use 1 to {_MAX_PORT}")
+    if number is not None and not (0 if zero_omits else 1) <= number <= MAX_PORT:
+        yield Refusal(field, f"{number} is no port number", f"use 1 to {MAX_PORT}")
 
 
 def port_name(field: Field) -> Iterator[Refusal]:

@@ -3,13 +3,11 @@
 from collections.abc import Set
 
 from auditor.documents.fields import Field
-from auditor.model.addresses import parse_address
+from auditor.model.addresses import IP_FAMILIES, parse_address
 from auditor.model.cluster import Cluster
 from auditor.model.services import Service
 from auditor.model.settings import SERVICE_RANGES
 from auditor.records import record
-
-_VERSIONS = {"IPv4": 4, "IPv6": 6}
 
 
 @record
@@ -35,7 +33,7 @@ def families(cluster: Cluster, service: Service | None) -> Families | None:
     policy, listed = service.spec["ipFamilyPolicy"], service.spec["ipFamilies"]
     if policy.text == "RequireDualStack":
         return Families(frozenset({4, 6}), policy)
-    versions = {_VERSIONS.get(text, 0) for text in listed.texts}
+    versions = {IP_FAMILIES.get(text, 0) for text in listed.texts}
     if policy.text not in ("", "SingleStack") or listed.unresolved or 0 in versions:
         return None
     if versions:

@@ -7,7 +7,7 @@ from auditor.model.cluster import Cluster
 from auditor.model.gaps import Unknown
 from auditor.model.services import Service
 from auditor.network.balancing.advertisements import of_request
-from auditor.network.balancing.allocation import possible_pools, refusal, without_pools
+from auditor.network.balancing.allocation import possible_pools
 from auditor.network.balancing.annotations import ignored_annotations
 from auditor.network.balancing.announcing import Announcers, announcers
 from auditor.network.balancing.arp import lax_arp
@@ -15,6 +15,7 @@ from auditor.network.balancing.capacity import shortages
 from auditor.network.balancing.classes import contested, unserved
 from auditor.network.balancing.pools import pool_faults
 from auditor.network.balancing.references import dangling_references
+from auditor.network.balancing.refusals import refusal, without_pools
 from auditor.network.balancing.serving import AddressRequest, request_of
 from auditor.network.balancing.sharing import conflicts
 from auditor.network.balancing.silent_pools import silent_pools

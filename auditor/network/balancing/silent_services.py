@@ -11,11 +11,12 @@ from auditor.network.balancing.advertisements import (
     of_address,
     of_request,
 )
-from auditor.network.balancing.allocation import by_absence, possible_pools, refusal
+from auditor.network.balancing.allocation import by_absence, possible_pools
 from auditor.network.balancing.eligibility import all_barred, obstacles
 from auditor.network.balancing.matching import selects
 from auditor.network.balancing.pods import pod_places
 from auditor.network.balancing.references import dangling_references
+from auditor.network.balancing.refusals import refusal
 from auditor.network.balancing.serving import AddressRequest, address_requests
 from auditor.network.balancing.silent_pools import silent_pools
 from auditor.network.labels import labels_in

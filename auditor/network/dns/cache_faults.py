@@ -9,9 +9,15 @@ from auditor.model.cluster import Cluster
 from auditor.model.settings import CLUSTER_DOMAIN, DNS_CACHE_ADDRESSES, PROXY_MODE, Claim
 from auditor.network.coverage import Uncovered, coverage
 from auditor.network.dns.cache import DnsCache, bound_addresses
-from auditor.network.dns.cluster_dns import dns_caches, dns_services, resolvers, service_at
+from auditor.network.dns.cluster_dns import (
+    dns_caches,
+    dns_services,
+    resolvers,
+    service_addresses,
+    service_at,
+)
 from auditor.network.dns.corefile import zones
-from auditor.network.dns.forwarders import service_addresses, upstream_address
+from auditor.network.dns.forwarders import upstream_address
 from auditor.network.dns.names import DEFAULT_DOMAIN
 from auditor.network.dns.servers import dns_servers
 from auditor.network.placement import Barrier

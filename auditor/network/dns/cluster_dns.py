@@ -153,6 +153,14 @@ def _claimed(cluster: Cluster, *wanted: settings.Setting[tuple[str, ...]]) -> se
     return {address for text in texts if (address := parse_address(text))}
 
 
+def service_addresses(cluster: Cluster) -> dict[Address, Field]:
+    """Where the cluster's DNS Service is, with the line that says so."""
+    claims = cluster.claims(settings.DNS_SERVICE_ADDRESSES)
+    places = [(text, claim.at) for claim in claims for text in claim.value]
+    places += [(ip.text, ip) for service in dns_services(cluster) for ip in service.cluster_ips]
+    return {address: at for text, at in places if (address := parse_address(text))}
+
+
 def service_at(cluster: Cluster, address: Address) -> Service | None:
     for service in cluster.services:
         if any(parse_address(field.text) == address for field in service.cluster_ips):

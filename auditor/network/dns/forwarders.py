@@ -7,8 +7,8 @@ from auditor.documents.fields import Field
 from auditor.model.addresses import Address, parse_address
 from auditor.model.cluster import Cluster
 from auditor.model.dns import NODE_RESOLVERS, RESOLV_CONF
-from auditor.model.settings import DNS_SERVICE_ADDRESSES, KUBESPRAY_VERSION
-from auditor.network.dns.cluster_dns import dns_services
+from auditor.model.settings import KUBESPRAY_VERSION
+from auditor.network.dns.cluster_dns import service_addresses
 from auditor.network.dns.corefile import Directive, zones
 from auditor.network.dns.pod_resolver import uses_cluster_dns
 from auditor.network.dns.servers import DnsServer, dns_servers
@@ -36,13 +36,6 @@ def upstream_address(word: Field) -> tuple[Address, int] | None:
     match = re.fullmatch(r"\[?(.+?)\]?:([0-9]{1,5})", text)
     address = parse_address(match[1]) if match else None
     return (address, int(match[2])) if match and address else None
-
-
-def service_addresses(cluster: Cluster) -> dict[Address, Field]:
-    """Where the cluster's DNS Service is, with the line that says so."""
-    places = [(text, c.at) for c in cluster.claims(DNS_SERVICE_ADDRESSES) for text in c.value]
-    places += [(ip.text, ip) for service in dns_services(cluster) for ip in service.cluster_ips]
-    return {address: at for text, at in places if (address := parse_address(text))}
 
 
 def loops(cluster: Cluster) -> Iterator[Loop]:

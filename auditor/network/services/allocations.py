@@ -4,15 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from auditor.documents.fields import Field
 from auditor.model import settings
-from auditor.model.addresses import Network, parse_address
+from auditor.model.addresses import MAX_PORT, Network, parse_address
 from auditor.model.addressing import DEFAULT_NODE_PORTS, NODE_PORT_RANGE
 from auditor.model.cluster import Cluster, grouped
 from auditor.model.services import Service
 from auditor.model.settings import Claim
 from auditor.network.services.coexistence import are_alternatives, surely_together
 from auditor.records import record
-
-_MAX_PORT = 65535
 
 Ranges = tuple[Network, ...]
 
@@ -71,7 +69,7 @@ def _node_ports(cluster: Cluster) -> Iterator[Request]:
         if service in exposed:
             asked = [Request(service, p.root["nodePort"], p.protocol) for p in service.ports]
             asked.append(Request(service, service.spec["healthCheckNodePort"]))
-            yield from (one for one in asked if 0 < (one.at.integer or 0) <= _MAX_PORT)
+            yield from (one for one in asked if 0 < (one.at.integer or 0) <= MAX_PORT)
 
 
 def _cluster_ips(cluster: Cluster) -> Iterator[Request]:

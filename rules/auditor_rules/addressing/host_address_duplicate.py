@@ -10,13 +10,7 @@ address must be one that no machine has.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.network.addressing.overlaps import shared_addresses
 
 

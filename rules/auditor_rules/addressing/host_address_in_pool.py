@@ -9,14 +9,7 @@ none unasked, is taken to be meant: it is a note, or in IPVS mode a warning.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    rule,
-    settings,
-)
+from auditor.api import Cluster, Finding, Label, Level, rule, settings
 from auditor.network.addressing.overlaps import hosts_in_pools
 from auditor_rules.phrases import listing
 

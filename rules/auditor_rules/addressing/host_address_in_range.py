@@ -10,13 +10,7 @@ note until the blocks that the nodes take would reach the address.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.network.addressing.overlaps import hosts_in_ranges
 from auditor_rules.phrases import listing
 

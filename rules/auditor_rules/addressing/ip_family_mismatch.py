@@ -9,13 +9,7 @@ Give pods and Services the same families.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.model.addressing import Use
 from auditor.network.addressing.families import families_without_pods
 

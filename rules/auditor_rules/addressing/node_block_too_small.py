@@ -9,14 +9,7 @@ Lower the kubelet's `maxPods`, or give each node a larger block.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    Strength,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, Strength, rule
 from auditor.model.addressing import Use
 from auditor.network.addressing.ranges import use_of_pod_cidrs
 from auditor.network.addressing.sizes import asserting_installer, too_small_blocks

@@ -10,14 +10,7 @@ Set `podSubnet` to the plugin's range. On a running cluster, start the controlle
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    Strength,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, Strength, rule
 from auditor.network.addressing.pod_cidrs import missing_pod_cidrs
 from auditor_rules.phrases import listing
 

@@ -8,13 +8,7 @@ A podCIDR cannot be changed. Delete one of the Nodes and let it register again.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.network.addressing.pod_cidrs import overlapping_pod_cidrs
 
 

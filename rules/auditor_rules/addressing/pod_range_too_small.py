@@ -9,14 +9,7 @@ Widen the pod range, or give each node a smaller block.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    Strength,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, Strength, rule
 from auditor.model.addressing import Use
 from auditor.network.addressing.pod_cidrs import nodes_without_pod_cidr
 from auditor.network.addressing.ranges import use_of_pod_cidrs

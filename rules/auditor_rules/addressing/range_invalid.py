@@ -8,13 +8,7 @@ Write it as `10.244.0.0/16`, or as `10.244.0.0/16,fd00:10:244::/56`.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.model.addressing import InvalidRange
 
 

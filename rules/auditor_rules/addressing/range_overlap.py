@@ -11,16 +11,7 @@ the pool or the bridge if it is one of the two.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Gap,
-    Label,
-    Level,
-    NotChecked,
-    Strength,
-    rule,
-)
+from auditor.api import Cluster, Finding, Gap, Label, Level, NotChecked, Strength, rule
 from auditor.model.addressing import StatedRange, UndecidedRange, Use
 from auditor.network.addressing.overlaps import range_overlaps
 from auditor.network.addressing.ranges import stated_ranges

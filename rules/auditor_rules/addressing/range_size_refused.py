@@ -9,14 +9,7 @@ Change the range, or set the controller manager's `node-cidr-mask-size` to suit 
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    Strength,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, Strength, rule
 from auditor.network.addressing.sizes import refused_sizes
 
 

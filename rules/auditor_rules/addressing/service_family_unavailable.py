@@ -8,13 +8,7 @@ cluster a second service range.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.network.addressing.families import missing_family, only_service_range
 
 

@@ -9,13 +9,7 @@ plugin. Both are strict JSON.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.network.cni.choice import unloadable_files
 
 

@@ -9,13 +9,7 @@ Delete the earlier file on each node, and recreate the pods that started under i
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.network.cni.choice import shadowed_files
 
 

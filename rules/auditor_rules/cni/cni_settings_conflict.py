@@ -11,13 +11,7 @@ Change one of the settings that the finding names.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.model.cni import PluginConflict
 
 

@@ -10,13 +10,7 @@ For Cilium, set `cni.chainingMode: portmap`, or in kubespray `cilium_enable_port
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.network.cni.host_ports import ignored_host_ports
 from auditor_rules.phrases import listing
 

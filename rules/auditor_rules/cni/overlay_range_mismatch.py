@@ -9,15 +9,7 @@ Set `Network` in `net-conf.json` to the cluster's pod range, and restart flannel
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Edit,
-    Finding,
-    Label,
-    Level,
-    Strength,
-    rule,
-)
+from auditor.api import Cluster, Edit, Finding, Label, Level, Strength, rule
 from auditor.network.addressing.agreement import outside_overlays
 from auditor_rules.phrases import listing
 

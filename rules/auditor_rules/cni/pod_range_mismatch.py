@@ -11,13 +11,7 @@ differ.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.model.addressing import Use
 from auditor.network.addressing.agreement import outside_local_ranges
 

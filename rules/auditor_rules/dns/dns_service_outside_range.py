@@ -9,8 +9,7 @@ Move the address into the range, and `clusterDNS` with it.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule, settings
-from auditor.model.addresses import parse_address
-from auditor.network.dns.cluster_dns import dns_services, service_range_without
+from auditor.network.dns.cluster_dns import service_addresses, service_range_without
 from auditor_rules.phrases import listing
 
 
@@ -18,12 +17,8 @@ from auditor_rules.phrases import listing
 def check(cluster: Cluster) -> Iterator[Finding]:
     if not cluster.claims(settings.SERVICE_RANGES):
         return
-    claims = cluster.claims(settings.DNS_SERVICE_ADDRESSES)
-    places = {address: claim.at for claim in claims for address in claim.value}
-    places |= {ip.text: ip for service in dns_services(cluster) for ip in service.cluster_ips}
-    for text, at in places.items():
-        address = parse_address(text)
-        if address and (ranges := service_range_without(cluster, address)):
+    for address, at in service_addresses(cluster).items():
+        if ranges := service_range_without(cluster, address):
             yield Finding(
                 f"the DNS Service will be refused: {address} is outside the service range "
                 + listing(ranges.value),

@@ -10,16 +10,7 @@ Set it to 1, and list `br_netfilter` in `/etc/modules-load.d`.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Gap,
-    Label,
-    Level,
-    NotChecked,
-    rule,
-    settings,
-)
+from auditor.api import Cluster, Finding, Gap, Label, Level, NotChecked, rule, settings
 from auditor.network.addressing.hosts import bridge_filter_in_doubt, unfiltered_bridges
 
 

@@ -9,15 +9,7 @@ Add the pod range as a source of the `trusted` zone, or switch firewalld off.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Gap,
-    Label,
-    Level,
-    NotChecked,
-    rule,
-)
+from auditor.api import Cluster, Finding, Gap, Label, Level, NotChecked, rule
 from auditor.model.host_firewalls import ZoneFirewall
 from auditor.network.addressing.hosts import rejecting_zones
 

@@ -10,13 +10,7 @@ Open the port for UDP, at least to the other nodes.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.network.addressing.hosts import closed_tunnel
 from auditor.network.addressing.tunnel_input import dropped_tunnels
 from auditor_rules.phrases import listing

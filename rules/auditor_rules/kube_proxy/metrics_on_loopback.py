@@ -10,14 +10,7 @@ it.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    Strength,
-    rule,
-)
+from auditor.api import Cluster, Finding, Label, Level, Strength, rule
 from auditor.network.proxy.metrics import loopback_metrics
 
 

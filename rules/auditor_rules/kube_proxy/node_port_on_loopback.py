@@ -10,14 +10,7 @@ Use the node's own address, or give the server a hostPort.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    rule,
-    settings,
-)
+from auditor.api import Cluster, Finding, Label, Level, rule, settings
 from auditor.network.proxy.node_ports import loopback_clients
 
 

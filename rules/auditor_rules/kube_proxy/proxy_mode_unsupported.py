@@ -8,15 +8,7 @@ Use `iptables`, `ipvs` or `nftables`.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Edit,
-    Finding,
-    Label,
-    Level,
-    Strength,
-    rule,
-)
+from auditor.api import Cluster, Edit, Finding, Label, Level, Strength, rule
 from auditor.network.proxy.modes import MODES, unsupported_modes
 
 

@@ -9,17 +9,14 @@ write either CIDRs or `first-last` ranges under one key, with commas and no spac
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Gap, Level, NotChecked, rule
-from auditor.network.balancing.pools import pool_contents, pool_faults
-from auditor.network.balancing.vendors import METALLB
-from auditor_rules.load_balancer.wording import pool_findings
+from auditor.api import Cluster, Finding, Level, NotChecked, rule
+from auditor.network.balancing.pools import pool_faults
+from auditor.network.balancing.vendors import CILIUM, KUBE_VIP, METALLB
+from auditor_rules.load_balancer.wording import pool_findings, undecided_pools
 
 
 @rule("load-balancer-pool-invalid", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
     yield from pool_findings(f for f in pool_faults(cluster) if f.pool.balancer != METALLB)
-    for pool, contents in pool_contents(cluster).items():
-        for at in contents.undecided[:1] if pool.balancer != METALLB else ():
-            subject = f"AddressPool/{pool.name}"
-            gap = Gap(subject, "a range is encrypted or holds a variable")
-            yield NotChecked(subject, f"the addresses of {pool}", gap, at)
+    for balancer in (CILIUM, KUBE_VIP):
+        yield from undecided_pools(cluster, balancer, "AddressPool")

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from auditor.api import Cluster, Edit, Finding, Label, Level, NotChecked, Unknown
+from auditor.api import Cluster, Edit, Finding, Gap, Label, Level, NotChecked, Unknown
 from auditor.model.balancing import Fault, Grade
-from auditor.network.balancing.allocation import refusal
-from auditor.network.balancing.pools import PoolFault
+from auditor.network.balancing.pools import PoolFault, pools_of
+from auditor.network.balancing.refusals import refusal
 from auditor.network.balancing.serving import AddressRequest
 
 _LEVELS = {Grade.PROVEN: Level.ERROR, Grade.LIKELY: Level.WARNING, Grade.HARMLESS: Level.NOTE}
@@ -39,3 +39,10 @@ def pool_findings(faults: Iterable[PoolFault]) -> Iterator[Finding]:
     for found in faults:
         label = "overlaps another range" if found.overlaps else "invalid"
         yield finding(f"{found.pool.balancer} will refuse {found.pool}", found.fault, label)
+
+
+def undecided_pools(cluster: Cluster, balancer: str, kind: str) -> Iterator[NotChecked]:
+    for pool, contents in pools_of(cluster, balancer).items():
+        for at in contents.undecided[:1]:
+            gap = Gap(f"{kind}/{pool.name}", "a range is encrypted or holds a variable")
+            yield NotChecked(gap.subject, f"the addresses of {pool}", gap, at)

@@ -9,17 +9,14 @@ needs `/32`.
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Gap, Level, NotChecked, rule
-from auditor.network.balancing.pools import pool_contents, pool_faults
+from auditor.api import Cluster, Finding, Level, NotChecked, rule
+from auditor.network.balancing.pools import pool_faults
 from auditor.network.balancing.vendors import METALLB
-from auditor_rules.load_balancer.wording import pool_findings
+from auditor_rules.load_balancer.wording import pool_findings, undecided_pools
 
 
 @rule("metallb-pool-invalid", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
     faults = (found for found in pool_faults(cluster) if found.pool.balancer == METALLB)
     yield from pool_findings(found for found in faults if not found.overlaps)
-    for pool, contents in pool_contents(cluster).items():
-        for at in contents.undecided[:1] if pool.balancer == METALLB else ():
-            gap = Gap(f"IPAddressPool/{pool.name}", "a range is encrypted or holds a variable")
-            yield NotChecked(gap.subject, f"the addresses of {pool}", gap, at)
+    yield from undecided_pools(cluster, METALLB, "IPAddressPool")
