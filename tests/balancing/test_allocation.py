@@ -12,7 +12,7 @@ from tests.balancing.objects import (
     release,
     speaker,
 )
-from tests.objects import advertisement, config_map, pool, resource
+from tests.objects import advertisement, config_map, ingress, pool, resource, service
 
 L2 = advertisement()
 ASKED = "192.0.2.130"
@@ -277,3 +277,34 @@ def test_cilium_shares_no_local_service_without_a_selector(faults, local, count)
     for each in services:
         del each["spec"]["selector"]
     assert faults(CILIUM_POOL, CILIUM_L2, *services) == ["error address-conflict"] * count
+
+
+@pytest.mark.parametrize(
+    ("whom", "others", "expected"),
+    [
+        ({"namespaces": ["shpo"]}, [OFFICE], ["warning pool-namespace-misspelt"]),
+        ({"namespaces": ["shpo"]}, [], REFUSED),
+        ({"namespaces": ["shpo", "shop"]}, [OFFICE], []),
+        ({"namespaces": ["shpo"]}, [OFFICE, config_map("any", {}, "shpo")], []),
+        ({"namespaces": ["shpo"], "serviceSelectors": [{"matchLabels": {"a": "b"}}]}, [OFFICE], []),
+        ({"namespaces": ["shop2", "billing"]}, [OFFICE], []),
+    ],
+)
+def test_a_pool_kept_for_a_misspelt_namespace(faults, whom, others, expected):
+    kept = pool("kept", "198.51.100.0/28", serviceAllocation=whom)
+    assert faults(kept, L2, balanced(), *others) == expected
+
+
+@pytest.mark.parametrize(
+    ("spec", "others", "count"),
+    [
+        ({}, [OFFICE, L2], 1),
+        ({}, [], 0),
+        ({}, [OFFICE, L2, ingress()], 0),
+        ({"type": "ClusterIP"}, [OFFICE, L2], 0),
+        ({"clusterIP": "None"}, [OFFICE, L2], 0),
+    ],
+)
+def test_a_request_on_a_service_without_a_type(faults, spec, others, count):
+    asking = service(annotations={NEW + "loadBalancerIPs": ASKED}, **spec)
+    assert faults(asking, *others) == ["warning annotation-ignored"] * count

@@ -74,11 +74,11 @@ def with_corefile(audit):
         (block("foward . 192.0.2.1"), server(), [REFUSED]),
         (block("forward 192.0.2.1"), server(), [REFUSED]),
         (block("kubernetes {"), server(), [REFUSED]),
-        (block(FORWARD) + block("errors", zone="."), server(), [REFUSED]),
-        (block(FORWARD) + block("errors", zone=".:5353"), server(), []),
+        (block(KUBERNETES, FORWARD) + block("errors", zone="."), server(), [REFUSED]),
+        (block(KUBERNETES, FORWARD) + block("errors", zone=".:5353"), server(), []),
         (block("forward . 127.0.0.1:5301"), server(), []),
         (block("forward . 127.0.0.1"), server(), [LOOP]),
-        (block(FORWARD), server(policy="ClusterFirst"), [LOOP]),
+        (block(KUBERNETES, FORWARD), server(policy="ClusterFirst"), [LOOP]),
         (block("health :8081"), server(livenessProbe=probe("/health", 8080)), [CLOSED]),
         (block("health :8081"), server(livenessProbe=probe("/health", 8081)), []),
         (block("import more/*"), server(readinessProbe=probe("/ready", 8181)), []),
@@ -89,8 +89,10 @@ def test_verdicts(with_corefile, corefile, pods, verdicts):
 
 
 def test_the_very_word_is_blamed(with_corefile):
-    run = with_corefile(block(FORWARD) + block("forward . 10.96.0.10", zone="corp"), kubeadm())
-    assert (run.summary, run.findings[0]["location"]["column"]) == ([f"{LOOP} dns.yaml:10"], 15)
+    run = with_corefile(
+        block(KUBERNETES, FORWARD) + block("forward . 10.96.0.10", zone="corp"), kubeadm()
+    )
+    assert (run.summary, run.findings[0]["location"]["column"]) == ([f"{LOOP} dns.yaml:11"], 15)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +102,7 @@ def test_the_very_word_is_blamed(with_corefile):
 def test_the_listening_port(with_corefile, zone, arguments, verdicts):
     ports = [{"port": 53, "protocol": "UDP", "targetPort": "dns"}]
     front = service("kube-dns", LABELS, namespace="kube-system", ports=ports)
-    run = with_corefile(block(FORWARD, zone=zone), server(args=arguments), front)
+    run = with_corefile(block(KUBERNETES, FORWARD, zone=zone), server(args=arguments), front)
     assert run.verdicts == verdicts
 
 
@@ -116,7 +118,10 @@ def test_the_listening_port(with_corefile, zone, arguments, verdicts):
 )
 def test_the_resolver_of_the_node(with_corefile, path, resolver, upstream, verdicts):
     files = {"etc/resolv.conf": f"nameserver {resolver}\n"}
-    assert with_corefile(block(upstream), kubelet(resolvConf=path), **files).verdicts == verdicts
+    assert (
+        with_corefile(block(KUBERNETES, upstream), kubelet(resolvConf=path), **files).verdicts
+        == verdicts
+    )
 
 
 @pytest.mark.parametrize(
@@ -184,3 +189,19 @@ def test_own_nameserver_in_the_service_range_must_be_the_dns_service(check, serv
 @pytest.mark.parametrize("others", [(), (kubeadm(),)])
 def test_an_empty_list_of_resolvers_stays_empty(check, others):
     assert check(kubelet(clusterDNS=[]), *others).verdicts == ["warning cluster-dns-unserved"]
+
+
+@pytest.mark.parametrize(
+    ("corefile", "count"),
+    [
+        (block("errors", FORWARD, "cache 30"), 1),
+        (block("forward . 9.9.9.9 1.1.1.1:53"), 1),
+        (block(FORWARD) + block(KUBERNETES, zone="cluster.local"), 0),
+        (block(FORWARD) + block("forward . 10.0.0.53", zone="cluster.local"), 0),
+        (block(FORWARD, "import custom/*.override"), 0),
+        (block(FORWARD, "etcd cluster.local"), 0),
+        (block(FORWARD, "${MORE}"), 0),
+    ],
+)
+def test_a_corefile_without_the_kubernetes_plugin(with_corefile, corefile, count):
+    assert with_corefile(corefile, server()).verdicts == ["warning cluster-domain-mismatch"] * count

@@ -6,9 +6,10 @@ from auditor.documents.fields import Field
 from auditor.model.addresses import parse_address
 from auditor.model.balancing import Fault, Grade
 from auditor.model.cluster import Cluster
+from auditor.model.services import Service
 from auditor.model.settings import METALLB_VERSION
 from auditor.network.balancing.allocation import possible_pools
-from auditor.network.balancing.balancers import installation
+from auditor.network.balancing.balancers import balancers, installation, serving_balancers
 from auditor.network.balancing.pools import pools_of
 from auditor.network.balancing.serving import AddressRequest
 from auditor.network.balancing.sharing import in_conflict
@@ -58,6 +59,26 @@ def ignored_annotations(cluster: Cluster, request: AddressRequest) -> Iterator[F
             for label in filter(None, (labels[name] for name in names if not effective)):
                 cause = f"`{label.key.text}` is a label, and {vendor.name} reads annotations"
                 yield Fault(cause, label.key, "move it to `metadata.annotations`")
+
+
+def forgotten_types(cluster: Cluster) -> Iterator[tuple[Service, Fault]]:
+    """Services that ask for an address, but leave out `type`. A written type is a choice."""
+    if not balancers(cluster):
+        return
+    # Behind a route, the annotation is more likely left over.
+    routed = {backend.name.text for route in cluster.routes for backend in route.backends}
+    for service in cluster.services_of_type("ClusterIP"):
+        spec = service.spec
+        if spec["type"] or spec["clusterIP"] or spec["externalIPs"] or service.name in routed:
+            continue
+        known = (VENDORS.get(b.name) for b in serving_balancers(cluster, service.outline))
+        names = (name for vendor in known if vendor for name in vendor.addresses)
+        asked = (service.resource.annotation(name) for name in names)
+        if value := next((each for each in asked if each.text), None):
+            cause = f"it has no `type`, and `{value.key.text}` counts only on a LoadBalancer"
+            remedy = "set `type: LoadBalancer`, or remove the annotation"
+            assumption = "it is meant to be reached from outside the cluster"
+            yield service, Fault(cause, value.key, remedy, (), Grade.LIKELY, assumption)
 
 
 def _shadowed(request: AddressRequest, winner: Field) -> Iterator[Fault]:

@@ -11,6 +11,7 @@ from auditor.network.balancing.allocation import possible_pools
 from auditor.network.balancing.annotations import ignored_annotations
 from auditor.network.balancing.announcing import Announcers, announcers
 from auditor.network.balancing.arp import lax_arp
+from auditor.network.balancing.audiences import misspelt_audiences
 from auditor.network.balancing.capacity import shortages
 from auditor.network.balancing.classes import contested, unserved
 from auditor.network.balancing.pools import pool_faults
@@ -67,6 +68,9 @@ def _address_faults(cluster: Cluster, request: AddressRequest) -> _Faults:
             yield own if is_metallb else "load-balancer-pool-invalid", found.fault
     for fault in ignored_annotations(cluster, request):
         yield "load-balancer-annotation-ignored", fault
+    for meant, fault in misspelt_audiences(cluster):
+        if meant is request:
+            yield "metallb-pool-namespace-misspelt", fault
     if isinstance(refused := refusal(cluster, request), Fault):
         yield "metallb-request-refused" if is_metallb else "load-balancer-request-refused", refused
     for loser, (rival, fault) in conflicts(cluster).items():

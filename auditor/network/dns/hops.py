@@ -19,7 +19,7 @@ from auditor.network.dns.mentions import Form
 from auditor.network.dns.names import Incomplete, NoSuchService, lookups
 from auditor.network.dns.pod_resolver import bypass, needs_cluster_dns, uses_cluster_dns
 from auditor.network.dns.refusals import refusals
-from auditor.network.dns.served_domains import disagreements
+from auditor.network.dns.served_domains import disagreements, servers_without_services
 from auditor.network.dns.servers import closed_ports, dns_servers
 from auditor.network.dns.targets import missing_pod, wrong_port
 from auditor.network.hops import Hop, Journey, Stage, State
@@ -107,6 +107,9 @@ def _servers(cluster: Cluster) -> Iterator[Hop]:
     for found in disagreements(cluster):
         summary = f"pods search {found.searched.name}, but {found.served.name} is served"
         yield _hop(State.BROKEN, summary, found.at, "cluster-domain-mismatch")
+    for server in servers_without_services(cluster):
+        summary, at = f"{server} has no `kubernetes` plugin", server.corefile.blocks[0].at
+        yield _hop(State.BROKEN, summary, at, "cluster-domain-mismatch")
 
 
 def _caches(cluster: Cluster) -> Iterator[Hop]:

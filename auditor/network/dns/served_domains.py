@@ -4,11 +4,18 @@ from collections.abc import Iterator
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
-from auditor.network.dns.corefile import Zone, zone, zones
+from auditor.network.dns.corefile import Directive, Zone, zone, zones
 from auditor.network.dns.domain import KUBELET, Domain, claimed_domains
+from auditor.network.dns.forwarders import upstream_address
 from auditor.network.dns.names import DEFAULT_DOMAIN
 from auditor.network.dns.servers import DnsServer, dns_servers
 from auditor.records import record
+
+# None of these can answer for a Service, or pass a question on.
+_BYSTANDERS = (
+    *("bind", "bufsize", "cache", "debug", "errors", "health", "loadbalance", "log", "loop"),
+    *("prometheus", "ready", "reload"),
+)
 
 
 @record
@@ -93,4 +100,28 @@ def may_serve(cluster: Cluster, domain: str) -> bool:
     return any(
         _answers(server, domain) or any(key.name == domain for key in server.corefile.zones)
         for server in _cluster_servers(cluster)
+    )
+
+
+def servers_without_services(cluster: Cluster) -> list[DnsServer]:
+    """Those that only forward to outside resolvers, where no other server gives Services names."""
+    servers = {server.config_map: server for server in _cluster_servers(cluster)}.values()
+    return list(servers) if all(map(_only_forwards_outward, servers)) else []
+
+
+def _only_forwards_outward(server: DnsServer) -> bool:
+    corefile = server.corefile
+    plugins = [plugin for block in corefile.blocks for plugin in block.body]
+    active = [plugin for plugin in plugins if plugin.name not in _BYSTANDERS]
+    is_whole = not (corefile.imports or corefile.at.unresolved)
+    return is_whole and bool(active) and all(map(_leads_outward, active))
+
+
+def _leads_outward(plugin: Directive) -> bool:
+    """A private address may be that of another server of the cluster."""
+    upstreams = plugin.arguments[1:] if plugin.name == "forward" else []
+    return bool(upstreams) and all(
+        word.text == "/etc/resolv.conf"
+        or ((upstream := upstream_address(word)) is not None and upstream[0].is_global)
+        for word in upstreams
     )

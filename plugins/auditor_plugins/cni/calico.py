@@ -32,13 +32,12 @@ def claims(cluster: Cluster) -> Iterator[object]:
         yield from _installation(cluster, owner, spec, at)
         own = list(calico_pools.from_installation(spec, owner.source))
         pools += own
-        network = spec["calicoNetwork"]
-        if network["bgp"].text == "Disabled" and calico_pools.has_own_ipam(spec):
-            routing = network["clusterRoutingMode"]
+        bgp, routing = (spec["calicoNetwork"][key] for key in ("bgp", "clusterRoutingMode"))
+        if bgp.text == "Disabled" and calico_pools.has_own_ipam(spec):
             if not _felix_routes_ipip(cluster, routing, version):
-                bgp_off = network["bgp"]
+                bgp_off = bgp
             if routing.text != "Felix" and not routing.unresolved:
-                yield from calico_pools.unrouted(own, network["bgp"])
+                yield from calico_pools.unrouted(own, bgp)
     for workload, node in agents_named(cluster, _NODE):
         is_canal = any("flannel" in container.image.text for container in workload.containers)
         yield from _installed(node.image, "canal" if is_canal else "calico")
@@ -47,20 +46,15 @@ def claims(cluster: Cluster) -> Iterator[object]:
         if is_canal or (backend and backend.text == "none"):
             continue
         yield from _manifest(cluster, workload, node)
-        routing, version = node.env("FELIX_PROGRAMCLUSTERROUTES"), Version.parse(node.image_tag)
-        if (
-            backend
-            and backend.text == "vxlan"
-            and not _felix_routes_ipip(cluster, routing, version)
-        ):
-            bgp_off = backend
+        if backend and backend.text == "vxlan":
+            switch = node.env("FELIX_PROGRAMCLUSTERROUTES")
+            if not _felix_routes_ipip(cluster, switch, Version.parse(node.image_tag)):
+                bgp_off = backend
         # The environment is read only while no pool exists.
         no_default = node.env("NO_DEFAULT_POOLS")
         if not (objects or (no_default and no_default.text == "true")):
             pools += calico_pools.from_environment(node, workload.resource.source)
-            # Later releases pass over it if the node has an address in it.
-            if version and not version.at_least(3, 22):
-                yield from _stock_pool(cluster, workload, node)
+            yield from _stock_pool(cluster, workload, node)
     yield from calico_pools.pool_facts(pools, bgp_off)
     yield from _vxlan_port(cluster, pools)
 
@@ -144,6 +138,9 @@ def _manifest(cluster: Cluster, workload: Workload, node: Container) -> Iterator
 
 def _stock_pool(cluster: Cluster, workload: Workload, node: Container) -> Iterator[object]:
     """Calico falls back on it only where kubeadm has no pod range to offer."""
+    version = Version.parse(node.image_tag)
+    if version is None or version.at_least(3, 22):
+        return  # It picks another range if the node has an address in this one.
     kubeadm = cluster.of_kind("ClusterConfiguration", "kubeadm.k8s.io")
     offered = any(found.root["networking"]["podSubnet"].text for found in kubeadm)
     if kubeadm and not offered and node.env("CALICO_IPV4POOL_CIDR") is None:

@@ -1,8 +1,9 @@
-"""Pods search one cluster domain, and DNS serves another.
+"""Pods search one cluster domain, and DNS serves another or none.
 
 The kubelet's `clusterDomain` goes into each pod's search path. The zone of CoreDNS's `kubernetes`
 plugin, which kubeadm takes from `dnsDomain`, decides which names exist, and a node-local cache must
-pass that zone on. If they differ, no short Service name resolves, though outside names do.
+pass that zone on. If they differ, no short Service name resolves, though outside names do. A
+Corefile that lacks the plugin and only forwards to outside resolvers is a warning.
 
 Use one domain in all of them, then restart the pods.
 """
@@ -10,7 +11,7 @@ Use one domain in all of them, then restart the pods.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
-from auditor.network.dns.served_domains import disagreements
+from auditor.network.dns.served_domains import disagreements, servers_without_services
 
 
 @rule("cluster-domain-mismatch", level=Level.ERROR)
@@ -28,4 +29,12 @@ def check(cluster: Cluster) -> Iterator[Finding]:
             at=at,
             related=[other],
             help="use one domain in both",
+        )
+    for server in servers_without_services(cluster):
+        yield Finding(
+            f"Service names do not resolve: {server} has no `kubernetes` plugin",
+            at=Label(server.corefile.blocks[0].at, "only forwards to outside resolvers"),
+            help="add `kubernetes cluster.local in-addr.arpa ip6.arpa`, with the cluster's domain",
+            level=Level.WARNING,
+            assumption="those resolvers do not know the cluster's Services",
         )

@@ -1,0 +1,38 @@
+apiVersion: metallb.io/v1beta1
+kind: IPAddressPool
+metadata:
+  name: reserved
+  namespace: metallb-system
+spec:
+  addresses:
+    - 192.0.2.16/28
+  serviceAllocation:
+    namespaces:
+      - paymnets
+---
+apiVersion: metallb.io/v1beta1
+kind: IPAddressPool
+metadata:
+  name: office
+  namespace: metallb-system
+spec:
+  addresses:
+    - 192.0.2.128/26
+---
+apiVersion: metallb.io/v1beta1
+kind: L2Advertisement
+metadata:
+  name: lan
+  namespace: metallb-system
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: checkout
+  namespace: payments
+spec:
+  type: LoadBalancer
+  selector:
+    app: checkout
+  ports:
+    - port: 443
