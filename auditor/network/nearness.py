@@ -1,8 +1,9 @@
-"""Which of several matching objects is meant, when the input holds alternatives."""
+"""Which objects are applied together, and which is meant when the input holds alternatives."""
 
 from collections.abc import Sequence
 from typing import Protocol, TypeVar
 
+from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster
 from auditor.model.resources import Resource, may_share_namespace, nearness
 
@@ -15,6 +16,25 @@ class _HasResource(Protocol):
 T = TypeVar("T", bound=_HasResource)
 
 
+def applied_together(one: Resource, other: Resource) -> bool:
+    """They are of one unit, or in plain files of one folder."""
+    if one.unit == other.unit:
+        return True
+    return _is_plain(one) and _is_plain(other) and parent(one.source) == parent(other.source)
+
+
+def surely_together(cluster: Cluster, one: Resource, other: Resource) -> bool:
+    """Objects that are applied apart and name no namespace are often unrelated examples."""
+    are_placed = one.namespace is not None and other.namespace is not None
+    return cluster.complete or are_placed or applied_together(one, other)
+
+
+def are_alternatives(one: Resource, other: Resource) -> bool:
+    """Two definitions of one object."""
+    same_name = (one.kind, one.name) == (other.kind, other.name)
+    return one is not other and same_name and may_share_namespace(one.namespace, other.namespace)
+
+
 def meant_by(cluster: Cluster, subject: Resource, matches: Sequence[T]) -> list[T]:
     """The matches that will really stand beside `subject`.
 
@@ -23,7 +43,7 @@ def meant_by(cluster: Cluster, subject: Resource, matches: Sequence[T]) -> list[
     """
     standing = [match for match in matches if stands_beside(cluster, subject, match.resource)]
     certain = [m for m in standing if subject.namespace and m.resource.namespace is not None]
-    return certain or (_applied_with(subject, standing) if standing else [])
+    return certain or (_nearest(subject, standing) if standing else [])
 
 
 def stands_beside(cluster: Cluster, subject: Resource, other: Resource) -> bool:
@@ -48,11 +68,14 @@ def _is_whole(resource: Resource) -> bool:
     return any(resource.spec[key] for key in ("selector", "ports", "externalName", "containers"))
 
 
-def _applied_with(subject: Resource, matches: Sequence[T]) -> list[T]:
-    """Those of its unit; for a plain file, or failing that, those of the nearest folder."""
-    in_unit = [match for match in matches if match.resource.unit == subject.unit]
-    is_plain = subject.unit.lower().endswith((".yaml", ".yml", ".json"))
-    if in_unit and not is_plain:
-        return in_unit
-    best = max(nearness(subject, match.resource)[1:] for match in matches)
-    return [match for match in matches if nearness(subject, match.resource)[1:] == best]
+def _is_plain(resource: Resource) -> bool:
+    """Each plain file is a unit of its own."""
+    return resource.unit.lower().endswith((".yaml", ".yml", ".json"))
+
+
+def _nearest(subject: Resource, matches: Sequence[T]) -> list[T]:
+    """Those that are applied with it; failing that, those of the nearest folder."""
+    if together := [match for match in matches if applied_together(subject, match.resource)]:
+        return together
+    best = max(nearness(subject, match.resource) for match in matches)
+    return [match for match in matches if nearness(subject, match.resource) == best]

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from auditor.documents.fields import Field, is_unresolved
-from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.resources import may_share_namespace, nearness
@@ -11,8 +10,9 @@ from auditor.model.services import Service
 from auditor.model.workloads import Spread, Workload
 from auditor.network.absence import empty_namespace, undecided
 from auditor.network.labels import Mismatch, Slip, carries, compare, own_selector
-from auditor.network.nearness import meant_by, stands_beside
+from auditor.network.nearness import applied_together, meant_by, stands_beside
 from auditor.network.pod_index import pod_index
+from auditor.network.service_index import services_by_name
 from auditor.records import record
 
 # People and charts write these; no program adds them to a running pod.
@@ -83,12 +83,15 @@ def _select(cluster: Cluster, service: Service) -> Selection:
     if doubt := _doubt(cluster, service, selector):
         return Unknown(doubt)
 
-    closest = _closest(cluster, service, selector)
+    candidates = index.one_short(selector, namespace)
+    misses = [compare(workload, service.selector, key) for workload, key in candidates]
+    closest = _closest(cluster, service, misses)
     if closest and _agrees_with_own_selector(closest):
         # The template is at fault, and the workload is refused for it: that is the one finding.
         return Found([closest.workload])
     if closest and _outweighs(closest, gaps, service):
-        return NoPods(closest.selector_side, closest, ambiguous=_is_ambiguous(cluster, service))
+        corrections = {miss.pod_side.text for miss in misses if miss.slip <= Slip.KEY_PREFIX}
+        return NoPods(closest.selector_side, closest, ambiguous=len(corrections) > 1)
     if gaps:
         return Unknown(gaps[0])
     if stray := _in_other_namespace(cluster, service, selector):
@@ -116,7 +119,9 @@ def _doubt(cluster: Cluster, service: Service, selector: Mapping[str, str]) -> G
     return None
 
 
-def _closest(cluster: Cluster, service: Service, selector: Mapping[str, str]) -> Mismatch | None:
+def _closest(cluster: Cluster, service: Service, misses: list[Mismatch]) -> Mismatch | None:
+    selector = service.selector
+
     def is_plausible(mismatch: Mismatch) -> bool:
         if not stands_beside(cluster, service.resource, mismatch.workload.resource):
             return False
@@ -133,19 +138,10 @@ def _closest(cluster: Cluster, service: Service, selector: Mapping[str, str]) ->
         distance = [-part for part in nearness(service.resource, other)]
         return mismatch.slip, other.name != service.name, distance, other.id
 
-    candidates = pod_index(cluster).one_short(selector, service.namespace)
-    mismatches = (compare(workload, service.selector, key) for workload, key in candidates)
-    closest = min(filter(is_plausible, mismatches), key=rank, default=None)
+    closest = min(filter(is_plausible, misses), key=rank, default=None)
     if closest and closest.slip is Slip.LACKING and len(selector) == 1:
         return Mismatch(Slip.OTHER_VALUE, closest.workload, closest.wanted, None)
     return closest
-
-
-def _is_ambiguous(cluster: Cluster, service: Service) -> bool:
-    selector = {key: value.text for key, value in service.selector.items()}
-    candidates = pod_index(cluster).one_short(selector, service.namespace)
-    misses = (compare(workload, service.selector, key) for workload, key in candidates)
-    return len({miss.pod_side.text for miss in misses if miss.slip <= Slip.KEY_PREFIX}) > 1
 
 
 def _agrees_with_own_selector(mismatch: Mismatch) -> bool:
@@ -171,17 +167,13 @@ def _in_other_namespace(
     cluster: Cluster, service: Service, selector: Mapping[str, str]
 ) -> Workload | None:
     """A matching workload that was written beside the Service, and has no such Service itself."""
-    own = service.resource
+    own, twins = service.resource, services_by_name(cluster)[service.name]
     for workload in pod_index(cluster).matching(selector, None):
         other = workload.resource
-        beside = other.unit == own.unit or (parent(other.source) == parent(own.source))
         if (
-            beside
+            applied_together(own, other)
             and not may_share_namespace(own.namespace, other.namespace)
-            and not any(
-                twin.name == service.name and twin.namespace == other.namespace
-                for twin in cluster.services
-            )
+            and not any(twin.namespace == other.namespace for twin in twins)
         ):
             return workload
     return None

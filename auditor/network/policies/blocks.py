@@ -1,13 +1,13 @@
 """The wanted connections that policies cut, each fault once."""
 
 from auditor.documents.fields import Field
-from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.policies import Direction
 from auditor.model.resources import Resource
 from auditor.model.workloads import Workload
 from auditor.network.dns.mentions import Form, host_mentions
 from auditor.network.dns.pod_resolver import needs_cluster_dns
+from auditor.network.nearness import applied_together
 from auditor.network.policies.causes import Cause, cause_of
 from auditor.network.policies.evaluation import Denied, Question
 from auditor.network.policies.matching import Someone, covers_port, pod_port
@@ -85,8 +85,7 @@ def _is_shut_out(target: Target, denied: Denied) -> bool:
     names = (service.name, *(port.name for port in service.ports), *target.port.names)
     if len(service.ports) > 1 or any(word in name for name in names for word in _OPTIONAL):
         return False
-    folder = parent(service.resource.source)
-    return any(parent(policy.resource.source) == folder for policy in denied.policies)
+    return any(applied_together(service.resource, policy.resource) for policy in denied.policies)
 
 
 def _opens_only_unused_ports(denied: Denied) -> bool:

@@ -1,11 +1,11 @@
 """Which namespaces a policy reaches, and which a selector picks."""
 
 from auditor.documents.fields import Field, is_unresolved
-from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster
 from auditor.model.resources import Resource
 from auditor.network.labels import LabelSelector, any_of, labels_in
 from auditor.network.namespace_labels import NAME_LABEL, label_fields
+from auditor.network.nearness import applied_together
 from auditor.network.spelling import is_typo
 
 # No installer gives kube-system these.
@@ -18,9 +18,7 @@ def same_namespace(one: Resource, other: Resource) -> bool | None:
         return one.namespace == other.namespace
     if one.namespace or other.namespace:
         return None
-    are_plain = all(item.unit.endswith((".yaml", ".yml", ".json")) for item in (one, other))
-    beside = are_plain and parent(one.source) == parent(other.source)
-    return one.unit == other.unit or beside or None
+    return applied_together(one, other) or None
 
 
 def namespace_matches(cluster: Cluster, selector: Field, namespace: str | None) -> bool | None:

@@ -9,7 +9,7 @@ from auditor.model.addressing import DEFAULT_NODE_PORTS, NODE_PORT_RANGE
 from auditor.model.cluster import Cluster, grouped
 from auditor.model.services import Service
 from auditor.model.settings import Claim
-from auditor.network.services.coexistence import are_alternatives, surely_together
+from auditor.network.nearness import are_alternatives, surely_together
 from auditor.records import record
 
 Ranges = tuple[Network, ...]

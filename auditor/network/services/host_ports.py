@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from auditor.documents.fields import Field
-from auditor.documents.workspace import parent
 from auditor.model.cluster import Cluster, grouped
 from auditor.model.nodes import Node
 from auditor.model.workloads import Spread, Workload
+from auditor.network.nearness import applied_together, are_alternatives, surely_together
 from auditor.network.placement import barrier, node_restriction
 from auditor.network.ports import runs_for_good
-from auditor.network.services.coexistence import are_alternatives, surely_together
 from auditor.records import record
 
 _EVERY_ADDRESS = ("", "0.0.0.0")
@@ -97,5 +96,5 @@ def _clash(cluster: Cluster, holder: HostPort, rival: HostPort) -> HostPortClash
 def _is_same_program(one: Workload, other: Workload) -> bool:
     images = [{container.image_name for container in w.containers} for w in (one, other)]
     names = {workload.labels.get("app.kubernetes.io/name") for workload in (one, other)}
-    apart = parent(one.resource.source) != parent(other.resource.source)
+    apart = not applied_together(one.resource, other.resource)
     return images[0] == images[1] or (apart and len(names) == 1 and None not in names)
