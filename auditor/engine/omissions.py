@@ -1,6 +1,5 @@
 """Collects what was not checked."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -11,11 +10,19 @@ from auditor.findings.finding import NotChecked
 from auditor.findings.report import Omission
 from auditor.model.gaps import Gap
 
-_SPEAKS_OF_IT = re.compile(r"\bits?\b")
-
 
 def _title(gap: Gap) -> str:
     return gap.subject.replace("/", " ", 1)
+
+
+def _reason(question: NotChecked) -> str:
+    """A gap that is written elsewhere in the input is named, unless its reason does that."""
+    gap = question.gap
+    is_elsewhere = gap.at is not None and gap.subject != question.subject
+    is_named = _title(gap).replace(" -/", " ").lower() in gap.reason.lower()
+    return (
+        f"{_title(gap)} is not known: {gap.reason}" if is_elsewhere and not is_named else gap.reason
+    )
 
 
 class Omissions:
@@ -50,14 +57,7 @@ class Omissions:
             for subject in (question.subject, gap.subject)
             for pattern in self._accepted
         )
-        reason = gap.reason
-        if (
-            gap.at is not None
-            and question.subject != gap.subject
-            and not gap.at_run_time
-            and _SPEAKS_OF_IT.search(reason)
-        ):
-            reason = f"{_title(gap)} is not known: {reason}"
+        reason = _reason(question)
         clusters: tuple[str, ...] = (assembled.cluster.name,)
         omission = Omission(
             question.subject,
