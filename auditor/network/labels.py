@@ -100,12 +100,16 @@ def satisfies(labels: Mapping[str, str], expression: Field) -> bool:
         case "DoesNotExist":
             return value is None
         case "Gt" | "Lt" as operator:
-            try:
-                difference = int(value or "") - int(values[0])
-            except (ValueError, IndexError):
-                return False
-            return difference > 0 if operator == "Gt" else difference < 0
+            return len(values) == 1 and compares(value or "", operator, values[0])
     return False
+
+
+def compares(value: str, operator: str, bound: str) -> bool:
+    """`Gt` or `Lt`, which hold only between whole numbers."""
+    try:
+        return int(value) > int(bound) if operator == "Gt" else int(value) < int(bound)
+    except ValueError:
+        return False
 
 
 def own_selector(workload: Workload) -> dict[str, Field]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from auditor.documents.fields import Field
 from auditor.model.nodes import Node, Taint
-from auditor.model.workloads import Spread, Workload
-from auditor.network.labels import pair_text, satisfies
+from auditor.model.workloads import ContainerPort, Spread, Workload
+from auditor.network.labels import LabelSelector, compares, pair_text, satisfies
 from auditor.records import record
 
 _HOSTNAME = "kubernetes.io/hostname"
@@ -112,7 +112,14 @@ def _tolerates(workload: Workload, taint: Taint) -> bool:
     ]
     if not relevant:
         return kind in _DEFAULT_TOLERATIONS
-    return any(t["operator"].text == "Exists" or t["value"].text == taint.value for t in relevant)
+    return any(_accepts_value(toleration, taint.value) for toleration in relevant)
+
+
+def _accepts_value(toleration: Field, value: str) -> bool:
+    operator, own = toleration["operator"].text, toleration["value"].text
+    if operator in ("Gt", "Lt"):
+        return compares(value, operator, own)
+    return operator == "Exists" or own == value
 
 
 def node_restriction(workload: Workload) -> Field | None:
@@ -135,7 +142,21 @@ def spreads_over_nodes(workload: Workload) -> bool:
         if constraint["whenUnsatisfiable"].text == "DoNotSchedule"
         and constraint["maxSkew"].value == 1
     ]
-    host_port = any(port.root["hostPort"].integer for port in workload.ports) or (
-        spec["hostNetwork"].value is True and bool(workload.ports)
+    return any(host_ports(workload)) or any(
+        rule["topologyKey"].text == _HOSTNAME and _counts_own_pods(rule, workload)
+        for rule in (*apart, *evenly)
     )
-    return host_port or any(rule["topologyKey"].text == _HOSTNAME for rule in (*apart, *evenly))
+
+
+def _counts_own_pods(rule: Field, workload: Workload) -> bool:
+    """A rule without a selector counts no pods."""
+    selector = rule["labelSelector"]
+    return bool(selector) and LabelSelector(selector).matches_pods(workload) is not False
+
+
+def host_ports(workload: Workload) -> Iterator[tuple[ContainerPort, Field]]:
+    """The ports that the scheduler reserves on a node for a pod, each with its number there."""
+    key = "containerPort" if workload.pod_spec["hostNetwork"].value is True else "hostPort"
+    for port in workload.ports:
+        if port.root[key].integer and (port.container.sidecar or not port.container.init):
+            yield port, port.root[key]

@@ -51,7 +51,8 @@ def test_one_node_is_always_covered(check):
 
 @pytest.mark.parametrize(("replicas", "expected"), [(2, []), (1, ["warning"])])
 def test_anti_affinity_with_enough_replicas_covers(check, replicas, expected):
-    term = {"topologyKey": "kubernetes.io/hostname"}
+    own_pods = {"matchLabels": {"app": "web"}}
+    term = {"topologyKey": "kubernetes.io/hostname", "labelSelector": own_pods}
     apart = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
     assert levels(check(workload(replicas=replicas, affinity=apart), NODE_PORT, *NODES)) == expected
 

@@ -19,11 +19,15 @@ class TestAllocations:
         run = check(node_port("a"), node_port("b", protocol="UDP", namespace="other"))
         assert run.verdicts == ["error node-port-conflict"]
 
-    @pytest.mark.parametrize(("second", "count"), [("UDP", 0), ("TCP", 1)])
-    def test_one_service_may_use_a_number_once_for_each_protocol(self, check, second, count):
+    @pytest.mark.parametrize(
+        ("number", "protocol", "levels"),
+        [(80, "UDP", []), (81, "UDP", ["warning"]), (81, "TCP", ["error"])],
+    )
+    def test_only_the_protocols_of_one_port_share_a_number(self, check, number, protocol, levels):
         made = node_port("a")
-        made["spec"]["ports"] += [{"name": "b", "port": 81, "nodePort": 30080, "protocol": second}]
-        assert check(made).verdicts == ["error node-port-conflict"] * count
+        second = {"name": "b", "port": number, "nodePort": 30080, "protocol": protocol}
+        made["spec"]["ports"].append(second)
+        assert check(made).verdicts == [f"{level} node-port-conflict" for level in levels]
 
     def test_health_check_port_is_a_node_port(self, check):
         spec = {"externalTrafficPolicy": "Local", "healthCheckNodePort": 30080}

@@ -48,7 +48,8 @@ def _targets(path: PortPath) -> Iterator[Target]:
 
 def _named(workload: Workload, port: ServicePort) -> int | None:
     wanted = port.target.text, port.protocol
-    return next((p.number for p in workload.ports if (p.name, p.protocol) == wanted), None)
+    lasting = (p for p in workload.ports if p.container.sidecar or not p.container.init)
+    return next((p.number for p in lasting if (p.name, p.protocol) == wanted), None)
 
 
 def best_answer(

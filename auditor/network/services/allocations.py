@@ -7,7 +7,7 @@ from auditor.model import settings
 from auditor.model.addresses import MAX_PORT, Network, parse_address
 from auditor.model.addressing import DEFAULT_NODE_PORTS, NODE_PORT_RANGE
 from auditor.model.cluster import Cluster, grouped
-from auditor.model.services import Service
+from auditor.model.services import Service, ServicePort
 from auditor.model.settings import Claim
 from auditor.network.nearness import are_alternatives, surely_together
 from auditor.records import record
@@ -19,7 +19,7 @@ Ranges = tuple[Network, ...]
 class Request:
     service: Service
     at: Field
-    protocol: str = ""
+    port: ServicePort | None = None
 
 
 @record
@@ -29,6 +29,13 @@ class Clash:
     first: Request
     second: Request
     certain: bool
+
+    @property
+    def only_on_creation(self) -> bool:
+        """An update lets a Service use a node port once for each protocol, whatever its ports."""
+        one, other = self.first.port, self.second.port
+        is_inner = self.first.service is self.second.service
+        return bool(is_inner and one and other and one.protocol != other.protocol)
 
 
 def node_port_clashes(cluster: Cluster) -> Iterator[Clash]:
@@ -67,7 +74,7 @@ def _node_ports(cluster: Cluster) -> Iterator[Request]:
     # In the order written, since the later of two is blamed.
     for service in cluster.services if exposed else ():
         if service in exposed:
-            asked = [Request(service, p.root["nodePort"], p.protocol) for p in service.ports]
+            asked = [Request(service, p.root["nodePort"], p) for p in service.ports]
             asked.append(Request(service, service.spec["healthCheckNodePort"]))
             yield from (one for one in asked if 0 < (one.at.integer or 0) <= MAX_PORT)
 
@@ -101,5 +108,8 @@ def _clashes(cluster: Cluster, groups: Iterable[list[Request]]) -> Iterator[Clas
 def _compete(first: Request, second: Request) -> bool:
     if first.service is not second.service:
         return not are_alternatives(first.service.resource, second.service.resource)
-    # Within one Service, a number may serve once for each protocol.
-    return first.protocol == second.protocol or "" in (first.protocol, second.protocol)
+    one, other = first.port, second.port
+    if one is None or other is None or one.protocol == other.protocol:
+        return True
+    # The protocols of one port share its node port.
+    return one.number != other.number and not first.service.resource.observed

@@ -7,7 +7,7 @@ from auditor.model.cluster import Cluster, grouped
 from auditor.model.nodes import Node
 from auditor.model.workloads import Spread, Workload
 from auditor.network.nearness import applied_together, are_alternatives, surely_together
-from auditor.network.placement import barrier, node_restriction
+from auditor.network.placement import barrier, host_ports, node_restriction
 from auditor.network.ports import runs_for_good
 from auditor.records import record
 
@@ -60,13 +60,9 @@ def replicas_beyond_nodes(cluster: Cluster) -> Iterator[tuple[HostPort, list[Nod
 
 
 def _host_ports(workload: Workload) -> Iterator[HostPort]:
-    if not workload.ports or workload.spread is Spread.ONE_POD or not runs_for_good(workload):
-        return
-    on_host = workload.pod_spec["hostNetwork"].value is True
-    for port in workload.ports:
-        at = port.root["containerPort" if on_host else "hostPort"]
-        if at.integer and (port.container.sidecar or not port.container.init):
-            yield HostPort(workload, at, port.protocol, port.root["hostIP"].text)
+    for port, number in host_ports(workload):
+        if workload.spread is not Spread.ONE_POD and runs_for_good(workload):
+            yield HostPort(workload, number, port.protocol, port.root["hostIP"].text)
 
 
 def _clash(cluster: Cluster, holder: HostPort, rival: HostPort) -> HostPortClash | None:

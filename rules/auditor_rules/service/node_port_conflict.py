@@ -2,7 +2,7 @@
 
 A node port belongs to one Service in the whole cluster, whatever the namespace or protocol. The
 second is refused with "provided port is already allocated", often halfway through a release. Within
-one Service, a number may be used once for each protocol.
+one Service, only the TCP and UDP sides of one `port` may share a number.
 
 Give each its own number, or leave `nodePort` out. It is only a note for Services in different
 folders of which one names no namespace, as those are often unrelated examples.
