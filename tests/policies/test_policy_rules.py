@@ -220,3 +220,9 @@ def test_values_of_a_wrong_type_crash_nothing(check, key, junk):
     rules = admit()
     rules["spec"][key] = junk
     assert check(*API, client(), rules, flags=ONLY).report["failures"] == []
+
+
+@pytest.mark.parametrize(("called", "level"), [(API, "warning"), (API[:1], "note")])
+def test_pods_without_a_service_have_no_name_to_look_up(check, called, level):
+    run = check(workload("web"), *called, egress({"to": [pods("api")]}))
+    assert run.verdicts == [f"{level} policy-blocks-dns"]

@@ -125,3 +125,17 @@ def test_backends_of_the_old_ingress_api(check):
     spec = {"backend": {"serviceName": "web", "servicePort": 81}}
     run = check(workload(), service(), resource("extensions/v1beta1", "Ingress", "old", spec=spec))
     assert run.blamed == ["apiVersion: extensions/v1beta1", "servicePort: 81"]
+
+
+@pytest.mark.parametrize(
+    ("declared", "container", "level"),
+    [
+        (port("tunnel", 51820), {}, "note"),
+        (port("tunnel", 51820, "TCP"), {}, "warning"),
+        (port("tunnel", 51820), {"livenessProbe": {"tcpSocket": {"port": "tunnel"}}}, "warning"),
+    ],
+)
+def test_a_protocol_that_is_left_out_is_weak_evidence(check, declared, container, level):
+    udp = service(ports=[{"port": 51820, "protocol": "UDP"}])
+    run = check(workload(ports=[declared], container=container), udp)
+    assert run.verdicts == [f"{level} target-port-protocol"]

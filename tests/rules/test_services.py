@@ -233,3 +233,35 @@ def test_builds_of_one_program_in_separate_folders_are_alternatives(audit, secon
 def test_loopback_listener(check, container, count):
     run = check(workload(container=container), service())
     assert run.verdicts == ["warning target-port-loopback"] * count
+
+
+def listed(port_name):
+    subset = {"addresses": [{"ip": "192.0.2.7"}], "ports": [{"name": port_name, "port": 80}]}
+    return resource("v1", "Endpoints", "web", subsets=[subset])
+
+
+def without_selector(**spec):
+    made = service(**spec)
+    del made["spec"]["selector"]
+    return made
+
+
+def test_endpoints_belong_to_the_nearest_definition_of_their_service(audit):
+    files = {
+        "outside.yaml": text(without_selector(), listed("http")),
+        "inside.yaml": text(workload(), service()),
+    }
+    assert audit(files).verdicts == []
+
+
+@pytest.mark.parametrize(("routes", "count"), [([], 0), ([ingress()], 1)])
+def test_port_names_of_a_headless_service_matter_only_to_a_route(check, routes, count):
+    run = check(without_selector(clusterIP="None"), listed("other"), *routes)
+    assert run.verdicts == ["error endpoints-port-mismatch"] * count
+
+
+def test_each_definition_of_a_stateful_set_is_governed(audit):
+    members = workload(kind="StatefulSet", replicas=2)
+    members["spec"]["serviceName"] = "web"
+    files = {"a.yaml": text(members, service(clusterIP="None")), "update/a.yaml": text(members)}
+    assert audit(files).verdicts == []

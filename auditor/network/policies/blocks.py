@@ -2,17 +2,20 @@
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
-from auditor.model.policies import Direction
+from auditor.model.policies import Direction, Peer
 from auditor.model.resources import Resource
 from auditor.model.workloads import Workload
 from auditor.network.dns.mentions import Form, host_mentions
 from auditor.network.dns.pod_resolver import needs_cluster_dns
+from auditor.network.labels import LabelSelector
 from auditor.network.nearness import applied_together
+from auditor.network.pod_index import pod_index
 from auditor.network.policies.causes import Cause, cause_of
 from auditor.network.policies.evaluation import Denied, Question
 from auditor.network.policies.matching import Someone, covers_port, pod_port
 from auditor.network.policies.needs import Answer, Need, unmet_needs
 from auditor.network.policies.targets import Target
+from auditor.network.selectors import selecting_services
 from auditor.records import record
 
 _OPTIONAL = ("metric", "prom", "monitor", "exporter", "telemetry", "stats", "debug", "pprof")
@@ -104,13 +107,20 @@ def _dns_block(
 ) -> Block | None:
     name = _name(cluster, client)
     rules = [rule for policy in denied.policies for rule in policy.rules[Direction.EGRESS]]
-    # Whoever may call other pods has to find them first.
-    finds_pods = any(peer.pods or peer.namespaces for rule in rules for peer in rule.peers)
+    finds_pods = any(_is_found_by_name(cluster, client, p) for rule in rules for p in rule.peers)
     tries = any(rule.ports and covers_port(rule, target.port) for rule in rules)
     wanted = bool(name or cause.slip or finds_pods or tries) and target.port.protocol == "UDP"
     if wanted or rules:
         return Block(Need.DNS, client.resource, target, denied, cause, wanted, name)
     return None
+
+
+def _is_found_by_name(cluster: Cluster, client: Workload, peer: Peer) -> bool:
+    """Whoever may call other pods has to find them first, unless no Service gives them a name."""
+    if peer.namespaces or not peer.pods:
+        return bool(peer.namespaces)
+    called = pod_index(cluster).matching(LabelSelector(peer.pods).pairs, client.namespace)
+    return not called or any(selecting_services(cluster, workload) for workload in called)
 
 
 def _name(cluster: Cluster, client: Workload) -> Field | None:

@@ -16,6 +16,8 @@ from auditor.model.resources import Resource, may_share_namespace
 from auditor.model.services import Service, ServicePort
 from auditor.model.workloads import Workload
 from auditor.network.absence import misspelt_field, undecided
+from auditor.network.nearness import stands_beside
+from auditor.network.services.external_names import is_routed
 from auditor.network.spelling import has_slip_for, is_typo
 from auditor.records import record
 
@@ -55,7 +57,10 @@ def endpoints_verdict(
     if service.selector or service.type == "ExternalName" or not service.ports:
         return None
     if lists := endpoint_lists(cluster, service):
-        return _unmatched_port(service, lists) or Found(lists)
+        # Clients of a headless Service dial the addresses on any port that they like.
+        uses_ports = not service.headless or is_routed(cluster, service)
+        unmatched = _unmatched_port(service, lists) if uses_ports else None
+        return unmatched or Found(lists)
     if has_slip_for(service.spec, "selector"):
         return Unknown(misspelt_field(service.resource.id))
     if service.resource.metadata["name"].unresolved:
@@ -92,7 +97,12 @@ def unproxied_addresses(
 
 
 def _hand_written(cluster: Cluster, service: Service) -> list[EndpointList]:
-    return [found for found in endpoint_lists(cluster, service) if not found.observed]
+    """Those that were written for this definition of the Service, and not for a nearer one."""
+    return [
+        found
+        for found in endpoint_lists(cluster, service)
+        if not found.observed and stands_beside(cluster, found.resource, service.resource)
+    ]
 
 
 def _unmatched_port(service: Service, lists: Sequence[EndpointList]) -> UnmatchedPort | None:

@@ -8,6 +8,7 @@ from auditor.model.gaps import Found, Unknown
 from auditor.model.resources import may_share_namespace
 from auditor.model.services import Service
 from auditor.model.workloads import Workload
+from auditor.network.labels import carries
 from auditor.network.listening import configured_texts
 from auditor.network.selectors import selected_workloads, selecting_services
 from auditor.network.service_index import services_by_name
@@ -43,6 +44,9 @@ def governing_service(
         for service in services_by_name(cluster).get(at.text, ())
         if may_share_namespace(service.namespace, workload.namespace)
     ]
+    # Its selector may have been matched with another definition of this workload.
+    if governing := next((service for service in namesakes if _picks(service, workload)), None):
+        return Found(governing)
     # A Service that selects no pods at all has a finding of its own.
     if any(not selected_workloads(cluster, service) for service in namesakes):
         return None
@@ -54,6 +58,11 @@ def governing_service(
         if gap := cluster.gap_for("Service", workload.namespace, at.text):
             return Unknown(gap) if relied_on else None
     return Ungoverned(at, next(iter(namesakes), None), fitting, relied_on)
+
+
+def _picks(service: Service, workload: Workload) -> bool:
+    entries = service.selector.items()
+    return bool(entries) and all(carries(workload, key, value.text) for key, value in entries)
 
 
 def _uses(cluster: Cluster, workload: Workload, services: list[str]) -> bool:

@@ -5,12 +5,13 @@ others keep working: DNS over UDP fails, say, and DNS over TCP does not. `protoc
 is left out, on both sides.
 
 Target a port of the same protocol, or correct the protocol. For a number this is a warning, since
-the process may listen on ports that it does not declare.
+the process may listen on ports that it does not declare. It is a note if the container merely leaves
+`protocol` out, and neither a probe nor the port's name shows that it means TCP.
 """
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Edit, Finding, Label, Level, rule
+from auditor.api import Cluster, ContainerPort, Edit, Finding, Label, Level, rule
 from auditor.network import WrongProtocol, port_paths
 from auditor_rules.phrases import port_of
 
@@ -34,9 +35,17 @@ def check(cluster: Cluster) -> Iterator[Finding]:
                 )
             ],
             help=f"target `{twin.name}`" if twin else "give both sides the same `protocol`",
-            level=Level.ERROR if path.named else Level.WARNING,
+            level=Level.ERROR if path.named else _level_for_number(declared),
             assumption="" if path.named else "the container declares the protocols it serves",
             fix=Edit(port.target, twin.name)
             if twin and path.named and port.root["protocol"]
             else None,
         )
+
+
+def _level_for_number(declared: ContainerPort) -> Level:
+    own = (declared.name, declared.number)
+    is_probed = any(port.value in own for _, port in declared.container.probe_ports)
+    is_named_for_tcp = any(word in declared.name for word in ("tcp", "http", "web", "grpc"))
+    is_meant = declared.root["protocol"] or is_probed or is_named_for_tcp
+    return Level.WARNING if is_meant else Level.NOTE

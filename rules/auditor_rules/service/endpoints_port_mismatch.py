@@ -3,7 +3,7 @@
 Kubernetes pairs the two by name and protocol, never by number, and `targetPort` plays no part. An
 unnamed port pairs only with an unnamed one. The endpoints are listed, yet connections are refused.
 
-Give both ports the same name and protocol.
+Give both ports the same name and protocol. A headless Service is checked only if a route uses it.
 """
 
 from collections.abc import Iterator
