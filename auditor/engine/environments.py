@@ -53,11 +53,17 @@ def _signs(unit: Unit) -> Iterator[tuple[str, str]]:
     """Each folder on the way to a unit that may name an environment, after its parent."""
     parts = unit.path.split("/")[: -1 if unit.role is Role.PLAIN else None]
     for index, name in enumerate(parts):
-        # `prod-eu` is an environment; `dev-portal` and `test-runner` are more likely apps.
-        first_word = canonical(re.split("[-_.]", name)[0])
-        telling = name.lower() in _SYNONYMS or first_word in ("prod", "staging")
-        if name not in _SHARED_NAMES and (telling or (index > 0 and parts[index - 1] in _PARENTS)):
+        if names_environment(parts[: index + 1]):
             yield "/".join(parts[:index]) or ".", name
+
+
+def names_environment(folder: Sequence[str]) -> bool:
+    """Whether the last step of a path may be the name of an environment."""
+    *above, name = folder
+    # `prod-eu` is an environment; `dev-portal` and `test-runner` are more likely apps.
+    first_word = canonical(re.split("[-_.]", name)[0])
+    telling = name.lower() in _SYNONYMS or first_word in ("prod", "staging")
+    return name not in _SHARED_NAMES and (telling or not _PARENTS.isdisjoint(above[-1:]))
 
 
 def _self_deploying(units: Sequence[Loaded], roots: set[Loaded]) -> dict[Loaded, Environment]:

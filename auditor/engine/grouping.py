@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from auditor.documents.workspace import is_within
 from auditor.engine.config import ClusterConfig
 from auditor.engine.environments import Environment, canonical, environments
+from auditor.engine.examples import by_example
 from auditor.engine.following import Survey
 from auditor.engine.loading import Loaded
 from auditor.model.cluster import grouped
@@ -35,27 +37,39 @@ def group_units(found: Survey) -> list[Group]:
     alone = _standing_alone(units, found.deployers)
     standing_alone = [loaded for loaded in units if loaded in alone]
     together = [loaded for loaded in units if loaded not in alone]
-    named = environments(together, found.roots)
-    named |= _values_sets(together, {environment.name for environment in named.values()})
-    shared = [loaded for loaded in together if loaded not in named]
-    by_name = grouped(named, lambda loaded: named[loaded].name)
-    groups = []
-    for name, members in sorted(by_name.items()):
-        nearby = [*standing_alone, *_not_told_apart(members, by_name, named)]
-        groups.append(Group(name, named[members[0]].basis, [*members, *shared], neighbours=nearby))
-    if shared and not groups:
-        basis = "nothing shows more than one cluster"
-        groups = [Group(DEFAULT_NAME, basis, shared, neighbours=standing_alone)]
     everything = [*units, *found.deployed]
-    return [
-        *(part for group in groups for part in _split_alternatives(group)),
-        *(
-            Group(
-                u.unit.label, f"a {u.unit.kind} on its own", [u], alone=True, neighbours=everything
-            )
-            for u in standing_alone
-        ),
+    examples = by_example(together)
+    rest = examples.pop("", [])
+    outside = [*standing_alone, *(loaded for own in examples.values() for loaded in own)]
+    groups = list(_joined(rest, found.roots, outside))
+    for folder, own in sorted(examples.items()):
+        groups += (_as_example(folder, group) for group in _joined(own, found.roots, everything))
+    return groups + [
+        Group(u.unit.label, f"a {u.unit.kind} on its own", [u], alone=True, neighbours=everything)
+        for u in standing_alone
     ]
+
+
+def _joined(units: list[Loaded], roots: set[Loaded], outside: list[Loaded]) -> Iterator[Group]:
+    """One cluster for each environment, with the units that belong to none."""
+    named = environments(units, roots)
+    named |= _values_sets(units, {environment.name for environment in named.values()})
+    shared = [loaded for loaded in units if loaded not in named]
+    by_name = grouped(named, lambda loaded: named[loaded].name)
+    for name, members in sorted(by_name.items()):
+        nearby = [*outside, *_not_told_apart(members, by_name, named)]
+        group = Group(name, named[members[0]].basis, [*members, *shared], neighbours=nearby)
+        yield from _split_alternatives(group)
+    if shared and not by_name:
+        basis = "nothing shows more than one cluster"
+        yield from _split_alternatives(Group(DEFAULT_NAME, basis, shared, neighbours=outside))
+
+
+def _as_example(folder: str, group: Group) -> Group:
+    if group.name == DEFAULT_NAME:
+        return replace(group, name=folder, basis="an example on its own", alone=True)
+    name = group.name if is_within(group.name, folder) else f"{folder}: {group.name}"
+    return replace(group, name=name, alone=True)
 
 
 def _not_told_apart(

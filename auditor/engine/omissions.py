@@ -20,9 +20,9 @@ def _reason(question: NotChecked) -> str:
     gap = question.gap
     is_elsewhere = gap.at is not None and gap.subject != question.subject
     is_named = _title(gap).replace(" -/", " ").lower() in gap.reason.lower()
-    return (
-        f"{_title(gap)} is not known: {gap.reason}" if is_elsewhere and not is_named else gap.reason
-    )
+    if is_elsewhere and not is_named:
+        return f"{_title(gap)} is not known: {gap.reason}"
+    return gap.reason
 
 
 class Omissions:

@@ -1,7 +1,7 @@
 """Two ports of a Service have the same name, or the same number and protocol.
 
-The API server refuses the Service. The usual cause is a TCP and UDP pair in which one `protocol`
-is wrong, or left out and so TCP.
+The API server refuses the Service with "Duplicate value". The usual cause is a TCP and UDP pair in
+which one `protocol` is wrong, or left out and so TCP.
 
 Give each port its own name, and its own number or protocol.
 """

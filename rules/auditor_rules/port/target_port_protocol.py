@@ -5,8 +5,8 @@ others keep working: DNS over UDP fails, say, and DNS over TCP does not. `protoc
 is left out, on both sides.
 
 Target a port of the same protocol, or correct the protocol. For a number this is a warning, since
-the process may listen on ports that it does not declare. It is a note if the container merely leaves
-`protocol` out, and neither a probe nor the port's name shows that it means TCP.
+the process may listen on ports that it does not declare. It is a note if the container merely
+leaves `protocol` out, and neither a probe nor the port's name shows that it means TCP.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,8 @@
 """A Service pins a cluster IP that the cluster cannot give it.
 
 The address lies outside the service range, or is its first, which belongs to the API server. The
-Service is refused. It happens when a manifest comes from a cluster with another range.
+Service is refused with "failed to allocate IP". It happens when a manifest comes from a cluster
+with another range.
 
 Use a free address of the range, or leave `clusterIP` out.
 """

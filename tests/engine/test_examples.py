@@ -1,0 +1,61 @@
+import pytest
+
+from tests.engine.test_grouping import HOSTS, names
+from tests.objects import HEALTHY, ingress, service, text, workload
+
+
+def app(name):
+    return text(workload(name), service(name))
+
+
+def exposed(name):
+    ports = [{"port": 80, "targetPort": "http", "nodePort": 30080}]
+    return text(workload(name), service(name, type="NodePort", ports=ports))
+
+
+def copies(*folders):
+    return {f"{folder}/x.yaml": HEALTHY for folder in folders}
+
+
+def distinct(*folders):
+    return {f"{folder}/x.yaml": app(f"app{place}") for place, folder in enumerate(folders)}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (distinct("k8s", "examples/a", "examples/b/db"), ["default", "examples/a", "examples/b"]),
+        (distinct("apps/a", "apps/.archive"), ["default", "apps/.archive"]),
+        (distinct("examples/a/web", "examples/a/db"), ["default"]),
+        (distinct("ch01", "ch02", "setup"), ["default", "ch01", "ch02"]),
+        (distinct("01-base", "02-apps", "lab1"), ["default"]),
+        (copies("a", "b", "c") | distinct("d"), ["a", "b", "c", "d"]),
+        (copies("a", "b") | distinct("d"), ["default"]),
+        (copies("a", "b", "c") | distinct(*"defghij"), ["default"]),
+        (copies("a", "b", "c") | {"inventory/hosts.ini": HOSTS}, ["default"]),
+        (copies("dev", "qa", "prod") | distinct("common"), ["dev", "prod", "qa"]),
+        (
+            distinct("k8s") | copies("demos/a/dev", "demos/a/prod"),
+            ["default", "demos/a: dev", "demos/a: prod"],
+        ),
+    ],
+)
+def test_cluster_names(audit, files, expected):
+    assert sorted(names(audit(files))) == sorted(expected)
+
+
+@pytest.mark.parametrize(("folder", "count"), [("examples", 0), ("more", 1)])
+def test_an_example_does_not_clash_with_the_cluster(audit, folder, count):
+    run = audit({"k8s/x.yaml": exposed("a"), f"{folder}/x.yaml": exposed("b")})
+    assert run.verdicts == ["error node-port-conflict"] * count
+
+
+def test_an_example_may_name_a_service_of_the_cluster(audit):
+    run = audit({"k8s/x.yaml": HEALTHY, "examples/x.yaml": app("edge") + "---\n" + text(ingress())})
+    assert (run.verdicts, run.gaps) == ([], ["Ingress/shop/site"])
+
+
+def test_the_config_file_joins_examples(audit):
+    files = {"k8s/x.yaml": exposed("a"), "examples/x.yaml": exposed("b")}
+    config = {"cluster-auditor.toml": '[clusters.all]\npaths = ["."]'}
+    assert audit(files | config).verdicts == ["error node-port-conflict"]
