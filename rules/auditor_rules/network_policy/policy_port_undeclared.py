@@ -1,9 +1,9 @@
 """A network policy names a port that none of its pods declares.
 
 A name in a policy is that of a container port, with the same protocol; never that of a Service's
-port. One that no selected pod declares admits nothing, so connections to the port that was meant time
-out. It is a warning if a declared port is spelt nearly the same or differs only in protocol, and
-otherwise a note.
+port. One that no selected pod declares admits nothing, so connections to the port that was meant
+time out. It is a warning if a declared port is spelt nearly the same or differs only in protocol,
+and otherwise a note.
 
 Use the container port's name, or its number.
 """

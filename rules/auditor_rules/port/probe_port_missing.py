@@ -2,8 +2,8 @@
 
 The kubelet looks a name up among the ports of the probe's own container. If it is not there, a
 readiness or startup probe never passes, so the pod gets no traffic, and a liveness probe checks
-nothing. The pod stays unready with no other sign than its events. A probe also goes straight to the
-pod, so a number must be the container's, not the Service's.
+nothing. A probe also goes straight to the pod, so a number must be the container's, not the
+Service's.
 
 Use the name or number of the container's port. For a number it is a warning, and is given only when
 the number is that of a Service port which leads to another.
