@@ -41,6 +41,12 @@ class Inventory:
         """Whether a variable has any effect. If the release is a guess, the user is believed."""
         return self.release.knows(name) or self.choice.assumed
 
+    @property
+    def asserts(self) -> bool:
+        """Whether the assertions that `ignore_assert_errors` skips will run."""
+        switch = self["ignore_assert_errors"]
+        return not switch.defined or (switch.known and not switch.value)
+
     def groups_of(self, host: Host) -> Mapping[str, Field]:
         """A host's groups during the play, each with the line that puts it there."""
         return self._memberships[host]

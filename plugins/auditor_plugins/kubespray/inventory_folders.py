@@ -74,7 +74,7 @@ def _has_kubespray_variables(workspace: Workspace, folder: str) -> bool:
     if not workspace.is_folder(join(folder, "group_vars")):
         return False
     group_vars = VarsFolder(workspace, join(folder, "group_vars"))
-    for group in (layout.CLUSTER, layout.OLD_CLUSTER, "all", *layout.NODE_GROUPS):
+    for group in layout.SETTING_GROUPS:
         for path in group_vars.paths(group):
             with suppress(InputError):
                 text = workspace.read(path).text

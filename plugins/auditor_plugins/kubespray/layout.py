@@ -6,6 +6,8 @@ CONTROL_PLANE, WORKERS, REFLECTORS = "kube_control_plane", "kube_node", "calico_
 CLUSTER, OLD_CLUSTER = "k8s_cluster", "k8s-cluster"
 ETCD = "etcd"
 NODE_GROUPS = (CONTROL_PLANE, WORKERS, REFLECTORS)
+# Those in whose variables a setting of the whole cluster is made, the likeliest first.
+SETTING_GROUPS = (CLUSTER, OLD_CLUSTER, "all", *NODE_GROUPS)
 RENAMED_GROUPS = {
     "kube-master": CONTROL_PLANE,
     "kube-node": WORKERS,

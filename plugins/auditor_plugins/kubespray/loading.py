@@ -50,7 +50,7 @@ def open_inventory(folder: str, hosts_file: HostsFile | None, context: LoadConte
 
 
 def _anchor(folder: str, hosts_file: HostsFile | None, precedence: Precedence) -> Location:
-    for group in (layout.CLUSTER, layout.OLD_CLUSTER, "all", *layout.NODE_GROUPS):
+    for group in layout.SETTING_GROUPS:
         layers = precedence.group_vars.layers(group)
         starts = [layer.at for layer in layers if layer.at and not layer.sealed]
         usual = [at for at in starts if at.path.endswith(("k8s-cluster.yml", "/all.yml"))]

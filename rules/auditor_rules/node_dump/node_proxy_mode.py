@@ -1,8 +1,9 @@
 """A node holds the rules of a kube-proxy mode other than the declared one, or of two modes.
 
 Rules that an earlier mode, or a removed kube-proxy, left behind are no longer updated. They still
-catch connections, and send them to pods that are gone. A node with only the wrong mode has not been
-restarted since the change, or an old kube-proxy fell back on iptables for want of IPVS modules.
+catch connections, and send them to pods that are gone, so Services time out through this node
+after a rollout. A node with only the wrong mode has not been restarted since the change, or an old
+kube-proxy fell back on iptables for want of IPVS modules.
 
 Restart kube-proxy. To remove old rules, reboot the node, or run `kube-proxy --cleanup` on it first.
 """

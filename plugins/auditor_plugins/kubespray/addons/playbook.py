@@ -14,7 +14,7 @@ from auditor.documents.source import LimitError
 from auditor.documents.workspace import join, parent
 from auditor.records import record
 from auditor_plugins.kubespray import layout
-from auditor_plugins.kubespray.addons.scope import Layers, Run, Scope, has_jinja
+from auditor_plugins.kubespray.addons.scope import Layers, Run, Scope
 from auditor_plugins.kubespray.addons.tasks import (
     Condition,
     Registered,
@@ -24,6 +24,7 @@ from auditor_plugins.kubespray.addons.tasks import (
     module_of,
 )
 from auditor_plugins.kubespray.addons.tree import Role, Tree
+from auditor_plugins.kubespray.ansible.literals import has_jinja
 
 MAX_DEPTH = 40
 MAX_STEPS = 30_000

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from auditor.documents.fields import Opaque
 from auditor.records import record
+from auditor_plugins.kubespray.ansible.literals import has_jinja
 from auditor_plugins.kubespray.ansible.secrets import is_secret
 from auditor_plugins.kubespray.ansible.variables import MAX_CHAIN, Sealed, Variable
 from auditor_plugins.kubespray.ansible.views import HostVars, Unlistable
@@ -215,10 +216,6 @@ class _OtherHost(Mapping[str, Any]):
 
     def __repr__(self) -> str:
         return repr(self.stated)
-
-
-def has_jinja(text: str) -> bool:
-    return "{{" in text or "{%" in text or "{#" in text
 
 
 def distinct(feeds: Sequence[Variable]) -> tuple[Variable, ...]:

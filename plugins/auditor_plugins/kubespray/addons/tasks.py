@@ -9,8 +9,9 @@ from auditor.api import Field
 from auditor.documents.fields import Opaque
 from auditor.records import record
 from auditor_plugins.kubespray import layout
-from auditor_plugins.kubespray.addons.scope import Observed, Scope, Value, distinct, has_jinja
+from auditor_plugins.kubespray.addons.scope import Observed, Scope, Value, distinct
 from auditor_plugins.kubespray.addons.tree import Role
+from auditor_plugins.kubespray.ansible.literals import has_jinja
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.jinja.budget import Undefined
 from auditor_plugins.kubespray.jinja.files import UNKNOWN

@@ -1,4 +1,4 @@
-"""Text that Ansible reads as a Python literal, a shell word or a boolean."""
+"""Text that Ansible reads as a Python literal, a shell word, a boolean or a template."""
 
 import ast
 import re
@@ -70,3 +70,7 @@ def to_bool(value: object) -> bool:
     if isinstance(value, str):
         return value.lower() in ("true", "yes", "on", "1")
     return value == 1
+
+
+def has_jinja(text: str) -> bool:
+    return "{{" in text or "{%" in text or "{#" in text

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from auditor.api import Field, Location
 from auditor.documents.fields import Opaque
 from auditor.records import record
+from auditor_plugins.kubespray.ansible.literals import has_jinja
 from auditor_plugins.kubespray.ansible.secrets import is_secret
 from auditor_plugins.kubespray.ansible.vars_files import Layer
 from auditor_plugins.kubespray.ansible.views import Unlistable
@@ -48,6 +49,11 @@ class Variable:
     @property
     def known(self) -> bool:
         return not isinstance(self.value, Opaque)
+
+    @property
+    def is_on(self) -> bool:
+        """As a condition without `| bool` tests it. An unknown switch is not on."""
+        return self.known and bool(self.value)
 
 
 class Defaults(Protocol):
@@ -152,7 +158,7 @@ class Variables:
             return Opaque("it is a secret")
         if text.startswith("ENC["):
             return Opaque("it is encrypted with SOPS")
-        if not ("{{" in text or "{%" in text or "{#" in text):
+        if not has_jinja(text):
             return text
         # The YAML reader drops tags, but a scalar's position starts at its tag.
         if written and written.locate().text.startswith("!unsafe"):

@@ -7,16 +7,8 @@ from auditor.records import record
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.inventory import Inventory
 from auditor_plugins.kubespray.releases import table
+from auditor_plugins.kubespray.review.components import suits_plugin
 
-_PLUGIN_PREFIXES = {
-    "calico_": ("calico", "canal"),
-    "typha_": ("calico",),
-    "cilium_": ("cilium",),
-    "flannel_": ("flannel", "canal"),
-    "kube_ovn_": ("kube-ovn",),
-    "kube_router_": ("kube-router",),
-    "weave_": ("weave",),
-}
 # The variable that has to be true for those that begin so to matter.
 _SWITCHES = {
     "metallb_": "metallb_enabled",
@@ -110,9 +102,7 @@ def _matters(inventory: Inventory, name: str) -> bool:
     if name.endswith("_ipv6"):
         knows_stacks = inventory.release.knows("ipv6_stack")
         switches.append("ipv6_stack" if knows_stacks else "enable_dual_stack_networks")
-    return all(
-        plugin in users for prefix, users in _PLUGIN_PREFIXES.items() if name.startswith(prefix)
-    ) and all(inventory[switch].known and inventory[switch].value for switch in switches)
+    return suits_plugin(name, plugin) and all(inventory[switch].is_on for switch in switches)
 
 
 def _meaning(value: object) -> str:

@@ -22,7 +22,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         return
     for inventory in cluster.facts(Inventory):
         choice, enabled = inventory.choice, inventory["metallb_enabled"]
-        if not (enabled.known and enabled.value):
+        if not enabled.is_on:
             continue
         if choice.assumed and stated_style(inventory) is None:
             continue

@@ -14,11 +14,11 @@ from auditor_plugins.kubespray.addons.installed import Installed
 from auditor_plugins.kubespray.ansible.variables import Variable
 from auditor_plugins.kubespray.facts.reading import Reading, attempt, claim
 
-_COREDNS_SERVERS = {
+COREDNS_SERVERS = {
     "coredns": ("skydns_server",),
     "coredns_dual": ("skydns_server", "skydns_server_secondary"),
 }
-_SERVERS = _COREDNS_SERVERS | {"manual": ("manual_dns_server",)}
+_SERVERS = COREDNS_SERVERS | {"manual": ("manual_dns_server",)}
 
 
 def dns_claims(reading: Reading, installed: Installed) -> Iterator[Claim[Any]]:
@@ -49,7 +49,7 @@ def _services(reading: Reading) -> Iterator[Claim[Any]]:
         if not deploy.value:
             yield claim(settings.DNS_SERVICE_ADDRESSES, (), deploy)
             return
-    servers = [reading[name] for name in _COREDNS_SERVERS.get(mode.field.text, ())]
+    servers = [reading[name] for name in COREDNS_SERVERS.get(mode.field.text, ())]
     addresses = tuple(at.text for server in servers for at in _addresses(reading, server))
     if mode.field:
         yield claim(settings.DNS_SERVICE_ADDRESSES, addresses, servers[0] if servers else mode)

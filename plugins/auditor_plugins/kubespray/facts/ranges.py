@@ -68,7 +68,7 @@ def _plugin_pool(reading: Reading, family: int) -> Iterator[StatedRange]:
 def _pod_cidr_use(reading: Reading) -> Iterator[object]:
     plugin = reading["kube_network_plugin"]
     name = plugin.field.text
-    if name not in ("calico", "none") and not to_bool(reading.peek("ignore_assert_errors").value):
+    if name not in ("calico", "none") and reading.inventory.asserts:
         yield addressing.POD_CIDRS_ASSERTED.claim(True, plugin.field, "kubespray")
     if name == "calico":
         uses = to_bool(reading["calico_ipam_host_local"].value)

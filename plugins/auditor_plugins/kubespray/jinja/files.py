@@ -13,7 +13,8 @@ from auditor.documents.fields import Opaque
 from auditor.records import record
 from auditor_plugins.kubespray.jinja import metering
 from auditor_plugins.kubespray.jinja.budget import MAX_SIZE, Unknowable, allocate
-from auditor_plugins.kubespray.jinja.templates import attempt, compiled, new_sandbox, using
+from auditor_plugins.kubespray.jinja.evaluation import attempt, using
+from auditor_plugins.kubespray.jinja.sandbox import compiled, new_sandbox
 
 MAX_FILE_LENGTH = 500_000
 # Stands for a value that cannot be known. It is unresolved, and fits anywhere in a YAML scalar.

@@ -46,14 +46,14 @@ def switch_of(name: str) -> str | None:
 def is_in_use(name: str, variables: Variables) -> bool:
     """False if the variable configures a plugin or add-on that is not known to be installed."""
     if switch := switch_of(name):
-        return _is_on(switch, variables)
+        return variables[switch].is_on
     if name == "cilium_deploy_additionally":
         return True
-    if name.startswith("cilium_") and _is_on("cilium_deploy_additionally", variables):
+    if name.startswith("cilium_") and variables["cilium_deploy_additionally"].is_on:
         return True
-    plugins = next((each for prefix, each in _PLUGINS.items() if name.startswith(prefix)), None)
-    return plugins is None or variables["kube_network_plugin"].value in plugins
+    return suits_plugin(name, variables["kube_network_plugin"].value)
 
 
-def _is_on(name: str, variables: Variables) -> bool:
-    return variables[name].known and bool(variables[name].value)
+def suits_plugin(name: str, plugin: object) -> bool:
+    """False if the variable configures another network plugin."""
+    return all(plugin in users for prefix, users in _PLUGINS.items() if name.startswith(prefix))

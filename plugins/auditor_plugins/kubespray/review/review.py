@@ -92,7 +92,7 @@ class Review:
         switch = self.inventory[name]
         if name == "peer_with_calico_rr" and not switch.stated:
             return bool(self.inventory.members(layout.REFLECTORS))
-        return switch.known and bool(switch.value)
+        return switch.is_on
 
     def reads(self, name: str, release: Release) -> bool:
         # Of a checkout only the defaults are read; the table knows what else its roles use.
@@ -109,12 +109,6 @@ class Review:
             return () if runs_copy or not defaults_role(workspace, folder) else layout.OWN_FOLDERS
 
         return set(names) - used_names(workspace, names, foreign)
-
-    @cached_property
-    def asserts(self) -> bool:
-        """Whether the assertions that `ignore_assert_errors` skips will run."""
-        switch = self.inventory["ignore_assert_errors"]
-        return not switch.defined or (switch.known and not switch.value)
 
     @cached_property
     def possible_releases(self) -> Sequence[Release]:

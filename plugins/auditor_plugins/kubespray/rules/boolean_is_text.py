@@ -31,7 +31,7 @@ def _finding(review: Review, definition: Definition) -> Iterator[Finding]:
     name, text = definition.name, definition.field.text
     at = Label(definition.written, "text, not a boolean")
     remedy = "write a boolean: unquoted in YAML, capitalised in INI, as JSON in --extra-vars"
-    if name in review.release.booleans and review.asserts:
+    if name in review.release.booleans and review.inventory.asserts:
         finding = Finding(f'kubespray stops because `{name}` is the text "{text}"', at, help=remedy)
         yield from review.graded(finding, lambda release: name in release.booleans)
     elif text.lower() in _FALSE:

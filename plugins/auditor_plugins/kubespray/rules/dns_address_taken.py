@@ -2,7 +2,8 @@
 
 The first address of the service range belongs to the Service `kubernetes`, and two Services cannot
 share one, so the DNS Service is refused. A node-local cache that binds the address of the DNS
-Service forwards queries to itself. kubespray checks neither.
+Service forwards queries to itself. kubespray checks neither: the run fails on "provided IP is
+already allocated", or it succeeds and pods' lookups time out.
 
 Delete the override to get kubespray's default, or choose a free address.
 """
@@ -12,12 +13,8 @@ from collections.abc import Iterator
 from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.model.addresses import Address, parse_address, parse_network
 from auditor_plugins.kubespray.ansible.variables import Variable
+from auditor_plugins.kubespray.facts.dns import COREDNS_SERVERS
 from auditor_plugins.kubespray.inventory import Inventory
-
-_SERVICES = {
-    "coredns": ("skydns_server",),
-    "coredns_dual": ("skydns_server", "skydns_server_secondary"),
-}
 
 
 @rule("kubespray-dns-address-taken", level=Level.ERROR, family="kubespray")
@@ -38,7 +35,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 
 
 def _addresses(inventory: Inventory) -> Iterator[tuple[Address, Variable, str]]:
-    names = _SERVICES.get(inventory["dns_mode"].field.text, ())
+    names = COREDNS_SERVERS.get(inventory["dns_mode"].field.text, ())
     if not names or inventory["deploy_coredns"].value is False:
         return
     services = inventory["kube_service_addresses"]

@@ -1,7 +1,7 @@
 """The `etcd` group has an even number of hosts.
 
 An even member adds no tolerance of failure, and with two, losing either stops the cluster.
-kubespray refuses to run unless `ignore_assert_errors` is set.
+kubespray stops at "Stop if even number of etcd hosts" unless `ignore_assert_errors` is set.
 
 Use one, three or five hosts. While replacing a member, set `ignore_assert_errors` for that run.
 """
@@ -23,7 +23,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
             continue
         group = layout.CONTROL_PLANE if is_implied else layout.ETCD
         members = [inventory.groups_of(host)[group] for host in inventory.members(group)]
-        if members and len(members) % 2 == 0 and review.asserts:
+        if members and len(members) % 2 == 0 and review.inventory.asserts:
             finding = Finding(
                 f"kubespray stops because etcd would have {len(members)} members, an even number",
                 at=Label(members[-1], f"the last host of `{group}`"),

@@ -22,7 +22,7 @@ _OTHER_NAMES = {layout.CONTROL_PLANE: ("kube_master",)}
 def check(cluster: Cluster) -> Iterator[Finding]:
     for review in reviews(cluster):
         inventory = review.inventory
-        if not (review.hosts and review.asserts):
+        if not (review.hosts and review.inventory.asserts):
             continue
         needed = [layout.CONTROL_PLANE, layout.WORKERS]
         kind, switch = inventory["etcd_deployment_type"], inventory["etcd_kubeadm_enabled"]

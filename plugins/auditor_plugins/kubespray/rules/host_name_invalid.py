@@ -18,7 +18,7 @@ _LABEL = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?")
 def check(cluster: Cluster) -> Iterator[Finding]:
     for review in reviews(cluster):
         invalid = [h for h in review.hosts if not all(map(_LABEL.fullmatch, h.name.split(".")))]
-        if invalid and review.asserts:
+        if invalid and review.inventory.asserts:
             first, *others = invalid
             more = f", and on {len(others)} more" if others else ""
             yield Finding(

@@ -24,7 +24,9 @@ _OLD_REPLACEMENT_MODES = {"strict": "true", "partial": "false", "disabled": "fal
 def check(cluster: Cluster) -> Iterator[Finding]:
     for review in reviews(cluster):
         for definition in review.known(*review.release.choices):
-            if definition.name != "cloud_provider" or (review.asserts and definition.field.value):
+            if definition.name != "cloud_provider" or (
+                review.inventory.asserts and definition.field.value
+            ):
                 yield from _choice(review, definition)
         for definition in review.known(*FORMS):
             yield from _form(review, definition)

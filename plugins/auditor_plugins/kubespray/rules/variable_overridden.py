@@ -2,7 +2,8 @@
 
 `group_vars/k8s_cluster` beats `group_vars/all`, and both beat a group's variables in the hosts
 file. The sample's `k8s-cluster.yml` and `addons.yml` restate many defaults, so a setting made in a
-weaker place never reaches any node.
+weaker place never reaches any node. Ansible does not warn; `ansible-inventory --host NAME` shows
+the value that wins.
 
 Change the value in the stronger file, or delete the line there.
 """

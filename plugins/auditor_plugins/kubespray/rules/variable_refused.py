@@ -24,7 +24,7 @@ _ONLY_WITH = {
 @rule("kubespray-variable-refused", level=Level.ERROR, family="kubespray")
 def check(cluster: Cluster) -> Iterator[Finding]:
     for review in reviews(cluster):
-        for name in sorted(review.release.refused) if review.asserts else ():
+        for name in sorted(review.release.refused) if review.inventory.asserts else ():
             switch, value = _ONLY_WITH.get(name, ("", None))
             if not switch or review.inventory[switch].value == value:
                 for definition in review.definitions.get(name, ()):

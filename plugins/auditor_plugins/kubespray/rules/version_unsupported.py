@@ -51,7 +51,7 @@ def _incomplete(definition: Definition) -> Finding | None:
 
 def _too_old(review: Review, definition: Definition) -> Finding | None:
     name, text = definition.name, definition.field.text
-    if name not in _MINIMA or not review.asserts:
+    if name not in _MINIMA or not review.inventory.asserts:
         return None
     least = Version.parse(definition.variables[_MINIMA[name]].field.text)
     version = Version.parse(text)
