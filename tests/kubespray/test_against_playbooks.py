@@ -35,6 +35,9 @@ TEMPLATES = [
     "{{ [1, [2, [3, none]]] | flatten }}",
     "{{ [1, [2, [3]]] | flatten(levels=1) }}",
     "{{ [3, 1, 3] | unique | union([2]) | difference([1]) | sort }}",
+    "{{ ['a', 'A', 1, 1.0] | unique }}",
+    "{{ ['a', 'A'] | difference(['a']) }}",
+    "{{ '1.2-a' is version('1.2.a', '==') }}",
     "{{ [1, 2] | intersect([2, 3]) }}",
     "{{ (number > 3) | ternary('big', 'small') }}",
     r"{{ 'v1.29.5' | regex_replace('^v(\d+)\.(\d+).*$', '\1-\2') }}",
@@ -107,10 +110,11 @@ def test_address_arithmetic_matches_netaddr(configured, cidr):
         "ipaddr('net') | ansible.utils.ipaddr(3) | ipaddr('address')": str(network[3]),
         "ipaddr(-2)": f"{network[-2]}/{network.prefixlen}",
         "ipaddr('address')": str(network.ip) if network.version == 6 else None,
+        "upper | ipaddr": str(network),
         "ipaddr('size')": network.size,
         "ipaddr('netmask')": str(network.netmask),
         "nthhost(10) | ipmath(5)": str(network[15]),
-        "ipv6": network.version == 6 and cidr,
+        "ipv6": network.version == 6 and str(network),
     }
     variables = {f"v{n}": f"{{{{ '{cidr}' | {query} }}}}" for n, query in enumerate(expected)}
     inventory = inventory_of(configured(json.dumps(variables)))

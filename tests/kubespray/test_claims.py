@@ -260,3 +260,31 @@ def test_values_of_any_shape_are_survived(configured, value):
     cluster = configured(text)
     assert cluster.nodes
     assert "Variable/kube_version" in listed_gaps(cluster)
+
+
+@pytest.mark.parametrize(
+    ("variables", "outcome"),
+    [
+        ("kube_network_plugin: calico", "dropped"),
+        ("kube_network_plugin: cilium", "accepted"),
+        ("kube_network_plugin: kube-ovn", "accepted"),
+        ("kube_network_plugin: kube-router", "accepted"),
+        ("kube_network_plugin: kube-router\nkube_router_run_router: false", "not checked"),
+        ("kube_network_plugin: weave", "accepted"),
+    ],
+)
+def test_node_ports_behind_ufw_without_the_iptables_rules_of_kube_proxy(audit, variables, outcome):
+    files = {
+        "hosts.ini": HOSTS,
+        VARS: f"kube_proxy_mode: nftables\n{variables}",
+        "etc/default/ufw": 'DEFAULT_FORWARD_POLICY="DROP"',
+        "etc/ufw/ufw.conf": "ENABLED=yes",
+    }
+    run = audit(files, "--select", "forward-policy-drop", "--kubespray-version", "2.28.1")
+    is_open = "Setting/FORWARD" in run.gaps
+    assert (bool(run.findings), is_open) == (outcome == "dropped", outcome == "not checked")
+
+
+def test_a_node_prefix_that_is_no_number_is_not_passed_over(configured):
+    gaps = listed_gaps(configured("kube_network_node_prefix: /24"))
+    assert gaps == {"Variable/kube_network_node_prefix": "it is not a prefix length"}

@@ -14,14 +14,16 @@ _SYSCTLS = {
     "net.ipv6.conf.all.forwarding": settings.IPV6_FORWARD,
     "net.bridge.bridge-nf-call-iptables": settings.BRIDGE_NETFILTER,
 }
+# Cilium, Weave and kube-router accept by interface, but also on the way to another node's pods,
+# which comes to the same as accepting the range. Calico leaves that leg to kube-proxy.
 _ACCEPTS = {
     "calico": settings.Accepts.POD_INTERFACES,
     "canal": settings.Accepts.POD_RANGE,
-    "cilium": settings.Accepts.POD_INTERFACES,
+    "cilium": settings.Accepts.POD_RANGE,
     "flannel": settings.Accepts.POD_RANGE,
     "kube-ovn": settings.Accepts.POD_RANGE,
-    "kube-router": settings.Accepts.POD_INTERFACES,
-    "weave": settings.Accepts.POD_INTERFACES,
+    "kube-router": settings.Accepts.POD_RANGE,
+    "weave": settings.Accepts.POD_RANGE,
 }
 
 
@@ -64,5 +66,9 @@ def _docker(reading: Reading) -> Iterator[Claim[Any]]:
 
 def _accepts(reading: Reading) -> Iterator[Claim[Any]]:
     plugin = reading["kube_network_plugin"]
+    # kube-router's accepts belong to its router, without which another plugin routes the pods.
+    routes = reading.peek("kube_router_run_router")
+    if plugin.value == "kube-router" and routes.stated and not to_bool(routes.value):
+        return
     if accepts := _ACCEPTS.get(plugin.field.text):
         yield claim(settings.FORWARD_ACCEPTS, accepts, plugin)

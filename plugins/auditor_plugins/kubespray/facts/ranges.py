@@ -52,6 +52,8 @@ def _node_prefix(reading: Reading, family: int) -> Iterator[object]:
     prefix = reading[f"kube_network_node_prefix{_SUFFIXES[family]}"]
     if length := number_in(prefix.field):
         yield claim(addressing.NODE_PREFIXES[family], length, prefix)
+    elif prefix.stated:
+        raise reading.unusable(prefix.field, prefix.name, "it is not a prefix length")
 
 
 def _plugin_pool(reading: Reading, family: int) -> Iterator[StatedRange]:

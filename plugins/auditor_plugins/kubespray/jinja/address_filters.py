@@ -12,12 +12,17 @@ Interface = IPv4Interface | IPv6Interface
 
 def _interface(value: Any) -> Interface | None:
     spend(10)
-    if isinstance(value, int) and not isinstance(value, bool):
-        raise Unknowable("it gives `ipaddr` a number, which is not evaluated here")
+    # netaddr takes these for addresses, or refuses them, where Python does the opposite.
+    if re.fullmatch(r"\d+(/\d+)?|\S+/\d+\s+|.*:.*%.*", str(value)):
+        raise Unknowable("it gives `ipaddr` a number, a zone or a trailing blank")
     try:
         return ip_interface(str(value))
     except ValueError:
         return None
+
+
+def _canonical(value: Any, given: Interface) -> str:
+    return str(given if "/" in str(value) else given.ip)
 
 
 def _is_network(given: Interface) -> bool:
@@ -49,10 +54,10 @@ def _ipaddr(value: Any, query: Any = "", version: int | None = None) -> Any:
     if given is None or version not in (None, given.version):
         return False
     if query == "":
-        return value
+        return _canonical(value, given)
     if re.fullmatch(r"-?\d{1,40}", str(query)):
         if given.network.num_addresses == 1:
-            return str(given.ip)
+            return _canonical(value, given)
         address = _nthhost(value, query)
         return address and f"{address}/{given.network.prefixlen}"
     if query not in _QUERIES:
@@ -76,10 +81,10 @@ def _ipwrap(value: Any) -> Any:
     if isinstance(value, list):
         return [_ipwrap(item) for item in value]
     given = _interface(value)
-    if given is None or given.version == 4:
+    if given is None:
         return value
-    address, slash, prefix = str(value).partition("/")
-    return f"[{address}]{slash}{prefix}"
+    address, slash, prefix = _canonical(value, given).partition("/")
+    return (f"[{address}]" if given.version == 6 else address) + slash + prefix
 
 
 FILTERS: dict[str, Callable[..., Any]] = {

@@ -26,7 +26,7 @@ _LINEAR = (
     *("select", "selectattr", "sort", "title", "upper"),
 )
 _CONVERSION = re.compile(r"%(?:\([^)]*\))?([^a-zA-Z%]*)[a-zA-Z%]")
-_VERSION_PART = re.compile(r"\d+|[a-zA-Z]+")
+_VERSION_PART = re.compile(r"(\d+|[a-z]+|\.)")
 _COMPARISONS = {
     spelling: getattr(operator, name)
     for name, *symbols in map(str.split, ("eq == =", "ne != <>", "lt <", "le <=", "gt >", "ge >="))
@@ -80,15 +80,19 @@ def _combine(*terms: Any, recursive: bool = False) -> dict[Any, Any]:
     return merged
 
 
-def _unique(items: Iterable[Any]) -> list[Any]:
-    by_content: dict[str, Any] = {}
+def _unique(items: Iterable[Any], key: Callable[[Any], Any] = lambda item: item) -> list[Any]:
+    by_content: dict[object, Any] = {}
     for item in items:
-        by_content.setdefault(_content_key(item), item)
+        by_content.setdefault(_content_key(key(item)), item)
     return list(by_content.values())
 
 
-def _content_key(item: Any) -> str:
-    return json.dumps(plain(item), sort_keys=True)
+def _unique_in_any_case(items: Iterable[Any]) -> list[Any]:
+    return _unique(items, lambda item: item.lower() if isinstance(item, str) else item)
+
+
+def _content_key(item: Any) -> object:
+    return json.dumps(plain(item), sort_keys=True) if isinstance(item, dict | list) else plain(item)
 
 
 def _kept(items: Iterable[Any], others: Iterable[Any], *, shared: bool) -> list[Any]:
@@ -119,9 +123,15 @@ def _items2dict(items: Any, key_name: str = "key", value_name: str = "value") ->
     return {item[key_name]: item[value_name] for item in items}
 
 
-def _version(value: Any, version: Any, operator: str = "eq", **_: Any) -> bool:
+def _version(value: Any, version: Any, operator: str = "eq", **options: Any) -> bool:
+    if any(option not in (None, False, "loose") for option in options.values()):
+        raise Unknowable("it compares versions by a scheme that is not evaluated here")
+
     def parts(text: Any) -> list[int | str]:
-        return [int(part) if part.isdigit() else part for part in _VERSION_PART.findall(str(text))]
+        if text == "":
+            raise Unknowable("it compares an empty version")
+        pieces = (piece for piece in _VERSION_PART.split(str(text)) if piece not in ("", "."))
+        return [int(piece) if piece.isdigit() else piece for piece in pieces]
 
     return bool(_COMPARISONS[operator](parts(value), parts(version)))
 
@@ -156,7 +166,7 @@ _ANSIBLE_FILTERS: Functions = {
     "split": lambda text, *arguments: str(text).split(*arguments),
     "ternary": _ternary,
     "union": lambda items, others: _unique([*items, *others]),
-    "unique": _unique,
+    "unique": _unique_in_any_case,
     "zip": lambda *lists: map(list, zip(*lists, strict=False)),
     **regex_filters.FILTERS,
     **text_filters.FILTERS,

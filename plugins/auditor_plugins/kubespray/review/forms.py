@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from auditor.model.addresses import parse_address
+from auditor.model.addressing import PortRange
 from auditor.records import record
 
 
@@ -38,4 +39,6 @@ FORMS = {
         26,
     ),
     "cluster_id": Form(_is_ipv4, "an IPv4 address", 25, "peer_with_calico_rr"),
+    # The task that reserves these ports in the kernel fails.
+    "kube_apiserver_node_port_range": Form(PortRange.parse, "a range such as 30000-32767", 16),
 }

@@ -2,8 +2,8 @@
 
 The plays that install the kubelet and the network plugin run on `k8s_cluster`. Up to 2.26 the
 inventory has to define that group. From 2.27 kubespray fills it from `kube_control_plane`,
-`kube_node` and `calico_rr`, but not from their old names, nor from `k8s-cluster`. The run reports no
-failure for such a host, and `kubectl get nodes` does not list it.
+`kube_node` and `calico_rr`, but not from their old names, nor from `k8s-cluster`. The run reports
+no failure for such a host, and `kubectl get nodes` does not list it.
 
 Use the new group names, and make those groups children of `k8s_cluster`.
 """
