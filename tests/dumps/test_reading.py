@@ -122,3 +122,16 @@ def test_nft_marks(judge, rule):
     run = judge(cluster() | on(a=dump))
     assert run.verdicts == []
     assert not any("FORWARD" in str(entry) for entry in run.not_checked)
+
+
+def test_the_last_forward_policy_of_ufw_holds(audit):
+    def verdicts(*policies):
+        files = {
+            "hosts.ini": "[kube_control_plane]\na kube_proxy_mode=nftables",
+            "etc/default/ufw": "".join(f"DEFAULT_FORWARD_POLICY={each}\n" for each in policies),
+            "etc/ufw/ufw.conf": "ENABLED=yes",
+        }
+        return audit(files, "--select", "forward-policy-drop").verdicts
+
+    assert verdicts("DROP", "ACCEPT") == []
+    assert verdicts("ACCEPT", "DROP") == ["warning forward-policy-drop"]

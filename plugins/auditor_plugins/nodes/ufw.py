@@ -13,10 +13,8 @@ from auditor_plugins.nodes.paths import node_name
 
 _DEFAULTS = "default/ufw"
 _KEPT_AS = r"(etc[-_.])?(defaults?[-_.])?ufw([-_.]defaults?)?|defaults?"
-_POLICY = re.compile(r"""^DEFAULT_FORWARD_POLICY=["']?(\w+)""", re.MULTILINE)
 _ENABLED = re.compile(r"""^ENABLED=["']?yes""", re.MULTILINE | re.IGNORECASE)
 _OWN_ACCEPT = re.compile(r"^-A ufw-\w+-forward\b.* -[sdio] .*-j ACCEPT", re.MULTILINE)
-_INPUT_DROPPED = re.compile(r"""^DEFAULT_INPUT_POLICY=["']?(DROP|REJECT)""", re.MULTILINE)
 _INPUT_RULE = re.compile(
     r"^-A ufw-user-input\b.*-j (?:ACCEPT|ufw-user-limit-accept).*", re.MULTILINE
 )
@@ -46,10 +44,11 @@ def _load(path: str, others: list[str], context: LoadContext) -> Iterator[object
     source = context.workspace.read(path)
     sources = list(map(context.workspace.read, others))
     enabled = any(_ENABLED.search(other.text) for other in sources)
-    if enabled and _INPUT_DROPPED.search(source.text):
+    incoming = _assignment("DEFAULT_INPUT_POLICY", source)
+    if enabled and incoming and incoming[1] in ("DROP", "REJECT"):
         for rules in (other for other in sources if other.path.endswith("user.rules")):
             yield from _open_udp_ports(rules)
-    policy = _POLICY.search(source.text)
+    policy = _assignment("DEFAULT_FORWARD_POLICY", source)
     if policy is None:
         return
     at = Field.at(source.span(*policy.span(1)), "DEFAULT_FORWARD_POLICY", policy[1])
@@ -60,6 +59,12 @@ def _load(path: str, others: list[str], context: LoadContext) -> Iterator[object
         )
     else:
         yield settings.FIREWALL_DROPS_FORWARD.claim(drops, at, "ufw", node=node_name(path))
+
+
+def _assignment(name: str, source: SourceFile) -> re.Match[str] | None:
+    """A shell reads the file, so the last one holds."""
+    found = list(re.finditer(rf"""^{name}=["']?(\w+)""", source.text, re.MULTILINE))
+    return found[-1] if found else None
 
 
 def _open_udp_ports(rules: SourceFile) -> Iterator[OpenUdpPorts]:
