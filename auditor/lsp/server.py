@@ -16,6 +16,7 @@ from auditor.engine.errors import Failures
 from auditor.engine.registry import Registry
 from auditor.external.programs import stop_programs
 from auditor.lsp.diagnostics import SOURCE
+from auditor.lsp.lifecycle import OrderlyProtocol
 from auditor.lsp.places import file_of
 from auditor.lsp.session import Session
 
@@ -27,7 +28,10 @@ def serve(registry: Registry) -> int:
     """Returns once the editor says `exit`, or hangs up."""
     # Whole texts, since pygls applies partial changes by lines that it also breaks at U+2028.
     server = LanguageServer(
-        SOURCE, __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full
+        SOURCE,
+        __version__,
+        text_document_sync_kind=types.TextDocumentSyncKind.Full,
+        protocol_cls=OrderlyProtocol,
     )
     session = Session(server, registry)
     _follow_workspace(server, session, registry)

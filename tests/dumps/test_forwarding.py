@@ -3,8 +3,8 @@ import json
 import pytest
 
 from auditor.network.packets.flows import Fate, Flow
-from auditor.network.packets.forwarding import cure_commands, flow_fate
 from tests.dumps.builders import KUBE_FORWARD, PODS, cluster, ipvsadm, kubeadm, on, table
+from tests.dumps.probes import cure_commands, flow_fate
 from tests.objects import text
 
 COLUMNS = (

@@ -5,8 +5,8 @@ import pytest
 from auditor.documents.source import decode
 from auditor.network.packets.delivery import Handling
 from auditor.network.packets.machines import node_dumps
-from auditor.network.packets.staleness import deliveries
 from tests.dumps.builders import ONE, THREE, cluster, iptables, ipvsadm, nftables, on, table
+from tests.dumps.probes import deliveries
 
 DEAD = iptables((ONE, THREE))
 STALE = ["error node-rules-stale"]

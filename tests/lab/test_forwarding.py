@@ -5,7 +5,7 @@ import re
 import pytest
 
 from auditor.network.packets.flows import Fate, Flow
-from auditor.network.packets.forwarding import flow_fate
+from tests.dumps.probes import flow_fate
 from tests.lab.control_plane import POD_RANGE
 from tests.lab.network import CLIENT, CLIENT_ADDRESS, NODES, PORT, node_address
 from tests.lab.processes import shell

@@ -8,7 +8,7 @@ import pytest
 
 from auditor.network.packets.delivery import Handling
 from auditor.network.packets.doors import socket_text
-from auditor.network.packets.staleness import deliveries
+from tests.dumps.probes import deliveries
 from tests.lab.network import CLIENT, NODES, PORT, ask, node_address
 from tests.lab.processes import shell
 from tests.lab.product import model_of

@@ -10,7 +10,7 @@ from auditor.model.gaps import Gap
 from auditor.model.rulesets import Table
 from auditor.network.packets.branches import Place
 from auditor.network.packets.cures import find_cure
-from auditor.network.packets.flows import LEGS, Fate, Flow, Forwarder, Leg, Passage, worst
+from auditor.network.packets.flows import LEGS, Fate, Flow, Forwarder, Leg, Passage
 from auditor.network.packets.machines import NodeDump, node_dumps
 from auditor.network.packets.proxies import masquerade_mark, proxies
 from auditor.network.packets.wiring import BYPASSING_PLUGINS, wirings
@@ -106,26 +106,6 @@ def _once_running(passage: Passage, plugin: str) -> Passage:
     if yields or plugin not in ("flannel", "calico", "canal"):
         return Passage(Fate.UNKNOWN, passage.branches)
     return passage
-
-
-def flow_fate(
-    cluster: Cluster, flow: Flow, entry: str, pod_node: str | None = None, version: int = 4
-) -> Passage:
-    """What becomes of a flow that enters or starts at one node, for a pod on `pod_node`."""
-    legs = [(entry, Leg(flow))]
-    if flow.crosses_nodes:
-        legs.append((pod_node or "", Leg(flow, arriving=True)))
-    passages = []
-    for name, leg in legs:
-        families = node_forwarding(cluster).get(name, ())
-        shown = (n.passages.get(leg) for n in families if n.forwarder.wiring.version == version)
-        passages.append(next(shown, None) or Passage(Fate.UNKNOWN))
-    return worst(passages)
-
-
-def cure_commands(cluster: Cluster, node: str) -> list[str]:
-    """What to run on a node, as root, so that it drops none of the flows."""
-    return [command for family in node_forwarding(cluster).get(node, ()) for command in family.cure]
 
 
 def shows_forwarding(cluster: Cluster, node: str | None = None) -> bool:

@@ -170,9 +170,3 @@ def unmatched_dumps(cluster: Cluster) -> list[NodeDump]:
         return []
     names = {endpoint.node.text for door in every_door for endpoint in door.endpoints.values()}
     return [dump for dump in dumps if dump.name not in names]
-
-
-def deliveries(cluster: Cluster, service: Service, node: str) -> dict[Door, Delivery]:
-    """What a node does with a client from outside at each of a Service's addresses and ports."""
-    proxy = service_proxies(cluster).get(node)
-    return {door: proxy.deliver(door) for door in doors(cluster).get(service, ())} if proxy else {}
