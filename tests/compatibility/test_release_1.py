@@ -24,7 +24,7 @@ def test_config_baseline_and_ignores_open_whole(repository, cli):
     assert (run.report["baseline"], run.report["suppressed"]) == ({"known": 2, "stale": 0}, 6)
     (cluster,) = run.report["clusters"]
     assert (cluster["name"], cluster["nodes"]) == ("prod", 1)
-    assert cluster["versions"]["Kubernetes"]["version"] == "1.31"
+    assert cluster["versions"]["kubernetes"]["version"] == "1.31"
     assert cluster["versions"]["kubespray"]["version"] == "2.27.0"
 
 
