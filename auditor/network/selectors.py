@@ -8,7 +8,7 @@ from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.resources import may_share_namespace, nearness
 from auditor.model.services import Service
 from auditor.model.workloads import Spread, Workload
-from auditor.network.absence import empty_namespace, undecided
+from auditor.network.absence import empty_namespace, undecided, without_company
 from auditor.network.labels import Mismatch, Slip, carries, compare, own_selector
 from auditor.network.nearness import applied_together, meant_by, stands_beside
 from auditor.network.pod_index import pod_index
@@ -98,6 +98,8 @@ def _select(cluster: Cluster, service: Service) -> Selection:
         return NoPods(service.resource.metadata["namespace"], elsewhere=stray)
     if empty := empty_namespace(cluster, namespace):
         return Unknown(empty)
+    if not closest and (lone := without_company(cluster, service.resource)):
+        return Unknown(lone)
     entries = list(service.selector.values())
     whole = entries[0] if len(entries) == 1 else service.spec["selector"]
     return NoPods(closest.selector_side if closest else whole, closest)

@@ -154,3 +154,13 @@ def test_old_api_versions_and_typed_lists_enter_the_model(check):
     run = check(old, {"apiVersion": "v1", "kind": "ServiceList", "items": [item]})
     assert run.verdicts == ["note api-version-unserved", "error target-port-missing"]
     assert run.blamed[1] == "targetPort: web"
+
+
+@pytest.mark.parametrize(
+    ("folder", "verdicts", "gaps"),
+    [("app", ["warning service-selects-no-pods"], []), ("snippets", [], ["Service/-/cache"])],
+)
+def test_a_service_with_no_namespace_and_no_workload_beside_it(audit, folder, verdicts, gaps):
+    pods, lone = workload(namespace=None), service("cache", namespace=None)
+    run = audit({"app/pods.yaml": text(pods), f"{folder}/service.yaml": text(lone)})
+    assert (run.verdicts, run.gaps) == (verdicts, gaps)
