@@ -2,6 +2,7 @@
 
 import json
 import random
+from importlib.metadata import version
 
 import pytest
 import yaml
@@ -231,4 +232,6 @@ def test_what_ansible_refuses_is_a_finding_at_its_line(load):
         paths.append(f"{number}/{name}")
         (fault,) = load({paths[-1]: text}, root=str(number)).facts(Unreadable)
         assert fault.at.locate().line == line, text
-    assert ansible_reads(*paths) == [None] * len(BROKEN)
+    if version("ansible-core") >= "2.20":
+        paths.pop()  # kubespray runs on none of the releases that may let this one pass
+    assert ansible_reads(*paths) == [None] * len(paths)
