@@ -8,6 +8,7 @@ from auditor.cli.streams import emit, wants_color
 from auditor.engine.errors import suggestion
 from auditor.engine.registry import Registry
 from auditor.findings.finding import Level
+from auditor.findings.redaction import redacted
 from auditor.findings.report import Format, Report
 from auditor.findings.trace import BROKEN, UNKNOWN
 from auditor.sources.units import UsageError
@@ -18,7 +19,7 @@ _SUFFIX_FORMATS = {".sarif": "sarif", ".json": "json", ".md": "markdown", ".xml"
 def publish(flags: Namespace, registry: Registry, make_report: Callable[[], Report]) -> int:
     """Checks the flags before the report is made, as that may take long."""
     on_stdout, outputs = _destinations(flags, registry.formats)
-    report = make_report()
+    report = redacted(make_report())
     # A preview's standard output is its patch.
     if not getattr(flags, "dry_run", False):
         with registry.failures.guard(f"format {on_stdout.name}"):

@@ -4,6 +4,7 @@ import os
 import sys
 from typing import TextIO
 
+from auditor.findings.redaction import redacted_text
 from auditor.report.terminal import printable
 
 _BAR_WIDTH = 24
@@ -22,7 +23,7 @@ def emit(text: str) -> None:
 
 
 def complain(message: str) -> None:
-    _write(sys.stderr, f"cluster-auditor: {printable(message)}\n")
+    _write(sys.stderr, f"cluster-auditor: {printable(redacted_text(message))}\n")
 
 
 def progress_bar(done: int, total: int) -> None:

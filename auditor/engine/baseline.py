@@ -13,8 +13,8 @@ from auditor.documents.source import decode
 from auditor.documents.workspace import is_within
 from auditor.engine.request import Project
 from auditor.external.files import write_atomically
-from auditor.findings.credentials import field_without_credentials
 from auditor.findings.finding import Level
+from auditor.findings.redaction import redacted_text
 from auditor.findings.report import Report, Result
 from auditor.records import record
 from auditor.sources.units import UsageError
@@ -86,8 +86,10 @@ class Baseline:
     def entry(self, result: Result, project: Project) -> Entry:
         file = os.path.relpath(project.display_path(result.at.location.path), self._folder)
         path, level = Path(file).as_posix(), str(result.level)
-        what = result.rule.id, result.object, field_without_credentials(result.field)
-        return Entry(path, *what, level, result.message, tuple(sorted(result.clusters)))
+        what = result.rule.id, redacted_text(result.object), result.field
+        return Entry(
+            path, *what, level, redacted_text(result.message), tuple(sorted(result.clusters))
+        )
 
     def sort(self, report: Report, project: Project, *, some_clusters: bool) -> Sorted:
         """Each entry excuses one finding, unless that has become graver."""

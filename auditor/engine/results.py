@@ -12,6 +12,7 @@ from auditor.engine.edits import place_edit
 from auditor.engine.scope import Scope
 from auditor.engine.suppression import Suppressions
 from auditor.external.cache import digest
+from auditor.findings.credentials import field_without_credentials
 from auditor.findings.finding import Finding, Label, Level, NotChecked
 from auditor.findings.report import Place, Result
 from auditor.findings.rule import OldLabel, Rule
@@ -86,7 +87,7 @@ class Results:
             fingerprint=fingerprint,
             clusters=(assembled.cluster.name,),
             object=object_id(field.document.root),
-            field=field.named_path(),
+            field=_named_path(field),
             fix=place_edit(found.fix) if found.fix else None,
         )
         if earlier := self._merged.get(key):
@@ -111,7 +112,7 @@ class Results:
                 assumption=found.assumption,
                 fingerprint=fingerprint,
                 clusters=(),
-                field=field.named_path(),
+                field=_named_path(field),
             )
 
     def finished(self) -> list[Result]:
@@ -141,7 +142,12 @@ def _fingerprint(rule: Rule, field: Field, path: str) -> str:
     root = field.document.root
     name = root["metadata"]["name"]
     written = name.locate().text.strip("\"'") if name else ""
-    return digest(rule.id, path, root["kind"].text, written, field.named_path())[:32]
+    return digest(rule.id, path, root["kind"].text, written, _named_path(field))[:32]
+
+
+def _named_path(field: Field) -> str:
+    """Even a hash of a password would let it be guessed."""
+    return field_without_credentials(field.named_path())
 
 
 def _distinct(places: Iterable[Place], primary: Place) -> tuple[Place, ...]:

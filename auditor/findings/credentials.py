@@ -10,20 +10,25 @@ SECRET_WORD = (
 SECRET_KEY = rf"""{SECRET_WORD}(?:key|[_-][\w-]{{0,64}})?["']?"""
 VALUE = r"""("(?:[^"\\]|\\.)*"?|'[^']*'?|%s)"""
 _CREDENTIALS = (
-    re.compile(rf"""{SECRET_KEY}=(?!=){VALUE % r"[^ ]+"}""", re.IGNORECASE),
-    re.compile(rf"""{SECRET_KEY}\s*:\s*{VALUE % ".+"}""", re.IGNORECASE),
-    re.compile(rf"""--[\w-]{{0,64}}{SECRET_KEY},? +{VALUE % r"[^ ]+"}""", re.IGNORECASE),
-    re.compile(r"://(?!git@)([^/@\s]+)@"),
+    rf"""(?i){SECRET_KEY}=(?!=){VALUE % r"[^ ]+"}""",
+    rf"""(?i){SECRET_KEY}\s*:\s*{VALUE % ".+"}""",
+    rf"""(?i)--[\w-]{{0,64}}{SECRET_KEY},? +{VALUE % r"[^ ]+"}""",
+    r"://(?!git@)([^/@\s]+)@",
     # A password may hold `/` and `@`, and a database address needs no scheme. An image's digest
     # looks much the same.
-    re.compile(r"://[^/:@\s]{0,256}:(\S{1,256})@(?!sha256:)"),
-    re.compile(r"(?<=\w):(?!//)([^\s:]{1,256})@(?!sha256:)"),
-    re.compile(r"(ENC\[[^\]]*\]?|\$ANSIBLE_VAULT.*|\b[0-9a-f]{66,})"),
+    r"://[^/:@\s]{0,256}:(\S{1,256})@(?!sha256:)",
+    r"(?<=\w):(?!//)([^\s:]{1,256})@(?!sha256:)",
+    r"(ENC\[[^\]]*\]?|\$ANSIBLE_VAULT.*|\b[0-9a-f]{66,})",
 )
 
 
+def may_hold_credential(text: str) -> bool:
+    """Far quicker than `credential_spans`."""
+    return re.search(rf"(?i)@|{SECRET_WORD}|ENC\[|_VAULT|[0-9a-f]{{66}}", text) is not None
+
+
 def credential_spans(text: str) -> list[tuple[int, int]]:
-    return [match.span(1) for pattern in _CREDENTIALS for match in pattern.finditer(text)]
+    return [match.span(1) for pattern in _CREDENTIALS for match in re.finditer(pattern, text)]
 
 
 def starred(text: str, spans: list[tuple[int, int]]) -> str:
@@ -41,6 +46,8 @@ def field_without_credentials(path: str) -> str:
 
     The result is the same whatever the password is.
     """
+    if not may_hold_credential(path):
+        return path
 
     def hidden(item: re.Match[str]) -> str:
         spans = credential_spans(item[0])

@@ -6,12 +6,12 @@ from pathlib import Path
 from lsprotocol import types
 
 from auditor.documents.source import Location
+from auditor.findings.redaction import redacted_text
 from auditor.findings.report import Result
 from auditor.lsp.diagnostics import of_result
 from auditor.lsp.ignore_comments import ignore_comment
 from auditor.lsp.places import Places
 from auditor.records import record
-from auditor.report.redaction import redacted_text
 from auditor.report.secret_lines import is_secret
 from auditor.report.terminal import printable
 

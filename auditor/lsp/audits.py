@@ -20,10 +20,10 @@ from auditor.engine.registry import Registry
 from auditor.engine.request import Project, Request, open_project
 from auditor.engine.selection import select_checks
 from auditor.findings.finding import Level
+from auditor.findings.redaction import redacted
 from auditor.findings.report import Failure, Omission, Report, Result
 from auditor.findings.rule import Rule
 from auditor.records import record
-from auditor.report.redaction import redacted
 
 Buffers = Mapping[Path, bytes]
 

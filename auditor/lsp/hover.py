@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from auditor.findings.redaction import redacted_text
 from auditor.findings.report import Result
 from auditor.lsp.links import Lead
 from auditor.model.cluster import grouped
 from auditor.report.markdown_text import fenced
-from auditor.report.redaction import redacted_text
 from auditor.report.rule_pages import rule_page
 from auditor.report.secret_lines import is_secret
 from auditor.report.terminal import printable

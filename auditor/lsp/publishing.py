@@ -6,10 +6,10 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from auditor.findings.redaction import redacted_text
 from auditor.lsp import diagnostics
 from auditor.lsp.folders import Folder
 from auditor.lsp.places import Places
-from auditor.report.redaction import redacted_text
 from auditor.report.terminal import printable
 
 

@@ -23,17 +23,6 @@ def _renderer(module: str) -> Callable[[Report, bool], str]:
     """The module's `render`, which is imported only if the format is chosen."""
 
     def render(report: Report, color: bool) -> str:
-        return str(importlib.import_module(f"{__name__}.{module}").render(shown(report), color))
+        return str(importlib.import_module(f"{__name__}.{module}").render(report, color))
 
     return render
-
-
-def shown(report: Report) -> Report:
-    """The report without credentials. One that quotes nothing is spared the import."""
-    if not (
-        report.results or report.omissions or report.failures or report.traces or report.comparison
-    ):
-        return report
-    from auditor.report.redaction import redacted
-
-    return redacted(report)

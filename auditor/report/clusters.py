@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from auditor.documents.workspace import STDIN, is_within, parent
 from auditor.findings.report import ClusterSummary, Report
-from auditor.report import shown
 from auditor.report.terminal import Paint, counted, printable
 from auditor.report.text import not_checked
 
 
 def render(report: Report, color: bool) -> str:
-    report, paint = shown(report), Paint(color)
+    paint = Paint(color)
     blocks = [list(_cluster(cluster, report, paint)) for cluster in report.clusters]
     gaps = list(not_checked(report.omissions, report, paint, brief=False))
     blocks.append(gaps or ["Nothing was left unchecked."])

@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from tests.objects import HEALTHY, TYPO, resource, service, workload
+from tests.objects import HEALTHY, TYPO, resource, service, text, workload
 
 
 @pytest.fixture
@@ -50,6 +50,16 @@ def test_a_source_a_rule_and_a_format(install, write, cli):
     write({"a.rack": "one"})
     run = cli("check", "--format", "ids")
     assert (run.code, run.stdout) == (1, "acme/any-node")
+
+
+def test_a_format_gets_no_credential(install, write, cli):
+    install("""
+        @hookimpl
+        def cluster_auditor_formats():
+            return [Format("said", lambda report, color: report.results[0].message)]
+    """)
+    write({"a.yaml": text(service(type="https://bob:hunter2@example.com"))})
+    assert "`https://***@example.com`" in cli("check", "--format", "said").stdout
 
 
 def test_the_operator_table_can_be_extended(install, check):

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from auditor.documents.source import SourceFile
-from auditor.report.redaction import redacted_text
+from auditor.findings.redaction import redacted_text
 from auditor.report.secret_lines import redacted_line
 from tests.objects import ingress, service, text, workload
 
@@ -72,6 +72,11 @@ def test_baseline_holds_no_password_and_outlives_it(audit):
     assert run.report["baseline"] == {"known": 1, "stale": 0}
 
 
+def test_fingerprint_does_not_depend_on_a_password(audit):
+    one, other = (audit({"a.yaml": caller(word)}).findings[0] for word in ("hunter2", "another"))
+    assert one["fingerprint"] == other["fingerprint"]
+
+
 def test_trace_takes_no_command_from_a_file_name(write, cli):
     write({"::error::x.yaml": text(workload(), service(target="htpp"))})
     lines = [line.strip() for line in cli("trace", "shop/web").stdout.splitlines()]
@@ -89,6 +94,12 @@ def test_quoted_value_loses_its_credentials_in_every_format(write, cli, command)
     run = cli(*command, *(f"--output={form}=out/{form}.txt" for form in FORMATS))
     assert "https://***@example.com/a?token=***" in run.stdout
     assert [form for form in FORMATS if "hunter2" in Path(f"out/{form}.txt").read_text()] == []
+
+
+def test_quoted_value_loses_its_credentials_in_the_baseline_and_on_stderr(audit, cli):
+    audit({"a.yaml": text(service(type=ADDRESS))}, "--baseline", "known.json", "--update-baseline")
+    for said in (Path("known.json").read_text(), cli("trace", ADDRESS).stderr):
+        assert ("example.com" in said, "hunter2" in said) == (True, False)
 
 
 @pytest.mark.parametrize(

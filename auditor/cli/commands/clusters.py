@@ -9,6 +9,7 @@ from auditor.cli.streams import complain, emit, wants_color
 from auditor.engine.audit import audit
 from auditor.engine.config import CONFIG_NAME
 from auditor.engine.registry import Registry
+from auditor.findings.redaction import redacted
 from auditor.findings.report import Report
 from auditor.report import clusters as cluster_report
 from auditor.sources.units import UsageError
@@ -31,7 +32,7 @@ def run(flags: Namespace, registry: Registry) -> int:
     # The rules run too: which questions stay open is known only once they are asked.
     report = audit(build_request(flags), registry)
     render = registry.formats["json"].render if flags.format == "json" else cluster_report.render
-    emit(render(report, wants_color()))
+    emit(render(redacted(report), wants_color()))
     if flags.write_config:
         _write_config(report)
     return 0

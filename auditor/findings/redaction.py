@@ -3,13 +3,12 @@
 import re
 from dataclasses import replace
 
-from auditor.findings.credentials import SECRET_WORD, credential_spans, starred
+from auditor.findings.credentials import credential_spans, may_hold_credential, starred
 from auditor.findings.report import Omission, Place, Report, Result
 from auditor.findings.trace import Step, Trace
 
-_SIGN = re.compile(f"@|{SECRET_WORD}", re.IGNORECASE)
 # Prose is read word by word, or all that follows "Service shop/token:" would be a value.
-_CODE_OR_WORD = re.compile(r"(`)([^`]*)`|[^\s`]+")
+_CODE_OR_WORD = r"(`)([^`]*)`|[^\s`]+"
 _PORT = re.compile(r"(?<=\w:)\d{1,5}\b(?!\S*@)")
 
 
@@ -27,7 +26,7 @@ def redacted(report: Report) -> Report:
 
 
 def redacted_text(text: str) -> str:
-    return _CODE_OR_WORD.sub(_piece, text) if _SIGN.search(text) else text
+    return re.sub(_CODE_OR_WORD, _piece, text) if may_hold_credential(text) else text
 
 
 def _piece(match: re.Match[str]) -> str:
