@@ -32,6 +32,39 @@ def _render(template: str, cause: str) -> Case:
     return Case("chart/Chart.yaml", lambda: _CHART["chart/Chart.yaml"], cause, files)
 
 
+def _build(text: str, cause: str, **beside: str) -> Case:
+    files = {f"app/{name}.yaml": content for name, content in beside.items()}
+    return Case("app/kustomization.yaml", lambda: text, cause, files)
+
+
+def _named_file(section: str, content: Callable[[], str], cause: str) -> Case:
+    files = {"app/kustomization.yaml": f"bases: [b.yaml]\n{section}", "app/b.yaml": _OBJECT}
+    return Case("app/a.yaml", content, cause, files)
+
+
+def _doubling(section: str, cause: str, manifest: str = _OBJECT, levels: int = 20) -> Case:
+    """Each level uses the next twice, under two prefixes."""
+    files = {f"{levels}/kustomization.yaml": "resources: [a.yaml]", f"{levels}/a.yaml": manifest}
+    for level in range(levels):
+        files[f"{level}/kustomization.yaml"] = f"{section}: [a, b]"
+        for side in "ab":
+            text = f"namePrefix: {side}\nresources: [../../{level + 1}]"
+            files[f"{level}/{side}/kustomization.yaml"] = text
+    top = files.pop("0/kustomization.yaml")
+    return Case("0/kustomization.yaml", lambda: top, cause, files)
+
+
+def _objects(count: int) -> str:
+    return "---\n".join(_OBJECT.replace("big", f"a{number}") for number in range(count))
+
+
+def _copies(count: int) -> str:
+    """A JSON patch of which each operation doubles the object."""
+    return "".join(f"- {{op: copy, from: /data, path: /data/a{n}}}\n" for n in range(count))
+
+
+_PATCHED = "resources: [a.yaml]\npatches: [{path: b.yaml, target: {kind: ConfigMap}}]"
+
 QUICK = {
     "lines": Case("a.yaml", lambda: _OBJECT + "#\n" * 3_000_000, "3,000,000 lines"),
     "values on one line": Case("a.json", lambda: '{"kind": [' + "0," * 3_000_001, "3,000,000"),
@@ -47,6 +80,17 @@ QUICK = {
     "aliases of a long text": Case(
         "a.yaml", lambda: f"{_OBJECT}a: [&a {'x' * 100_000}{', *a' * 1000}]", "aliases expand"
     ),
+    "aliases in a resource": _named_file(
+        "resources: [a.yaml]", lambda: _OBJECT + _aliases(12), "aliases expand"
+    ),
+    "aliases in a patch": _named_file(
+        "patches: [path: a.yaml]", lambda: _OBJECT + _aliases(12), "aliases expand"
+    ),
+    "doubling bases": _doubling("resources", "5,000 uses"),
+    "doubling a large base": _doubling("resources", "64,000,000", f"{_OBJECT}a: {'x' * 2**20}"),
+    "doubling many objects": _doubling("resources", "10,000 objects", _objects(100)),
+    "missing resources": _build(f"resources: {list(map(str, range(2000)))}", "1,000 inputs"),
+    "long kustomization": _build(f"images: [{'a, ' * 200_000}]", "200,000 values"),
     "recursive alias": Case("a.yaml", lambda: _OBJECT + "data: &a {a: *a}", "no complete anchor"),
     "blank lines": Case("a.yaml", lambda: _OBJECT + "\n" * 500_000 + "]", "invalid YAML"),
     "host range": Case("hosts.ini", lambda: f"{_HOSTS}n[0:99999999999]\n", "10,000 hosts"),
@@ -63,4 +107,9 @@ SLOW = {
     "render memory": _render(
         '{{ $a := "x" }}{{ range until 44 }}{{ $a = print $a $a }}{{ end }}', "GiB of memory"
     ),
+    "build time": _doubling("resources", "processor time", _objects(9), levels=10),
+    "build of many objects": _build("resources: [a.yaml]", "processor time", a=_objects(9000)),
+    "doubling patch": _build(_PATCHED, "no result", a=_OBJECT + "data: {}", b=_copies(40)),
+    "doubling transformers": _doubling("transformers", "5,000 uses"),
+    "aliases within the limit": _doubling("resources", "no result", _OBJECT + _aliases(6), 6),
 }

@@ -1,6 +1,6 @@
 """Prints the processor time and peak memory of `check` on input past each limit.
 
-Run as `python -m benchmarks.past_limits`. The figures include start-up, and helm where it runs.
+Run as `python -m benchmarks.past_limits`. The figures include start-up, and what it runs.
 """
 
 import os
@@ -29,7 +29,7 @@ def measure(name: str, folder: str) -> str:
         usage = os.wait4(process.pid, 0)[2]
     verdict = "" if CASES[name].cause in printed else "  the cause is not named"
     seconds = usage.ru_utime + usage.ru_stime
-    return f"{name:<24}{seconds:6.1f} s{usage.ru_maxrss >> 10:6} MB{verdict}"
+    return f"{name:<26}{seconds:6.1f} s{usage.ru_maxrss >> 10:6} MB{verdict}"
 
 
 def main() -> None:

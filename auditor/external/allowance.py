@@ -5,6 +5,10 @@ from pathlib import Path
 
 from auditor.records import record
 
+RENDER_PROCESSOR_SECONDS = 10
+
+_BUSY_FACTOR = 6  # a program may have only this part of a processor
+
 
 @record
 class Allowance:
@@ -16,6 +20,14 @@ class Allowance:
     processor_seconds: float
     memory_bytes: int = 3 * 2**29
     output_bytes: int = 64 * 2**20
+
+    @staticmethod
+    def for_rendering(input_bytes: int) -> "Allowance":
+        return Allowance(RENDER_PROCESSOR_SECONDS * (1 + (input_bytes >> 20)))
+
+    @property
+    def clock_seconds(self) -> float:
+        return self.processor_seconds * _BUSY_FACTOR
 
     def exceeded_by(self, pid: int | None, printed: int) -> str:
         """The limit that a process is past; empty if none. It has no `pid` once it has ended."""

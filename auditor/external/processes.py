@@ -19,6 +19,8 @@ _INHERITED = ("PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP")
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "none"} | dict.fromkeys(
     ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), "http://127.0.0.1:0"
 )
+# Go's collector keeps every idle core busy, so processor time would grow with the machine.
+_FEW_THREADS = {"GOMAXPROCS": "2"}
 
 
 def run_process(
@@ -81,7 +83,8 @@ def _offline_environment(scratch: Path) -> dict[str, str]:
         if name == "HOME" or name.startswith(("ASDF_", "MISE_", "AQUA_", "SNAP"))
     }
     private = ("KUBECONFIG", "HELM_CONFIG_HOME", "HELM_CACHE_HOME", "HELM_DATA_HOME")
-    return inherited | shims | _OFFLINE | {name: str(scratch / name) for name in private}
+    own = {name: str(scratch / name) for name in private}
+    return inherited | shims | _OFFLINE | _FEW_THREADS | own
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:

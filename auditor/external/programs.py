@@ -11,8 +11,6 @@ from auditor.records import record
 if TYPE_CHECKING:
     from auditor.external.allowance import Allowance
 
-RENDER_SECONDS = 60.0
-
 interrupted = threading.Event()
 
 
@@ -57,7 +55,7 @@ class Program:
         *,
         online: bool = False,
         environment: Mapping[str, str] | None = None,
-        seconds: float = RENDER_SECONDS,
+        seconds: float = 60,
         allowance: "Allowance | None" = None,
     ) -> Outcome:
         """Run in `folder`. Only an `online` run gets the user's proxies and credentials."""

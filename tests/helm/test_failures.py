@@ -1,9 +1,7 @@
-from functools import partialmethod
-
 import pytest
 
 from auditor.api import Gap, Options, Version
-from auditor.external.programs import Program
+from auditor.external.allowance import Allowance
 from auditor.model.gaps import Unreadable
 from tests.helm.support import chart, config_map, inline, package, place
 
@@ -118,8 +116,7 @@ def test_a_missing_chart_or_values_file(load):
 
 
 def test_an_endless_template_is_stopped(load, monkeypatch):
-    run = Program.run
-    monkeypatch.setattr(Program, "run", partialmethod(run, seconds=0.5))
+    monkeypatch.setattr(Allowance, "clock_seconds", 0.5)
     gap = load(app("{{ $n := until 9999 }}" + "{{ range $n }}" * 3 + "{{ end }}" * 3)).gap
     assert gap.reason == "Helm gave no result after 0.5 s"
 

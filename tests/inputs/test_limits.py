@@ -8,7 +8,6 @@ import pytest
 from auditor.external.allowance import Allowance
 from auditor.external.programs import Program
 from auditor_plugins.helm import files as chart_files
-from auditor_plugins.helm import rendering
 from benchmarks.excess import QUICK, SLOW
 from tests.inputs.samples import sample
 from tests.objects import TYPO
@@ -22,6 +21,7 @@ def assert_named(audit, case):
     said += [(gap["location"], gap["reason"]) for gap in run.not_checked]
     assert any(at and at["path"] == case.path and case.cause in text for at, text in said), said
     assert "error service-selects-no-pods" in run.verdicts
+    return run
 
 
 @pytest.mark.parametrize("case", QUICK.values(), ids=QUICK)
@@ -30,9 +30,12 @@ def test_the_file_and_the_cause_are_named(audit, case):
 
 
 @on_linux
-def test_an_endless_template_is_a_finding(audit, monkeypatch):
-    monkeypatch.setattr(rendering, "PROCESSOR_SECONDS", 0.3)
-    assert_named(audit, SLOW["render time"])
+@pytest.mark.parametrize("name", ["render time", "build of many objects", "doubling patch"])
+def test_a_runaway_program_is_a_finding(audit, monkeypatch, name):
+    monkeypatch.setattr(Allowance, "clock_seconds", 60)
+    monkeypatch.setattr(Allowance, "for_rendering", lambda _: Allowance(0.3))
+    run = assert_named(audit, SLOW[name])
+    assert "error unreadable-input" in run.verdicts
 
 
 @on_linux

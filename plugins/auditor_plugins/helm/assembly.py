@@ -7,8 +7,9 @@ import shlex
 from auditor.api import Field, InputError, LoadContext, RemoteChart
 from auditor.documents.parsing import parse_one
 from auditor.documents.workspace import join
+from auditor.external.errors import UnavailableError
 from auditor_plugins.helm.charts import Chart, Missing
-from auditor_plugins.helm.fetching import UnavailableError, chart_archive
+from auditor_plugins.helm.fetching import chart_archive
 from auditor_plugins.helm.files import ArchiveError, ChartFile, read_archive, read_folder
 
 MAX_CHARTS = 500

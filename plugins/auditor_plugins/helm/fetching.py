@@ -2,15 +2,14 @@
 
 import re
 import tempfile
-import threading
-from dataclasses import dataclass, field
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 from auditor.api import LoadContext, RemoteChart
 from auditor.documents.fields import is_unresolved
-from auditor.external.cache import Cache, digest
+from auditor.external.cache import digest
+from auditor.external.errors import UnavailableError
 from auditor.external.programs import Program
+from auditor.external.pulls import refresh
 from auditor_plugins.helm.files import ArchiveError, read_archive
 
 PULL_SECONDS = 120.0
@@ -34,27 +33,6 @@ _CAUSES = (
 )
 
 
-class UnavailableError(Exception):
-    """A chart cannot be had. `reason` is a clause whose subject is the chart."""
-
-    def __init__(self, reason: str, remedy: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
-        self.remedy = remedy
-
-
-@dataclass
-class _Pull:
-    """Shared by the releases of one chart, so that an audit asks its server once."""
-
-    lock: threading.Lock = field(default_factory=threading.Lock)
-    result: bytes | UnavailableError | None = None
-
-
-_pulls: WeakKeyDictionary[Cache, dict[str, _Pull]] = WeakKeyDictionary()
-_pulls_lock = threading.Lock()
-
-
 def chart_archive(chart: RemoteChart, context: LoadContext, other_remedy: str = "") -> bytes:
     """The packaged chart. `--fetch` looks a range up again. Raises `UnavailableError`."""
     if chart.obstacle:
@@ -65,18 +43,7 @@ def chart_archive(chart: RemoteChart, context: LoadContext, other_remedy: str = 
         return cached
     if not context.options.fetch:
         raise UnavailableError("is remote", f"pass `--fetch`{other_remedy}")
-    with _pulls_lock:
-        pull = _pulls.setdefault(context.cache, {}).setdefault(key, _Pull())
-    with pull.lock:
-        if pull.result is None:
-            try:
-                pull.result = _pull(chart)
-                context.cache.put(_SECTION, key, pull.result)
-            except UnavailableError as error:
-                pull.result = cached or error
-    if isinstance(pull.result, UnavailableError):
-        raise UnavailableError(pull.result.reason, pull.result.remedy)
-    return pull.result
+    return refresh(context.cache, _SECTION, key, lambda: _pull(chart))
 
 
 def _pull(chart: RemoteChart) -> bytes:

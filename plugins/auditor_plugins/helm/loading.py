@@ -20,6 +20,7 @@ from auditor.api import (
     resources_in,
 )
 from auditor.documents.fields import Document
+from auditor.external.errors import UnavailableError
 from auditor.model.gaps import PODS_AND_SERVICES, Unreadable
 from auditor.sources.manifests import unreadable
 from auditor.sources.paths import misspelt_path
@@ -28,7 +29,6 @@ from auditor_plugins.helm.assembly import Assembler
 from auditor_plugins.helm.charts import Layout, Mount
 from auditor_plugins.helm.declared import declared
 from auditor_plugins.helm.failures import Failure, diagnose, invalid_output
-from auditor_plugins.helm.fetching import UnavailableError
 from auditor_plugins.helm.locator import Origins, RenderedLocator
 from auditor_plugins.helm.release import UNKNOWN_NAMESPACE, Release, known_namespace, render
 

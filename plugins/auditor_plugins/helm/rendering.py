@@ -16,7 +16,6 @@ from auditor.records import record
 from auditor_plugins.helm.steady import steady
 
 NOT_STARTED = "Helm could not be run on a copy of it"
-PROCESSOR_SECONDS = 10  # and as many again for each MiB of the chart
 
 _SECTION = "helm-renders-1"  # the number changes with the way that a job is run
 _HEADER = re.compile(r"^---\n# Source: (.+)\n", re.MULTILINE)
@@ -91,11 +90,12 @@ class Job:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(data)
             flags = [f"--values={name}" for name in values]
-            mebibytes = sum(map(len, (copy | values).values())) >> 20
+            allowance = Allowance.for_rendering(sum(map(len, (copy | values).values())))
             outcome = self.helm.run(
                 ["template", *self.arguments, *flags, "./chart"],
                 Path(scratch),
-                allowance=Allowance(PROCESSOR_SECONDS * (1 + mebibytes)),
+                seconds=allowance.clock_seconds,
+                allowance=allowance,
             )
         if outcome.succeeded:
             return Output(decode(outcome.stdout), "")

@@ -11,6 +11,7 @@ from auditor_plugins.kustomize.blame.locator import BuiltLocator, Origin, likeli
 from auditor_plugins.kustomize.failures import diagnose
 from auditor_plugins.kustomize.files import PinnedLocator
 from auditor_plugins.kustomize.program import run_kustomize
+from auditor_plugins.kustomize.staging.budget import SPLIT_IT
 from auditor_plugins.kustomize.staging.plan import HELM_GENERATED, Plan
 
 _ORIGIN = "config.kubernetes.io/origin"
@@ -32,6 +33,9 @@ def build_objects(plan: Plan, context: LoadContext) -> list[Resource]:
     """What goes wrong is added to the plan's facts."""
     while plan.has_work and not plan.refused:
         result = run_kustomize(plan.render(), context.cache)
+        if result.past_limit:
+            plan.refuse(Unreadable(result.stopped, plan.at, SPLIT_IT))
+            break
         if result.stopped:
             remedy = "check that `kustomize build` works on it, or exclude it"
             gap = Gap(plan.subject, result.stopped, remedy, plan.at, None, plan.namespace)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from auditor.api import Field, InputError, SourceFile, parse
 from auditor.documents.dialects import KUBECTL
-from auditor.documents.fields import Document
+from auditor.documents.fields import Document, is_unresolved
 from auditor.documents.workspace import join
 from auditor.records import record
 from auditor.sources.references import KUSTOMIZATION_FILES
@@ -66,6 +66,11 @@ def without(mapping: Field, *keys: str) -> dict[str, object]:
     """A mapping's data with these keys removed, however they are spelt."""
     unwanted = {key.casefold() for key in keys}
     return {key: item.value for key, item in mapping.items() if key.casefold() not in unwanted}
+
+
+def known_namespace(root: Field) -> str | None:
+    text = get(root, "namespace").text
+    return text if text and not is_unresolved(text) else None
 
 
 def is_remote(name: str) -> bool:

@@ -13,41 +13,15 @@ from auditor.api import (
     Resource,
     read_manifests,
 )
-from auditor.documents.fields import Document
 from auditor.documents.workspace import join
 from auditor.sources.manifests import unreadable
 from auditor.sources.paths import misspelt_path
-from auditor_plugins.kustomize.blame.locator import BuiltLocator, Origin
-from auditor_plugins.kustomize.blame.transformers import SetNamespace
 from auditor_plugins.kustomize.building import build
 from auditor_plugins.kustomize.files import Files, files_of
 from auditor_plugins.kustomize.kustomization import Kustomization, find_kustomization, get
-from auditor_plugins.kustomize.staging.layers import Stager
-
-# The built-in kinds that kustomize gives no namespace.
-_CLUSTER_SCOPED = frozenset(
-    {
-        "APIService",
-        "CSIDriver",
-        "CSINode",
-        "CertificateSigningRequest",
-        "ClusterRole",
-        "ClusterRoleBinding",
-        "ComponentStatus",
-        "CustomResourceDefinition",
-        "IngressClass",
-        "MutatingWebhookConfiguration",
-        "Namespace",
-        "Node",
-        "PersistentVolume",
-        "PodSecurityPolicy",
-        "PriorityClass",
-        "RuntimeClass",
-        "StorageClass",
-        "ValidatingWebhookConfiguration",
-        "VolumeAttachment",
-    }
-)
+from auditor_plugins.kustomize.namespacing import in_namespace, needs_build
+from auditor_plugins.kustomize.staging.edits import without_missing_components
+from auditor_plugins.kustomize.staging.stager import Stager
 
 
 def load_folder(reference: FolderReference, context: LoadContext) -> Iterator[object]:
@@ -64,26 +38,26 @@ def load_folder(reference: FolderReference, context: LoadContext) -> Iterator[ob
             listed=not faults,
         )
         return
-    overlays = _effective(reference.overlays)
     if find_kustomization(files, folder):
         yield from _build_folder(reference, context, [], [folder])
         return
     manifests, kustomizations, folders = _scan(files, folder, reference.recurse)
     yield Includes(frozenset({*folders, *manifests}))
-    if not _sets_only_namespace(overlays):
+    overlays = _overlays_of(reference, files)
+    facts = [fact for path in manifests for fact in _read(files, path)]
+    if needs_build(facts, overlays):
         yield from _build_folder(reference, context, manifests, kustomizations)
         return
-    for path in manifests:
-        for fact in _read(files, path):
-            yield _in_namespace(fact, overlays) if isinstance(fact, Resource) else fact
+    for fact in facts:
+        yield in_namespace(fact, overlays) if isinstance(fact, Resource) else fact
     for path in kustomizations:
         yield from _build_folder(reference, context, [], [path])
 
 
 def load_overlay(reference: OverlayReference, context: LoadContext) -> Iterator[object]:
     overlays = _effective(reference.overlays)
-    if _sets_only_namespace(overlays) or not reference.resources:
-        yield from (_in_namespace(resource, overlays) for resource in reference.resources)
+    if not (reference.resources and needs_build(reference.resources, overlays)):
+        yield from (in_namespace(resource, overlays) for resource in reference.resources)
         return
     at = overlays[0] if reference.origin is None else reference.origin
     stager = Stager(context, reference.subject or "Kustomization/overlay", at, relaxed=True)
@@ -118,8 +92,7 @@ def _build_folder(
         at = files.start(own.path) if own else reference.overlays[0]
     subject = reference.subject or f"Kustomization/{folder}"
     stager = Stager(context, subject, at, reference.relaxed)
-    overlays = _effective(reference.overlays)
-    stager.stage_folder(folder, manifests, kustomizations, overlays, reference.optional_components)
+    stager.stage_folder(folder, manifests, kustomizations, _overlays_of(reference, files))
     return build(stager.plan, context)
 
 
@@ -151,33 +124,12 @@ def _read(files: Files, path: str) -> Iterator[object]:
         yield from unreadable(error)
 
 
+def _overlays_of(reference: FolderReference, files: Files) -> list[Field]:
+    overlays = reference.overlays
+    if reference.optional_components:
+        overlays = tuple(without_missing_components(o, files, reference.path) for o in overlays)
+    return _effective(overlays)
+
+
 def _effective(overlays: Sequence[Field]) -> list[Field]:
-    return [overlay for overlay in overlays if _used_keys(overlay)]
-
-
-def _used_keys(overlay: Field) -> set[str]:
-    return {key for key, item in overlay.items() if item.value}
-
-
-def _sets_only_namespace(overlays: Sequence[Field]) -> bool:
-    return all(_used_keys(overlay) == {"namespace"} for overlay in overlays)
-
-
-def _in_namespace(resource: Resource, overlays: Sequence[Field]) -> Resource:
-    """What the namespace transformer does to an object's identity, without a process."""
-    if not overlays or (resource.kind in _CLUSTER_SCOPED and resource.kind != "Namespace"):
-        return resource
-    namespace = overlays[-1]["namespace"]
-    key = "name" if resource.kind == "Namespace" else "namespace"
-    metadata = {name: item.value for name, item in resource.metadata.items()}
-    data = resource.root.value | {"metadata": metadata | {key: namespace.text}}
-    origin = Origin(resource, [[SetNamespace(namespace)]])
-    root = Document(data, BuiltLocator(data, [origin])).root
-    if key == "name":
-        return Resource(
-            root, resource.api_version, resource.kind, namespace.text, None, resource.source
-        )
-    known = None if namespace.unresolved else namespace.text
-    return Resource(
-        root, resource.api_version, resource.kind, resource.name, known, resource.source
-    )
+    return [overlay for overlay in overlays if any(item.value for _, item in overlay.items())]

@@ -8,27 +8,29 @@ from typing import Any
 
 from auditor.api import InputError, SourceFile, parse
 from auditor.documents.dialects import KUBECTL
+from auditor.documents.source import LimitError
 from auditor.external.allowance import Allowance
 from auditor.external.cache import Cache, digest
 from auditor.external.errors import MissingProgramError
 from auditor.external.programs import Program
 from auditor.records import record
-from auditor_plugins.kustomize.staging.plan import TOP
+from auditor_plugins.kustomize.staging.plan import LAYER_FILE, TOP
 
 _SECTION = "kustomize-builds"
-_PROCESSOR_SECONDS = 60  # it has no loops, but its time grows faster than the number of objects
 
 
 @record
 class Result:
     """The built objects, or kustomize's `error`, which may quote secrets.
 
-    `stopped` says why there is neither, such as a timeout.
+    `stopped` says why there is neither, such as a timeout. If it is `past_limit`, the input is
+    the cause, and not a busy machine.
     """
 
     objects: list[dict[str, Any]]
     error: str = ""
     stopped: str = ""
+    past_limit: bool = False
 
 
 def run_kustomize(files: Mapping[str, bytes], cache: Cache) -> Result:
@@ -59,9 +61,14 @@ def _run(program: Program, verb: str, files: Mapping[str, bytes]) -> Result:
         for name, content in files.items():
             (stage / name).parent.mkdir(exist_ok=True)
             (stage / name).write_bytes(content)
-        outcome = program.run([verb, TOP], stage, allowance=Allowance(_PROCESSOR_SECONDS))
+        # A file that is used many times counts once, or a runaway would raise its own allowance.
+        inputs = {content for name, content in files.items() if not name.endswith(LAYER_FILE)}
+        allowance = Allowance.for_rendering(sum(map(len, inputs)))
+        outcome = program.run(
+            [verb, TOP], stage, seconds=allowance.clock_seconds, allowance=allowance
+        )
     if outcome.stopped:
-        return Result([], stopped=f"kustomize gave {outcome.stderr}")
+        return Result([], stopped=f"kustomize gave {outcome.stderr}", past_limit=outcome.past_limit)
     if outcome.succeeded:
         return _read_output(outcome.stdout)
     lines = outcome.stderr.replace(str(stage), "").splitlines()
@@ -76,7 +83,8 @@ def _read_output(stdout: bytes) -> Result:
     objects = []
     for item in parse(SourceFile("", stdout.decode(errors="replace")), KUBECTL):
         if isinstance(item, InputError):
-            return Result([], stopped=f"kustomize's output cannot be read: {item.message}")
+            reason = f"kustomize's output cannot be read: {item.message}"
+            return Result([], stopped=reason, past_limit=isinstance(item, LimitError))
         if isinstance(item.data, dict):
             objects.append(item.data)
     return Result(objects)

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from auditor.api import InputError, Workspace
-from auditor.external.errors import MissingProgramError
+from auditor.external.errors import MissingProgramError, UnavailableError
 from auditor.external.programs import Program
 from auditor_plugins.kustomize.files import Files
 from auditor_plugins.kustomize.kustomization import find_kustomization, named_paths
@@ -36,8 +36,9 @@ _GIT_CAUSES = {
 }
 
 
-class PullError(Exception):
-    """The message is a clause that is safe to print."""
+class PullError(UnavailableError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"it could not be fetched: {cause}", "check the address and access")
 
 
 def download(url: str) -> bytes:

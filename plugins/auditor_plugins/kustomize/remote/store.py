@@ -3,30 +3,19 @@
 import json
 import re
 from base64 import b64decode, b64encode
-from threading import Lock
-from weakref import WeakKeyDictionary
 
 from auditor.api import Field, InputError, LoadContext, SourceFile, Workspace, parse
 from auditor.documents.fields import Document
 from auditor.documents.source import decode
 from auditor.documents.workspace import is_within
+from auditor.external.errors import UnavailableError
+from auditor.external.pulls import refresh
 from auditor_plugins.kustomize.files import Files
 from auditor_plugins.kustomize.remote.addresses import parse_git_address, shown
 
 _SECTION = "kustomize-remotes"
 _SINGLE_FILE = "download"
 _COMMIT = re.compile(r"[?&](ref|version)=[0-9a-f]{40}\b")
-
-# For each run, the addresses pulled so far: their content, or why there is none.
-_pulled: WeakKeyDictionary[Workspace, dict[str, bytes | str]] = WeakKeyDictionary()
-_pull_lock = Lock()
-
-
-class UnavailableError(Exception):
-    def __init__(self, reason: str, remedy: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
-        self.remedy = remedy
 
 
 class _Snapshot(Workspace):
@@ -56,7 +45,7 @@ def open_remote(url: str, at: Field, context: LoadContext, may_be_base: bool) ->
     key = f"{'base' if may_be_base else 'file'}:{url}"
     stored = context.cache.get(_SECTION, key)
     if context.options.fetch and not (stored and _COMMIT.search(url)):
-        stored = _refresh(url, key, context, may_be_base)
+        stored = refresh(context.cache, _SECTION, key, lambda: _packed(*_pull(url, may_be_base)))
     if stored is None:
         raise UnavailableError("it is remote", "run once with --fetch")
     path, encoded = json.loads(stored)
@@ -64,27 +53,9 @@ def open_remote(url: str, at: Field, context: LoadContext, may_be_base: bool) ->
     return Files(_Snapshot(context.workspace, contents), at, shown(url)), path
 
 
-def _refresh(url: str, key: str, context: LoadContext, may_be_base: bool) -> bytes:
-    """Pull once a run. If that fails, an earlier copy will do."""
-    from auditor_plugins.kustomize.remote.pulling import PullError
-
-    with _pull_lock:
-        pulled = _pulled.setdefault(context.workspace, {})
-        if key not in pulled:
-            try:
-                path, contents = _pull(url, may_be_base)
-            except PullError as error:
-                pulled[key] = str(error)
-            else:
-                encoded = {name: b64encode(data).decode() for name, data in contents.items()}
-                pulled[key] = packed = json.dumps([path, encoded]).encode()
-                context.cache.put(_SECTION, key, packed)
-        outcome = pulled[key]
-    if isinstance(outcome, bytes):
-        return outcome
-    if stored := context.cache.get(_SECTION, key):
-        return stored
-    raise UnavailableError(f"it could not be fetched: {outcome}", "check the address and access")
+def _packed(path: str, contents: dict[str, bytes]) -> bytes:
+    encoded = {name: b64encode(data).decode() for name, data in contents.items()}
+    return json.dumps([path, encoded]).encode()
 
 
 def _pull(url: str, may_be_base: bool) -> tuple[str, dict[str, bytes]]:

@@ -6,14 +6,16 @@ import posixpath
 from auditor.api import Field, Gap, InputError, LoadContext, SourceFile
 from auditor.documents.fields import Document
 from auditor.documents.workspace import is_within, join, parent
+from auditor.external.errors import UnavailableError
 from auditor.model.gaps import PODS_AND_SERVICES, Unreadable
 from auditor.records import record
 from auditor.sources.manifests import unreadable
 from auditor_plugins.kustomize.files import Files, Parsed
 from auditor_plugins.kustomize.kustomization import is_remote
 from auditor_plugins.kustomize.remote.addresses import shown
-from auditor_plugins.kustomize.remote.store import UnavailableError, open_remote
+from auditor_plugins.kustomize.remote.store import open_remote
 from auditor_plugins.kustomize.staging.absences import excuse, in_empty_submodule
+from auditor_plugins.kustomize.staging.budget import MISSING_INPUTS
 from auditor_plugins.kustomize.staging.plan import Scope
 
 NOTHING: frozenset[str] = frozenset()
@@ -77,9 +79,11 @@ class Inputs:
             if may_be_folder:
                 return Input(files, files.real_path(path))
             scope.plan.refuse(Unreadable(f"{name} is a folder, but a file is needed here", at))
-        elif is_remote(name):
+            return None
+        if is_remote(name):
             return self._remote(scope, at, name, supplies, may_be_folder)
-        elif files.pin is None and (why := excuse(files.workspace, path)):
+        scope.plan.budget.spend(MISSING_INPUTS)
+        if files.pin is None and (why := excuse(files.workspace, path)):
             subject = f"File/{scope.source if alias else name if posixpath.isabs(name) else path}"
             leave_out(scope, subject, f"{alias or 'it'} {why[0]}", why[1], at, supplies)
         else:

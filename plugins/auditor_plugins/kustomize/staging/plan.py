@@ -12,9 +12,11 @@ from auditor.records import record
 from auditor_plugins.kustomize.blame.locator import Origin
 from auditor_plugins.kustomize.blame.steps import Step
 from auditor_plugins.kustomize.files import Files
+from auditor_plugins.kustomize.staging.budget import BYTES, OBJECTS, TRANSFORMATIONS, Budget
 from auditor_plugins.kustomize.staging.emitting import emit
 
 TOP = "top"
+LAYER_FILE = "/kustomization.yaml"
 ANY_KIND = "*"
 # kustomize marks a chart's objects so, and from 5.8 leaves their namespace to Helm.
 HELM_GENERATED = "internal.config.kubernetes.io/helm-generated"
@@ -58,7 +60,8 @@ class Layer:
 
 
 class Plan:
-    def __init__(self, subject: str, at: Field) -> None:
+    def __init__(self, subject: str, at: Field, budget: Budget) -> None:
+        self.budget = budget
         self.subject = subject
         self.at = at
         self.namespace: str | None = None
@@ -75,6 +78,10 @@ class Plan:
     def has_work(self) -> bool:
         return bool(self.entries)
 
+    def open(self, files: Files, relaxed: bool) -> "Scope":
+        """The scope of the outermost layer. Call it once."""
+        return Scope(self, self.add_layer(self.at, {}), Pile(), files, ".", "", relaxed)
+
     def refuse(self, *facts: object) -> None:
         self.facts += facts
         self.refused = True
@@ -85,6 +92,7 @@ class Plan:
         return layer
 
     def add_file(self, layer: Layer, content: bytes) -> str:
+        self.budget.spend(BYTES, len(content))
         name = f"input-{len(self._files):06}"
         self._files[f"{layer.name}/{name}"] = content
         return name
@@ -93,9 +101,9 @@ class Plan:
         """The files to build, by path."""
         skipped = set(left_out)
         top = {"resources": ["../layer-00000"], "buildMetadata": ["originAnnotations"]}
-        files = {f"{TOP}/kustomization.yaml": emit(top)}
+        files = {TOP + LAYER_FILE: emit(top)}
         for layer in self.layers.values():
-            files[f"{layer.name}/kustomization.yaml"] = emit(_kustomization(layer, skipped))
+            files[layer.name + LAYER_FILE] = emit(_kustomization(layer, skipped))
         return files | self._files
 
 
@@ -148,6 +156,7 @@ class Scope:
         return self.plan.add_file(self.layer, content)
 
     def add_origin(self, resource: Resource) -> Origin:
+        self.plan.budget.spend(OBJECTS)
         origin = Origin(resource, [])
         self.pile.origins.append(origin)
         self.plan.origins.append(origin)
@@ -171,5 +180,6 @@ class Scope:
     def record(self, steps: list[Step]) -> None:
         """Note that these steps run on every object gathered so far."""
         if steps:
+            self.plan.budget.spend(TRANSFORMATIONS, len(self.pile.origins))
             for origin in self.pile.origins:
                 origin.history.append(steps)

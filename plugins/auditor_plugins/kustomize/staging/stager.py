@@ -1,0 +1,93 @@
+"""Makes the plan for a folder, for objects under overlays, or for a lone Component."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from auditor.api import Field, LoadContext, Resource
+from auditor.model.gaps import Unreadable
+from auditor_plugins.kustomize.files import files_of
+from auditor_plugins.kustomize.kustomization import (
+    Kustomization,
+    find_kustomization,
+    known_namespace,
+)
+from auditor_plugins.kustomize.staging.budget import SPLIT_IT, Budget, TooLargeError
+from auditor_plugins.kustomize.staging.inputs import Input, Inputs
+from auditor_plugins.kustomize.staging.layers import (
+    enter,
+    include,
+    note_read,
+    stage_resources,
+    stage_sections,
+)
+from auditor_plugins.kustomize.staging.objects import stage_loaded, stage_manifest
+from auditor_plugins.kustomize.staging.plan import Plan, Scope
+
+
+class Stager:
+    """Fills one plan. Call one of the `stage_` methods, once."""
+
+    def __init__(self, context: LoadContext, subject: str, at: Field, relaxed: bool) -> None:
+        self.plan = Plan(subject, at, Budget())
+        self._inputs = Inputs(context)
+        self._files = files_of(context.workspace)
+        self._top = self.plan.open(self._files, relaxed)
+
+    def stage_folder(
+        self,
+        folder: str,
+        manifests: Sequence[str],
+        kustomizations: Sequence[str],
+        overlays: Sequence[Field],
+    ) -> None:
+        """If the folder is a kustomization itself, the first overlay is written into that."""
+        edits = overlays[0] if overlays and folder in kustomizations else None
+        on_top = overlays if edits is None else overlays[1:]
+        with self._within_budget():
+            scopes = self._open_overlays(folder, on_top)
+            if len(kustomizations) == 1 and not manifests:
+                self._note_namespace(kustomizations[0], edits)
+            for path in manifests:
+                at = self._files.start(path)
+                stage_manifest(scopes[-1], Input(self._files, path), at, required=False)
+            for path in kustomizations:
+                found = Input(self._files, path)
+                include(self._inputs, scopes[-1], found, self.plan.at, "resources", edits)
+            self._close_overlays(scopes, on_top)
+
+    def stage_objects(self, resources: Sequence[Resource], overlays: Sequence[Field]) -> None:
+        with self._within_budget():
+            scopes = self._open_overlays(".", overlays)
+            stage_loaded(scopes[-1], resources, self.plan.at)
+            self._close_overlays(scopes, overlays)
+
+    def stage_resources_of(self, component: Kustomization) -> None:
+        scope = replace(self._top, folder=component.folder, source=component.path)
+        note_read(scope, component)
+        with self._within_budget():
+            stage_resources(self._inputs, scope, component.root)
+
+    @contextmanager
+    def _within_budget(self) -> Iterator[None]:
+        try:
+            yield
+        except TooLargeError as error:
+            self.plan.refuse(Unreadable(str(error), self.plan.at, SPLIT_IT))
+
+    def _note_namespace(self, folder: str, edits: Field | None) -> None:
+        own = find_kustomization(self._files, folder)
+        written = (known_namespace(root) for root in (edits, own and own.root) if root)
+        self.plan.namespace = self.plan.namespace or next(filter(None, written), None)
+
+    def _open_overlays(self, folder: str, overlays: Sequence[Field]) -> list[Scope]:
+        """The top scope, then one for each overlay, the last overlay outermost."""
+        scopes = [replace(self._top, folder=folder, source=folder)]
+        for overlay in reversed(overlays):
+            scopes.append(enter(scopes[-1], overlay, overlay, "resources", scopes[-1].pile))
+        self.plan.namespace = scopes[-1].final_namespace
+        return scopes
+
+    def _close_overlays(self, scopes: list[Scope], overlays: Sequence[Field]) -> None:
+        for scope, overlay in zip(reversed(scopes), overlays, strict=False):
+            stage_sections(self._inputs, scope, overlay)
