@@ -3,6 +3,9 @@
 from auditor.documents.fields import Field
 from auditor.records import record
 
+ARGO_CD_PREFIX = "argocd.argoproj.io/"
+FLUX_PREFIX = "kustomize.toolkit.fluxcd.io/"
+
 
 @record(eq=False)
 class Applier:
@@ -10,7 +13,9 @@ class Applier:
 
     It `prunes` objects that leave the unit (`None`: a person decides each time), and `cascades`
     if it also deletes them when the whole unit goes. One that applies `client_side` works out a
-    patch itself. One that `forces` deletes and recreates an object that it cannot update.
+    patch itself (`None`: it depends on how the release was installed), unless it `replaces` whole
+    objects. One that `forces` deletes and recreates an object that it cannot update. It obeys an
+    object's annotations that start with `annotation_prefix`.
     In a cluster, `unit` is the `Resource.unit` of the objects that it applies.
     """
 
@@ -18,12 +23,14 @@ class Applier:
     at: Field | None = None
     prunes: bool | None = None
     cascades: bool | None = None
-    client_side: bool = True
+    client_side: bool | None = True
+    replaces: bool = False
     forces: bool = False
+    annotation_prefix: str = ""
     unit: str = ""
 
     def __str__(self) -> str:
         return self.name
 
 
-HELM = Applier("Helm", prunes=True, cascades=True)
+HELM = Applier("Helm", prunes=True, cascades=True, client_side=None)

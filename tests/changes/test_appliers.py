@@ -1,6 +1,7 @@
 import pytest
 
 from tests.changes.test_services import TCP, UDP, balanced
+from tests.gitops.support import CHART, application_set, release
 from tests.objects import config_map, resource, service, text, workload
 
 ANCHOR = config_map("anchor", {"a": "b"})
@@ -34,6 +35,11 @@ def deployed(applier, *objects):
         (flux(prune=False), ["warning object-left-behind"]),
         (argo(automated={"prune": True}), []),
         (argo(automated={}), ["warning object-left-behind"]),
+        (argo(automated={"enabled": False}), ["note object-left-behind"]),
+        (
+            argo(automated={"prune": True}, syncOptions=["Prune=false"]),
+            ["warning object-left-behind"],
+        ),
         (argo(), ["note object-left-behind"]),
         (None, ["note object-left-behind"]),
     ],
@@ -91,11 +97,16 @@ def frozen(value):
         (service(), service(clusterIP="None"), "clusterIP: None"),
         (balanced(), balanced(loadBalancerClass="x/y"), "loadBalancerClass: x/y"),
         (frozen("b"), frozen("c"), "a: c"),
+        (frozen("1Gi"), frozen("1024Mi"), "a: 1024Mi"),
+        (service(ipFamilies=["IPv4"]), service(ipFamilies=["IPv6", "IPv4"]), "- IPv6"),
     ],
 )
 def test_immutable_field(changes, old, new, blamed):
     run = changes([old], [new])
     assert (run.verdicts, run.blamed) == (["error immutable-field-changes"], [blamed])
+
+
+STATED_DEFAULT = {"imagePullPolicy": "IfNotPresent"}
 
 
 def job(image, **annotations):
@@ -111,6 +122,11 @@ def job(image, **annotations):
         (stateful(), stateful(claim={"apiVersion": "v1", "kind": "PersistentVolumeClaim"})),
         (stateful(), stateful("${SIZE}")),
         (stateful("1Gi"), stateful("1024Mi")),
+        (stateful("0.5Gi"), stateful("512Mi")),
+        (stateful("1G"), stateful("1000M")),
+        (service(ipFamilies=["IPv4"]), service(ipFamilies=["IPv4", "IPv6"])),
+        tuple(service(clusterIP="None", ipFamilies=[name]) for name in ("IPv4", "IPv6")),
+        (job("a:1"), workload(kind="Job", container={"image": "a:1", **STATED_DEFAULT})),
         (service(clusterIP="10.96.0.20"), service()),
         (service(), service(clusterIP="10.96.0.20")),
         (service(), balanced(loadBalancerClass="x/y")),
@@ -129,3 +145,61 @@ def test_mending_a_refused_selector_is_no_update(changes):
     refused = workload()
     refused["spec"]["selector"]["matchLabels"]["app"] = "db"
     assert changes([refused], [workload()]).summary == []
+
+
+SYNC = "argocd.argoproj.io/sync-options"
+ON_SERVER = argo(syncOptions=["ServerSideApply=true"])
+
+
+@pytest.mark.parametrize(
+    ("applier", "annotations", "levels"),
+    [
+        (argo(syncOptions=["Force=true", "Replace=true"]), {}, ["error"]),
+        (argo(), {SYNC: "Force=true"}, ["warning"]),
+        (ON_SERVER, {SYNC: "Force=true"}, ["error"]),
+        (ON_SERVER, {SYNC: "Force=true,Replace=true"}, ["warning"]),
+        (ON_SERVER, {SYNC: "Force=true,ServerSideApply=false"}, ["warning"]),
+        (flux(prune=True), {SYNC: "Force=true"}, ["error"]),
+        (argo(), {"kustomize.toolkit.fluxcd.io/force": "enabled"}, ["error"]),
+        (flux(prune=True), {"kustomize.toolkit.fluxcd.io/force": "Enabled"}, ["warning"]),
+        (flux(prune=True), {"kustomize.toolkit.fluxcd.io/reconcile": "disabled"}, []),
+    ],
+)
+def test_what_makes_an_applier_recreate(changes, applier, annotations, levels):
+    old, new = workload(), workload(labels={"a": "b"})
+    old["metadata"]["annotations"] = new["metadata"]["annotations"] = annotations
+    run = changes(deployed(applier, old), deployed(applier, new))
+    assert run.verdicts == [f"{level} immutable-field-changes" for level in levels]
+
+
+def generated(*finalizers):
+    made = application_set({"list": {"elements": [{"name": "app"}]}}, argo()["spec"])
+    made["spec"]["template"]["metadata"]["finalizers"] = list(finalizers)
+    return made
+
+
+@pytest.mark.parametrize(
+    ("applier", "count"),
+    [
+        (flux(prune=True), 0),
+        (flux(prune=True, suspend=True), 1),
+        (generated(), 0),
+        (generated("example.com/other"), 1),
+    ],
+)
+def test_removed_applier(changes, applier, count):
+    anchor = {"anchor.yaml": text(config_map("other", {}))}
+    run = changes(deployed(applier, workload()) | anchor, anchor)
+    assert run.verdicts == ["warning object-left-behind"] * count
+
+
+@pytest.mark.parametrize(
+    ("upgrade", "count"), [({}, 1), ({"force": True}, 0), ({"serverSideApply": "enabled"}, 0)]
+)
+def test_how_a_helm_release_is_upgraded(changes, upgrade, count):
+    files = CHART | {"a.yaml": text(release(upgrade=upgrade))}
+    old, new = (
+        files | {"charts/web/templates/all.yaml": text(service(ports=ports))}
+        for ports in ([UDP], [UDP, TCP])
+    )
+    assert changes(old, new).verdicts == ["warning shared-port-number-edited"] * count

@@ -4,6 +4,7 @@ from auditor.api import FolderReference, OverlayReference, Resource
 from auditor.documents.parsing import parse_one
 from auditor.external.programs import Program
 from tests.kustomize.samples import BASE, COMPONENT, DEPLOYMENT, SERVICE, line_of, port
+from tests.objects import resource, text, workload
 
 PLAIN = {
     "apps/service.yaml": SERVICE,
@@ -99,3 +100,20 @@ def test_overlay_on_loaded_objects_keeps_their_positions(project):
     assert line_of(port(service, 80)["targetPort"]) == "flux.yaml:11"
     assert line_of(port(service, 9090)["targetPort"]) == "apps/service.yaml:14"
     assert "Service/a/web" in facts.ids
+
+
+def test_an_overlays_image_changes_the_folders_entry(project):
+    own = "resources: [a.yaml]\nimages: [{name: example.com/app, newName: mirror, digest: 'a:1'}]"
+    files = {"web/kustomization.yaml": own, "web/a.yaml": text(workload())}
+    found = project(files | {"flux.yaml": "images: [{name: example.com/app, newTag: '2'}]"})
+    facts = found.follow(FolderReference("web", overlays=(overlay_in(found),)))
+    image = facts.one("Deployment")["spec"]["template"]["spec"]["containers"][0]["image"]
+    assert (image.value, line_of(image)) == ("mirror:2", "flux.yaml:1")
+
+
+def test_a_namespace_alone_moves_references_too(project):
+    spec = {"service": {"name": "web", "namespace": "old"}}
+    api = resource("apiregistration.k8s.io/v1", "APIService", "v1.a.example", None, spec=spec)
+    found = project({"apps/a.yaml": text(api), "flux.yaml": "namespace: shop"})
+    facts = found.follow(FolderReference("apps", overlays=(overlay_in(found),)))
+    assert facts.one("APIService")["spec"]["service"]["namespace"].value == "shop"

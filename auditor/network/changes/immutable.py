@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import reduce
 from typing import Any
 
-from auditor.documents.fields import Field, is_unresolved
+from auditor.documents.fields import Field
 from auditor.model.resources import Resource
 from auditor.records import record
 
@@ -26,10 +27,17 @@ _FROZEN: dict[tuple[str, str], dict[str, object]] = {
         "spec.podManagementPolicy": "OrderedReady",
         "spec.volumeClaimTemplates": None,
     },
-    ("batch", "Job"): {**_APPS, "spec.template.spec.containers": None},
-    ("", "PersistentVolumeClaim"): dict.fromkeys(
-        ("spec.storageClassName", "spec.accessModes", "spec.volumeName"), _FILLED_IN
-    ),
+    ("batch", "Job"): {
+        **_APPS,
+        "spec.completionMode": "NonIndexed",
+        **dict.fromkeys(("spec.template.spec.containers", "spec.template.spec.initContainers")),
+    },
+    ("", "PersistentVolumeClaim"): {
+        **dict.fromkeys(
+            ("spec.storageClassName", "spec.accessModes", "spec.volumeName"), _FILLED_IN
+        ),
+        "spec.volumeMode": "Filesystem",
+    },
     ("", "Secret"): {"type": "Opaque"},
     ("storage.k8s.io", "StorageClass"): {
         "provisioner": None,
@@ -39,19 +47,35 @@ _FROZEN: dict[tuple[str, str], dict[str, object]] = {
     },
     (_RBAC, "RoleBinding"): _ROLE_REF,
     (_RBAC, "ClusterRoleBinding"): _ROLE_REF,
-    ("scheduling.k8s.io", "PriorityClass"): {"value": None},
+    ("scheduling.k8s.io", "PriorityClass"): {
+        "value": None,
+        "preemptionPolicy": "PreemptLowerPriority",
+    },
     ("discovery.k8s.io", "EndpointSlice"): {"addressType": None},
     ("networking.k8s.io", "IngressClass"): {"spec.controller": None},
     (_GATEWAY, "GatewayClass"): {"spec.controllerName": None},
     ("projectcalico.org", "IPPool"): {"spec.cidr": None, "spec.blockSize": _FILLED_IN},
 }
-# What the server adds to a volume claim template, or overwrites there.
-_CLAIM_DEFAULTS = {
+_CONTAINER_DEFAULTS = {
     "apiVersion": "v1",
-    "kind": "PersistentVolumeClaim",
-    "volumeMode": "Filesystem",
-    "phase": "Pending",
+    "imagePullPolicy": "IfNotPresent",
+    "protocol": "TCP",
+    "terminationMessagePath": "/dev/termination-log",
+    "terminationMessagePolicy": "File",
 }
+# What the server adds inside a field, or overwrites there.
+_INNER_DEFAULTS = {
+    "spec.template.spec.containers": _CONTAINER_DEFAULTS,
+    "spec.template.spec.initContainers": _CONTAINER_DEFAULTS,
+    "spec.volumeClaimTemplates": {
+        "apiVersion": "v1",
+        "kind": "PersistentVolumeClaim",
+        "volumeMode": "Filesystem",
+        "phase": "Pending",
+    },
+}
+_QUANTITY_HOLDERS = ("requests", "limits")
+_QUANTITY = r"(\d{1,18}(?:\.\d{1,9})?)(?:([KMGTPE])i|([mkMGTPE]))?"
 
 
 @record
@@ -66,20 +90,25 @@ class FrozenEdit:
 def frozen_edits(before: Resource, after: Resource) -> list[FrozenEdit]:
     edits = []
     for name, default in _frozen_fields(before, after).items():
-        was, now = (reduce(Field.__getitem__, name.split("."), r.root) for r in (before, after))
-        ignored = _CLAIM_DEFAULTS if name.endswith("volumeClaimTemplates") else {}
-        values = [_canonical(field.value, ignored) or default for field in (was, now)]
+        was, now = (_field(resource, name) for resource in (before, after))
+        ignored = _INNER_DEFAULTS.get(name, {})
+        values = [_canonical(field, ignored) or default for field in (was, now)]
         if _FILLED_IN not in values and values[0] != values[1]:
             differing = _differences(was, now, ignored)
             edits += [FrozenEdit(name, *pair) for pair in differing][:1]
     return edits
 
 
+def _field(resource: Resource, name: str) -> Field:
+    steps = (int(step) if step.isdigit() else step for step in re.findall(r"\w+", name))
+    return reduce(Field.__getitem__, steps, resource.root)
+
+
 def _frozen_fields(before: Resource, after: Resource) -> dict[str, object]:
     kind = after.group, after.kind
     if kind == ("", "Service"):
         return dict(_of_service(before.spec, after.spec))
-    if kind == ("batch", "Job") and before.spec["ttlSecondsAfterFinished"]:
+    if kind == ("batch", "Job") and _may_be_updated(before.spec):
         return {}
     if kind in (("", "ConfigMap"), ("", "Secret")) and before.root["immutable"].value is True:
         # A Secret's data may be random or encrypted anew, and is never shown.
@@ -88,34 +117,52 @@ def _frozen_fields(before: Resource, after: Resource) -> dict[str, object]:
     return _FROZEN.get(kind, {})
 
 
+def _may_be_updated(job: Field) -> bool:
+    """It is gone once it has run, or is suspended, which lifts some of the checks."""
+    return bool(job["ttlSecondsAfterFinished"]) or job["suspend"].value is True
+
+
 def _of_service(before: Field, after: Field) -> Iterator[tuple[str, object]]:
     types = {spec["type"].text for spec in (before, after)}
     if "ExternalName" not in types:
         becomes_headless = after["clusterIP"].text == "None"
         yield "spec.clusterIP", None if becomes_headless else _FILLED_IN
+        if "None" not in (before["clusterIP"].text, after["clusterIP"].text):
+            yield "spec.clusterIPs[0]", _FILLED_IN
+            yield "spec.ipFamilies[0]", _FILLED_IN
     if types == {"LoadBalancer"}:
         yield "spec.loadBalancerClass", None
         yield "spec.healthCheckNodePort", _FILLED_IN
 
 
-def _canonical(value: Any, ignored: dict[str, str]) -> Any:
+def _canonical(field: Field, ignored: dict[str, str]) -> Any:
     """Without what is empty or `ignored`, and with scalars as text."""
-    if isinstance(value, dict):
-        stated = {key: item for key, item in value.items() if ignored.get(key) != item}
-        entries = {key: _canonical(item, ignored) for key, item in stated.items()}
+    if isinstance(field.value, dict):
+        stated = ((key, item) for key, item in field.items() if ignored.get(key) != item.value)
+        entries = {key: _canonical(item, ignored) for key, item in stated}
         return {key: item for key, item in entries.items() if item}
-    if isinstance(value, list):
-        return [_canonical(item, ignored) for item in value]
-    if value is None or is_unresolved(value):
-        return value
-    # The server compares sizes by their amount.
-    size = re.fullmatch(r"(\d{1,12})([KMGT])i", str(value))
-    return str(int(size[1]) << 10 * (1 + "KMGT".index(size[2])) if size else value)
+    if isinstance(field.value, list):
+        return [_canonical(item, ignored) for item in field]
+    if not field or field.unresolved:
+        return field.value
+    is_quantity = any(step in _QUANTITY_HOLDERS for step in field.path[-2:-1])
+    return _amount(str(field.value)) if is_quantity else str(field.value)
+
+
+def _amount(quantity: str) -> str:
+    """The server compares quantities by their amount: `0.5Gi` is `512Mi`."""
+    match = re.fullmatch(_QUANTITY, quantity)
+    if match is None:
+        return quantity
+    number, binary, decimal = match.groups()
+    if binary:
+        return str(Fraction(number) * 1024 ** " KMGTPE".index(binary))
+    return str(Fraction(number) * Fraction(1000) ** ("m kMGTPE".index(decimal or " ") - 1))
 
 
 def _differences(was: Field, now: Field, ignored: dict[str, str]) -> Iterator[tuple[Field, Field]]:
     """The innermost fields that surely differ."""
-    old, new = (_canonical(field.value, ignored) or None for field in (was, now))
+    old, new = (_canonical(field, ignored) or None for field in (was, now))
     if old == new or was.unresolved or now.unresolved:
         return
     if isinstance(old, dict) and isinstance(new, dict):

@@ -51,7 +51,8 @@ def merged_ports(old: Cluster, new: Cluster) -> Iterator[MergedPorts]:
             if number is None or not before or len(before) == len(after) == 1:
                 continue
             applier = applier_of(new, service.resource)
-            if not applier.client_side or list(map(_entry, before)) == list(map(_entry, after)):
+            is_same = list(map(_entry, before)) == list(map(_entry, after))
+            if is_same or applier.client_side is False or applier.replaces:
                 continue
             wrong = None
             if len(before) == len(after):

@@ -2,13 +2,14 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from itertools import islice
 
-from auditor.api import Field, Gap, InputError, Resource, Workspace
+from auditor.api import Field, Gap, InputError, Resource, Workspace, parse_embedded
 from auditor.documents.derived import merge
 from auditor.documents.parsing import parse_one
+from auditor.network.labels import LabelSelector
 from auditor.sources.repositories import OwnRepository
 from auditor_plugins.argocd.model import Application
 from auditor_plugins.argocd.templates import Parameters, fill, flattened, normalize
@@ -65,9 +66,16 @@ class _Generators:
         self.not_evaluated: list[Field] = []
 
     def run(self, generator: Field) -> Iterator[Parameters]:
+        selector, before = LabelSelector(generator["selector"]), len(self.not_evaluated)
+        for parameters in self._unfiltered(generator):
+            labels = {name: field.text for name, field in parameters.items()}
+            if selector.matches(labels, partial=len(self.not_evaluated) > before) is not False:
+                yield parameters
+
+    def _unfiltered(self, generator: Field) -> Iterator[Parameters]:
         git = generator["git"]
-        if generator["list"]["elements"].value and not generator["selector"]:
-            yield from map(flattened, generator["list"]["elements"])
+        if (elements := _elements(generator["list"])) is not None:
+            yield from map(flattened, elements)
         elif git and self._own.holds(git["repoURL"].text):
             extra = flattened(git["values"], "values") if git["values"] else {}
             for parameters in (*self._directories(git), *self._files(git)):
@@ -75,18 +83,17 @@ class _Generators:
         elif len(pair := list(generator["matrix"]["generators"])) == 2:
             for first in self.run(pair[0]):
                 yield from ({**second, **first} for second in self.run(fill(pair[1], first)))
-        elif generator["list"]["elements"].value != []:
+        else:
             # The template is still followed once, with these parameters left open.
             self.not_evaluated.append(generator)
             yield {}
 
     def _directories(self, git: Field) -> Iterator[Parameters]:
-        for path, entry in self._matches(git["directories"]).items():
-            if self._workspace.is_folder(self._own.path(path)):
-                yield _path_parameters(git, entry, path)
+        for path, entry in _matches(git["directories"], self._folders_like).items():
+            yield _path_parameters(git, entry, path)
 
     def _files(self, git: Field) -> Iterator[Parameters]:
-        for path, entry in self._matches(git["files"]).items():
+        for path, entry in _matches(git["files"], self._files_like).items():
             try:
                 root = parse_one(self._workspace.read(self._own.path(path))).root
             except InputError:
@@ -94,33 +101,58 @@ class _Generators:
                 continue
             folder, name = posixpath.split(path)
             for content in list(root) or [root]:
-                yield {**flattened(content), **_path_parameters(git, entry, folder, name)}
+                yield {**flattened(content), **_path_parameters(git, entry, folder or ".", name)}
 
-    def _matches(self, entries: Field) -> dict[str, Field]:
-        """Repository paths, each with the entry that includes it."""
-        excluded = [entry["path"].text for entry in entries if entry["exclude"].value is True]
-        return {
-            path: entry["path"]
-            for entry in entries
-            if entry["exclude"].value is not True
-            for path in self._expand("", entry["path"].text.strip("/").split("/"))
-            if not any(fnmatchcase(path, pattern) for pattern in excluded)
-        }
+    def _folders_like(self, pattern: str) -> list[str]:
+        """Here a wildcard never matches a slash."""
+        found = [""]
+        for step in pattern.split("/"):
+            found = [
+                posixpath.join(base, name)
+                for base in found
+                for name in self._workspace.names(self._own.path(base))
+                if fnmatchcase(name, step) and not name.startswith(".")
+            ]
+            found = list(filter(self._is_real_folder, found))
+        return found
 
-    def _expand(self, base: str, steps: list[str]) -> Iterator[str]:
-        if not steps:
-            yield base
-            return
-        folder = self._own.path(base)
-        if steps[0] == "**" and steps[1:]:
-            yield from self._expand(base, steps[1:])
-        for name in self._workspace.names(folder):
-            if name.startswith(".") or not fnmatchcase(name, steps[0]):
-                continue
-            path = posixpath.join(base, name)
-            descends = steps[0] == "**" and steps[1:]
-            if not (descends and self._workspace.is_link(self._own.path(path))):
-                yield from self._expand(path, steps if descends else steps[1:])
+    def _is_real_folder(self, path: str) -> bool:
+        local = self._own.path(path)
+        return self._workspace.is_folder(local) and not self._workspace.is_link(local)
+
+    def _files_like(self, pattern: str) -> Iterator[str]:
+        """Here it does, since by default Argo CD asks `git ls-files`."""
+        pending = [_fixed_part(pattern)]
+        while pending:
+            path = pending.pop()
+            if self._is_real_folder(path):
+                names = self._workspace.names(self._own.path(path))
+                pending += [posixpath.join(path, name) for name in names[::-1] if name != ".git"]
+            elif fnmatchcase(path, pattern) and self._workspace.is_file(self._own.path(path)):
+                yield path
+
+
+def _elements(options: Field) -> list[Field] | None:
+    """Those of a `list` generator; `None` if it is none, or they cannot be read."""
+    written = options["elementsYaml"]
+    if not isinstance(options.value, dict) or written.unresolved:
+        return None
+    try:
+        return [*options["elements"], *(parse_embedded(written) if written.text else ())]
+    except InputError:
+        return None
+
+
+def _matches(entries: Field, expand: Callable[[str], Iterable[str]]) -> dict[str, Field]:
+    """Repository paths, each with the entry that includes it."""
+    included, excluded = {}, set()
+    for entry in entries:
+        paths = expand(posixpath.normpath(entry["path"].text.strip("/")))
+        if entry["exclude"].value is True:
+            excluded.update(paths)
+        else:
+            included.update(dict.fromkeys(paths, entry["path"]))
+    return {path: entry for path, entry in included.items() if path not in excluded}
 
 
 def _path_parameters(git: Field, entry: Field, folder: str, file: str = "") -> Parameters:

@@ -1,26 +1,22 @@
 """What one Application deploys."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
-from auditor.api import Field, FolderReference, Gap, Includes, LoadContext, Resource, Workspace
+from auditor.api import Field, Gap, LoadContext, Resource, Workspace
 from auditor.documents.derived import combine, merge
 from auditor.documents.parsing import parse_one
 from auditor.documents.workspace import join
-from auditor.records import record
 from auditor.sources.references import KUSTOMIZATION_FILES
 from auditor.sources.repositories import OwnRepository
 from auditor_plugins.argocd.charts import load_chart
+from auditor_plugins.argocd.directories import load_directory
+from auditor_plugins.argocd.kustomizations import load_kustomization
 from auditor_plugins.argocd.model import Application
 
 _TAG_OR_COMMIT = re.compile(r"[0-9a-f]{7,40}|.*\d\.[\dx*].*")
 _TOOLS = ("helm", "kustomize", "directory", "plugin")
-_SAME_AS_KUSTOMIZE = (
-    *("namespace", "namePrefix", "nameSuffix", "commonAnnotations"),
-    *("patches", "components"),
-)
 
 
 def load_application(
@@ -72,24 +68,17 @@ def _load_source(
     source = _overridden(source, path, application.name, workspace)
     has_kustomization = any(workspace.is_file(join(path, name)) for name in KUSTOMIZATION_FILES)
     has_chart = workspace.is_file(join(path, "Chart.yaml"))
-    if has_chart and (source["helm"] or not has_kustomization):
+    # Options of one kind decide; only without any does Argo CD look at the folder.
+    is_directory = any(option.value for _, option in source["directory"].items())
+    is_built = has_kustomization or source["kustomize"].value
+    if has_chart and not is_directory and (source["helm"].value or not has_kustomization):
         yield from load_chart(application, source, path, own, context)
     elif source["plugin"] and not has_kustomization:
         yield application.gap("a config management plugin renders it", source["plugin"])
-    elif any(name.endswith(".jsonnet") for name in workspace.names(path)):
-        yield application.gap("it is written in Jsonnet", written)
+    elif workspace.is_folder(path) and (is_directory or not is_built):
+        yield from load_directory(application, source, path, workspace)
     else:
-        overlay = _overlay(source["kustomize"])
-        reference = FolderReference(
-            path,
-            recurse=source["directory"]["recurse"].value is True,
-            overlays=(overlay,) if overlay.value else (),
-            relaxed=True,
-            origin=written,
-            subject=application.subject,
-            optional_components=source["kustomize"]["ignoreMissingComponents"].value is True,
-        )
-        yield from _filtered(context.load(reference), _FileFilter(path, source["directory"]))
+        yield from load_kustomization(application, source, path, context)
 
 
 def _overridden(source: Field, folder: str, name: str, workspace: Workspace) -> Field:
@@ -102,52 +91,3 @@ def _overridden(source: Field, folder: str, name: str, workspace: Workspace) -> 
             }
             source = combine(dict(source.items()) | tools, source)
     return source
-
-
-def _overlay(options: Field) -> Field:
-    parts = {key: options[key] for key in _SAME_AS_KUSTOMIZE if options[key].value}
-    if options["labelWithoutSelector"].value is not True:
-        parts["commonLabels"] = options["commonLabels"]
-    elif options["labelIncludeTemplates"].value is True and options["commonLabels"]:
-        entry = {"pairs": options["commonLabels"].value, "includeTemplates": True}
-        parts["labels"] = Field([entry], options.document, options["commonLabels"].path)
-    if images := [_image(text) for text in options["images"].texts]:
-        parts["images"] = Field(images, options.document, options["images"].path)
-    return combine(parts, options)
-
-
-def _image(text: str) -> dict[str, str]:
-    """`[old=]new[:tag][@digest]`, as for `kustomize edit set image`."""
-    old, _, new = text.rpartition("=")
-    new, _, digest = new.partition("@")
-    name, tag = match.groups() if (match := re.fullmatch(r"(.*):([^:/]+)", new)) else (new, "")
-    entry = {"name": old or name, "newName": name, "newTag": tag, "digest": digest}
-    return {key: value for key, value in entry.items() if value}
-
-
-@record
-class _FileFilter:
-    """The `include` and `exclude` globs of a directory source."""
-
-    folder: str
-    options: Field
-
-    def admits(self, path: str) -> bool:
-        relative = path.removeprefix(f"{self.folder}/")
-        include, exclude = self.options["include"].text or "*", self.options["exclude"].text
-        return _matches(relative, include) and not _matches(relative, exclude)
-
-
-def _matches(path: str, pattern: str) -> bool:
-    head, brace, rest = pattern.partition("{")
-    choices, _, tail = rest.partition("}")
-    patterns = [head + choice.strip() + tail for choice in choices.split(",")] if brace else [head]
-    return any(fnmatchcase(path, candidate) for candidate in patterns)
-
-
-def _filtered(facts: Sequence[object], files: _FileFilter) -> Iterator[object]:
-    for fact in facts:
-        if isinstance(fact, Includes):
-            yield Includes(frozenset(p for p in fact.paths if p == files.folder or files.admits(p)))
-        elif not isinstance(fact, Resource) or files.admits(fact.source):
-            yield fact

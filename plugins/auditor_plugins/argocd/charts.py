@@ -23,7 +23,7 @@ def load_chart(
     reference = ChartReference(
         path or _remote(source),
         release="" if is_unresolved(name) else name,
-        namespace=application.namespace,
+        namespace=source["helm"]["namespace"].text or application.namespace,
         values=tuple(values.layers),
         parameters=tuple(values.parameters),
         origin=source["chart"] or (source["path"] if path else source["repoURL"]),
@@ -32,7 +32,15 @@ def load_chart(
         version=source["targetRevision"] if path is None else source["chart"],
     )
     facts = context.load(reference)
-    yield from (*facts, *values.faults)
+    for fact in facts:
+        # `helm.namespace` is only what the templates see.
+        if isinstance(fact, Resource) and not fact.metadata["namespace"].text:
+            yield fact.in_namespace(application.namespace)
+        else:
+            yield fact
+    yield from values.faults
+    if source["plugin"]:
+        values.hidden.append(("a config management plugin may set its values", source["plugin"]))
     if values.hidden and any(isinstance(fact, Resource) for fact in facts):
         listed = len(values.hidden) > len(values.faults)
         yield replace(application.gap(*values.hidden[0]), listed=listed, hides_values=True)

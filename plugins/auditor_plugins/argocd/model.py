@@ -38,6 +38,9 @@ class Application:
 
     @property
     def sources(self) -> list[Field]:
+        # The hydrator renders this source into a branch, from which the Application then syncs.
+        if dry := self.spec["sourceHydrator"]["drySource"]:
+            return [dry]
         return list(self.spec["sources"]) or list(filter(None, [self.spec["source"]]))
 
     def repository_uses(self) -> list[tuple[str, str]]:

@@ -36,7 +36,7 @@ def read_values(
                 values.hidden.append(("one of its values files is not in this repository", entry))
         elif workspace.is_file(path):
             values.layers.append(path)
-        elif any(sign in path for sign in ("{{", "$", "*")):
+        elif any(sign in path for sign in ("{{", "$", "*", "?", "[")):
             values.hidden.append(("the path of one of its values files is a pattern", entry))
         elif helm["ignoreMissingValueFiles"].value is not True:
             values.hidden.append((f"its values file {path} is missing", entry))

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, FolderReference, Gap, LoadContext, Resource, Unit
 from auditor.documents.derived import combine
-from auditor.model.appliers import Applier
+from auditor.model.appliers import FLUX_PREFIX, Applier
+from auditor_plugins.flux.metadata import with_common_metadata
 from auditor_plugins.flux.sources import Sources
 from auditor_plugins.flux.units import flux_unit
 from auditor_plugins.flux.variables import read_variables
@@ -34,10 +35,10 @@ def kustomization_unit(resource: Resource, cluster: Cluster, sources: Sources) -
             optional_components=spec["ignoreMissingComponents"].value is True,
         )
         for fact in context.load(reference):
-            if variables and isinstance(fact, Resource):
-                yield from variables.applied_to(fact)
-            else:
-                yield fact
+            made = (
+                variables.applied_to(fact) if variables and isinstance(fact, Resource) else [fact]
+            )
+            yield from (with_common_metadata(each, spec["commonMetadata"]) for each in made)
 
     return flux_unit("Flux Kustomization", resource, _applier(resource), load, path, variables)
 
@@ -46,13 +47,15 @@ def _applier(resource: Resource) -> Applier:
     spec = resource.spec
     prunes = spec["prune"].value if isinstance(spec["prune"].value, bool) else None
     policy = spec["deletionPolicy"].text or "MirrorPrune"
+    cascades = prunes if policy == "MirrorPrune" else policy != "Orphan"
     return Applier(
         f"Flux {resource}",
         spec["prune"] or resource.at,
         prunes,
-        cascades=prunes if policy == "MirrorPrune" else policy != "Orphan",
+        cascades=spec["suspend"].value is not True and cascades,
         client_side=False,
         forces=spec["force"].value is True,
+        annotation_prefix=FLUX_PREFIX,
     )
 
 
@@ -60,7 +63,6 @@ def _overlay(spec: Field) -> Field:
     parts = {key: spec[key] for key in _SAME_AS_KUSTOMIZE if spec[key].value}
     if not spec["targetNamespace"].unresolved:
         parts["namespace"] = spec["targetNamespace"]
-    parts["commonAnnotations"] = spec["commonMetadata"]["annotations"]
     return combine(parts, spec)
 
 

@@ -1,5 +1,6 @@
 """A HelmRelease: its chart, its values and its post-renderers."""
 
+import hashlib
 from collections.abc import Iterator
 
 from auditor.api import (
@@ -14,14 +15,16 @@ from auditor.api import (
     Unit,
 )
 from auditor.documents.fields import is_unresolved
-from auditor.model.appliers import HELM
+from auditor.model.appliers import Applier
 from auditor.records import record
 from auditor.sources.paths import misspelt_path
+from auditor_plugins.flux.metadata import with_common_metadata
 from auditor_plugins.flux.sources import Sources
 from auditor_plugins.flux.units import flux_unit
 from auditor_plugins.flux.values import read_values
 
 _NO_SOURCE = "has a source that is not in the input"
+_MAX_NAME = 53
 
 
 @record
@@ -53,7 +56,7 @@ def release_unit(resource: Resource, cluster: Cluster, sources: Sources) -> Unit
                 faults += misspelt_path(path, entry, context.workspace)
         reference = ChartReference(
             chart.where,
-            release="" if is_unresolved(release) else release,
+            release="" if is_unresolved(release) else _shortened(release),
             namespace=namespace,
             values=(*files, *values.layers),
             parameters=tuple(values.parameters),
@@ -63,7 +66,8 @@ def release_unit(resource: Resource, cluster: Cluster, sources: Sources) -> Unit
             version=chart.version,
         )
         facts = _post_rendered(resource, list(context.load(reference)), context)
-        yield from (*facts, *faults)
+        yield from (with_common_metadata(fact, spec["commonMetadata"]) for fact in facts)
+        yield from faults
         if hidden and any(isinstance(fact, Resource) for fact in facts):
             yield Gap(
                 resource.id,
@@ -74,7 +78,25 @@ def release_unit(resource: Resource, cluster: Cluster, sources: Sources) -> Unit
                 hides_values=True,
             )
 
-    return flux_unit("HelmRelease", resource, HELM, load, chart, values)
+    return flux_unit("HelmRelease", resource, _applier(resource), load, chart, values)
+
+
+def _shortened(name: str) -> str:
+    if len(name) <= _MAX_NAME:
+        return name
+    return f"{name[:40]}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:12]}"
+
+
+def _applier(release: Resource) -> Applier:
+    upgrade = release.spec["upgrade"]
+    return Applier(
+        f"Flux {release}",
+        release.spec["suspend"] or release.at,
+        prunes=True,
+        cascades=release.spec["suspend"].value is not True,
+        client_side={"enabled": False, "disabled": True}.get(upgrade["serverSideApply"].text),
+        replaces=upgrade["force"].value is True,
+    )
 
 
 def _chart(release: Resource, sources: Sources) -> _Chart:
@@ -87,7 +109,8 @@ def _chart(release: Resource, sources: Sources) -> _Chart:
         if source.kind != "HelmChart":
             url, tag = source.spec["url"], source.spec["ref"]["semver"] or source.spec["ref"]["tag"]
             repository, _, last = url.text.rstrip("/").rpartition("/")
-            return _Chart(url, tag, RemoteChart(repository, last, tag.text))
+            pinned = source.spec["ref"]["digest"] or tag
+            return _Chart(url, tag, RemoteChart(repository, last, pinned.text))
         owner, spec = source, source.spec
     chart, version, reference = spec["chart"], spec["version"], spec["sourceRef"]
     name, may_lack = chart or release.at, spec["ignoreMissingValuesFiles"].value is True

@@ -1,5 +1,6 @@
 """The values of a HelmRelease, in the order in which Flux merges them."""
 
+import re
 from dataclasses import dataclass, field
 
 from auditor.api import Cluster, Field, InputError, Resource, parse_embedded
@@ -21,7 +22,7 @@ class Values:
 
 
 def read_values(release: Resource, cluster: Cluster) -> Values:
-    values = Values()
+    values, inline = Values(), release.spec["values"]
     for reference in release.spec["valuesFrom"]:
         entry = _entry(release, reference, cluster)
         # A Secret is often kept outside the repository, so an optional one may well exist.
@@ -33,10 +34,11 @@ def read_values(release: Resource, cluster: Cluster) -> Values:
             continue
         readable = entry if entry and not entry.text.startswith("ENC[") else None
         if reference["targetPath"].text and not reference["targetPath"].unresolved:
-            values.parameters.append(_parameter(reference, readable))
+            # `values` are merged in last. They do not undo a nested path, whose mapping they share.
+            if not inline[reference["targetPath"].text]:
+                values.parameters.append(_parameter(reference, readable))
         elif readable is None or reference["targetPath"].text or not _add_layer(values, readable):
             values.hidden.append(reference["name"])
-    inline = release.spec["values"]
     if isinstance(inline.value, dict):
         values.layers.append(inline)
     elif inline.unresolved:
@@ -69,12 +71,17 @@ def _add_layer(values: Values, entry: Field) -> bool:
 
 
 def _parameter(reference: Field, entry: Field | None) -> Field:
-    """Flux passes the value as `--set` does, or as `--set-string` if it stands in quotes."""
+    """Flux passes the value as `--set` does, as `--set-string` in quotes, or `literal`ly."""
     text, at = (_SECRET_VALUE, reference["name"]) if entry is None else (entry.text, entry)
+    is_literal = reference["literal"].value is True
     is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in _QUOTES
+    if is_literal:
+        text = re.sub(r"[\\{]", r"\\\g<0>", text)
+    elif is_quoted:
+        text = text.strip(_QUOTES)
     parts = {
         "name": reference["targetPath"],
-        "value": Field(text.strip(_QUOTES) if is_quoted else text, at.document, at.path),
-        "forceString": Field(is_quoted, at.document, at.path),
+        "value": Field(text, at.document, at.path),
+        "forceString": Field(is_quoted or is_literal, at.document, at.path),
     }
     return combine(parts, reference)

@@ -9,7 +9,7 @@ from auditor.documents.derived import rewrite
 from auditor.documents.parsing import parse_one
 from auditor.records import record
 
-_REFERENCE = re.compile(r"(?<!\$)\$\{([A-Za-z_]\w*)(?:(:?[-=])([^${}]*))?\}")
+_REFERENCE = re.compile(r"(?<!\$)\$\{([A-Za-z_]\w*)(?:(:-|:?=)([^${}]*))?\}")
 _SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
 
 
@@ -44,9 +44,10 @@ class Variables:
         def value_of(match: re.Match[str]) -> str:
             name, operator, default = match.groups()
             field = self.values.get(name)
-            if field is not None and (field.text or not operator):
+            value = "" if field is None else field.text.replace("\n", "")
+            if field is not None and (value or not operator):
                 used.append(field)
-                return field.text
+                return value
             is_unset = field is not None or (self.known and name not in self.values)
             return default if operator and is_unset else match[0]
 
@@ -79,4 +80,6 @@ def read_variables(kustomization: Resource, cluster: Cluster) -> Variables | Non
         for name, field in (*holder.root["data"].items(), *holder.root["stringData"].items()):
             values[name] = None if holder.kind == "Secret" or field.unresolved else field
     values.update(post_build["substitute"].items())
-    return Variables(values, known)
+    # Without any variable, Flux leaves even the defaults as they are written.
+    is_idle = known and not values and post_build["substituteStrategy"].text != "Always"
+    return None if is_idle else Variables(values, known)

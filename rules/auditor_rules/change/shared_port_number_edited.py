@@ -14,7 +14,6 @@ running Service with the file. Flux Kustomizations apply on the server, and are 
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, OldLabel, ServicePort, change_rule
-from auditor.network.changes.appliers import is_assumed
 from auditor.network.changes.merged_ports import MergedPorts, merged_ports
 from auditor_rules.phrases import listing
 
@@ -24,7 +23,6 @@ def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
     for merged in merged_ports(old, new):
         applier = merged.applier
         ports = max(merged.after, merged.before, key=len)
-        is_certain = not is_assumed(applier) and applier.name != "Helm"
         yield Finding(
             f"applying {merged.service} {_outcome(merged)}: {applier} merges an edit by port "
             f"number, which {listing(map(_name, ports))} share",
@@ -34,7 +32,7 @@ def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
                 *(OldLabel(port.root["port"], _name(port)) for port in merged.before),
             ],
             help="apply this Service once with `kubectl apply --server-side` or `kubectl replace`",
-            assumption="" if is_certain else "it is applied client-side",
+            assumption="" if applier.client_side else "it is applied client-side",
         )
 
 
