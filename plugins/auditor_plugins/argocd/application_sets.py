@@ -145,7 +145,8 @@ def _elements(options: Field) -> list[Field] | None:
 
 def _matches(entries: Field, expand: Callable[[str], Iterable[str]]) -> dict[str, Field]:
     """Repository paths, each with the entry that includes it."""
-    included, excluded = {}, set()
+    included: dict[str, Field] = {}
+    excluded: set[str] = set()
     for entry in entries:
         paths = expand(posixpath.normpath(entry["path"].text.strip("/")))
         if entry["exclude"].value is True:

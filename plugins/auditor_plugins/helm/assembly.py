@@ -9,7 +9,7 @@ from auditor.documents.parsing import parse_one
 from auditor.documents.workspace import join
 from auditor.external.errors import UnavailableError
 from auditor_plugins.helm.charts import Chart, Missing
-from auditor_plugins.helm.fetching import chart_archive
+from auditor_plugins.helm.fetching import EXACT_VERSION, chart_archive
 from auditor_plugins.helm.files import ArchiveError, ChartFile, read_archive, read_folder
 
 MAX_CHARTS = 500
@@ -141,7 +141,7 @@ def _read_metadata(file: ChartFile) -> Field:
 
 def _locked_version(chart: Chart, entry: Field) -> str:
     """The locked version of a range. An exact version stands, even against a stale lock."""
-    if re.fullmatch(r"v?\d+\.\d+\.\d+([-+]\S+)?", entry["version"].text):
+    if re.fullmatch(EXACT_VERSION, entry["version"].text):
         return ""
     lock = _read(chart.files.get("Chart.lock") or chart.files.get("requirements.lock"))
     locked = [item for item in lock["dependencies"] if _same_chart(item, entry)] if lock else []

@@ -8,10 +8,10 @@ import re
 
 from auditor.api import Field, InputError, Location, SourceFile, parse
 from auditor.records import record
-from auditor_plugins.helm.locator import Origins
+from auditor_plugins.helm.blame.origins import Origins
+from auditor_plugins.helm.blame.spans import whole
 from auditor_plugins.helm.release import TEMPLATE_POSITION, Release, invalid_output_label
 from auditor_plugins.helm.rendering import NOT_STARTED
-from auditor_plugins.helm.spans import whole
 from auditor_plugins.helm.syntax import ACTION, STRING
 
 _GIVE_VALUES = "pass `--values FILE` or `--set`, or add a `values-<env>.yaml` to the chart"

@@ -13,10 +13,11 @@ from auditor.external.pulls import refresh
 from auditor_plugins.helm.files import ArchiveError, read_archive
 
 PULL_SECONDS = 120.0
+EXACT_VERSION = r"v?\d+\.\d+\.\d+([-+]\S+)?"
 
 _SECTION = "helm-charts"
 _TRY_BY_HAND = "make `helm pull` work for it, then pass `--fetch` again"
-_PINNED = re.compile(r"v?\d+\.\d+\.\d+([-+]\S+)?|sha256:[0-9a-f]{64}")
+_PINNED = re.compile(rf"{EXACT_VERSION}|sha256:[0-9a-f]{{64}}")
 _LOOPBACK_REGISTRY = re.compile(r"oci://(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(/.*)?")
 _NAMED_REPOSITORY = re.compile(r"(?:@|alias:)([\w.-]+)")
 _CHART_NAME = re.compile(r"\w[\w./-]*")

@@ -26,10 +26,11 @@ from auditor.sources.manifests import unreadable
 from auditor.sources.paths import misspelt_path
 from auditor.sources.units import ReadsCapabilities
 from auditor_plugins.helm.assembly import Assembler
+from auditor_plugins.helm.blame.locator import RenderedLocator
+from auditor_plugins.helm.blame.origins import Origins, Rendered
 from auditor_plugins.helm.charts import Layout, Mount
 from auditor_plugins.helm.declared import declared
 from auditor_plugins.helm.failures import Failure, diagnose, invalid_output
-from auditor_plugins.helm.locator import Origins, RenderedLocator
 from auditor_plugins.helm.release import UNKNOWN_NAMESPACE, Release, known_namespace, render
 
 _TEST_HOOKS = {"test", "test-success", "test-failure"}
@@ -53,8 +54,8 @@ class _Loader:
         chart, origin = reference.chart, reference.origin
         self._name = chart.name if isinstance(chart, RemoteChart) else chart
         self._subject = reference.subject or f"Chart/{self._name}"
-        remote = isinstance(chart, RemoteChart) and origin is not None
-        self._source = origin.locate().path if remote and origin is not None else self._name
+        is_remote = isinstance(chart, RemoteChart)
+        self._source = origin.locate().path if is_remote and origin is not None else self._name
 
     def facts(self) -> Iterator[object]:
         reference = self._reference
@@ -125,7 +126,7 @@ class _Loader:
                 if isinstance(item, InputError):
                     yield from self._failed(invalid_output(origins, label, text))
                 else:
-                    locator = RenderedLocator(origins, label, text, ordinals[label], item)
+                    locator = RenderedLocator(Rendered(origins, label, text, ordinals[label], item))
                     yield from resources_in(Document(item.data, locator), self._source)
                 ordinals[label] += 1
 

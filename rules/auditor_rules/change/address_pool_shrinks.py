@@ -1,7 +1,8 @@
 """MetalLB's pools lose addresses that Services may hold.
 
 From 0.14 MetalLB gives such a Service another address at once, so its DNS records and firewall
-rules go stale. Earlier releases refuse the whole new configuration and keep the old one in memory.
+rules go stale and outside clients time out. Earlier releases refuse the whole new configuration,
+say so only in the controller's log, and keep the old one in memory.
 
 See which addresses are in use with `kubectl get services -A`, and pin or move those Services first.
 It is a note if the Services in the input are too few to have reached the lost addresses.

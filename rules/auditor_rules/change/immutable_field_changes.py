@@ -1,8 +1,9 @@
 """A change edits a field that cannot be updated.
 
 The API server answers "field is immutable", and the apply, sync or Helm upgrade stops there. A
-fresh install works, so a test cluster does not show it. An applier that forces, as kubespray does,
-deletes the object and makes it anew, and its pods all stop at once.
+fresh install works, so a test cluster does not show it. An applier that forces (kubespray, Flux
+with `force`, Argo CD for an object annotated `Force=true`) deletes the object and makes it anew,
+and its pods all stop at once.
 
 Keep the old value, give the object a new name, or plan to delete it first. A Job is only a note
 unless the input shows what applies it, since finished Jobs are often deleted by hand.

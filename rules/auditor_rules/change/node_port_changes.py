@@ -1,7 +1,8 @@
 """A Service loses a node port.
 
 The number changes, its port or type goes, or the Service is made anew and gets random ones. A
-balancer or firewall rule outside the cluster then sends traffic to a closed port.
+balancer or firewall rule outside the cluster then sends traffic to a closed port, and marks every
+node as down while the pods look healthy.
 
 Keep the number, or change what uses it in the same step. Merely leaving `nodePort` out is safe:
 the API server keeps the number as long as the port keeps its name.

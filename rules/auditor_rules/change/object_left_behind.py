@@ -1,11 +1,12 @@
 """An object leaves the files but stays in the cluster, since its applier does not prune.
 
 It goes on running, routing or filtering, holds its address and ports, and no later change reaches
-it. Only kinds that bear on traffic are reported, and none that is annotated to be kept.
+it. One notices when a retired host name still answers, or a new Service cannot have its address.
+Only kinds that bear on traffic are reported, and none that is annotated to be kept.
 
 Delete it by hand, or switch pruning on first. It is a warning for kubespray, for Flux with
-`prune: false` and for Argo CD's automated sync without `prune`. Where the input does not show
-whether anything prunes, it is a note.
+`prune: false`, for a Flux object that is removed while suspended, and for Argo CD's automated sync
+without `prune`. Where the input does not show whether anything prunes, it is a note.
 """
 
 from collections.abc import Iterator

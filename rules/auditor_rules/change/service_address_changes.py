@@ -2,7 +2,7 @@
 
 It asks for another address or pool, stops being a LoadBalancer, drops an external IP, or is made
 anew without asking for the address it had. DNS records, firewall rules and port forwards go on
-pointing at the old one.
+pointing at the old one, so outside clients time out while the pods look healthy.
 
 Renaming a Service, or moving it to another namespace, makes it anew. Ask for its present address
 before you do. Where the move is intended, lower the DNS records' lifetime first.

@@ -1,8 +1,9 @@
 """A newer MetalLB acts on configuration that the present one ignores.
 
 From 0.14.9 it reads the `metallb.io/` annotations, which win over `metallb.universe.tf/`. A Service
-that asks for an address or a pool there, and was given another, is renumbered by the upgrade. From
-0.15 a pool whose `serviceAllocation` holds only a `priority` is tried first for every Service.
+that asks for an address or a pool there, and was given another, is renumbered by the upgrade: its
+`EXTERNAL-IP` changes, and clients of the old one time out. From 0.15 a pool whose
+`serviceAllocation` holds only a `priority` is tried first for every Service.
 
 Make the annotation name the address that the Service has now. Say which Services such a pool is
 for, or drop its priority. What the new release refuses or ignores is found by MetalLB's own rules.

@@ -1,7 +1,8 @@
 """An upgrade skips a minor release of Kubernetes or kubespray, or goes back by one.
 
-kubeadm refuses to move the control plane by more than one minor release. kubespray carries each
-migration for one release only, so skipping it leaves those undone. Neither supports going back.
+kubeadm refuses to move the control plane by more than one minor release, so the upgrade stops at
+the first control-plane node. kubespray carries each migration for one release only, so skipping it
+leaves those undone without a word. Neither supports going back.
 
 Upgrade to each minor release in turn.
 """

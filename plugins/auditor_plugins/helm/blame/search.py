@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from auditor.api import Location, Precision
 from auditor.documents.fields import FieldPath
-from auditor_plugins.helm.markers import Templates
-from auditor_plugins.helm.spans import Written, find_entry
+from auditor_plugins.helm.blame.markers import Templates
+from auditor_plugins.helm.blame.spans import Written, find_entry
 from auditor_plugins.helm.syntax import Statement
 
 

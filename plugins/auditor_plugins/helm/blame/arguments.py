@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from auditor.api import Location, Precision
-from auditor_plugins.helm.spans import Written
+from auditor_plugins.helm.blame.spans import Written
 from auditor_plugins.helm.syntax import ACTION, STRING, Statement
 
 _BUILT_IN = re.compile(r"[$\w.]*\.(?:Values|Release|Chart|Capabilities)\b[\w.]*")

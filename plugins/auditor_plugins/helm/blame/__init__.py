@@ -1,0 +1,1 @@
+"""Leads from a rendered field back to the line to edit."""

@@ -1,0 +1,42 @@
+"""What a rendered document came from."""
+
+from functools import cached_property
+
+from auditor.api import parse
+from auditor.documents.fields import Document, FieldPath
+from auditor.records import record
+from auditor_plugins.helm.blame.feeds import Feeds
+from auditor_plugins.helm.blame.markers import Templates
+from auditor_plugins.helm.release import Release
+
+_SECRET_PARTS = (("data",), ("stringData",))
+
+
+class Origins:
+    """What the locators of one release share. Nothing is computed until a finding asks."""
+
+    def __init__(self, release: Release) -> None:
+        self.release = release
+        self.templates = Templates(release)
+        self.feeds = Feeds(release)
+
+    @cached_property
+    def verbatim(self) -> list[Document]:
+        """Documents that a template copies from the chart's other files."""
+        files = self.release.emitted_files.values()
+        return [item for file in files for item in parse(file.source) if isinstance(item, Document)]
+
+
+@record(eq=False)
+class Rendered:
+    """`document` is the `ordinal`th that template `label` wrote, and is part of `text`."""
+
+    origins: Origins
+    label: str
+    text: str
+    ordinal: int
+    document: Document
+
+    def is_secret(self, path: FieldPath) -> bool:
+        """A report quotes the lines it blames, and cannot tell that one of them feeds a Secret."""
+        return self.document.root["kind"].text == "Secret" and path[:1] in _SECRET_PARTS
