@@ -86,9 +86,10 @@ QUICK = {
     "aliases in a patch": _named_file(
         "patches: [path: a.yaml]", lambda: _OBJECT + _aliases(12), "aliases expand"
     ),
-    "doubling bases": _doubling("resources", "5,000 uses"),
+    "doubling bases": _doubling("resources", "5,000 uses", "{}"),
     "doubling a large base": _doubling("resources", "64,000,000", f"{_OBJECT}a: {'x' * 2**20}"),
-    "doubling many objects": _doubling("resources", "10,000 objects", _objects(100)),
+    "doubling many objects": _doubling("resources", "3,000 objects", _objects(100)),
+    "objects in a build": _build("resources: [a.yaml]", "3,000 objects", a=_objects(3001)),
     "missing resources": _build(f"resources: {list(map(str, range(2000)))}", "1,000 inputs"),
     "long kustomization": _build(f"images: [{'a, ' * 200_000}]", "200,000 values"),
     "recursive alias": Case("a.yaml", lambda: _OBJECT + "data: &a {a: *a}", "no complete anchor"),
@@ -107,8 +108,7 @@ SLOW = {
     "render memory": _render(
         '{{ $a := "x" }}{{ range until 44 }}{{ $a = print $a $a }}{{ end }}', "GiB of memory"
     ),
-    "build time": _doubling("resources", "processor time", _objects(9), levels=10),
-    "build of many objects": _build("resources: [a.yaml]", "processor time", a=_objects(9000)),
+    "build time": _doubling("resources", "processor time", _objects(20), levels=7),
     "doubling patch": _build(_PATCHED, "no result", a=_OBJECT + "data: {}", b=_copies(40)),
     "doubling transformers": _doubling("transformers", "5,000 uses"),
     "aliases within the limit": _doubling("resources", "no result", _OBJECT + _aliases(6), 6),

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from auditor.external.allowance import Allowance
-from auditor.external.programs import Program
+from auditor.external.programs import Outcome, Program
 from auditor_plugins.helm import files as chart_files
 from benchmarks.excess import QUICK, SLOW
 from tests.inputs.samples import sample
-from tests.objects import TYPO
+from tests.objects import TYPO, config_map, text
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="usage is read from /proc")
 
@@ -19,7 +19,7 @@ def assert_named(audit, case):
     run = audit({"typo.yaml": TYPO, **case.beside, case.path: case.content().encode()})
     said = [(found["location"], found["message"]) for found in run.findings]
     said += [(gap["location"], gap["reason"]) for gap in run.not_checked]
-    assert any(at and at["path"] == case.path and case.cause in text for at, text in said), said
+    assert any(at and at["path"] == case.path and case.cause in words for at, words in said), said
     assert "error service-selects-no-pods" in run.verdicts
     return run
 
@@ -30,7 +30,7 @@ def test_the_file_and_the_cause_are_named(audit, case):
 
 
 @on_linux
-@pytest.mark.parametrize("name", ["render time", "build of many objects", "doubling patch"])
+@pytest.mark.parametrize("name", ["render time", "build time", "doubling patch"])
 def test_a_runaway_program_is_a_finding(audit, monkeypatch, name):
     monkeypatch.setattr(Allowance, "clock_seconds", 60)
     monkeypatch.setattr(Allowance, "for_rendering", lambda _: Allowance(0.3))
@@ -51,6 +51,20 @@ def test_a_program_is_stopped_at_its_allowance(tmp_path, script, allowance, limi
     arguments = ["-c", f"{script}\nimport time; time.sleep(60)"]
     outcome = Program(sys.executable).run(arguments, tmp_path, allowance=allowance)
     assert (outcome.past_limit, outcome.stderr) == (True, f"no result within {limit}")
+
+
+@pytest.mark.parametrize(("uses", "objects", "seconds"), [(1, 1000, 25), (100, 10, 10)])
+def test_only_written_objects_earn_kustomize_more_time(audit, monkeypatch, uses, objects, seconds):
+    given = []
+
+    def run(*_, allowance, **__):
+        given.append(allowance.processor_seconds)
+        return Outcome(True, b"", "")
+
+    monkeypatch.setattr(Program, "run", run)
+    manifest = text(*(config_map(f"a{number}", {}) for number in range(objects)))
+    audit({"kustomization.yaml": f"resources: {['a.yaml'] * uses}", "a.yaml": manifest})
+    assert given == [seconds]
 
 
 def test_links_that_multiply_a_charts_files(write, audit, monkeypatch):

@@ -32,7 +32,7 @@ def build(plan: Plan, context: LoadContext) -> Iterator[object]:
 def build_objects(plan: Plan, context: LoadContext) -> list[Resource]:
     """What goes wrong is added to the plan's facts."""
     while plan.has_work and not plan.refused:
-        result = run_kustomize(plan.render(), context.cache)
+        result = run_kustomize(plan, context.cache)
         if result.past_limit:
             plan.refuse(Unreadable(result.stopped, plan.at, SPLIT_IT))
             break

@@ -81,7 +81,7 @@ def _first_failing(
     """Bisect, since most of kustomize's errors do not say which entry they are about."""
 
     def fails_with(count: int) -> bool:
-        error = run_kustomize(plan.render(left_out=suspects[count:]), cache).error
+        error = run_kustomize(plan, cache, left_out=suspects[count:]).error
         return bool(error) and _symptom(_unescaped(error)) == symptom
 
     needed = bisect_left(range(len(suspects)), True, key=fails_with)

@@ -2,7 +2,8 @@
 
 import json
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,10 @@ from auditor.external.cache import Cache, digest
 from auditor.external.errors import MissingProgramError
 from auditor.external.programs import Program
 from auditor.records import record
-from auditor_plugins.kustomize.staging.plan import LAYER_FILE, TOP
+from auditor_plugins.kustomize.staging.plan import TOP, Entry, Plan
 
 _SECTION = "kustomize-builds"
+_SECONDS_FOR_1000_OBJECTS = 15  # twice what they take; it grows with the square of their number
 
 
 @record
@@ -33,16 +35,25 @@ class Result:
     past_limit: bool = False
 
 
-def run_kustomize(files: Mapping[str, bytes], cache: Cache) -> Result:
+def run_kustomize(plan: Plan, cache: Cache, left_out: Iterable[Entry] = ()) -> Result:
     """Raises `MissingProgramError`."""
     program, verb = _find_program()
+    files = plan.render(left_out)
     key = digest(program.identity, *(part for entry in files.items() for part in entry))
     if (stored := cache.get(_SECTION, key)) is not None:
         return Result(*json.loads(stored))
-    result = _run(program, verb, files)
+    result = _run(program, verb, files, _allowance(plan))
     if not result.stopped:
         cache.put(_SECTION, key, json.dumps([result.objects, result.error], default=str).encode())
     return result
+
+
+def _allowance(plan: Plan) -> Allowance:
+    """It goes by what is written, or a runaway would raise its own."""
+    size, objects = plan.written_size
+    base = Allowance.for_rendering(size)
+    extra = int(_SECONDS_FOR_1000_OBJECTS * (objects / 1000) ** 2)
+    return replace(base, processor_seconds=base.processor_seconds + extra)
 
 
 def _find_program() -> tuple[Program, str]:
@@ -55,15 +66,12 @@ def _find_program() -> tuple[Program, str]:
             raise missing from None
 
 
-def _run(program: Program, verb: str, files: Mapping[str, bytes]) -> Result:
+def _run(program: Program, verb: str, files: Mapping[str, bytes], allowance: Allowance) -> Result:
     with tempfile.TemporaryDirectory(prefix="cluster-auditor-") as scratch:
         stage = Path(scratch).resolve()
         for name, content in files.items():
             (stage / name).parent.mkdir(exist_ok=True)
             (stage / name).write_bytes(content)
-        # A file that is used many times counts once, or a runaway would raise its own allowance.
-        inputs = {content for name, content in files.items() if not name.endswith(LAYER_FILE)}
-        allowance = Allowance.for_rendering(sum(map(len, inputs)))
         outcome = program.run(
             [verb, TOP], stage, seconds=allowance.clock_seconds, allowance=allowance
         )

@@ -16,7 +16,7 @@ class Limit:
 
 KUSTOMIZATIONS = Limit(5_000, "uses of a kustomization")
 VALUES = Limit(200_000, "values in its kustomizations")
-OBJECTS = Limit(10_000, "objects")
+OBJECTS = Limit(3_000, "objects")  # kustomize needs about a minute for these
 BYTES = Limit(64_000_000, "bytes of files")
 TRANSFORMATIONS = Limit(2_000_000, "runs of a transformer on an object")
 MISSING_INPUTS = Limit(1_000, "inputs that are missing")

@@ -16,7 +16,6 @@ from auditor_plugins.kustomize.staging.budget import BYTES, OBJECTS, TRANSFORMAT
 from auditor_plugins.kustomize.staging.emitting import emit
 
 TOP = "top"
-LAYER_FILE = "/kustomization.yaml"
 ANY_KIND = "*"
 # kustomize marks a chart's objects so, and from 5.8 leaves their namespace to Helm.
 HELM_GENERATED = "internal.config.kubernetes.io/helm-generated"
@@ -78,6 +77,15 @@ class Plan:
     def has_work(self) -> bool:
         return bool(self.entries)
 
+    @property
+    def written_size(self) -> tuple[int, int]:
+        """Bytes and objects, counting each file once however often it is used."""
+        origins = {
+            content: len(self.origins_by_file.get(path.rpartition("/")[2], ()))
+            for path, content in self._files.items()
+        }
+        return sum(map(len, origins)), sum(origins.values())
+
     def open(self, files: Files, relaxed: bool) -> "Scope":
         """The scope of the outermost layer. Call it once."""
         return Scope(self, self.add_layer(self.at, {}), Pile(), files, ".", "", relaxed)
@@ -101,9 +109,9 @@ class Plan:
         """The files to build, by path."""
         skipped = set(left_out)
         top = {"resources": ["../layer-00000"], "buildMetadata": ["originAnnotations"]}
-        files = {TOP + LAYER_FILE: emit(top)}
+        files = {f"{TOP}/kustomization.yaml": emit(top)}
         for layer in self.layers.values():
-            files[layer.name + LAYER_FILE] = emit(_kustomization(layer, skipped))
+            files[f"{layer.name}/kustomization.yaml"] = emit(_kustomization(layer, skipped))
         return files | self._files
 
 
