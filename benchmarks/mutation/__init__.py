@@ -1,0 +1,1 @@
+"""Mutation testing of the verdicts and the rules. `__main__` says how to run it."""

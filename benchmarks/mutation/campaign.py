@@ -1,0 +1,110 @@
+"""Tries a sample of the mutants, in the copy of the repository that is the working directory."""
+
+import json
+import pickle
+import random
+import time
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from itertools import accumulate
+from pathlib import Path
+from typing import TypeVar
+
+from benchmarks.mutation.reach import Probes, most_varied_first
+from benchmarks.mutation.results import MUTANTS, results_file
+from benchmarks.mutation.sources import Mutant, paths, source
+from benchmarks.mutation.suite import Outcome, Suite, forked, in_new_process
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Control:
+    """The tests that pass on the original, with the sites that they reach and their seconds."""
+
+    reached: dict[str, int]
+    seconds: dict[str, float]
+    failed: list[str]
+
+
+class Campaign:
+    def __init__(self, suite: Suite, flags: Namespace) -> None:
+        self._suite, self._flags, self._probes = suite, flags, Probes()
+        self._mutants = _kept(MUTANTS, _all_mutants)
+        self._control = _kept(Path("control.pickle"), self._run_control)
+        self._trusted: set[str] = set()
+
+    def run(self) -> None:
+        print(f"control: {len(self._control.reached)} tests pass", flush=True)
+        if self._control.failed:
+            raise SystemExit("\n".join(["These fail without a mutant:", *self._control.failed]))
+        self._list_unreached()
+        file = results_file(self._flags.seed)
+        done = len(file.read_text().splitlines()) if file.exists() else 0
+        # Any beginning of a shuffled list is a fair sample, so a run may stop and go on.
+        random.Random(self._flags.seed).shuffle(self._mutants)
+        deadline = time.monotonic() + 60 * self._flags.minutes
+        for mutant in self._mutants[done : self._flags.sample]:
+            if time.monotonic() > deadline:
+                break
+            row = asdict(mutant) | asdict(self._try(mutant)) | {"old": mutant.old}
+            with file.open("a") as results:
+                print(json.dumps(row), file=results)
+
+    def _run_control(self) -> Control:
+        self._probes.install(self._suite.functions)
+        control = Control({}, {}, [])
+        for test in self._suite.tests:
+            passed, control.seconds[test] = self._suite.timed(test)
+            control.reached[test] = self._probes.take()
+            if not passed:
+                control.failed.append(test)
+        by_speed = sorted(control.reached.items(), key=lambda pair: control.seconds[pair[0]])
+        return Control(dict(by_speed), control.seconds, control.failed)
+
+    def _list_unreached(self) -> None:
+        reached = 0
+        for sites in self._control.reached.values():
+            reached |= sites
+        missed = [site for bit, site in enumerate(self._probes.sites) if not reached >> bit & 1]
+        with Path("unreached.txt").open("w") as file:
+            for site in sorted(missed, key=lambda site: (site.path, site.span)):
+                line, column = site.span[:2]
+                text = source(site.path).split("\n")[line - 1][column:]
+                print(f"{site.path}:{line}: {text}", file=file)
+        print(f"unreached: {len(missed)} of {len(self._probes.sites)} statements and branches")
+
+    def _try(self, mutant: Mutant) -> Outcome:
+        site, nearby = self._probes.site_of(mutant), self._probes.in_file(mutant.path)
+        readers = 0 if site else self._probes.readers(mutant)
+        tests = most_varied_first(
+            self._control.reached, site or readers or nearby, nearby | readers
+        )
+        if not tests:
+            return Outcome("uncovered")
+        spent = accumulate((self._control.seconds[test] for test in tests[:-1]), initial=0.0)
+        chosen = tests[: sum(seconds < self._flags.patience for seconds in spent)]
+        if site:
+            outcome = self._suite.in_fork(mutant.path, mutant.text, chosen)
+        else:
+            outcome = in_new_process(mutant, chosen)
+        if outcome.test and outcome.test not in self._trusted:
+            if self._suite.in_fork(mutant.path, source(mutant.path), [outcome.test]).test:
+                return Outcome("invalid", outcome.test)
+            self._trusted.add(outcome.test)
+        is_cut_short = outcome.name == "survived" and chosen != tests
+        return Outcome("outlasted") if is_cut_short else outcome
+
+
+def _all_mutants() -> list[Mutant]:
+    from benchmarks.mutation.mutants import mutants_of  # libcst would make every fork slower
+
+    return [mutant for path in paths() for mutant in mutants_of(path)]
+
+
+def _kept(file: Path, make: Callable[[], T]) -> T:
+    if not file.exists():
+        file.write_bytes(pickle.dumps(forked(make)))
+    kept: T = pickle.loads(file.read_bytes())
+    return kept

@@ -1,0 +1,125 @@
+"""Which tests run which statements and branches.
+
+Probes are compiled into the functions. Unlike a tracer they cost the rest of the product nothing,
+and they tell apart the arms of a conditional, and the operands of `and` and `or`, on one line.
+"""
+
+import ast
+import builtins
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from typing import Any
+
+from benchmarks.mutation.sources import Functions, Mutant, Span, compiled, paths, source
+
+_PROBE = "__reached__"
+_BRANCHES = {
+    ast.IfExp: ("body", "orelse"),
+    ast.Lambda: ("body",),
+    ast.GeneratorExp: ("elt",),
+    ast.ListComp: ("elt",),
+    ast.SetComp: ("elt",),
+    ast.DictComp: ("key", "value"),
+}
+
+
+@dataclass(frozen=True)
+class Site:
+    """`names` are those that it reads on its first line, or anywhere if it is no block."""
+
+    path: str
+    span: Span
+    names: frozenset[str]
+
+    def holds(self, span: Span) -> bool:
+        return self.span[:2] <= span[:2] and span[2:] <= self.span[2:]
+
+
+class Probes:
+    """A set of sites is an integer, with one bit for each."""
+
+    def __init__(self) -> None:
+        self.sites: list[Site] = []
+        self._hit: set[int] = set()
+        self._probed = [compiled(path, self._probed_module(path)) for path in paths()]
+
+    def install(self, functions: Functions) -> None:
+        setattr(builtins, _PROBE, self._hit.add)
+        for module in self._probed:
+            functions.replace(module)
+
+    def take(self) -> int:
+        hit = sum(1 << number for number in self._hit)
+        self._hit.clear()
+        return hit
+
+    def site_of(self, mutant: Mutant) -> int:
+        """The innermost site around a mutant. There is none if it runs on import."""
+        around = [
+            (site.span[:2], -site.span[2], -site.span[3], 1 << number)
+            for number, site in enumerate(self.sites)
+            if site.path == mutant.path and site.holds(mutant.felt_at)
+        ]
+        return max(around)[-1] if around else 0
+
+    def in_file(self, path: str) -> int:
+        return sum(1 << number for number, site in enumerate(self.sites) if site.path == path)
+
+    def readers(self, mutant: Mutant) -> int:
+        """The sites that name the constant in which a mutant lies."""
+        names = {
+            name.id
+            for statement in ast.parse(source(mutant.path)).body
+            if isinstance(statement, ast.Assign | ast.AnnAssign)
+            and statement.lineno <= mutant.felt_at[0] <= (statement.end_lineno or 0)
+            for name in ast.walk(statement)
+            if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store)
+        }
+        return sum(1 << number for number, site in enumerate(self.sites) if site.names & names)
+
+    def _probed_module(self, path: str) -> ast.Module:
+        module = ast.parse(source(path))
+        for node in list(_run_on_call(module)):
+            for field in ("body", "orelse", "finalbody"):
+                if isinstance(block := getattr(node, field, None), list):
+                    pairs = ((ast.Expr(self._probe(path, each)), each) for each in block)
+                    setattr(node, field, list(chain.from_iterable(pairs)))
+            for field in _BRANCHES.get(type(node), ()):
+                setattr(node, field, self._probed_value(path, getattr(node, field)))
+            if isinstance(node, ast.BoolOp):
+                node.values[1:] = [self._probed_value(path, each) for each in node.values[1:]]
+        return ast.fix_missing_locations(module)
+
+    def _probed_value(self, path: str, value: ast.expr) -> ast.expr:
+        return ast.BoolOp(ast.Or(), [self._probe(path, value), value])
+
+    def _probe(self, path: str, node: Any) -> ast.expr:
+        span = (node.lineno, node.col_offset, node.end_lineno, node.end_col_offset)
+        is_block = isinstance(node, ast.stmt) and hasattr(node, "body")
+        names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
+        read = frozenset(name.id for name in names if not is_block or name.lineno == node.lineno)
+        self.sites.append(Site(path, span, read))
+        return ast.Call(ast.Name(_PROBE, ast.Load()), [ast.Constant(len(self.sites) - 1)], [])
+
+
+def _run_on_call(node: ast.AST, in_function: bool = False) -> Iterator[Any]:
+    if isinstance(node, ast.FunctionDef):
+        yield node
+        for statement in node.body:
+            yield from _run_on_call(statement, True)
+    elif not isinstance(node, ast.JoinedStr):  # Python 3.11 misplaces what is in an f-string.
+        if in_function:
+            yield node
+        for child in ast.iter_child_nodes(node):
+            yield from _run_on_call(child, in_function)
+
+
+def most_varied_first(reached: Mapping[str, int], wanted: int, nearby: int) -> list[str]:
+    """The tests that reach a wanted site: one for each way through `nearby`, then the next."""
+    by_way: dict[int, list[str]] = {}
+    for test, sites in reached.items():
+        if sites & wanted:
+            by_way.setdefault(sites & nearby, []).append(test)
+    rounds = zip_longest(*sorted(by_way.values(), key=len))
+    return [test for test in chain.from_iterable(rounds) if test]
