@@ -1,0 +1,50 @@
+"""All that is said of each sample and reported case: levels, lines, words, fixes and hops.
+
+After a change that is meant, run `UPDATE_SNAPSHOTS=1 pytest tests/snapshots` and read the diff.
+"""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.reported.test_reported import CASES, described
+from tests.snapshots.transcripts import report_lines, trace_lines
+from tests.test_samples import RULES, SAMPLES
+
+HERE = Path(__file__).parent
+UPDATING = bool(os.environ.get("UPDATE_SNAPSHOTS"))
+
+
+def compare(snapshot, lines):
+    text = "".join(f"{line.rstrip()}\n" for line in lines)
+    if UPDATING:
+        snapshot.parent.mkdir(exist_ok=True)
+        snapshot.write_text(text)
+    assert snapshot.exists(), "run `UPDATE_SNAPSHOTS=1 pytest tests/snapshots`"
+    assert text == snapshot.read_text()
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_sample(cli, monkeypatch, rule):
+    lines, seen = [], set()
+    for state in ("broken", "fixed"):
+        monkeypatch.chdir(SAMPLES / rule / state)
+        command = ["diff", "../before", "."] if RULES[rule].compares else ["check"]
+        lines += [f"# {state}", *report_lines(cli(*command, "--format", "json").report)]
+        lines += () if RULES[rule].compares else trace_lines(seen)
+    compare(HERE / "samples" / f"{rule}.txt", lines)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in sorted(CASES) if (CASES[name] / "broken").is_dir()]
+)
+def test_reported_case(cli, monkeypatch, name):
+    monkeypatch.chdir(CASES[name] / "broken")
+    run = cli("check", "--format", "json", *described(name).get("args", ()))
+    compare(HERE / "reported" / f"{name}.txt", report_lines(run.report))
+
+
+@pytest.mark.parametrize(("folder", "names"), [("samples", RULES), ("reported", CASES)])
+def test_no_snapshot_outlives_its_input(folder, names):
+    assert [path.name for path in (HERE / folder).iterdir() if path.stem not in names] == []
