@@ -1,0 +1,34 @@
+"""Tests that are tables of named inputs, each with what must be said of it."""
+
+import pytest
+
+
+def cases(**rows):
+    """Each row is the input, then each expected line; with none, nothing may be found."""
+    made = [pytest.param(given, expected, id=name) for name, (given, *expected) in rows.items()]
+    return pytest.mark.parametrize(("given", "expected"), made)
+
+
+def said(run):
+    """Each finding as `level rule: the blamed line`."""
+    return [f"{verdict}: {line}" for verdict, line in zip(run.verdicts, run.blamed, strict=True)]
+
+
+def expression(key, operator, *values):
+    return {"key": key, "operator": operator} | ({"values": list(values)} if values else {})
+
+
+def expressions(*parts):
+    return {"matchExpressions": [expression(*parts)]}
+
+
+def changed(made, path, value):
+    """An object with the value at a dotted path replaced."""
+    key, _, rest = path.partition(".")
+    if isinstance(made, list):
+        item = changed(made[int(key)], rest, value) if rest else value
+        return [item if index == int(key) else each for index, each in enumerate(made)]
+    return made | {key: changed(made.get(key, {}), rest, value) if rest else value}
+
+
+COMPLETE = {"cluster-auditor.toml": '[clusters.all]\npaths = ["."]\ncomplete = true\n'}
