@@ -14,6 +14,19 @@ def said(run):
     return [f"{verdict}: {line}" for verdict, line in zip(run.verdicts, run.blamed, strict=True)]
 
 
+def hops(cli, stage, *question):
+    traces = cli("trace", *question, "--format", "json").report["traces"]
+    return [hop for trace in traces for hop in trace["hops"] if hop["stage"] == stage]
+
+
+def worst_hop(cli, stage, *question):
+    """As `state rule`, or only `state`."""
+    states = ["ok", "unknown", "broken"]
+    found = [(states.index(hop["state"]), hop["rule"] or "") for hop in hops(cli, stage, *question)]
+    state, rule = max(found)
+    return f"{states[state]} {rule}".strip()
+
+
 def expression(key, operator, *values):
     return {"key": key, "operator": operator} | ({"values": list(values)} if values else {})
 

@@ -18,7 +18,7 @@ from tests.policies.objects import (
     policy,
 )
 from tests.routing.objects import remote_chart
-from tests.tables import cases, changed, expressions, said
+from tests.tables import cases, changed, expressions, said, worst_hop
 
 NAME = "kubernetes.io/metadata.name"
 RANGE = kubeadm(networking={"podSubnet": "10.244.0.0/16"})
@@ -31,9 +31,7 @@ def state(write, cli):
 
     def run(objects, origin):
         write({"all.yaml": text(*objects)})
-        (trace,) = cli("trace", "api", "--from", origin, "--format", "json").report["traces"]
-        states = {hop["state"] for hop in trace["hops"] if hop["stage"] == "policy"}
-        return next(each for each in ("broken", "unknown", "ok") if each in states)
+        return worst_hop(cli, "policy", "api", "--from", origin).split()[0]
 
     return run
 

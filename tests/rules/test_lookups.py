@@ -7,7 +7,7 @@ from tests.policies.objects import API, client
 from tests.routing.objects import remote_chart
 from tests.rules.test_corefile import FORWARD, IPVS, KUBERNETES, block, cache, server
 from tests.rules.test_dns import CACHE, PODS, TCP, UDP, dns, kubeadm, kubelet
-from tests.tables import COMPLETE, cases, changed, said
+from tests.tables import COMPLETE, cases, changed, said, worst_hop
 
 FLAGS = ("--select", "dns")
 UNRESOLVABLE, WRONG_PORT = "hostname-unresolvable", "warning hostname-wrong-port"
@@ -144,17 +144,21 @@ def corefile(content):
     zones_over_two_lines=(
         [
             corefile(
-                block(FORWARD, zone="a.example,\nb.example") + block(FORWARD, zone="a.example")
+                block(KUBERNETES, FORWARD, zone="a.example,\n.") + block(FORWARD, zone="a.example")
             ),
             server(),
         ],
         "error corefile-refused",
     ),
-    one_zone_over_tls_too=([corefile(block(FORWARD) + block(FORWARD, zone="tls://.")), server()],),
+    one_zone_over_tls_too=(
+        [corefile(block(KUBERNETES, FORWARD) + block(FORWARD, zone="tls://.")), server()],
+    ),
     tls_on_its_usual_port_twice=(
         [
             corefile(
-                block(FORWARD) + block(FORWARD, zone="tls://.") + block(FORWARD, zone="tls://.:853")
+                block(KUBERNETES, FORWARD)
+                + block(FORWARD, zone="tls://.")
+                + block(FORWARD, zone="tls://.:853")
             ),
             server(),
         ],
@@ -164,8 +168,8 @@ def corefile(content):
         [corefile(block(KUBERNETES, FORWARD, zone=".:{$PORT}")), server(), dns(ports=[UDP])],
     ),
     forward_to_a_name=(
-        [corefile(block("forward . dns.edge.svc")), server()],
-        "warning corefile-refused",
+        [corefile(block(KUBERNETES, "forward . dns.edge.svc")), server()],
+        "error corefile-refused",
     ),
     default_policy_left_out=(
         [corefile(block(KUBERNETES, FORWARD)), server(policy=None)],
@@ -207,9 +211,4 @@ def test_server(check, given, expected):
 )
 def test_worst_hop_of_the_lookup(write, cli, given, expected):
     write({"all.yaml": text(*API, *given)})
-    (trace,) = cli("trace", "api", "--from", "web", "--format", "json").report["traces"]
-    hops = [hop for hop in trace["hops"] if hop["stage"] == "name lookup"]
-    worst = max(
-        hops, key=lambda hop: (["ok", "unknown", "broken"].index(hop["state"]), bool(hop["rule"]))
-    )
-    assert [f"{worst['state']} {worst['rule'] or ''}".strip()] == expected
+    assert [worst_hop(cli, "name lookup", "api", "--from", "web")] == expected

@@ -2,8 +2,9 @@
 
 import pytest
 
+from tests.addressing.builders import inventory
 from tests.objects import node, port, resource, service, text, workload
-from tests.tables import cases, changed, expression, expressions, said
+from tests.tables import cases, changed, expression, expressions, hops, said
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 HOSTNAME = "kubernetes.io/hostname"
@@ -30,8 +31,7 @@ def nodes_seen(write, cli):
 
     def run(*objects):
         write({"all.yaml": text(LOCAL, *objects)})
-        (trace,) = cli("trace", "web", "--format", "json").report["traces"]
-        (hop,) = (hop for hop in trace["hops"] if hop["stage"] == "node")
+        (hop,) = hops(cli, "node", "web")
         return {row["state"]: "".join(row["names"]) for row in hop["nodes"]} or hop["state"]
 
     return run
@@ -83,11 +83,14 @@ def test_nodes_are_unknown_without_pods(nodes_seen):
     assert nodes_seen(*NODES) == "unknown"
 
 
-def test_a_label_that_the_kubelet_sets_may_be_there(check, nodes_seen):
-    objects = (daemon(nodeSelector={"topology.kubernetes.io/zone": "east"}), *NODES)
-    run = check(LOCAL, *objects)
-    assert (run.summary, run.gaps) == ([], ["Service/shop/web"])
-    assert nodes_seen(*objects) == "unknown"
+def test_a_label_that_the_kubelet_sets_may_be_missing_from_an_inventory(audit, check, nodes_seen):
+    pods = daemon(
+        nodeSelector={"topology.kubernetes.io/zone": "east"}, tolerations=[{"operator": "Exists"}]
+    )
+    assert said(check(LOCAL, pods, *NODES)) == [f"error {PODLESS}"]
+    run = audit(inventory({}) | {"all.yaml": text(LOCAL, pods)}, "--select", "traffic-policy")
+    assert (said(run), "Service/shop/web" in run.gaps) == ([], True)
+    assert nodes_seen(pods) == "unknown"
 
 
 def spread(replicas=3, **constraint):
