@@ -8,7 +8,7 @@ import yaml
 from auditor.findings.finding import Level
 from tests.inputs.orders import is_plain
 from tests.inputs.samples import CHECK_RULES, SAMPLES, audited, files_in, lay_out, sample
-from tests.objects import text
+from tests.objects import service, text, workload
 from tests.routing.objects import remote_chart
 from tests.tables import COMPLETE
 
@@ -71,7 +71,7 @@ def test_a_variable_in_a_healthy_input_raises_no_alarm(rule, tmp_path):
 
 @pytest.mark.parametrize("rule", RESTS_ON_ABSENCE.split())
 def test_absence_is_proof_in_a_complete_cluster(audit, rule):
-    (found,) = audit(sample(rule) | COMPLETE).findings
+    (found,) = audit(sample(rule) | COMPLETE, "--select", rule).findings
     assert (found["rule"], found["level"], found["assumption"]) == (rule, "error", None)
 
 
@@ -97,3 +97,18 @@ def test_an_unread_chart_may_supply_what_is_absent(audit, rule):
 def test_an_unread_chart_hides_no_other_fault(audit, rule):
     alone = audit(sample(rule)).summary
     assert audit(with_unread_charts(sample(rule))).summary == alone
+
+
+def bystanders(namespace):
+    """Healthy objects of the kinds that most rules pass over."""
+    kinds = {"one": "Deployment", "two": "DaemonSet", "task": "Job"}
+    pods = (workload(name, kind=kind, namespace=namespace) for name, kind in kinds.items())
+    services = service("one", namespace=namespace), service("two", namespace=namespace, target=8080)
+    return text(*pods, *services)
+
+
+@pytest.mark.parametrize("rule", [rule for rule in CHECK_RULES if is_plain(sample(rule))])
+def test_healthy_objects_before_and_after_hide_no_fault(audit, rule):
+    alone = audit(sample(rule)).summary
+    around = {"0.yaml": bystanders("aaa"), "zz.yaml": bystanders("zzz")}
+    assert audit(sample(rule) | around, "--select", rule).summary == alone

@@ -8,7 +8,7 @@ FOLDER gets a copy of HEAD, and keeps the progress: the same command goes on whe
 
     killed     a test fails, which passes when run alone on the original
     survived   every test that reaches the mutant passes
-    outlasted  those that fit into --patience pass, and the rest were not run
+    outlasted  those that fit into --patience pass, and a run with more of it goes on to the rest
     uncovered  no test reaches it
     timeout    a test does not end
     invalid    it cannot be imported, or its test fails on the original too; not in the score
@@ -17,6 +17,7 @@ FOLDER gets a copy of HEAD, and keeps the progress: the same command goes on whe
 import argparse
 import math
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -40,6 +41,8 @@ def main() -> int:
     flags = parser.parse_args()
     if flags.folder != ROOT:
         return _run_in_copy(flags.folder)
+    # A mutant that is written to the copy must be undone on the way out.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if code := with_suite(lambda suite: Campaign(suite, flags).run()):
         return code
     summarise(flags.seed)

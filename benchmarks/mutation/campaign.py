@@ -1,6 +1,5 @@
 """Tries a sample of the mutants, in the copy of the repository that is the working directory."""
 
-import json
 import pickle
 import random
 import time
@@ -12,8 +11,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from benchmarks.mutation.reach import Probes, most_varied_first
-from benchmarks.mutation.results import MUTANTS, results_file
-from benchmarks.mutation.sources import Mutant, paths, source
+from benchmarks.mutation.results import MUTANTS, record, results
+from benchmarks.mutation.sources import Mutant, compiled, paths, source
 from benchmarks.mutation.suite import Outcome, Suite, forked, in_new_process
 
 T = TypeVar("T")
@@ -40,17 +39,18 @@ class Campaign:
         if self._control.failed:
             raise SystemExit("\n".join(["These fail without a mutant:", *self._control.failed]))
         self._list_unreached()
-        file = results_file(self._flags.seed)
-        done = len(file.read_text().splitlines()) if file.exists() else 0
+        seed, patience = self._flags.seed, self._flags.patience
         # Any beginning of a shuffled list is a fair sample, so a run may stop and go on.
-        random.Random(self._flags.seed).shuffle(self._mutants)
-        deadline = time.monotonic() + 60 * self._flags.minutes
-        for mutant in self._mutants[done : self._flags.sample]:
+        random.Random(seed).shuffle(self._mutants)
+        known, deadline = results(seed), time.monotonic() + 60 * self._flags.minutes
+        for index, mutant in enumerate(self._mutants[: self._flags.sample]):
+            row = known.get(index)
+            if row and (row["name"] != "outlasted" or row["patience"] >= patience):
+                continue
             if time.monotonic() > deadline:
                 break
-            row = asdict(mutant) | asdict(self._try(mutant)) | {"old": mutant.old}
-            with file.open("a") as results:
-                print(json.dumps(row), file=results)
+            row = {"index": index, "patience": patience, "old": mutant.old}
+            record(seed, row | asdict(mutant) | asdict(self._try(mutant)))
 
     def _run_control(self) -> Control:
         self._probes.install(self._suite.functions)
@@ -76,6 +76,10 @@ class Campaign:
         print(f"unreached: {len(missed)} of {len(self._probes.sites)} statements and branches")
 
     def _try(self, mutant: Mutant) -> Outcome:
+        try:
+            compiled(mutant.path, mutant.text)
+        except SyntaxError:
+            return Outcome("invalid")
         site, nearby = self._probes.site_of(mutant), self._probes.in_file(mutant.path)
         readers = 0 if site else self._probes.readers(mutant)
         tests = most_varied_first(

@@ -5,6 +5,7 @@ import pickle
 from collections import Counter
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from benchmarks.mutation.sources import PARTS
 
@@ -12,12 +13,23 @@ MUTANTS = Path("mutants.pickle")
 _OUTCOMES = ("killed", "survived", "outlasted", "uncovered", "timeout", "invalid")
 
 
-def results_file(seed: int) -> Path:
+def record(seed: int, row: dict[str, Any]) -> None:
+    with _file(seed).open("a") as file:
+        print(json.dumps(row), file=file)
+
+
+def results(seed: int) -> dict[int, dict[str, Any]]:
+    """The last outcome of each mutant, by its place in the sample."""
+    lines = _file(seed).read_text().splitlines() if _file(seed).exists() else []
+    return {row["index"]: row for row in map(json.loads, lines)}
+
+
+def _file(seed: int) -> Path:
     return Path(f"results-{seed}.jsonl")
 
 
 def summarise(seed: int) -> None:
-    rows = [json.loads(line) for line in results_file(seed).read_text().splitlines()]
+    rows = results(seed).values()
     mutants = pickle.loads(MUTANTS.read_bytes())
     print(f"{'':16}", *(f"{head:>9}" for head in ("mutants", "sample", *_OUTCOMES, "killed %")))
     kinds = {"logic": [False], "wording": [True], "all": [False, True]}

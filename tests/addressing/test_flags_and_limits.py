@@ -77,7 +77,7 @@ def test_metrics(judge, given, expected):
 
 
 def cut(network, size):
-    return kubeadm(network, controller={"node-cidr-mask-size": str(size)})
+    return kubeadm(network, controller={"node-cidr-mask-size-ipv4": str(size)})
 
 
 @cases(

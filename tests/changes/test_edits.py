@@ -50,6 +50,8 @@ RBAC, STORAGE = "rbac.authorization.k8s.io/v1", "storage.k8s.io/v1"
 )
 def test_immutable_field(changes, kind, path, old, new, default):
     bare, flags = resource(*kind.split(), "one"), ("--ignore", "cluster-setting-changes")
+    if kind.startswith("apps/"):
+        bare = changed(bare, "spec.template.metadata.labels", {"app": "a"})
     before = [changed(bare, path, old)]
     assert changes(before, [changed(bare, path, new)], *flags).verdicts == [IMMUTABLE]
     assert changes(before, [changed(bare, path, "${LATER}")], *flags).verdicts == []

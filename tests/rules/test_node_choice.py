@@ -88,9 +88,9 @@ def test_a_label_that_the_kubelet_sets_may_be_missing_from_an_inventory(audit, c
         nodeSelector={"topology.kubernetes.io/zone": "east"}, tolerations=[{"operator": "Exists"}]
     )
     assert said(check(LOCAL, pods, *NODES)) == [f"error {PODLESS}"]
+    assert nodes_seen(pods) == "unknown"
     run = audit(inventory({}) | {"all.yaml": text(LOCAL, pods)}, "--select", "traffic-policy")
     assert (said(run), "Service/shop/web" in run.gaps) == ([], True)
-    assert nodes_seen(pods) == "unknown"
 
 
 def spread(replicas=3, **constraint):

@@ -21,13 +21,13 @@ def compare(snapshot, lines):
     if UPDATING:
         snapshot.parent.mkdir(exist_ok=True)
         snapshot.write_text(text)
-    assert snapshot.exists(), "run `UPDATE_SNAPSHOTS=1 pytest tests/snapshots`"
-    assert text == snapshot.read_text()
+    known = snapshot.read_text() if snapshot.exists() else ""
+    assert text == known, "if this is meant, run `UPDATE_SNAPSHOTS=1 pytest tests/snapshots`"
 
 
 @pytest.mark.parametrize("rule", RULES)
 def test_sample(cli, monkeypatch, rule):
-    lines, seen = [], set()
+    lines, seen = [f"# usually {RULES[rule].level}"], set()
     for state in ("broken", "fixed"):
         monkeypatch.chdir(SAMPLES / rule / state)
         command = ["diff", "../before", "."] if RULES[rule].compares else ["check"]

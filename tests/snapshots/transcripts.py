@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from auditor.engine.clusters import assembled_clusters
-from auditor.engine.inspection import Inspection
+from auditor.engine.examination import examine
 from auditor.engine.registry import Registry
 from auditor.engine.request import Request, open_project
 from auditor.engine.tracing.steps import Tracer
@@ -37,10 +37,9 @@ def _marked(place):
 def trace_lines(seen):
     """Each hop once, below the first connection that has it."""
     registry, request = Registry(), Request(paths=[Path.cwd()])
-    project = open_project(request, registry)
-    inspection = Inspection(project, dict.fromkeys(RULES.values()), request, registry)
-    for assembled in assembled_clusters(project, request, registry):
-        tracer = Tracer(assembled.cluster, inspection.examine(assembled.cluster)[0])
+    for assembled in assembled_clusters(open_project(request, registry), request, registry):
+        raised, _ = examine(RULES.values(), assembled.cluster, None, registry.failures)
+        tracer = Tracer(assembled.cluster, raised)
         for itinerary in every_itinerary(assembled.cluster):
             steps = [_step(step) for step in tracer.follow(itinerary)[0].steps]
             if new := [step for step in steps if step not in seen]:
