@@ -11,6 +11,7 @@ from tests.tables import COMPLETE, cases, changed, said, worst_hop
 
 FLAGS = ("--select", "dns")
 UNRESOLVABLE, WRONG_PORT = "hostname-unresolvable", "warning hostname-wrong-port"
+SCHEMES = "amqp grpc ldap mariadb mongodb mqtt mysql nats postgres redis smtp tcp ws"
 SKIPS = "warning dns-policy-skips-cluster-dns"
 
 
@@ -79,7 +80,7 @@ def variables(**values):
             [client(f"{scheme}://apii", variable="TO"), *API],
             f"warning {UNRESOLVABLE}",
         )
-        for scheme in "amqp grpc ldap mariadb mongodb mqtt mysql nats postgres redis smtp tcp ws".split()  # noqa: SIM905
+        for scheme in SCHEMES.split()
     },
     bucket=([client("s3://apii", variable="TO"), *API],),
 )
