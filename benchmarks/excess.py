@@ -71,7 +71,9 @@ QUICK = {
     "documents": Case("a.yaml", lambda: _OBJECT + "---\n" * 200_001, "200,000 documents"),
     "broken documents": Case("a.yaml", lambda: f"{_OBJECT}]\n---\n" * 5000, "over 100 documents"),
     "nesting": Case("a.yaml", lambda: f"{_OBJECT}data: {'[' * 100_000}", "deeper than 200"),
-    "nesting in JSON": Case("a.json", lambda: '{"kind":' * 10_000, "deeper than 200"),
+    "nesting in JSON": Case(
+        "a.json", lambda: '{"kind":' * 10_000 + "1" + "}" * 10_000, "deeper than 200"
+    ),
     "aliases": Case("a.yaml", lambda: _OBJECT + _aliases(12), "aliases expand"),
     "aliases in values": Case("chart/values.yaml", lambda: _aliases(12), "aliases expand", _CHART),
     "aliases over documents": Case(

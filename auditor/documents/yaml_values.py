@@ -10,6 +10,7 @@ from auditor.documents.yaml_events import Events, YamlError
 _NO_KEY: Any = object()
 _MERGE: Any = object()
 _UNSEEN: Any = object()
+_MERGE_TAG = "tag:yaml.org,2002:merge"  # yq writes `!!merge <<`
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null")}
 
 
@@ -41,6 +42,9 @@ class ValueBuilder:
             if kind is scalar:
                 text = event.value
                 if event.tag is not None:
+                    if event.tag == _MERGE_TAG and key is _NO_KEY:
+                        key = _MERGE
+                        continue
                     value = self._tagged(event.tag, text)
                 elif event.style:
                     value = text

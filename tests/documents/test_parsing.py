@@ -42,6 +42,10 @@ def test_merge_wins_only_for_kubectl():
     assert data(text, ANSIBLE)["c"] == yaml.safe_load(text)["c"] == {"p": 2, "q": 1}
 
 
+def test_merge_key_may_carry_its_tag():
+    assert data("b: &b {p: 1}\nc:\n  !!merge <<: *b\n  q: 2")["c"] == {"p": 1, "q": 2}
+
+
 def test_keys_become_text_and_the_last_repeat_wins():
     assert data("80: a\ntrue: b\n80: c") == {"80": "c", "true": "b"}
 
