@@ -86,6 +86,7 @@ def test_a_node_that_differs_has_a_claim_of_its_own(load):
         ("2.31", "", "ipvs"),
         ("2.31", "kube_proxy_mode: nftables", "nftables"),
         ("2.31", "kube_proxy_remove: true", "none"),
+        ("2.20", 'kube_proxy_remove: "{% if false %}true{% else %}false{% endif %}"', "ipvs"),
         ("2.31", "calico_bpf_enabled: true", "none"),
         ("2.31", "cilium_kube_proxy_replacement: true", "ipvs"),
         ("2.27", "kube_network_plugin: cilium\ncilium_kube_proxy_replacement: true", "none"),

@@ -102,7 +102,8 @@ def _proxy_remover(reading: Reading) -> Variable | None:
         elif switch.value and (plugin != "calico" or version.at_least(2, 18)):
             return switch
     remove = reading["kube_proxy_remove"]
-    return remove if remove.value else None
+    # Its default is a template that gives the text `false`, which `when` reads as Jinja.
+    return remove if to_bool(remove.value) else None
 
 
 def _strict_arp(reading: Reading) -> Iterator[Claim[Any]]:
