@@ -120,7 +120,7 @@ class Results:
         kept = [result for result in self._merged.values() if not self._rests_on_guess(result)]
         seen: Counter[str] = Counter()
         results = []
-        for result in sorted(kept, key=_reading_order):
+        for result in sorted(_uncovered(kept), key=_reading_order):
             seen[result.fingerprint] += 1
             count = seen[result.fingerprint]
             unique = result.fingerprint if count == 1 else f"{result.fingerprint}:{count}"
@@ -136,6 +136,16 @@ class Results:
         return set() < set(result.clusters) < everywhere and all(
             self._guessed_members.get(place.location.path) == everywhere for place in result.related
         )
+
+
+def _uncovered(results: Sequence[Result]) -> list[Result]:
+    """A variable and the object rendered from it are two fields, but one line to edit."""
+    covered = {
+        (rule, *_position(result.at.location), result.clusters)
+        for result in results
+        for rule in result.rule.covers
+    }
+    return [r for r in results if (r.rule.id, *_position(r.at.location), r.clusters) not in covered]
 
 
 def _fingerprint(rule: Rule, field: Field, path: str) -> str:

@@ -62,6 +62,20 @@ def test_a_format_gets_no_credential(install, write, cli):
     assert "`https://***@example.com`" in cli("check", "--format", "said").stdout
 
 
+def test_a_rule_covers_another_that_blames_the_same_line_through_another_field(install, check):
+    install("""
+        @rule("acme/selector", level=Level.ERROR, covers=("service-selects-no-pods",))
+        def selector(cluster):
+            line = cluster.services[0].selector["app"].locate()
+            yield Finding("it is wrong", Label(Field.at(line, "variable")))
+
+        @hookimpl
+        def cluster_auditor_rules():
+            return [selector]
+    """)
+    assert check(workload(), service("web", {"app": "wbe"})).verdicts == ["error acme/selector"]
+
+
 def test_the_operator_table_can_be_extended(install, check):
     objects = workload(), resource("acme.example/v1", "Queue", "jobs"), service("x", {"acme": "z"})
     assert check(*objects).verdicts == ["warning service-selects-no-pods"]

@@ -18,7 +18,12 @@ from auditor_plugins.kubespray.review.requirements import REQUIREMENTS, Requirem
 from auditor_plugins.kubespray.review.review import Review, reviews
 
 
-@rule("kubespray-settings-conflict", level=Level.ERROR, family="kubespray")
+@rule(
+    "kubespray-settings-conflict",
+    level=Level.ERROR,
+    family="kubespray",
+    covers=("cni-settings-conflict",),
+)
 def check(cluster: Cluster) -> Iterator[Finding]:
     for review in reviews(cluster):
         plugin = review.inventory["kube_network_plugin"].value
