@@ -33,6 +33,10 @@ def is_unresolved(value: object) -> bool:
     """Whether something else will decide this value: it is encrypted or holds a variable."""
     if isinstance(value, str):
         return _SIGN.search(value) is not None and _PLACEHOLDER.search(value) is not None
+    if isinstance(value, dict) and len(value) == 1:
+        # YAML reads an unquoted `{NAME}` as a mapping.
+        ((key, child),) = value.items()
+        return child is None and is_unresolved(f"{{{key}}}")
     return isinstance(value, Opaque)
 
 

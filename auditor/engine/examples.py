@@ -44,16 +44,19 @@ def _examples(
     children = grouped(units, lambda loaded: folders[loaded][: len(here) + 1])
     yield from ((loaded, example) for loaded in children.pop(here, ()))
     parts = {child: own for child, own in children.items() if not names_environment(child)}
-    is_collection = _is_aside(here) or _repeat_each_other(parts)
+    is_collection = _is_aside(here, units) or _repeat_each_other(parts)
     lessons = [child for child in parts if re.match(_LESSON, child[-1])]
     for child, own in children.items():
         is_lesson = len(lessons) > 1 and child in lessons
-        is_example = child in parts and (is_collection or is_lesson or _is_aside(child))
+        is_example = child in parts and (is_collection or is_lesson or _is_aside(child, own))
         yield from _examples(own, folders, child, child if is_example else example)
 
 
-def _is_aside(folder: Folder) -> bool:
-    return bool(folder) and folder[-1].lower().strip("._") in _ASIDE
+def _is_aside(folder: Folder, units: Sequence[Loaded]) -> bool:
+    """Not the folder of an application that is itself called `docs`, say."""
+    name = folder[-1].lower().strip("._") if folder else ""
+    own = (item for loaded in units for item in loaded.defining)
+    return name in _ASIDE and not any(item.name == name for item in own)
 
 
 def _repeat_each_other(parts: dict[Folder, list[Loaded]]) -> bool:

@@ -16,7 +16,7 @@ from auditor.network.absence import empty_namespace, misspelt_field, undecided
 from auditor.network.nearness import meant_by
 from auditor.network.service_index import services_by_name, services_by_resource
 from auditor.network.spelling import has_slip_for, is_typo
-from auditor.network.strays import stands_alone
+from auditor.network.strays import is_among_snippets, stands_alone
 from auditor.records import record
 
 
@@ -193,7 +193,8 @@ def _why_absent(
     if gap := gap or (None if in_own_unit else empty_namespace(cluster, namespace)):
         return Unknown(gap)
     longer_or_shorter = [s for s in neighbours if name in s.name or s.name in name]
-    if namespace is None and not (elsewhere or cluster.complete) and stands_alone(cluster, by):
+    is_unplaced = namespace is None and not (elsewhere or cluster.complete)
+    if is_unplaced and (stands_alone(cluster, by) or is_among_snippets(cluster, by)):
         reason = "it has no namespace, and no Service or workload is kept near it"
         return Unknown(Gap("Namespace/-", reason, "audit it together with its application"))
     return NoService(nearest(elsewhere) or nearest(longer_or_shorter), near_miss=False)

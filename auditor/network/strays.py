@@ -1,7 +1,7 @@
 """Objects that are kept away from every application, as examples are."""
 
 from auditor.documents.workspace import parent
-from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.resources import Resource
 
 
@@ -9,6 +9,24 @@ def stands_alone(cluster: Cluster, resource: Resource) -> bool:
     """Nothing suggests that it is applied into the namespace of any application in the input."""
     folder = _top_folder(resource)
     return bool(folder) and _application_folders(cluster).isdisjoint(("", folder))
+
+
+def is_among_snippets(cluster: Cluster, route: Resource) -> bool:
+    """Its folder holds several routes and nothing else, and none names a Service of the input."""
+    return route.unit == route.source and parent(route.source) in _snippet_folders(cluster)
+
+
+@per_cluster
+def _snippet_folders(cluster: Cluster) -> set[str]:
+    applications = {
+        parent(item.resource.source) for item in (*cluster.services, *cluster.workloads)
+    }
+    return {
+        folder
+        for folder, routes in grouped(cluster.routes, lambda r: parent(r.resource.source)).items()
+        if len(routes) > 1 and folder not in applications
+        if not any(cluster.named("Service", b.name.text) for r in routes for b in r.backends)
+    }
 
 
 @per_cluster

@@ -52,11 +52,10 @@ class ChartReference:
 class FolderReference:
     """A kustomization, or the manifests of a folder that has none.
 
-    Each of `overlays` is applied on top, in order. It is a mapping with a kustomization's keys
-    (`namespace`, `patches`, `components`, `images`, `namePrefix`, `labels`, …) whose paths start
-    at `path`. Its `namePrefix` and `nameSuffix` replace those of the kustomization there, and with
-    `optional_components` its `components` may be missing. A `relaxed` build may read files outside
-    its folder, as Flux allows.
+    The first of `overlays` is written into the folder's kustomization, as Flux and Argo CD do, and
+    the others are applied on top. Each is a mapping with a kustomization's keys (`namespace`,
+    `patches`, `components`, …) whose paths start at `path`. With `optional_components`, those may
+    be missing. A `relaxed` build may read files outside its folder, as Flux allows.
     """
 
     path: str

@@ -80,15 +80,15 @@ def naming(of_class, parent):
 @pytest.mark.parametrize(
     ("files", "verdicts"),
     [
-        ({"examples/b/all.yaml": naming("acme", "yours")}, []),
-        ({"examples/b/all.yaml": naming("acme", "yours"), "deploy/a.yaml": text(*APP)}, []),
-        ({"examples/b/all.yaml": naming("acme", "yours"), "examples/a.yaml": text(*APP)}, BOTH),
+        ({"gateways/b/all.yaml": naming("acme", "yours")}, []),
+        ({"gateways/b/all.yaml": naming("acme", "yours"), "deploy/a.yaml": text(*APP)}, []),
+        ({"gateways/b/all.yaml": naming("acme", "yours"), "gateways/a.yaml": text(*APP)}, BOTH),
         (
-            {"examples/b/all.yaml": naming("envyo", "pubilc")},
+            {"gateways/b/all.yaml": naming("envyo", "pubilc")},
             ["error gateway-class-missing", "error gateway-missing"],
         ),
-        ({"examples/a/more.yaml": text(gateway(name="b", of_class="envoy-gateway"))}, BOTH[:1]),
+        ({"gateways/a/more.yaml": text(gateway(name="b", of_class="envoy-gateway"))}, BOTH[:1]),
     ],
 )
 def test_an_example_may_leave_its_gateway_and_class_to_the_reader(audit, files, verdicts):
-    assert sorted(audit({"examples/a/all.yaml": EXAMPLE} | files).verdicts) == verdicts
+    assert sorted(audit({"gateways/a/all.yaml": EXAMPLE} | files).verdicts) == verdicts

@@ -20,7 +20,8 @@ from auditor.api import (
 
 @hookimpl
 def cluster_auditor_sources() -> Iterable[Source]:
-    return [Source("helm", _discover, order=10, marks_root=_is_chart)]
+    yield Source("helm", _discover, order=10, marks_root=_is_chart)
+    yield Source("helm-values", _discover_values, order=90)
 
 
 @hookimpl
@@ -47,6 +48,15 @@ def _discover(tree: Tree) -> Iterable[Unit]:
     from auditor_plugins.helm.discovery import discover
 
     return discover(tree)
+
+
+def _discover_values(tree: Tree) -> Iterable[Unit]:
+    paths = [path for path in tree.files if path.lower().endswith(("values.yaml", "values.yml"))]
+    if not paths:
+        return ()
+    from auditor_plugins.helm.loose_values import values_units
+
+    return values_units(paths)
 
 
 def _is_chart(folder: Path) -> bool:

@@ -13,7 +13,7 @@ from dataclasses import replace
 
 from auditor.api import Cluster, Finding, Label, Level, NotChecked, Unknown, rule
 from auditor.network.dns.domain import wrong_domain
-from auditor.network.dns.mentions import Form
+from auditor.network.dns.mentions import VARIABLE, Form
 from auditor.network.dns.names import Incomplete, Lookup, NoSuchService, distinct_lookups
 from auditor.network.dns.targets import missing_pod
 
@@ -27,7 +27,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
         pod = missing_pod(cluster, lookup)
         if lookup.services and not pod:
             continue
-        headline = f"{mention.workload} cannot resolve `{mention.host}`"
+        headline = f"{mention.workload} cannot resolve `{mention.host.replace(VARIABLE, '*')}`"
         at = Label(mention.at, "does not resolve")
         match lookup.verdict:
             case Unknown(gap) if lookup.name.qualified:
@@ -55,6 +55,8 @@ def _no_service(
     name, similar = lookup.name, absent.similar
     namespace = name.namespace or lookup.mention.workload.namespace
     place = f"namespace {namespace}" if namespace else "its namespace"
+    if namespace and VARIABLE in namespace:
+        namespace, place = None, "the input"
     is_proven = cluster.complete or (absent.misspelt and name.qualified)
     is_likely = similar or (name.qualified and namespace)
     remedy = "correct the name, or add the Service"

@@ -10,7 +10,7 @@ An empty selector, `{}`, takes all.
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, NotChecked, Unknown, rule
+from auditor.api import Cluster, Field, Finding, Label, Level, NotChecked, Unknown, rule
 from auditor.network.labels import pair_text
 from auditor.network.routing.scraping import Skipped, skipped_monitors
 
@@ -39,5 +39,11 @@ def _words(verdict: Skipped) -> tuple[str, str]:
         return "it does not look in that namespace", f"widen `{setting.key.text}`; `{{}}` takes all"
     if not scraper.selector:
         return f"it has no `{setting.key.text}`", f"add `{setting.key.text}: {{}}` to take all"
-    wanted = f"`{pair_text(setting)}`" if setting.text else f"a label `{setting['key'].text}`"
-    return f"it asks for {wanted}", "label the monitor so, or widen the selector"
+    return f"it asks for `{_requirement(setting)}`", "label the monitor so, or widen the selector"
+
+
+def _requirement(entry: Field) -> str:
+    if entry.text:
+        return pair_text(entry)
+    values = f" ({', '.join(entry['values'].texts)})" if entry["values"].texts else ""
+    return f"{entry['key'].text} {entry['operator'].text}{values}"

@@ -37,7 +37,7 @@ def violations(root: Field, data: Any, schema: Schema) -> Iterator[Violation]:
         field = reduce(Field.__getitem__, error.absolute_path, root)
         # jsonschema raises one error for each missing field; they are worded as one.
         key = field.path, error.validator
-        if key not in seen and not _is_undecided(error):
+        if key not in seen and not (field.unresolved or _is_undecided(error)):
             seen.add(key)
             yield from _describe(error, field)
 
