@@ -15,6 +15,8 @@ _KIND = r"""\bkind["']?\s*:[ \t]*["']?([A-Za-z0-9]*)"""
 _NAMESPACE = r"""(?m)^  namespace:[ \t]*["']?([a-z0-9-]+)["']?[ \t]*$"""
 _TEMPLATE_MARKS = ("{{", "{%", "<%")
 _LINE_MARKS = ("${", "%{", "#@")  # of a template only where they open a line
+_YTT = r"(?m)^[ \t]*#@(?: (?:load\(|def |if[ /]|for[ /])|overlay/|data/values)|: #@ \S"
+_TEMPLATE = "it is a template", "audit its rendered output, or exclude it"
 _MAKES_PODS = re.compile(
     "Pod|Deployment|.*Set|.*Job|ReplicationController|Rollout|DeploymentConfig"
 )
@@ -54,10 +56,18 @@ def unreadable(error: InputError, *, required: bool = True) -> Iterator[Gap | Un
     if faulty:
         yield Unreadable(error.message, at)
     if templated:
-        reason, remedy = "it is a template", "audit its rendered output, or exclude it"
+        reason, remedy = _TEMPLATE
     else:
         reason, remedy = error.message, "mend the file, or exclude it"
     yield _gap(source, text, reason, remedy, at, listed=not faulty, unread=faulty and not manifest)
+
+
+def ytt_gap(source: SourceFile) -> Gap | None:
+    """ytt's code stands in comments, so its templates parse, though not to what they make."""
+    if "#@" not in source.text or not re.search(_YTT, source.text):
+        return None
+    at = Field.at(source.start(), "syntax")
+    return _gap(source, source.text, *_TEMPLATE, at, listed=True, unread=False)
 
 
 def _is_template(text: str) -> bool:

@@ -57,6 +57,20 @@ def test_an_unquoted_placeholder_is_no_schema_fault(audit):
     assert audit({"a.yaml": config_map + "{name: a}"}).verdicts == ["error schema-violation"]
 
 
+@pytest.mark.parametrize(
+    ("comment", "verdicts", "gaps"),
+    [
+        ("#@ def metrics():", [], ["File/a.yaml"]),
+        ('#@ load("@ytt:data", "data")', [], ["File/a.yaml"]),
+        ("#@alice: is this still needed?", ["error schema-violation"], []),
+    ],
+)
+def test_a_ytt_template_is_not_checked(audit, comment, verdicts, gaps):
+    namespace = "metrics: {}\napiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n"
+    run = audit(APPLICATION | {"a.yaml": f"{comment}\n{namespace}"})
+    assert (run.verdicts, run.gaps) == (verdicts, gaps)
+
+
 def test_a_namespace_that_a_script_fills_in_is_not_named(check):
     lookup = {"command": ["sh", "-c", "nslookup billing.$(cat /ns).svc.cluster.local"]}
     (found,) = check(workload(container=lookup), service()).findings

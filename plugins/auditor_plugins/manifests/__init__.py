@@ -14,7 +14,7 @@ from auditor.api import (
     hookimpl,
     read_manifests,
 )
-from auditor.sources.manifests import unreadable
+from auditor.sources.manifests import unreadable, ytt_gap
 from auditor_plugins.manifests.patches import is_patch_file, patch_gap
 from auditor_plugins.manifests.rendered import name_templates
 
@@ -42,8 +42,8 @@ def _load(path: str, context: LoadContext) -> Iterator[object]:
     # Most other YAML and JSON is passed over without being parsed.
     if "apiVersion" not in source.text and "kind" not in source.text:
         return
-    if is_patch_file(path):
-        yield patch_gap(source)
+    if gap := patch_gap(source) if is_patch_file(path) else ytt_gap(source):
+        yield gap
         return
     facts = read_manifests(source)
     for fact in name_templates(facts) if "# Source: " in source.text else facts:
