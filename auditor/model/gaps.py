@@ -71,11 +71,6 @@ class Found(Generic[T]):
 
 
 @record
-class Absent:
-    """Not in the input, and no gap could supply it."""
-
-
-@record
 class Unknown:
     gap: Gap
 

@@ -4,6 +4,8 @@ A value of the wrong type or a missing field makes the API server refuse the obj
 field is refused by `kubectl apply` and dropped by laxer clients, so the setting has no effect. Most
 are misspelt or indented one level off.
 
+Correct the field's name, indentation or type; `kubectl explain` lists what its kind takes.
+
 Built-in kinds are checked against the cluster's Kubernetes version, and custom resources against
 the CustomResourceDefinitions in the input. Where the version is assumed, a field that another
 version accepts is only a note.
