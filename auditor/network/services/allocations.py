@@ -10,6 +10,7 @@ from auditor.model.cluster import Cluster, grouped
 from auditor.model.services import Service, ServicePort
 from auditor.model.settings import Claim
 from auditor.network.nearness import are_alternatives, surely_together
+from auditor.network.service_index import added_service_ranges
 from auditor.records import record
 
 Ranges = tuple[Network, ...]
@@ -63,7 +64,7 @@ def reserved_cluster_ips(cluster: Cluster) -> Iterator[tuple[Request, Claim[Rang
         address = parse_address(asked.at.text)
         if address is None or asked.service.resource.observed:
             continue
-        if not any(address in network for network in ranges):
+        if not any(address in network for network in (*ranges, *added_service_ranges(cluster))):
             yield asked, claims[0], False
         elif int(address) == int(ranges[0][0]) + 1 and asked.service.name != "kubernetes":
             yield asked, claims[0], True
