@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import reduce
 
-from auditor.api import ChartReference, Field, InputError, Workspace
+from auditor.api import ChartReference, Field, InputError, Resource, Workspace
 from auditor.model.releases import Release
+from auditor_plugins.helm.charts import Mount
 from auditor_plugins.helm.parameters import read_parameters
 from auditor_plugins.helm.release import known_namespace
-from auditor_plugins.helm.values import given_layers
+from auditor_plugins.helm.values import Layer, given_layers
 
 
 def declared(reference: ChartReference, workspace: Workspace, rendered: bool) -> Iterator[Release]:
@@ -22,3 +24,22 @@ def declared(reference: ChartReference, workspace: Workspace, rendered: bool) ->
     with suppress(InputError):
         values += [parameter.root for parameter in read_parameters(reference.parameters)]
     yield Release(owner, chart, version, known_namespace(reference), tuple(values), rendered)
+
+
+def declared_dependency(
+    reference: ChartReference, mount: Mount, layers: list[Layer], source: str
+) -> Iterator[Release]:
+    """A dependency that is missing, with the values that the charts above it pass down."""
+    name, owner = mount.entry, reference.owner
+    # Values from a Secret or a ConfigMap may be unknown, and nothing would show it here.
+    if name is None or name.text != mount.chart.name or (owner and owner.spec["valuesFrom"]):
+        return
+    entry = reduce(Field.__getitem__, name.path[:-1], name.document.root)
+    passed = (
+        reduce(Field.__getitem__, mount.scope[len(layer.scope) :], layer.root)
+        for layer in layers
+        if mount.scope[: len(layer.scope)] == layer.scope
+    )
+    namespace = known_namespace(reference)
+    asker = Resource(entry, "", "Subchart", mount.scope[-1], namespace, source)
+    yield Release(asker, name, entry["version"], namespace, tuple(filter(None, passed)), False)

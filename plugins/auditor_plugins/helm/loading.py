@@ -28,8 +28,8 @@ from auditor.sources.units import ReadsCapabilities
 from auditor_plugins.helm.assembly import Assembler
 from auditor_plugins.helm.blame.locator import RenderedLocator
 from auditor_plugins.helm.blame.origins import Origins, Rendered
-from auditor_plugins.helm.charts import Layout, Mount
-from auditor_plugins.helm.declared import declared
+from auditor_plugins.helm.charts import Chart, Layout, Mount
+from auditor_plugins.helm.declared import declared, declared_dependency
 from auditor_plugins.helm.failures import Failure, diagnose, invalid_output
 from auditor_plugins.helm.release import UNKNOWN_NAMESPACE, Release, known_namespace, render
 
@@ -95,7 +95,11 @@ class _Loader:
         yield Includes(frozenset([*folders, *emitted]))
         if release.mentions(b"Capabilities") or release.layout.chart.metadata["kubeVersion"]:
             yield ReadsCapabilities()
-        yield from self._dependency_gaps(release)
+        enabled = {release.layout.find(label)[0] for label, _ in release.output.parts}
+        yield from self._dependency_gaps(release, {mount.chart for mount in enabled})
+        for mount in release.layout.mounts:
+            if mount.chart.missing and mount in enabled:
+                yield from declared_dependency(self._reference, mount, release.layers, self._source)
         if release.output.error:
             yield from self._failed(diagnose(origins))
             return
@@ -136,10 +140,9 @@ class _Loader:
             return self._namespace
         return None if UNKNOWN_NAMESPACE in written.upper() else resource.namespace
 
-    def _dependency_gaps(self, release: Release) -> Iterator[Gap]:
+    def _dependency_gaps(self, release: Release, enabled: set[Chart]) -> Iterator[Gap]:
         """One gap for all the dependencies that are missing for the same reason."""
         layout = release.layout
-        enabled = {layout.find(label)[0].chart for label, _ in release.output.parts}
         # Even a disabled dependency may be the one whose named templates were wanted.
         all_count = release.output.error or release.skipped
         causes: dict[tuple[str, str], list[Mount]] = {}

@@ -1,5 +1,7 @@
 """Stages `helmCharts`: the Helm plugin renders each, and its objects become resources."""
 
+from dataclasses import replace
+
 from auditor.api import ChartReference, Field, Gap, RemoteChart, Resource
 from auditor.documents.workspace import join
 from auditor_plugins.kustomize.kustomization import chart_folder, get
@@ -24,6 +26,11 @@ def stage_chart(inputs: Inputs, scope: Scope, root: Field, entry: Field) -> None
     reference = ChartReference(
         chart, release or "release-name", namespace, values, origin=name, subject=subject
     )
+    if isinstance(chart, RemoteChart):
+        source = name.locate().path
+        owner = Resource(entry, "", "HelmChart", release or name.text, namespace or None, source)
+        version = get(entry, "version") or get(entry, "chartVersion")
+        reference = replace(reference, owner=owner, version=version)
     facts = inputs.context.load(reference)
     scope.plan.facts += [fact for fact in facts if not isinstance(fact, Resource)]
     if any(isinstance(fact, Gap) for fact in facts):
