@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 
 from auditor.documents.fields import Field
+from auditor.model.settings import Setting
 from auditor.records import record
 
 CONTROL_PLANE_KEYS = ("node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master")
+KEEPS_MASTER_LABEL = Setting[bool]("whether the installer still sets the master label")
 
 
 @record

@@ -11,8 +11,10 @@ _CLASSES = {
     "GatewayClass": ("gke-l7-*", "istio", "istio-*", "azure-alb-*"),
 }
 _LABEL_KEYS = ("component", "k8s-app")
+_DNS_LABELS = ("k8s-app=kube-dns", "k8s-app=coredns")
 _SYSTEM_LABELS = (
-    *(f"k8s-app={name}" for name in ("kube-dns", "coredns", "kube-proxy", "metrics-server")),
+    *_DNS_LABELS,
+    *(f"k8s-app={name}" for name in ("kube-proxy", "metrics-server")),
     *(
         f"{key}={name}"
         for key in _LABEL_KEYS
@@ -24,6 +26,9 @@ _SYSTEM_LABELS = (
 @hookimpl
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Gap]:
     shown = {f"{key}={w.labels.get(key)}" for w in cluster.workloads for key in _LABEL_KEYS}
+    # Installers give the DNS pods one label or the other.
+    if shown.intersection(_DNS_LABELS):
+        shown.update(_DNS_LABELS)
     yield Gap(
         "Namespace/kube-system",
         _REASON,

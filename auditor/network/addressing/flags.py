@@ -60,6 +60,11 @@ class Flags:
                 yield from self._proxy()
             case "kubelet":
                 yield from self._number("max-pods", addressing.MAX_PODS)
+                if servers := self._known("cluster-dns"):
+                    listed = tuple(entries(servers))
+                    yield settings.CLUSTER_DNS.claim(
+                        listed, servers, "--cluster-dns", self.strength
+                    )
             case "etcd":
                 yield from self._listeners("listen-metrics-urls")
 
@@ -85,6 +90,7 @@ class Flags:
 
     def _controller_manager(self) -> Iterator[object]:
         yield from self._ranges("cluster-cidr", Use.PODS)
+        yield from self._ranges("service-cluster-ip-range", Use.SERVICES)
         if value := self._known("allocate-node-cidrs"):
             allocates, by = is_true(value), "--allocate-node-cidrs"
             yield addressing.ALLOCATES_POD_CIDRS.claim(allocates, value, by, self.strength)
@@ -118,6 +124,11 @@ class Flags:
             opened = (bool(gates and f"{name}=true" in gates.text) for name in proxy.MODE_GATES)
             yield settings.PROXY_MODE.claim(mode.text, mode, "--proxy-mode", self.strength)
             yield RequestedMode(mode, *opened)
+        by = "--ipvs-strict-arp"
+        if value := self._known("ipvs-strict-arp"):
+            yield settings.STRICT_ARP.claim(is_true(value), value, by, self.strength)
+        elif mode and "ipvs-strict-arp" not in self.values:
+            yield settings.STRICT_ARP.claim(False, mode, by, Strength.DEFAULT)
         if value := self._known("masquerade-all"):
             is_on = is_true(value)
             yield proxy.MASQUERADE_ALL.claim(is_on, value, "--masquerade-all", self.strength)

@@ -67,6 +67,13 @@ def range_facts(
         yield setting.claim(tuple(networks), field, by, strength)
 
 
+def domain_claims(
+    field: Field, by: str, strength: Strength = Strength.EXPLICIT
+) -> Iterator[object]:
+    if field.text and not field.unresolved:
+        yield settings.CLUSTER_DOMAIN.claim(field.text, field, by, strength)
+
+
 def why_no_range(text: str) -> str:
     if parse_address(text):
         return f"`{text}` has no prefix length"

@@ -29,7 +29,7 @@ def lax_arp(cluster: Cluster) -> tuple[ArpResponder, Fault] | None:
         return responder, Fault(
             f"kube-proxy is in IPVS mode, and `{strict.by}` is off",
             lines[0][0],
-            f"set `{strict.by}: true`",
+            f"pass `{strict.by}=true`" if strict.by[0] == "-" else f"set `{strict.by}: true`",
             lines[1:],
             Grade.PROVEN if drops or checked is not None else Grade.LIKELY,
         )

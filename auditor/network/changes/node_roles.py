@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
-from auditor.model.nodes import CONTROL_PLANE_KEYS
+from auditor.model.nodes import CONTROL_PLANE_KEYS, KEEPS_MASTER_LABEL
 from auditor.model.resources import Resource
 from auditor.model.settings import KUBERNETES_VERSION, Strength
 from auditor.model.workloads import Spread, Workload
@@ -138,6 +138,8 @@ def _tolerates_all(toleration: Field) -> bool:
 
 @per_cluster
 def _is_other_distribution(cluster: Cluster) -> bool:
+    if cluster.claims(KEEPS_MASTER_LABEL):
+        return True
     return any(item.group.endswith(_OTHER_DISTRIBUTIONS) for item in cluster.resources) or any(
         suffix in claim.at.text
         for claim in cluster.claims(KUBERNETES_VERSION)

@@ -14,6 +14,7 @@ from auditor.network.dns.cache import DnsCache
 from auditor.network.node_agents import node_agents
 from auditor.network.ports import PortPath, port_paths
 from auditor.network.selectors import NoPods, selections
+from auditor.network.service_index import added_service_ranges
 from auditor.records import record
 
 _DNS_NAMES = ("kube-dns", "coredns")
@@ -112,6 +113,9 @@ def _look_up(
         return Found(holder)
     caches = dns_caches(cluster)
     promised = _claimed(cluster, settings.DNS_CACHE_ADDRESSES, settings.EXTERNAL_DNS_ADDRESSES)
+    # Within the service range, even a resolver of the user's choice needs a Service.
+    if cluster.claims(settings.SERVICE_RANGES) and not service_range_without(cluster, address):
+        promised = _claimed(cluster, settings.DNS_CACHE_ADDRESSES)
     if address in promised or any(cache.may_bind(address) for cache in caches):
         return Found(None)
     if not address.is_link_local and (ranges := service_range_without(cluster, address)):
@@ -144,7 +148,8 @@ def _look_up(
 def service_range_without(cluster: Cluster, address: Address) -> Claim[tuple[Network, ...]] | None:
     """The service range, if no source states one that holds the address."""
     claims = cluster.claims(settings.SERVICE_RANGES)
-    held = any(address in network for claim in claims for network in claim.value)
+    stated = (network for claim in claims for network in claim.value)
+    held = any(address in network for network in (*stated, *added_service_ranges(cluster)))
     return claims[0] if claims and not held else None
 
 

@@ -31,8 +31,11 @@ def claimed_domains(cluster: Cluster) -> list[Domain]:
 
 
 def wrong_domain(cluster: Cluster, lookup: Lookup) -> Domain | None:
-    """The cluster's domain, if the name is under another. If assumed, it is `at` the name."""
-    written = lookup.name.domain
+    return domain_instead_of(cluster, lookup.name.domain, lookup.mention.at)
+
+
+def domain_instead_of(cluster: Cluster, written: str, at: Field) -> Domain | None:
+    """The cluster's domain, if a name is under another. If assumed, it is `at` the name."""
     if not written or VARIABLE in written or written == "clusterset.local":
         return None
     known = claimed_domains(cluster)
@@ -44,7 +47,7 @@ def wrong_domain(cluster: Cluster, lookup: Lookup) -> Domain | None:
         known = known + served_domains(cluster)
     if any(domain.name == written for domain in known):
         return None
-    actual = known[0] if known else Domain(DEFAULT_DOMAIN, lookup.mention.at)
+    actual = known[0] if known else Domain(DEFAULT_DOMAIN, at)
     is_slip = is_typo(written, DEFAULT_DOMAIN) or actual.name.startswith(f"{written}.")
     # Any other domain may well be that of another cluster.
     return actual if is_slip or (known and written == DEFAULT_DOMAIN) else None

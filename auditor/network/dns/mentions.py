@@ -14,7 +14,10 @@ from auditor.records import record
 # Stands for the part of a name that a variable fills in. No Service or namespace has it.
 VARIABLE = "_"
 
-_PLACEHOLDER = r"\$\{[^{}]*\}|\$\([^()]*\)|\{\{[^{}]*\}\}|\$\w+|<\w[\w-]*>|\{[\w.]*\}|%[sd]|\*"
+_PLACEHOLDER = (
+    r"\$\{[^{}]*\}|\$\([^()]*\)|\{\{[^{}]*\}\}|\$\w+|<\w[\w-]*>|\{[\w.]*\}|%[sd]|\*"
+    r"|__[A-Z][A-Z_]{0,62}__"  # also what a chart gets for an unknown namespace
+)
 _ADDRESS = (
     r"(?:(?<![\w+])(?P<scheme>[a-z][a-z0-9+]{0,19}):///?|(?<![\w./:\\-]))"
     r"(?P<host>[a-z_][a-z0-9_-]{0,62}(?:\.[a-z0-9_-]{1,63}){0,12})\.?"

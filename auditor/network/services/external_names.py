@@ -39,6 +39,12 @@ def external_name_fault(cluster: Cluster, service: Service) -> NameFault | None:
         return None
     if (target, namespace) == (service.name, service.namespace):
         return NameFault("it is an alias for itself")
+    if suffix != f"svc.{domain}":
+        from auditor.network.dns.domain import domain_instead_of
+
+        if actual := domain_instead_of(cluster, suffix.removeprefix("svc."), field):
+            full = f"{target}.{namespace}.svc.{actual.name}"
+            return NameFault(f"the cluster's domain is {actual.name}", full)
     if _exists(cluster, target, namespace) or cluster.named("Service", target):
         return None
     for other in cluster.services:

@@ -14,9 +14,12 @@ Reader = Callable[[Field, str], Iterator[object]]
 
 _PATH_WORDS = ("config", "k3s", "rke2", "talos", "controlplane")
 _K3S_PATH = r"(config(\.yaml\.d/[^/]+)?|(k3s|rke2)[^/]*(/[^/]+)?)\.ya?ml$"
-_K3S_SIGN = r"(?m)^(cluster-cidr|service-cidr|disable-kube-proxy):"
+_K3S_SIGN = (
+    r"(?m)^(cluster-(cidr|dns|domain)|service-(cidr|node-port-range)|disable-kube-proxy"
+    r"|kube(let|-[a-z-]+)-arg|flannel-backend|tls-san|write-kubeconfig-mode):"
+)
 _TALOS_PATH = r"(talos.*|controlplane)\.ya?ml$"
-_TALOS_SIGN = r"(?m)^(cluster:|kind: (KubeNetwork|KubeProxy|Layer2VIP)Config) *$"
+_TALOS_SIGN = r"(?m)^(cluster:|machine:|kind: (KubeNetwork|KubeProxy|Layer2VIP)Config) *$"
 _OF_OTHER_SOURCES = r"(?m)^(sops|metadata):"
 
 

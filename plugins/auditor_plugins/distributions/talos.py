@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from auditor.api import Field, settings
 from auditor.model.addressing import NODE_PREFIXES, Use
 from auditor.network.addressing.flags import Flags, flag_values
-from auditor.network.addressing.reading import host_address, number_in, range_facts
+from auditor.network.addressing.reading import domain_claims, host_address, number_in, range_facts
 
 _COMPONENTS = {
     "apiServer": "kube-apiserver",
@@ -31,6 +31,7 @@ def facts(root: Field, source: str) -> Iterator[object]:
 def _network(network: Field, source: str) -> Iterator[object]:
     for key, use in (("podSubnets", Use.PODS), ("serviceSubnets", Use.SERVICES)):
         yield from range_facts(use, network[key], key, source)
+    yield from domain_claims(network["dnsDomain"], "dnsDomain")
     for family, setting in NODE_PREFIXES.items():
         key = f"nodeCIDRMaskSizeIPv{family}"
         if length := number_in(network[key]):
@@ -44,6 +45,13 @@ def _machine(root: Field, source: str) -> Iterator[object]:
     if (switch := cluster["proxy"]["disabled"]).value is True:
         yield settings.PROXY_MODE.claim("none", switch, "proxy.disabled")
     for key, component in _COMPONENTS.items():
-        yield from Flags(component, flag_values(cluster[key]["extraArgs"]), source).facts()
+        flags = flag_values(cluster[key]["extraArgs"])
+        if key == "proxy":
+            flags.setdefault("proxy-mode", cluster[key]["mode"])
+        yield from Flags(component, flags, source).facts()
+    kubelet = root["machine"]["kubelet"]
+    yield from Flags("kubelet", flag_values(kubelet["extraArgs"]), source).facts()
+    if servers := tuple(kubelet["clusterDNS"]):
+        yield settings.CLUSTER_DNS.claim(servers, kubelet["clusterDNS"], "clusterDNS")
     for interface in root["machine"]["network"]["interfaces"]:
         yield from host_address(interface["vip"]["ip"], "Talos's vip", source, floating=True)

@@ -52,7 +52,7 @@ def _is_dump(tree: Tree, path: str) -> bool:
         return False
     placed = path in tree.named or re.search(NODE_FOLDER, path)
     by_suffix = re.search(TOOL_NAMES, suffix) or (suffix in _SUFFIXES and (telling or suffix))
-    if not (placed or by_suffix or name == "nftables.conf"):
+    if not (placed or by_suffix or (suffix == ".conf" and "tables" in path)):
         return False
     try:
         head = decode(tree.workspace.read_bytes(path, first=_SNIFFED_BYTES))

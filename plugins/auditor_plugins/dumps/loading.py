@@ -9,7 +9,7 @@ from auditor.documents.source import decode
 from auditor.model.rulesets import DumpFile, Ruleset
 from auditor_plugins.dumps import iptables, ipvs, nft, sysctl
 from auditor_plugins.dumps.drafts import Shared, TableDraft
-from auditor_plugins.dumps.paths import is_among_dumps, is_boot_file, node_name
+from auditor_plugins.dumps.paths import is_boot_file, is_kernel_output, node_name
 
 _AGAIN = "save the whole output again"
 _LIVE_SYSCTL = r"^kernel\.osrelease|^\S+@\S+.{0,40}[#$] (sudo )?sysctl (-a|net)"
@@ -61,7 +61,7 @@ def _read(text: str, file: DumpFile, shared: Shared) -> Iterator[object]:
         return
     claims = list(sysctl.read_claims(SourceFile(file.path, text), node))
     # Elsewhere, the same lines may be notes on what to set.
-    if claims and not (is_among_dumps(file.path) or re.search(_LIVE_SYSCTL, text, re.MULTILINE)):
+    if claims and not (is_kernel_output(file.path) or re.search(_LIVE_SYSCTL, text, re.MULTILINE)):
         claims = []
     yield from claims
     if drafts or servers:

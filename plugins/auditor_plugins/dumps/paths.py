@@ -23,8 +23,10 @@ def is_in_node_folder(path: str) -> bool:
     return re.search(NODE_FOLDER, path) is not None
 
 
-def is_among_dumps(path: str) -> bool:
-    return is_in_node_folder(path) or re.search(r"(?<![a-z])dumps?/", path) is not None
+def is_kernel_output(path: str) -> bool:
+    """Whether it lies among dumps, or is named after the command `sysctl -a`."""
+    sign = r"(?<![a-z])dumps?/|sysctl[-_ ]+a(ll)?(?![a-z])"
+    return is_in_node_folder(path) or re.search(sign, path) is not None
 
 
 def is_boot_file(path: str) -> bool:

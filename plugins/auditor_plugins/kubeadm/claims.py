@@ -8,7 +8,7 @@ from auditor.model.addressing import MAX_PODS, Use
 from auditor.model.dns import RESOLV_CONF
 from auditor.model.gaps import Unreadable
 from auditor.network.addressing.flags import flag_values
-from auditor.network.addressing.reading import number_in, range_facts, with_value
+from auditor.network.addressing.reading import domain_claims, number_in, range_facts, with_value
 from auditor.network.dns.cluster_dns import dns_services
 from auditor_plugins.kubeadm.components import control_plane_facts, registration_facts
 from auditor_plugins.kubeadm.files import ConfigFile
@@ -20,19 +20,20 @@ _DNS_OFFSET = 10
 
 def claims(files: Sequence[ConfigFile], cluster: Cluster) -> Iterator[object]:
     skipped = {phase for file in files for phase in file.root["skipPhases"].texts}
+    configures_proxy = any(file.root["kind"].text == "KubeProxyConfiguration" for file in files)
     for file in files:
         match file.root["kind"].text:
             case "ClusterConfiguration":
                 yield from _cluster_claims(file)
                 yield from _service_claims(file, cluster, skipped)
                 yield from control_plane_facts(file)
-                yield from default_metrics(file)
+                if not configures_proxy:
+                    yield from default_metrics(file)
             case "KubeletConfiguration":
                 yield from _kubelet_claims(file)
             case "KubeProxyConfiguration":
                 yield from proxy_claims(file)
             case _:
-                yield from _registration_claims(file)
                 yield from registration_facts(file)
 
 
@@ -46,9 +47,7 @@ def _cluster_claims(file: ConfigFile) -> Iterator[object]:
         yield settings.KUBERNETES_VERSION.claim(
             version, written, "kubernetesVersion", file.strength
         )
-    domain = networking["dnsDomain"]
-    if domain.text and not domain.unresolved:
-        yield settings.CLUSTER_DOMAIN.claim(domain.text, domain, "dnsDomain", file.strength)
+    yield from domain_claims(networking["dnsDomain"], "dnsDomain", file.strength)
     proxy_off = file.root["proxy"]["disabled"]
     if proxy_off.value is True:
         yield settings.PROXY_MODE.claim("none", proxy_off, "proxy.disabled", file.strength)
@@ -91,14 +90,6 @@ def _kubelet_claims(file: ConfigFile) -> Iterator[object]:
         # kubeadm fills in a missing list, but leaves an empty one as it is.
         entries = tuple(servers) or (servers,)
         yield settings.CLUSTER_DNS.claim(entries, servers, "clusterDNS", file.strength)
-    if domain.text and not domain.unresolved:
-        yield settings.CLUSTER_DOMAIN.claim(domain.text, domain, "clusterDomain", file.strength)
+    yield from domain_claims(domain, "clusterDomain", file.strength)
     if (path := file.root["resolvConf"]).text:
         yield RESOLV_CONF.claim(path.text, path, "resolvConf", file.strength)
-
-
-def _registration_claims(file: ConfigFile) -> Iterator[object]:
-    flag = flag_values(file.root["nodeRegistration"]["kubeletExtraArgs"]).get("cluster-dns")
-    if flag and flag.text:
-        entries = tuple(Field(text, flag.document, flag.path) for text in flag.text.split(","))
-        yield settings.CLUSTER_DNS.claim(entries, flag, "--cluster-dns", file.strength)

@@ -15,7 +15,7 @@ _BIND_FLAGS = {
     "kube-scheduler": "--bind-address",
     "etcd": "--listen-metrics-urls",
 }
-_SWITCHES = ("allocate-node-cidrs", "masquerade-all")
+_SWITCHES = ("allocate-node-cidrs", "masquerade-all", "ipvs-strict-arp")
 _PROGRAMS = ("kube-apiserver", "kube-proxy", *_BIND_FLAGS)
 
 
@@ -73,10 +73,14 @@ def running_components(agents: list[Workload]) -> Iterator[object]:
         if resource.namespace in ("kube-system", None):
             strength = Strength.OBSERVED if resource.observed else Strength.EXPLICIT
             for container in workload.containers:
-                if container.name in _PROGRAMS:
-                    yield from Flags(
-                        container.name, _flags(container), resource.source, strength
-                    ).facts()
+                if program := _program(container):
+                    yield from Flags(program, _flags(container), resource.source, strength).facts()
+
+
+def _program(container: Container) -> str | None:
+    """By the container's name, its command, or the word after a launcher such as `go-runner`."""
+    names = (container.name, *(word.text.rpartition("/")[2] for word in container.words[:2]))
+    return next((name for name in names if name in _PROGRAMS), None)
 
 
 def _flags(container: Container) -> dict[str, Field]:

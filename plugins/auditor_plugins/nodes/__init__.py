@@ -1,4 +1,4 @@
-"""Files of a node's operating system: sysctl, kernel modules, Docker and host firewalls."""
+"""Files of a node's operating system: sysctl, modules, kubelet flags, Docker and firewalls."""
 
 import importlib
 from collections.abc import Iterable, Iterator
@@ -13,6 +13,8 @@ def cluster_auditor_sources() -> Iterator[Source]:
     yield Source("kernel modules", partial(_discover, "modules", ("modules",)), order=59)
     yield Source("firewalld", partial(_discover, "firewalld", ("firewalld/",)), order=59)
     yield Source("Docker", partial(_discover, "docker", ("daemon.json",)), order=60)
+    yield Source("kubelet", partial(_discover, "kubelet", ("kubelet", "kubeadm-flags")), order=59)
+    yield Source("component files", partial(_discover, "components", (".conf",)), order=59)
     yield Source("ufw", partial(_discover, "ufw", ("ufw",)), order=60)
 
 
