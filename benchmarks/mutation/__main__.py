@@ -4,7 +4,7 @@
     python -m benchmarks.mutation FOLDER [--seed N] [--sample N] [--minutes N]
 
 FOLDER gets a copy of HEAD, and keeps the progress: the same command goes on where it stopped. Read
-`unnoticed-SEED.txt` and `unreached.txt` there. Every test must first pass without a mutant.
+`unnoticed-SEED.txt` and `unreached.txt` there. The exit code is 1 if a test fails on the original.
 
     killed     a test fails, which passes when run alone on the original
     survived   every test that reaches the mutant passes
@@ -23,7 +23,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.mutation.campaign import Campaign
-from benchmarks.mutation.results import summarise
+from benchmarks.mutation.results import results, summarise
 from benchmarks.mutation.suite import with_suite
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -43,10 +43,10 @@ def main() -> int:
         return _run_in_copy(flags.folder)
     # A mutant that is written to the copy must be undone on the way out.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if code := with_suite(lambda suite: Campaign(suite, flags).run()):
-        return code
-    summarise(flags.seed)
-    return 0
+    code = with_suite(lambda suite: Campaign(suite, flags).run())
+    if results(flags.seed):
+        summarise(flags.seed)
+    return code
 
 
 def _run_in_copy(folder: Path) -> int:

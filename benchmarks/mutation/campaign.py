@@ -34,10 +34,10 @@ class Campaign:
         self._control = _kept(Path("control.pickle"), self._run_control)
         self._trusted: set[str] = set()
 
-    def run(self) -> None:
-        print(f"control: {len(self._control.reached)} tests pass", flush=True)
-        if self._control.failed:
-            raise SystemExit("\n".join(["These fail without a mutant:", *self._control.failed]))
+    def run(self) -> bool:
+        """Returns whether the control passed. A test that fails there gets no mutants."""
+        passed, failed = len(self._control.reached), self._control.failed
+        print(f"control: {passed} tests pass, {len(failed)} fail", *failed, sep="\n", flush=True)
         self._list_unreached()
         seed, patience = self._flags.seed, self._flags.patience
         # Any beginning of a shuffled list is a fair sample, so a run may stop and go on.
@@ -51,14 +51,17 @@ class Campaign:
                 break
             row = {"index": index, "patience": patience, "old": mutant.old}
             record(seed, row | asdict(mutant) | asdict(self._try(mutant)))
+        return not failed
 
     def _run_control(self) -> Control:
         self._probes.install(self._suite.functions)
         control = Control({}, {}, [])
         for test in self._suite.tests:
             passed, control.seconds[test] = self._suite.timed(test)
-            control.reached[test] = self._probes.take()
-            if not passed:
+            sites = self._probes.take()
+            if passed:
+                control.reached[test] = sites
+            else:
                 control.failed.append(test)
         by_speed = sorted(control.reached.items(), key=lambda pair: control.seconds[pair[0]])
         return Control(dict(by_speed), control.seconds, control.failed)

@@ -141,8 +141,8 @@ def forked(work: Callable[[], T]) -> T | None:
     return result
 
 
-def with_suite(work: Callable[[Suite], None]) -> int:
-    """Collects the tests, and hands them to `work` instead of running them."""
+def with_suite(work: Callable[[Suite], bool]) -> int:
+    """Collects the tests, and hands them to `work` instead of running them. It says if all is well."""
 
     class Loop:
         def pytest_runtestloop(self, session: Any) -> bool:
@@ -150,7 +150,7 @@ def with_suite(work: Callable[[Suite], None]) -> int:
                 pytest.exit("the tests cannot be collected", pytest.ExitCode.INTERRUPTED)
             plugins = session.config.pluginmanager
             plugins.get_plugin("terminalreporter")._tw._file = Path(os.devnull).open("w")  # noqa: SIM115
-            work(Suite(session))
+            session.testsfailed = not work(Suite(session))
             return True
 
     return pytest.main([*OPTIONS, *LEFT_OUT, "tests"], plugins=[Loop()])
