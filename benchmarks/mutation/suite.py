@@ -142,7 +142,7 @@ def forked(work: Callable[[], T]) -> T | None:
 
 
 def with_suite(work: Callable[[Suite], bool]) -> int:
-    """Collects the tests, and hands them to `work` instead of running them. It says if all is well."""
+    """Collects the tests, and hands them to `work` which says whether all is well."""
 
     class Loop:
         def pytest_runtestloop(self, session: Any) -> bool:
