@@ -2,6 +2,8 @@
 
 from hashlib import sha256
 
+import yaml
+
 from tests.balancing.objects import (
     HOME,
     NEW,
@@ -13,7 +15,7 @@ from tests.balancing.objects import (
     peer,
     speaker,
 )
-from tests.objects import advertisement, node, pool, resource, text, workload
+from tests.objects import advertisement, config_map, node, pool, resource, text, workload
 from tests.policies.objects import kubeadm
 from tests.routing.objects import remote_chart
 from tests.tables import cases, changed, expressions, hops, said, worst_hop
@@ -255,3 +257,38 @@ def test_one_node_answers_on_layer_2_and_the_others_stand_by(write, cli):
         "announces": [winner],
         "stands by": sorted(set("abc") - {winner}),
     }
+
+
+def legacy(rack):
+    selectors = [{"match-labels": {"rack": rack}}]
+    router = {
+        "peer-address": "192.0.2.254",
+        "peer-asn": 1,
+        "my-asn": 2,
+        "node-selectors": selectors,
+    }
+    pools = [{"name": "office", "protocol": "bgp", "addresses": ["192.0.2.128/28"]}]
+    content = yaml.safe_dump({"peers": [router], "address-pools": pools})
+    return [config_map("config", {"config": content}, HOME), speaker("0.12.1")]
+
+
+@cases(a_node=(legacy("1"),), no_node=(legacy("2"), "error pool-unannounced"))
+def test_a_peer_in_the_old_config_map_selects_nodes(faults, given, expected):
+    assert faults(RACK, *given) == expected
+
+
+def served_from(place, **conditions):
+    endpoints = [{"addresses": ["10.244.0.5"], "nodeName": place, "conditions": conditions}]
+    fields = {"addressType": "IPv4", "endpoints": endpoints}
+    made = resource("discovery.k8s.io/v1", "EndpointSlice", "web-1", **fields)
+    return changed(made, "metadata.labels", {"kubernetes.io/service-name": "web"})
+
+
+@cases(
+    on_an_announcing_node=([served_from("a")],),
+    on_another=([served_from("b")], "error service-unannounced"),
+    still_serving=([served_from("b"), served_from("a", ready=False, serving=True)],),
+)
+def test_local_policy_goes_by_endpoints(faults, given, expected):
+    on_rack = advertisement(nodeSelectors=[matching(rack="1")])
+    assert faults(OFFICE, on_rack, RACK, node("b"), balanced(local=True), *given) == expected

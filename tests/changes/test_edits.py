@@ -177,3 +177,25 @@ def shrunk(annotations=None, **spec):
 )
 def test_only_a_pool_in_use_shrinks(changes, given, expected):
     assert changes(*given).verdicts == expected
+
+
+UNREAD = remote_chart("shop")
+LOSES = "warning service-loses-pods"
+
+
+@cases(
+    labels_part_beside_a_chart=(
+        (
+            [workload("api", {"tier": "a"}), service(selector={"tier": "a"}), UNREAD],
+            [workload("api", {"role": "b"}), service(selector={"tier": "a"}), UNREAD],
+        ),
+        LOSES,
+    ),
+    labels_to_come=(([workload(), service()], [workload(labels={"app": "${APP}"}), service()]),),
+    selector_to_come=(
+        ([workload(), service()], [workload(), service(selector={"app": "${APP}"})]),
+    ),
+    handed_to_a_new_chart=(([workload(), service()], [service(), UNREAD]),),
+)
+def test_service_loses_its_pods(diff, given, expected):
+    assert diff(*given, "--select", "service-loses-pods").verdicts == expected
