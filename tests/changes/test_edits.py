@@ -98,6 +98,21 @@ RECREATED = "warning immutable-field-changes"
     ),
     removed_into_a_chart=(([workload()], [remote_chart("shop")]),),
     removed_beside_a_chart=(([workload()], [remote_chart("edge")]), "note object-left-behind"),
+    **{
+        f"{kind}_removed": (
+            ([resource(group, kind, "one"), remote_chart("edge")], [remote_chart("edge")]),
+            "note object-left-behind",
+        )
+        for group, kind in (
+            ("apps/v1", "DaemonSet"),
+            ("apps/v1", "StatefulSet"),
+            ("v1", "Service"),
+            ("networking.k8s.io/v1", "Ingress"),
+            ("networking.k8s.io/v1", "NetworkPolicy"),
+            ("gateway.networking.k8s.io/v1", "Gateway"),
+            ("metallb.io/v1beta2", "BGPPeer"),
+        )
+    },
 )
 def test_object(changes, given, expected):
     assert changes(*given).verdicts == expected

@@ -108,6 +108,7 @@ def cilium(kind="CiliumNetworkPolicy", place="shop", **rules):
         [policy(), cilium("CiliumClusterwideNetworkPolicy", None, ingress=[{}])],
         "unknown",
     ),
+    policy_for_pods_to_come=([policy("${APP}")], "unknown"),
 )
 def test_pod(state, given, expected):
     assert [state([*API, client(), *given], "web")] == expected
@@ -166,6 +167,13 @@ NO_DNS = "warning policy-blocks-dns"
     cache_by_namespace=([*ON_NODE, to_dns(named("kube-system"))], NO_DNS),
     cache_behind_a_redirect=([cache(), ON_NODE[1], to_dns(named("kube-system"))],),
     cache_that_no_kubelet_names=([ON_NODE[0], to_dns(block("169.254.20.10/32"))],),
+    cache_behind_ciliums_redirect=(
+        [
+            *ON_NODE,
+            resource("cilium.io/v2", "CiliumLocalRedirectPolicy", "dns"),
+            to_dns(named("kube-system")),
+        ],
+    ),
 )
 def test_dns_cache(check, given, expected):
     assert check(*API, client(), *given, flags=("--select", "network-policy")).verdicts == expected
@@ -177,6 +185,10 @@ def test_dns_cache(check, given, expected):
     no_pods=([client(replicas=0), egress()],),
     own_resolver=(
         [client("https://example.com", dnsConfig={"nameservers": ["192.0.2.1"]}), egress()],
+    ),
+    plugin_that_enforces_nothing=(
+        [client("https://example.com"), egress(), FLANNEL],
+        "note policy-not-enforced",
     ),
 )
 def test_who_needs_dns(check, given, expected):

@@ -7,6 +7,7 @@ from tests.routing.objects import (
     ANYWHERE,
     APP,
     gateway,
+    grant,
     ingress_class,
     ingress_route,
     istio,
@@ -136,8 +137,11 @@ def test_url_that_no_route_takes(write, cli, made):
     assert (run.code, "no route in the input takes" in run.stderr) == (2, True)
 
 
-def test_the_most_specific_host_takes_a_request(write, cli):
-    wide, narrow = ("*.example.com", "web"), ("*.shop.example.com", "api")
+@pytest.mark.parametrize(
+    "hosts", [("*.example.com", "*.shop.example.com"), ("*.shop.example.com", "a.shop.example.com")]
+)
+def test_the_most_specific_host_takes_a_request(write, cli, hosts):
+    wide, narrow = zip(hosts, ("web", "api"), strict=True)
     routes = [route(backend={"name": to}, name=to, hostnames=[host]) for host, to in (wide, narrow)]
     write({"all.yaml": text(*APP, workload("api"), service("api"), ENVOY, gateway(), *routes)})
     (hop,) = hops(cli, "Service port", "http://a.shop.example.com")
@@ -147,6 +151,10 @@ def test_the_most_specific_host_takes_a_request(write, cli):
 def tls(namespace):
     references = [{"name": "certificate", "namespace": namespace}]
     return gateway(listener(port=443, protocol="HTTPS", tls={"certificateRefs": references}))
+
+
+def granting(kind):
+    return changed(grant("vault", "Gateway", kind), "spec.from.0.namespace", "shop")
 
 
 SECRET = resource("v1", "Secret", "certificate", "vault", type="kubernetes.io/tls")
@@ -159,6 +167,11 @@ SECRET = resource("v1", "Secret", "certificate", "vault", type="kubernetes.io/tl
     gateway_for_all=(
         [gateway(listener(**ANYWHERE), namespace="edge"), route({"namespace": "edge"})],
         "ok",
+    ),
+    certificate_granted=([tls("vault"), route(), SECRET, granting("Secret")], "ok"),
+    another_kind_granted=(
+        [tls("vault"), route(), SECRET, granting("Service")],
+        "broken reference-not-permitted",
     ),
 )
 def test_gateway(state, given, expected):

@@ -214,6 +214,20 @@ def selecting(*parts):
     ),
     own_label_to_come=([changed(workload(), "spec.template.metadata.labels", {"app": "${APP}"})],),
     own_key_to_come=([changed(workload(), "spec.template.metadata.labels", {"${KEY}": "web"})],),
+    equal_to_no_label=([tolerating(operator="Equal", value="a b")], WORKLOAD + "value: a b"),
+    alias_for_no_address=(
+        [workload(hostAliases=[{"ip": "db", "hostnames": ["a"]}])],
+        WORKLOAD + "- ip: db",
+    ),
+    alias_that_is_no_name=(
+        [workload(hostAliases=[{"ip": "192.0.2.1", "hostnames": ["a_b"]}])],
+        WORKLOAD + "- a_b",
+    ),
+    name_of_253=([changed(workload(), "metadata.name", "a" * 253)],),
+    name_of_254=(
+        [changed(workload(), "metadata.name", "a" * 254)],
+        WORKLOAD + "name: " + "a" * 254,
+    ),
 )
 def test_workload(check, given, expected):
     assert said(check(*given, flags=FLAGS)) == expected
@@ -306,6 +320,10 @@ EITHER = {
         defined({"required": ["a"], "properties": {"a": {"nullable": True}}}, {"a": None}),
     ),
     pattern_that_does_not_compile=(size({"pattern": "("}, "S"),),
+    unknown_field=(defined({"properties": {"a": {}}}, {"b": 1}), INVALID + "b: 1"),
+    unknown_field_that_is_kept=(
+        defined({"properties": {"a": {}}, "x-kubernetes-preserve-unknown-fields": True}, {"b": 1}),
+    ),
 )
 def test_custom_resource(check, given, expected):
     assert said(check(*given, flags=FLAGS)) == expected

@@ -83,6 +83,13 @@ def variables(**values):
         for scheme in SCHEMES.split()
     },
     bucket=([client("s3://apii", variable="TO"), *API],),
+    member_from_a_later_start=(
+        [client("tcp://db-5.db:5432"), *changed(members(replicas=1), "0.spec.ordinals.start", 5)],
+    ),
+    member_before_the_start=(
+        [client("tcp://db-0.db:5432"), *changed(members(replicas=1), "0.spec.ordinals.start", 5)],
+        f"warning {UNRESOLVABLE}",
+    ),
 )
 def test_host_name(check, given, expected):
     assert check(*given, flags=FLAGS).verdicts == expected
@@ -187,6 +194,13 @@ def corefile(content):
     template_that_pods_rely_on=(
         [cache("__PILLAR__LOCAL__DNS__,__PILLAR__DNS__SERVER__"), kubelet("169.254.20.10")],
         "warning dns-cache-placeholder",
+    ),
+    domain_from_the_environment=(
+        [
+            corefile(block("kubernetes {$DOMAIN}", FORWARD)),
+            server(),
+            kubelet("10.96.0.10") | {"clusterDomain": "east.internal"},
+        ],
     ),
 )
 def test_server(check, given, expected):
