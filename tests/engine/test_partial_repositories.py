@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.objects import ingress, service, text, workload
+from tests.objects import ingress, resource, service, text, workload
 
 APPLICATION = {"web/all.yaml": text(workload(namespace=None), service(namespace=None))}
 
@@ -89,3 +89,12 @@ def test_an_application_may_be_called_like_a_folder_of_examples(audit, name, ver
         "apps/web/all.yaml": text(workload(), service(), ingress(name, 81)),
     }
     assert audit(files).verdicts == verdicts
+
+
+def test_policies_that_are_not_evaluated_are_listed_even_if_there_is_no_other(check):
+    spec = {"endpointSelector": {}, "egress": [{"toEntities": ["world"]}]}
+    run = check(
+        workload(), service(), resource("cilium.io/v2", "CiliumNetworkPolicy", "out", spec=spec)
+    )
+    reasons = [entry["reason"] for entry in run.not_checked]
+    assert "the rules of CiliumNetworkPolicy shop/out are not evaluated" in reasons

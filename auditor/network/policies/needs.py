@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
 from auditor.model.cluster import Cluster, per_cluster
-from auditor.model.policies import Direction, Policy
+from auditor.model.policies import Direction, OpaquePolicy, Policy
 from auditor.network.dns.cluster_dns import dns_services
 from auditor.network.policies.enforcement import unenforcing_plugin
 from auditor.network.policies.evaluation import Allowed, Decision, Plausible
@@ -38,7 +38,8 @@ class Answer:
 @per_cluster
 def unmet_needs(cluster: Cluster) -> list[Answer]:
     """A rule that may well admit a connection is as good as the files can show."""
-    if not cluster.facts(Policy) or unenforcing_plugin(cluster):
+    has_policies = bool(cluster.facts(Policy)) or bool(cluster.facts(OpaquePolicy))
+    if not has_policies or unenforcing_plugin(cluster):
         return []
     answers = (
         *_answers(cluster, Need.CLIENT, client_paths(cluster)),
