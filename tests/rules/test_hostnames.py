@@ -186,3 +186,10 @@ def test_hosts_that_nginx_passes_requests_to(check, directives, verdicts):
 def test_a_host_with_another_prefix_than_its_service(check, host, name, verdicts):
     caller = workload("prod-wiki-worker", container={"env": [{"name": "HOST", "value": host}]})
     assert check(workload(name), service(name), caller, flags=ONLY).verdicts == verdicts
+
+
+@pytest.mark.parametrize(("number", "verdicts"), [(53, []), (8080, [SKIPS])])
+def test_a_dns_server_may_probe_itself_with_a_service_name(check, number, verdicts):
+    probe = {"args": ["--probe=dnsmasq,127.0.0.1:53,kubernetes.default.svc.cluster.local.,5,A"]}
+    server = workload(ports=[{"containerPort": number}], container=probe, dnsPolicy="Default")
+    assert check(server, flags=ONLY).verdicts == verdicts

@@ -74,6 +74,8 @@ def _may_be_cluster_dns(cluster: Cluster, server: Field) -> bool:
 def needs_cluster_dns(cluster: Cluster, workload: Workload) -> Lookup | None:
     """A name of the workload's that only the cluster's DNS can answer."""
     found = lookups(cluster).get(workload, [])
+    if any(port.number == 53 for port in workload.ports):
+        return None  # A DNS server's names are those that it answers, or asks itself as a probe.
     if any("coredns" in container.image.text for container in workload.containers):
         # Its files hold names that it answers for, such as the target of a rewrite.
         found = [lookup for lookup in found if lookup.mention.form is not Form.FILE]
