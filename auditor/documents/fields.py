@@ -168,6 +168,10 @@ class Field:
     def trail(self) -> Sequence[tuple[Location, str]]:
         return self.document.locator.trail(self.path)
 
+    def with_value(self, value: Any) -> "Field":
+        """A part of this value, or what it implies, that is blamed on the same line."""
+        return Field(value, self.document, self.path, self.on_key)
+
     def as_document(self) -> Document:
         """This value as a document of its own, such as one item of a `List`."""
         return Document(self.value, _NestedLocator(self))

@@ -40,11 +40,6 @@ def joined_name(resource: Resource) -> str:
     return re.sub(r"[\W_]+", "-", f"{resource.namespace or 'NAMESPACE'}-{resource.name}")
 
 
-def part_of(field: Field, value: object) -> Field:
-    """A value that is cut out of, or implied by, what is written at `field`."""
-    return Field(value, field.document, field.path, field.on_key)
-
-
 @record(eq=False)
 class Parent:
     """The gateway that a route asks for, and perhaps one listener of it by name or port.

@@ -91,7 +91,7 @@ class Container:
                 value = "true"
             elif not equals and index + 1 < len(tokens):
                 value, word = tokens[index + 1]
-            found = Field(value.strip("\"'"), word.document, word.path)
+            found = word.with_value(value.strip("\"'"))
         return found
 
 

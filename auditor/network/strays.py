@@ -18,9 +18,7 @@ def is_among_snippets(cluster: Cluster, route: Resource) -> bool:
 
 @per_cluster
 def _snippet_folders(cluster: Cluster) -> set[str]:
-    applications = {
-        parent(item.resource.source) for item in (*cluster.services, *cluster.workloads)
-    }
+    applications = {parent(item.source) for item in _application_objects(cluster)}
     return {
         folder
         for folder, routes in grouped(cluster.routes, lambda r: parent(r.resource.source)).items()
@@ -32,8 +30,11 @@ def _snippet_folders(cluster: Cluster) -> set[str]:
 @per_cluster
 def _application_folders(cluster: Cluster) -> set[str]:
     """The top folders that hold a Service or a workload; the root for one without a namespace."""
-    own = [item.resource for some in (cluster.services, cluster.workloads) for item in some]
-    return {_top_folder(item) if item.namespace else "" for item in own}
+    return {_top_folder(item) if item.namespace else "" for item in _application_objects(cluster)}
+
+
+def _application_objects(cluster: Cluster) -> list[Resource]:
+    return [item.resource for some in (cluster.services, cluster.workloads) for item in some]
 
 
 def _top_folder(resource: Resource) -> str:

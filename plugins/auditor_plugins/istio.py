@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from auditor.api import Backend, Cluster, Field, Resource, Route, hookimpl
 from auditor.model.mesh import Destination, Subsets
-from auditor.model.routing import Gateway, Listener, Parent, Reference, part_of
+from auditor.model.routing import Gateway, Listener, Parent, Reference
 from auditor.model.services import Match, PathType, PortNaming, RouteApi
 from auditor.network.routing.hostnames import covers
 
@@ -22,7 +22,7 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
         yield from _route(found, entered)
     for found in cluster.of_kind("Gateway", _GROUP):
         listeners = tuple(_listeners(found))
-        selector = found.spec["selector"] or part_of(found.spec["selector"], {})
+        selector = found.spec["selector"] or found.spec["selector"].with_value({})
         yield Gateway(found, listeners, selector=selector)
     for found in cluster.of_kind("DestinationRule", _GROUP):
         host = found.spec["host"]
@@ -37,7 +37,7 @@ def _service_of(host: str, by: Resource) -> tuple[str, str | None]:
     labels = host.split(".")
     # A cluster set's Service may be exported by any of its clusters.
     if len(labels) > 3 and labels[2] == "svc" and labels[3] != "clusterset":
-        return labels[0], None if part_of(by.at, labels[1]).unresolved else labels[1]
+        return labels[0], None if by.at.with_value(labels[1]).unresolved else labels[1]
     return host, by.namespace
 
 
@@ -50,7 +50,7 @@ def _listeners(gateway: Resource) -> Iterator[Listener]:
                 server["port"]["name"].text,
                 server["port"]["number"],
                 server["port"]["protocol"].text.upper(),
-                part_of(host, name),
+                host.with_value(name),
                 admits={"": "All", "*": "All", ".": "Same"}.get(namespace, namespace),
                 admits_at=host,
             )
@@ -87,7 +87,7 @@ def _names(host: Field, route: Resource) -> Iterator[Field]:
     yield host
     if "." not in host.text and host.text != "*" and not host.unresolved:
         namespace = route.namespace or "${NAMESPACE}"
-        yield part_of(host, f"{host.text}.{namespace}.svc.cluster.local")
+        yield host.with_value(f"{host.text}.{namespace}.svc.cluster.local")
 
 
 def _is_idle(entry: Field, rule: Field) -> bool:
@@ -102,7 +102,7 @@ def _backend(
         return
     name, namespace = _service_of(host.text, route)
     yield Backend(
-        part_of(host, name),
+        host.with_value(name),
         destination["port"]["number"],
         namespace,
         host,
@@ -137,5 +137,5 @@ def _parent(written: Field, route: Resource) -> Parent:
     if not slash and "." in name:
         name, namespace, *_ = name.split(".")
     own = route.namespace if namespace in ("", ".") else namespace
-    known = None if part_of(written, namespace).unresolved else own
-    return Parent(Reference("Gateway", part_of(written, name), known, written))
+    known = None if written.with_value(namespace).unresolved else own
+    return Parent(Reference("Gateway", written.with_value(name), known, written))

@@ -35,7 +35,7 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Policy | OpaquePolic
 
 
 def _opaque(resource: Resource, cluster_wide: bool, may_deny: bool) -> OpaquePolicy:
-    anything = Field(None, resource.spec.document, resource.spec.path)
+    anything = resource.spec.with_value(None)
     return OpaquePolicy(resource, anything, _BOTH, cluster_wide, may_deny)
 
 
@@ -87,7 +87,7 @@ def _cilium(resource: Resource) -> Iterator[OpaquePolicy]:
         keys += [expression["key"].text for expression in selector["matchExpressions"]]
         # Cilium has labels of its own, and prefixes that name a label's source.
         if any(":" in key or key.startswith(("io.kubernetes.", "io.cilium.")) for key in keys):
-            selector = Field(None, selector.document, selector.path)
+            selector = selector.with_value(None)
         denying = {direction for direction in Direction if spec[f"{direction}Deny"]}
         directions = frozenset(denying | {d for d in Direction if spec[d.value]})
         yield OpaquePolicy(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from auditor.api import Backend, Cluster, Field, Route, hookimpl
-from auditor.model.routing import part_of
 from auditor.model.services import Match, PathType, PortNaming, RouteApi
 
 
@@ -30,7 +29,7 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Route]:
 def _match(spec: Field, backends: tuple[Backend, ...]) -> Match:
     host, path = spec["host"], spec["path"].text or "/"
     if spec["wildcardPolicy"].text == "Subdomain":
-        host = part_of(host, f"*.{host.text.partition('.')[2]}")
+        host = host.with_value(f"*.{host.text.partition('.')[2]}")
     path_type = PathType.PREFIX if path.endswith("/") else PathType.SEGMENTS
     return Match(spec["path"] or host, backends, (host,), path, path_type)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, Resource, hookimpl
-from auditor.model.routing import Dependency, Reference, part_of
+from auditor.model.routing import Dependency, Reference
 
 _GROUPS = ("traefik.io", "traefik.containo.us")
 _KINDS = {"IngressRoute": "Middleware", "IngressRouteTCP": "MiddlewareTCP"}
@@ -16,7 +16,7 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Dependency]:
     for ingress in cluster.of_kind("Ingress", "networking.k8s.io", "extensions"):
         if written := ingress.annotation(_ANNOTATION):
             for name in written.text.split(","):
-                yield from _qualified(ingress, "Middleware", part_of(written, name.strip()))
+                yield from _qualified(ingress, "Middleware", written.with_value(name.strip()))
     for route_kind, kind in _KINDS.items():
         for route in cluster.of_kind(route_kind, *_GROUPS):
             for entry in (entry for rule in route.spec["routes"] for entry in rule["middlewares"]):
@@ -29,6 +29,6 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Dependency]:
 def _qualified(route: Resource, kind: str, written: Field) -> Iterator[Dependency]:
     """`namespace-name@kubernetescrd`. What other providers define is not in the input."""
     if written.text.endswith(_OWN_PROVIDER):
-        name = part_of(written, written.text.removesuffix(_OWN_PROVIDER))
+        name = written.with_value(written.text.removesuffix(_OWN_PROVIDER))
         reference = Reference(kind, name, None, joined=True, suffix=_OWN_PROVIDER)
         yield Dependency(route, reference, _GROUPS)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Backend, Cluster, Field, Resource, Route, hookimpl
-from auditor.model.routing import namespace_in, part_of
+from auditor.model.routing import namespace_in
 from auditor.model.services import RouteApi
 
 _DEFAULT_PORT = 443
@@ -30,7 +30,7 @@ def _route(resource: Resource, services: list[Field]) -> Iterator[Route]:
     backends: dict[tuple[str, ...], Backend] = {}
     for service in services:
         if service["name"].text:
-            port = service["port"] or part_of(service["port"], _DEFAULT_PORT)
+            port = service["port"] or service["port"].with_value(_DEFAULT_PORT)
             namespace = namespace_in(service, resource)
             backend = Backend(service["name"], port, namespace, service["namespace"])
             backends.setdefault((service["name"].text, namespace or "", port.text), backend)

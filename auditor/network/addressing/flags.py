@@ -14,7 +14,6 @@ from auditor.network.addressing.reading import (
     is_true,
     number_in,
     range_facts,
-    with_value,
 )
 from auditor.records import record
 
@@ -32,7 +31,7 @@ def flag_values(arguments: Field) -> dict[str, Field]:
     for entry in arguments if isinstance(arguments.value, list) else [arguments]:
         if entry.text:
             name, equals, value = entry.text.lstrip("-").partition("=")
-            values[name] = with_value(entry, value.strip("\"'") if equals else "true")
+            values[name] = entry.with_value(value.strip("\"'") if equals else "true")
         elif entry is not arguments:
             values[entry["name"].text] = entry["value"]
     return values

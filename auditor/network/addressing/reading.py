@@ -12,11 +12,6 @@ from auditor.model.settings import Strength
 _ONE_PER_FAMILY = (Use.PODS, Use.SERVICES, Use.LOCAL_TRAFFIC)
 
 
-def with_value(field: Field, value: object) -> Field:
-    """A part of a value, or a default, that stands at the line of `field`."""
-    return Field(value, field.document, field.path)
-
-
 def number_in(field: Field) -> int | None:
     """A count or a prefix length, written as a number or as text."""
     text = field.text.strip()
@@ -35,7 +30,7 @@ def entries(field: Field) -> list[Field]:
     if field.unresolved:
         return [field]
     words = field.text.replace(",", " ").split()
-    return [field] if words == [field.value] else [with_value(field, word) for word in words]
+    return [field] if words == [field.value] else [field.with_value(word) for word in words]
 
 
 def range_facts(

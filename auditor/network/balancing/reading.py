@@ -30,11 +30,6 @@ def names_a_balancer(annotations: Field) -> bool:
     return any(name.startswith(prefixes) for name, _ in annotations.items())
 
 
-def restated(field: Field, value: object) -> Field:
-    """Another value that stands at a field's place."""
-    return Field(value, field.document, field.path)
-
-
 def block_entries(blocks: Field) -> Field:
     """Cilium's `cidr` or `start` and `stop` blocks as the entries of a pool."""
 
@@ -45,7 +40,7 @@ def block_entries(blocks: Field) -> Field:
                 return part.value
         return block["cidr"].text or f"{start.text}-{stop.text}"
 
-    return blocks if blocks.unresolved else restated(blocks, [entry(block) for block in blocks])
+    return blocks if blocks.unresolved else blocks.with_value([entry(block) for block in blocks])
 
 
 def legacy_selectors(selectors: Field) -> tuple[Field, ...]:
@@ -60,7 +55,7 @@ def stock_daemon(
     """A DaemonSet known only by the settings that place it, and the tolerations it always has."""
     own = placement.get("tolerations") or at
     added = own.value if isinstance(own.value, list) else []
-    spec = {**placement, "tolerations": restated(own, [*tolerations, *added])}
+    spec = {**placement, "tolerations": own.with_value([*tolerations, *added])}
     template = combine({"spec": combine(spec, at)}, at)
     return Workload(
         Resource(at, "apps/v1", "DaemonSet", name, None, ""), template, Spread.EVERY_NODE

@@ -123,7 +123,7 @@ def _flags(words: list[Field]) -> Iterator[tuple[str, Field]]:
         if not is_flag or " " in name:
             yield flag, word
         elif equals:
-            yield name, Field(value, word.document, word.path)
+            yield name, word.with_value(value)
         flag = name if is_flag and not equals else ""
 
 

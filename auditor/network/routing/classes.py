@@ -6,7 +6,7 @@ from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.resources import Resource, nearness
-from auditor.model.routing import Controller, Reference, RouteClass, part_of
+from auditor.model.routing import Controller, Reference, RouteClass
 from auditor.model.services import Route, RouteApi
 from auditor.network.routing.lookup import NotFound, look_up, none_of_kind, unseen_installation
 from auditor.network.spelling import is_typo
@@ -103,7 +103,7 @@ def _of_own_kind(cluster: Cluster, route: Route) -> ClassVerdict:
     if (name := route.class_name) is not None:
         takers = [c for c in own if not c.own_classes or _is_among(name, c.own_classes)]
         if own and not takers:
-            at = name or part_of(route.resource.at, "")
+            at = name or route.resource.at.with_value("")
             return _unwatched(cluster, own[0], "class name", at, own[0].own_classes[0])
     shut_out = _off_entry_points(cluster, route, takers)
     return shut_out or _watching(cluster, route.resource, None, takers)
@@ -169,7 +169,7 @@ def _watching(
     watching = [controller for controller in takers if controller.watches(route.namespace)]
     if watching or not takers:
         return Served(route_class, _nearest(route, watching))
-    at = part_of(route.metadata["namespace"] or route.at, route.namespace)
+    at = (route.metadata["namespace"] or route.at).with_value(route.namespace)
     return _unwatched(cluster, takers[0], "namespace", at, takers[0].namespaces[0])
 
 
@@ -184,7 +184,7 @@ def _off_entry_points(
     if any(point.unresolved or point.text.lower() in offered for point in wanted):
         return None
     first = controllers[0]
-    setting = part_of(first.at, ", ".join(sorted(offered)))
+    setting = first.at.with_value(", ".join(sorted(offered)))
     return _unwatched(cluster, first, "entry point", wanted[0], setting)
 
 

@@ -168,4 +168,4 @@ def _path_parameters(git: Field, entry: Field, folder: str, file: str = "") -> P
         **{f"path.segments.{index}": part for index, part in enumerate(folder.split("/"))},
     }
     prefix = f"{git['pathParamPrefix'].text}.".lstrip(".")
-    return {prefix + key: Field(text, entry.document, entry.path) for key, text in values.items()}
+    return {prefix + key: entry.with_value(text) for key, text in values.items()}

@@ -8,7 +8,7 @@ from auditor.model.addressing import TUNNEL_PORT, USES_POD_CIDRS, Use
 from auditor.model.cni import HOST_PORTS, PluginConflict, PodNetwork
 from auditor.model.proxy import REPLACES_PROXY
 from auditor.model.releases import Release
-from auditor.network.addressing.reading import number_in, range_facts, with_value
+from auditor.network.addressing.reading import number_in, range_facts
 from auditor.network.node_agents import agents_named
 from auditor_plugins.cni import calico_pools
 from auditor_plugins.cni.environment import variable
@@ -87,7 +87,7 @@ def _vxlan_port(cluster: Cluster, pools: list[calico_pools.Pool]) -> Iterator[ob
     stated = [found.spec["vxlanPort"] for found in cluster.of_kind("FelixConfiguration", *_GROUPS)]
     nodes = (node for _, node in agents_named(cluster, _NODE))
     stated += filter(None, (node.env("FELIX_VXLANPORT") for node in nodes))
-    port = next(filter(None, stated), with_value(always[0], _VXLAN_PORT))
+    port = next(filter(None, stated), always[0].with_value(_VXLAN_PORT))
     if number := number_in(port):
         yield TUNNEL_PORT.claim(number, port, "Calico's VXLAN")
 
@@ -144,5 +144,5 @@ def _stock_pool(cluster: Cluster, workload: Workload, node: Container) -> Iterat
     kubeadm = cluster.of_kind("ClusterConfiguration", "kubeadm.k8s.io")
     offered = any(found.root["networking"]["podSubnet"].text for found in kubeadm)
     if kubeadm and not offered and node.env("CALICO_IPV4POOL_CIDR") is None:
-        at, source = with_value(node.image, _STOCK_POOL), workload.resource.source
+        at, source = node.image.with_value(_STOCK_POOL), workload.resource.source
         yield from range_facts(Use.POD_POOL, at, "CALICO_IPV4POOL_CIDR", source, Strength.DEFAULT)

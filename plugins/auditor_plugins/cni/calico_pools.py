@@ -8,7 +8,7 @@ from auditor.model.addresses import parse_network
 from auditor.model.addressing import ENCAPSULATION, Use
 from auditor.model.cluster import grouped
 from auditor.model.cni import PluginConflict
-from auditor.network.addressing.reading import number_in, range_facts, with_value
+from auditor.network.addressing.reading import number_in, range_facts
 from auditor.records import record
 
 _BLOCK_SIZES = {4: (20, 26, 32), 6: (116, 122, 128)}  # least, default, greatest
@@ -62,7 +62,7 @@ def from_installation(spec: Field, source: str) -> Iterator[Pool]:
     for pool in filter(_serves_pods, spec["calicoNetwork"]["ipPools"]):
         mode = pool["encapsulation"]
         if not mode.text and "." in pool["cidr"].text and is_the_cni(spec):
-            mode = with_value(pool["cidr"], "IPIP")
+            mode = pool["cidr"].with_value("IPIP")
         ipip, vxlan = (mode if mode.text.startswith(name) else None for name in ("IPIP", "VXLAN"))
         by, plain = "Calico's ipPools", mode.text == "None"
         yield Pool(pool["cidr"], pool["blockSize"], ipip, vxlan, by, source, plain)

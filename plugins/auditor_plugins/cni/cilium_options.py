@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, Resource, Version
 from auditor.model.releases import Release
-from auditor.network.addressing.reading import with_value
 from auditor.records import record
 
 # Each key of the ConfigMap, and the value that the chart fills it from.
@@ -65,8 +64,8 @@ class Options:
         """Empty if it is not known."""
         written = self[key]
         if written.text or list(written):
-            return with_value(written, None) if written.unresolved else written
-        return with_value(self.at, default if self.whole else None)
+            return written.with_value(None) if written.unresolved else written
+        return self.at.with_value(default if self.whole else None)
 
     def is_chart_from(self, major: int, minor: int) -> bool:
         version = Version.parse(self.release.version.text) if self.release else None

@@ -18,7 +18,7 @@ from auditor.model.cni import APPENDS_ACCEPTS, PodNetwork
 from auditor.model.gaps import Unreadable
 from auditor.model.proxy import REPLACES_PROXY
 from auditor.model.releases import Release
-from auditor.network.addressing.reading import number_in, range_facts, with_value
+from auditor.network.addressing.reading import number_in, range_facts
 from auditor_plugins.cni.calico import runs_calico
 
 _FALSE = ("false", "f", "0")
@@ -72,7 +72,7 @@ def _network(config: Field, source: str) -> Iterator[object]:
     kind = _entry(backend, "Type")
     yield from _backend(kind)
     if kind.text == "vxlan" and _entry(backend, "DirectRouting").value is not True:
-        port = _entry(backend, "Port") or with_value(kind, _VXLAN_PORT)
+        port = _entry(backend, "Port") or kind.with_value(_VXLAN_PORT)
         if number := number_in(port):
             yield TUNNEL_PORT.claim(number, port, "flannel's VXLAN")
 
@@ -103,7 +103,7 @@ def _release(release: Release) -> Iterator[object]:
     yield USES_POD_CIDRS.claim(True, release.chart, "flannel")
     network, strength = release.value("podCidr"), Strength.EXPLICIT
     if not network and not release.owner.spec["valuesFrom"]:
-        network, strength = with_value(release.chart, _STOCK_NETWORK), Strength.DEFAULT
+        network, strength = release.chart.with_value(_STOCK_NETWORK), Strength.DEFAULT
     source = release.owner.source
     yield from range_facts(Use.OVERLAY, network, "flannel's podCidr", source, strength)
     yield from range_facts(Use.OVERLAY, release.value("podCidrv6"), "flannel's podCidrv6", source)

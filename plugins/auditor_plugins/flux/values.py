@@ -81,7 +81,7 @@ def _parameter(reference: Field, entry: Field | None) -> Field:
         text = text.strip(_QUOTES)
     parts = {
         "name": reference["targetPath"],
-        "value": Field(text, at.document, at.path),
-        "forceString": Field(is_quoted or is_literal, at.document, at.path),
+        "value": at.with_value(text),
+        "forceString": at.with_value(is_quoted or is_literal),
     }
     return combine(parts, reference)

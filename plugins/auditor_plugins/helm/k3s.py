@@ -83,6 +83,6 @@ def _remote(spec: Field) -> RemoteChart:
 def _parameter(value: Field) -> Field:
     """The controller keeps a string a string, unless it spells a boolean or null."""
     is_text = isinstance(value.value, str) and value.text.lower() not in ("true", "false", "null")
-    flag = Field(is_text, value.document, value.path)
-    name = Field(value.key.text, value.document, value.path)
+    flag = value.with_value(is_text)
+    name = value.with_value(value.key.text)
     return combine({"name": name, "value": value, "forceString": flag}, value)

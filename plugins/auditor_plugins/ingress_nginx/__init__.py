@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Backend, Cluster, Container, Field, Resource, Route, Workload, hookimpl
-from auditor.model.routing import Controller, part_of
+from auditor.model.routing import Controller
 from auditor.model.services import Prerequisite, RouteApi, Stream
 from auditor_plugins.ingress_nginx.validation import objections
 
@@ -33,7 +33,7 @@ def _controller(workload: Workload, container: Container) -> Controller:
         switch = container.flag(name, switch=True)
         return switch is not None and switch.text != "false"
 
-    annotation = container.flag("ingress-class") or part_of(at, "nginx")
+    annotation = container.flag("ingress-class") or at.with_value("nginx")
     namespace = _with_own_namespace(container.flag("watch-namespace"), workload)
     # Before 1.0 it knew no `--controller-class`, and by default took Ingresses without a class.
     old = container.image_tag.lstrip("v").startswith("0.")
@@ -41,7 +41,7 @@ def _controller(workload: Workload, container: Container) -> Controller:
         _PRODUCT,
         workload,
         at,
-        ids=(container.flag("controller-class") or part_of(at, "k8s.io/ingress-nginx"),),
+        ids=(container.flag("controller-class") or at.with_value("k8s.io/ingress-nginx"),),
         class_name=annotation.text if old or is_on("ingress-class-by-name") else "",
         annotation=annotation,
         takes_unclassed=is_on("watch-ingress-without-class")
@@ -53,7 +53,7 @@ def _controller(workload: Workload, container: Container) -> Controller:
 def _with_own_namespace(value: Field | None, workload: Workload) -> Field | None:
     if value is None or workload.namespace is None:
         return value
-    return part_of(value, value.text.replace("$(POD_NAMESPACE)", workload.namespace))
+    return value.with_value(value.text.replace("$(POD_NAMESPACE)", workload.namespace))
 
 
 def _named_by(
@@ -66,7 +66,7 @@ def _named_by(
 
 def _split(value: Field) -> tuple[str | None, Field]:
     namespace, _, name = value.text.partition("/")
-    return None if part_of(value, namespace).unresolved else namespace, part_of(value, name)
+    return None if value.with_value(namespace).unresolved else namespace, value.with_value(name)
 
 
 def _config_map(
@@ -79,7 +79,7 @@ def _config_map(
 def _options(cluster: Cluster, workload: Workload, container: Container) -> Field | None:
     """The data of its ConfigMap: empty if it names none, and `None` if that is not in the input."""
     if container.flag("configmap") is None:
-        return part_of(container.image, {})
+        return container.image.with_value({})
     found = _config_map(cluster, workload, container, "configmap")
     return found.root["data"] if found else None
 
@@ -88,7 +88,7 @@ def _prerequisites(workload: Workload, container: Container) -> Iterator[Prerequ
     for flag in ("publish-service", "default-backend-service"):
         if named := _named_by(workload, container, flag):
             namespace, name = named
-            backend = Backend(name, part_of(name, None), namespace, name)
+            backend = Backend(name, name.with_value(None), namespace, name)
             yield Prerequisite(workload.resource, f"--{flag}", backend)
 
 
@@ -104,8 +104,8 @@ def _streams(
         for _, entry in found.root["data"].items():
             target, _, rest = entry.text.partition(":")
             if "/" in target:
-                namespace, name = _split(part_of(entry, target))
-                port = part_of(entry, rest.partition(":")[0])
+                namespace, name = _split(entry.with_value(target))
+                port = entry.with_value(rest.partition(":")[0])
                 backends.append(Backend(name, port, namespace, entry, protocol))
                 yield Stream(workload, entry.key, backends[-1])
         yield Route(found, tuple(backends), RouteApi.PROXY, product=_PRODUCT)

@@ -10,7 +10,6 @@ from auditor.network.addressing.reading import is_true
 from auditor.network.balancing.reading import (
     has_all_values,
     kube_vip_services,
-    restated,
     stock_daemon,
 )
 from auditor.network.balancing.vendors import KUBE_VIP
@@ -51,7 +50,7 @@ def _announcer(
 
 
 def _chart_env(release: Release, name: str) -> Field:
-    return release.value("env", name) or restated(release.chart, _CHART_DEFAULTS.get(name))
+    return release.value("env", name) or release.chart.with_value(_CHART_DEFAULTS.get(name))
 
 
 def _chart_pods(release: Release) -> Workload:

@@ -4,9 +4,6 @@ from collections.abc import Iterator
 
 from auditor.api import Field, Gap, Resource
 from auditor.model.addresses import AddressPool, Audience, Balancer
-from auditor.network.balancing.reading import (
-    restated,
-)
 from auditor.network.balancing.vendors import KUBE_VIP, VENDORS
 
 _DHCP = "0.0.0.0/32"
@@ -28,9 +25,9 @@ def pools(owner: Resource, data: Field) -> Iterator[object]:
             KUBE_VIP,
             key,
             value.key,
-            value if value.unresolved else restated(value, value.text.split(",")),
+            value if value.unresolved else value.with_value(value.text.split(",")),
             owner.source,
-            audience=None if is_global else Audience((restated(value.key, namespace),)),
+            audience=None if is_global else Audience((value.key.with_value(namespace),)),
             rank=2 * (prefix == "range") + is_global,
             # The value decides how it is read, whatever the key promises.
             notations=("CIDR" if "/" in value.text else "range",),

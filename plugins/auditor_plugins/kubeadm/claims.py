@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from auditor.api import Cluster, Field, Gap, Strength, Version, settings
+from auditor.api import Cluster, Gap, Strength, Version, settings
 from auditor.model.addresses import Network, parse_network
 from auditor.model.addressing import MAX_PODS, Use
 from auditor.model.dns import RESOLV_CONF
 from auditor.model.gaps import Unreadable
 from auditor.network.addressing.flags import flag_values
-from auditor.network.addressing.reading import domain_claims, number_in, range_facts, with_value
+from auditor.network.addressing.reading import domain_claims, number_in, range_facts
 from auditor.network.dns.cluster_dns import dns_services
 from auditor_plugins.kubeadm.components import control_plane_facts, registration_facts
 from auditor_plugins.kubeadm.files import ConfigFile
@@ -57,7 +57,7 @@ def _service_claims(file: ConfigFile, cluster: Cluster, skipped: set[str]) -> It
     written = file.root["networking"]["serviceSubnet"]
     ranges = _networks(written.text or _DEFAULT_SERVICE_RANGE)
     if "service-cluster-ip-range" not in flag_values(file.root["apiServer"]["extraArgs"]):
-        at = written if written.text else with_value(written, _DEFAULT_SERVICE_RANGE)
+        at = written if written.text else written.with_value(_DEFAULT_SERVICE_RANGE)
         strength = file.strength if written.text else Strength.DEFAULT
         yield from range_facts(
             Use.SERVICES, at, "serviceSubnet", file.source, strength, checked_by="kubeadm"
@@ -69,7 +69,7 @@ def _service_claims(file: ConfigFile, cluster: Cluster, skipped: set[str]) -> It
     if ranges[0].num_addresses <= _DNS_OFFSET:
         return
     address = str(ranges[0][_DNS_OFFSET])
-    resolver = Field(address, written.document, written.path)
+    resolver = written.with_value(address)
     yield settings.CLUSTER_DNS.claim((resolver,), written, "kubeadm", Strength.DEFAULT)
     disabled = file.root["dns"]["disabled"].value is True or {"addon", "addon/coredns"} & skipped
     # Once kubeadm has run, the Services that exist count, not the one that it would make.

@@ -7,7 +7,7 @@ from functools import partial
 from auditor.api import Field, LoadContext, Strength, Tree, Unit, settings
 from auditor.documents.parsing import parse_one
 from auditor.model.addressing import Use
-from auditor.network.addressing.reading import range_facts, with_value
+from auditor.network.addressing.reading import range_facts
 from auditor_plugins.nodes.paths import node_name
 
 # Any one of these keeps Docker from touching the FORWARD policy.
@@ -40,5 +40,5 @@ def _bridge(root: Field, path: str) -> Iterator[object]:
     if root["bip"].text:
         yield from range_facts(Use.BRIDGE, root["bip"], "Docker's bip", path)
     elif not (root["bridge"].text or root["default-address-pools"].value):
-        stock = with_value(root["bip"], _STOCK_BRIDGE)
+        stock = root["bip"].with_value(_STOCK_BRIDGE)
         yield from range_facts(Use.BRIDGE, stock, "Docker's bip", path, Strength.DEFAULT)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Container, Field, Version, Workload
-from auditor.model.routing import Controller, part_of
+from auditor.model.routing import Controller
 
 PRODUCT = "Traefik"
 _IDS = ("traefik.io/ingress-controller", "traefik.io/gateway-controller")
@@ -38,12 +38,12 @@ def _flags(container: Container) -> dict[str, Field]:
             name = name.lower()
             if not equals:
                 # A switch, unless the next word gives it a value.
-                flags.setdefault(name, part_of(word, "true"))
+                flags.setdefault(name, word.with_value("true"))
                 continue
         if name.endswith(".namespaces") and name in flags and flags[name].text != "true":
             value = f"{flags[name].text},{value}"
         if name:
-            flags[name], name = part_of(word, value), ""
+            flags[name], name = word.with_value(value), ""
     return flags
 
 
@@ -70,9 +70,9 @@ def _has_other_settings(flags: dict[str, Field], container: Container) -> bool:
 def _controller(workload: Workload, container: Container) -> Controller:
     flags = _flags(container)
     at = container.root["args"].key if container.root["args"] else container.image
-    ids = tuple(part_of(at, name) for name in _IDS)
+    ids = tuple(at.with_value(name) for name in _IDS)
     only_class = flags.get(f"{_INGRESS}.ingressclass")
-    annotation = only_class or part_of(at, "traefik")
+    annotation = only_class or at.with_value("traefik")
     enabled = [provider for provider in _GROUPS_BY_PROVIDER if _is_enabled(provider, flags)]
     if not enabled or _has_other_settings(flags, container):
         return Controller(PRODUCT, workload, at, ids, annotation=annotation, understood=False)
@@ -87,10 +87,10 @@ def _controller(workload: Workload, container: Container) -> Controller:
         ids,
         annotation=annotation,
         only_class=only_class if _is_at_least(container, 2, 5) else None,
-        own_classes=(own_class,) if own_class else (part_of(at, "traefik"), part_of(at, "")),
+        own_classes=(own_class,) if own_class else (at.with_value("traefik"), at.with_value("")),
         takes_unclassed=_INGRESS in enabled and only_class is None,
         namespaces=tuple(
-            part_of(listed, name)
+            listed.with_value(name)
             for listed in watched
             if listed and all(watched)
             for name in listed.text.split(",")
@@ -118,4 +118,4 @@ def _entry_points(flags: dict[str, Field], container: Container) -> tuple[Field,
         name.split(".")[1]: flag for name, flag in flags.items() if name.startswith("entrypoints.")
     }
     names = {**names, "traefik": container.image} if names else {}
-    return tuple(part_of(flag, name) for name, flag in names.items())
+    return tuple(flag.with_value(name) for name, flag in names.items())

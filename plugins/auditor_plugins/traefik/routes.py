@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from auditor.api import Backend, Cluster, Field, Resource, Route
 from auditor.model.ingresses import CLASS_ANNOTATION
-from auditor.model.routing import Dependency, Reference, namespace_in, part_of
+from auditor.model.routing import Dependency, Reference, namespace_in
 from auditor.model.services import Match, PathType, RouteApi
 from auditor_plugins.traefik.controller import GROUPS, PRODUCT
 
@@ -67,7 +67,7 @@ def _backends(entries: list[Field], route: Resource) -> tuple[Backend, ...]:
 def _port(written: Field) -> Field:
     """Any text is a port's name, so a number in quotes names none."""
     is_quoted = isinstance(written.value, str) and written.text.isdecimal()
-    return part_of(written, f'"{written.text}"') if is_quoted else written
+    return written.with_value(f'"{written.text}"') if is_quoted else written
 
 
 def _nested_services(entries: list[Field], route: Resource) -> Iterator[Dependency]:
@@ -88,7 +88,7 @@ def _matches(rule: Field, backends: tuple[Backend, ...]) -> Iterator[Match]:
         for matcher, arguments in re.findall(_MATCHER, alternative):
             values = re.findall(r"[`\"]([^`\"]*)[`\"]", arguments)
             if matcher == "Host":
-                hosts += [part_of(written, value) for value in values]
+                hosts += [written.with_value(value) for value in values]
             elif matcher in _PATH_TYPES:
                 form = ".*(?:{}).*" if matcher == "PathRegexp" else "{}"
                 paths += [(form.format(value), _PATH_TYPES[matcher]) for value in values]

@@ -58,7 +58,7 @@ class Hosts:
             if name not in self.hosts:
                 self.hosts[name] = Host(name, pattern)
                 if port is not None:
-                    at = Field(port, pattern.document, pattern.path, pattern.on_key)
+                    at = pattern.with_value(port)
                     self.hosts[name].variables["ansible_port"] = at
             self.hosts[name].listed_in.setdefault(group, pattern)
             self.groups[group].listed.append(name)

@@ -112,7 +112,7 @@ class Variables:
             return Variable(name, Field.at(at, name, Sealed(f"{at.path} may set it", layer)))
         written = layer.variables[name]
         value = self._expand(written.value, name, written)
-        return Variable(name, Field(value, written.document, written.path, written.on_key), True)
+        return Variable(name, written.with_value(value), True)
 
     def _default(self, name: str) -> Variable:
         try:

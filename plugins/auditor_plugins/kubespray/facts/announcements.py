@@ -19,7 +19,6 @@ from auditor.model.balancing import (
 from auditor.network.balancing.reading import (
     kube_vip_services,
     legacy_selectors,
-    restated,
     stock_daemon,
 )
 from auditor.network.balancing.vendors import KUBE_VIP, METALLB
@@ -114,7 +113,7 @@ def kube_vip(reading: Reading) -> Iterator[object]:
         yield from kube_vip_services(services.field, classes, bool(arp.value), elects)
         # A static pod on each control-plane node.
         at = enabled.field
-        selector = combine({key: restated(at, value) for key, value in _CONTROL_PLANE.items()}, at)
+        selector = combine({key: at.with_value(value) for key, value in _CONTROL_PLANE.items()}, at)
         pods = stock_daemon(KUBE_VIP, at, {"nodeSelector": selector}, [{"operator": "Exists"}])
         yield Speaker(KUBE_VIP, at, pods)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from auditor.api import Field, Gap, settings
 from auditor.model.addresses import AddressPool, Balancer
-from auditor.network.balancing.reading import block_entries, restated
+from auditor.network.balancing.reading import block_entries
 from auditor.network.balancing.vendors import CILIUM, METALLB
 from auditor_plugins.kubespray.ansible.literals import to_bool
 from auditor_plugins.kubespray.facts import announcements
@@ -77,7 +77,7 @@ def _legacy_pools(reading: Reading) -> Iterator[object]:
     if ranges.field:
         name = option("metallb_pool_name").text or "loadbalanced"
         protocol = option("metallb_protocol")
-        yield announcements.legacy_advertisement(restated(ranges.field, name), protocol)
+        yield announcements.legacy_advertisement(ranges.field.with_value(name), protocol)
         yield AddressPool(
             METALLB,
             name,
@@ -130,6 +130,6 @@ def _cilium_pools(reading: Reading) -> Iterator[object]:
         return
     for pool in reading[name].field:
         entries = [*_entries(reading, name, pool["cidrs"]), *block_entries(pool["ranges"])]
-        listed = restated(pool["cidrs"] or pool["ranges"], [entry.value for entry in entries])
+        listed = (pool["cidrs"] or pool["ranges"]).with_value([entry.value for entry in entries])
         yield Balancer(CILIUM, plugin)
         yield AddressPool(CILIUM, pool["name"].text, pool["name"], listed, reading.inventory.folder)

@@ -90,4 +90,4 @@ def _addresses(reading: Reading, server: Variable) -> list[Field]:
     if not all(map(parse_address, texts)):
         reason = "it is not an IP address" if field else "it is needed but not set"
         raise reading.unusable(field, server.name, reason)
-    return [Field(text, field.document, field.path) for text in texts]
+    return [field.with_value(text) for text in texts]

@@ -58,7 +58,7 @@ class Reading:
         variable = self.peek(name)
         if not variable.defined:
             field = variable.field
-            return replace(variable, field=Field(None, field.document, field.path))
+            return replace(variable, field=field.with_value(None))
         self.known(variable.field, name)
         return variable
 

@@ -92,4 +92,4 @@ def _values_file(inputs: Inputs, scope: Scope, at: Field) -> str | Field | None:
     file, documents = found
     if file.files.pin is None:
         return file.path
-    return documents[0].root if documents else Field({}, at.document, at.path)
+    return documents[0].root if documents else at.with_value({})
