@@ -1,3 +1,3 @@
 """A static auditor for Kubernetes cluster configuration."""
 
-__version__ = "0.1.0"
+__version__ = "1.0.0"

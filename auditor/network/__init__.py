@@ -10,7 +10,6 @@ from auditor.facades import export_lazily
 if TYPE_CHECKING:
     from auditor.network.backends import BackendPath, NoService, NoServicePort, backend_paths
     from auditor.network.changes.objects import ObjectChanges, object_changes
-    from auditor.network.local_policy import LocalPath, local_paths
     from auditor.network.placement import Barrier, barrier
     from auditor.network.policies.evaluation import Allowed, Denied, may_reach
     from auditor.network.policies.matching import PodPort, pod_port
@@ -31,7 +30,6 @@ __all__ = [
     "BackendPath",
     "Barrier",
     "Denied",
-    "LocalPath",
     "Missing",
     "NoPods",
     "NoService",
@@ -46,7 +44,6 @@ __all__ = [
     "WrongProtocol",
     "backend_paths",
     "barrier",
-    "local_paths",
     "may_reach",
     "object_changes",
     "pod_port",

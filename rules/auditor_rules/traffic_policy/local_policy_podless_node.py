@@ -18,9 +18,8 @@ from collections.abc import Iterator
 from auditor.api import Cluster, Finding, Label, Level, NotChecked, Unknown, rule
 from auditor.model.cluster import grouped
 from auditor.model.services import ServiceOutline
-from auditor.network import LocalPath, local_paths
 from auditor.network.coverage import Uncovered
-from auditor.network.local_policy import external_exposure
+from auditor.network.local_policy import LocalPath, external_exposure, local_paths
 from auditor_rules.phrases import listing
 
 _SEVERAL_NODES = "the cluster has more nodes than this Service has pods"
