@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.helm.support import chart
 from tests.objects import ingress, resource, service, text, workload
 
 APPLICATION = {"web/all.yaml": text(workload(namespace=None), service(namespace=None))}
@@ -98,3 +99,17 @@ def test_policies_that_are_not_evaluated_are_listed_even_if_there_is_no_other(ch
     )
     reasons = [entry["reason"] for entry in run.not_checked]
     assert "the rules of CiliumNetworkPolicy shop/out are not evaluated" in reasons
+
+
+@pytest.mark.parametrize(
+    ("folder", "disk", "level"),
+    [
+        ("app/templates", "{volumeID: {{ .Values.disk }} }", "note"),
+        ("app/templates", "{fsType: ext4}", "error"),
+        ("plain", "{volumeID: }", "error"),
+    ],
+)
+def test_a_chart_may_get_a_required_value_when_it_is_installed(audit, folder, disk, level):
+    volume = "apiVersion: v1\nkind: PersistentVolume\nmetadata: {name: a}\nspec:\n"
+    files = chart("app") | {f"{folder}/a.yaml": f"{volume}  awsElasticBlockStore: {disk}\n"}
+    assert audit(files).verdicts == [f"{level} schema-violation"]

@@ -8,7 +8,7 @@ Correct the field's name, indentation or type; `kubectl explain` lists what its 
 
 Built-in kinds are checked against the cluster's Kubernetes version, and custom resources against
 the CustomResourceDefinitions in the input. Where the version is assumed, a field that another
-version accepts is only a note.
+version accepts is only a note, and so is a required field that a chart leaves blank.
 """
 
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from typing import Any
 
 from auditor.api import Cluster, Finding, Gap, Label, Level, NotChecked, Resource, rule, settings
 from auditor.model import schemas
+from auditor.model.appliers import HELM, Applier
 from auditor.model.versions import NEWEST_KUBERNETES
 from auditor_rules.phrases import listing
 from auditor_rules.schema.custom import custom_schemas, translate
@@ -49,7 +50,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
             if not conforms(data, schema):
                 problems_at_ends = cache(partial(_problems_at_both_ends, resource))
                 for found in violations(resource.root, data, schema):
-                    doubt = ""
+                    doubt = _unset_value(cluster, resource, found)
                     if found.missing and _has_twin(cluster, resource):
                         doubt = "it is not a patch for the object of the same name"
                     elif assumed and any(found.problem not in some for some in problems_at_ends()):
@@ -57,7 +58,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
                     yield _finding(resource, found, doubt)
         elif key in custom:
             for found in violations(resource.root, data, translate(custom[key])):
-                yield _finding(resource, found)
+                yield _finding(resource, found, _unset_value(cluster, resource, found))
         elif built_in and looks_built_in(resource):
             unserved.add(resource.kind)
         elif resource.name:
@@ -74,6 +75,15 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
         yield NotChecked(
             _NO_SCHEMA.subject, f"the fields of {listing(sorted(unchecked))}", _NO_SCHEMA
         )
+
+
+def _unset_value(cluster: Cluster, resource: Resource, found: Violation) -> str:
+    """A chart may count on a value that is given only when it is installed."""
+    in_chart = found.blank and any(
+        applier.unit == resource.unit and applier.name == HELM.name
+        for applier in cluster.facts(Applier)
+    )
+    return "the chart is installed without a value for it" if in_chart else ""
 
 
 def _has_twin(cluster: Cluster, resource: Resource) -> bool:
@@ -94,7 +104,7 @@ def _problems_at_both_ends(resource: Resource) -> list[set[str]]:
     ]
 
 
-def _finding(resource: Resource, found: Violation, doubt: str = "") -> Finding:
+def _finding(resource: Resource, found: Violation, doubt: str) -> Finding:
     return Finding(
         f"{resource} is invalid: {found.problem}",
         at=Label(found.at),

@@ -28,6 +28,7 @@ class Violation:
     problem: str
     remedy: str = ""
     missing: bool = False
+    blank: bool = False  # what is missing has its key written, but no value
 
 
 def violations(root: Field, data: Any, schema: Schema) -> Iterator[Violation]:
@@ -102,12 +103,14 @@ def _describe(error: "ValidationError", field: Field) -> Iterator[Violation]:
             # A misspelt field is one fault, not an unknown one and a missing one.
             misspelt = unknown if schema.get("additionalProperties") is False else []
             missing = [
-                f"`{key}`"
+                key
                 for key in rule
                 if key not in instance and not difflib.get_close_matches(key, misspelt, cutoff=0.75)
             ]
             if missing:
-                yield Violation(field, f"{name} lacks {' and '.join(missing)}", missing=True)
+                keys = " and ".join(f"`{key}`" for key in missing)
+                blank = {key for key, _ in field.items()}.issuperset(missing)
+                yield Violation(field, f"{name} lacks {keys}", missing=True, blank=blank)
         case "type":
             remedy = ""
             if field.path[-2:] == ("port", "name") and type(instance) is int:
