@@ -5,6 +5,7 @@ import pytest
 from auditor.documents.source import decode
 from auditor.network.packets.delivery import Handling
 from auditor.network.packets.machines import node_dumps
+from auditor_plugins.dumps.nft_rules import read_rule
 from tests.dumps.builders import ONE, THREE, cluster, iptables, ipvsadm, nftables, on, table
 from tests.dumps.probes import deliveries
 
@@ -122,6 +123,11 @@ def test_nft_marks(judge, rule):
     run = judge(cluster() | on(a=dump))
     assert run.verdicts == []
     assert not any("FORWARD" in str(entry) for entry in run.not_checked)
+
+
+def test_an_nft_rule_that_ends_within_a_key_may_match_anything():
+    rule = read_rule("ip daddr .")
+    assert (rule.matches[-1], rule.actions) == (None, ())
 
 
 def test_the_last_forward_policy_of_ufw_holds(audit):

@@ -143,7 +143,8 @@ class _Reader:
     def _skip(self) -> None:
         """Passes over an expression that is not understood, up to the rule's verdict."""
         self.matches.append(None)
-        self.words.popleft()
+        if self.words:
+            self.words.popleft()
         while self.words and self.words[0] not in (*_VERDICTS, "jump", "goto", "dnat", "xt", "#"):
             if self.words.popleft() == "set":
                 self._end(Verdict.UNKNOWN)
