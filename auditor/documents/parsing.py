@@ -111,12 +111,23 @@ def _parse_json(source: SourceFile, dialect: Dialect) -> Iterator[Document | Inp
             yield LimitError(message, source.span(start, start + 1))
             return
         except ValueError as error:
-            offset = min(getattr(error, "pos", start), len(text.rstrip()))
-            cause = getattr(error, "msg", "a number is too long").removesuffix(" at").lower()
-            location = source.span(offset, offset + 1)
+            cause, location = json_fault(source, error, start)
             yield DocumentError(f"invalid JSON: {cause}", location, text[start:])
             return
         yield Document(data, TextLocator(source, start, end, dialect, json=True))
+
+
+def json_fault(source: SourceFile, error: ValueError, start: int = 0) -> tuple[str, Location]:
+    """The cause and its place. Python releases differ on those of a trailing comma."""
+    text = source.text
+    offset = min(getattr(error, "pos", start), len(text.rstrip()))
+    cause = getattr(error, "msg", "a number is too long").removesuffix(" at").lower()
+    before = text[:offset].rstrip()
+    if text.startswith(("]", "}"), offset) and before.endswith(","):
+        offset, cause = len(before) - 1, "trailing comma"
+    elif "trailing comma" in cause:
+        cause = "trailing comma"
+    return cause, source.span(offset, offset + 1)
 
 
 def _skip_blanks(text: str, offset: int) -> int:

@@ -46,6 +46,12 @@ def test_merge_key_may_carry_its_tag():
     assert data("b: &b {p: 1}\nc:\n  !!merge <<: *b\n  q: 2")["c"] == {"p": 1, "q": 2}
 
 
+@pytest.mark.parametrize("text", ['{"a": [1,\n]}\n{}', '{"a":  1,\n}\n{}'])
+def test_a_trailing_comma_in_json_is_blamed_itself(text):
+    (error,) = parse(SourceFile("a", text))
+    assert (error.message, error.location.text) == ("invalid JSON: trailing comma", ",")
+
+
 def test_keys_become_text_and_the_last_repeat_wins():
     assert data("80: a\ntrue: b\n80: c") == {"80": "c", "true": "b"}
 

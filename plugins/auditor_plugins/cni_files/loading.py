@@ -15,7 +15,7 @@ from auditor.api import (
     settings,
 )
 from auditor.documents.fields import is_unresolved
-from auditor.documents.parsing import parse_one
+from auditor.documents.parsing import json_fault, parse_one
 from auditor.model.cni import CniFile, CniFolder
 from auditor.network.cni import chains, host_local
 
@@ -56,7 +56,7 @@ def _read(source: SourceFile) -> tuple[CniFile, Field | None]:
         # YAML's reader gives positions, but forgives a trailing comma and comments.
         json.loads(source.text, parse_int=str)
     except json.JSONDecodeError as error:
-        at = Field.at(source.span(error.pos, error.pos + 1), "syntax")
+        at = Field.at(json_fault(source, error)[1], "syntax")
         return CniFile(name, "", at, "it is not JSON"), None
     at, fault = _fault(name, config) or (chains.plugins(config)[0]["type"], "")
     runtime = _STOCK_NETWORKS.get(config["name"].text, "")
