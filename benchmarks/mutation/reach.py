@@ -67,16 +67,20 @@ class Probes:
         return sum(1 << number for number, site in enumerate(self.sites) if site.path == path)
 
     def readers(self, mutant: Mutant) -> int:
-        """The sites that name the constant in which a mutant lies."""
-        names = {
-            name.id
-            for statement in ast.parse(source(mutant.path)).body
-            if isinstance(statement, ast.Assign | ast.AnnAssign)
-            and statement.lineno <= mutant.felt_at[0] <= (statement.end_lineno or 0)
-            for name in ast.walk(statement)
-            if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store)
-        }
-        return sum(1 << number for number, site in enumerate(self.sites) if site.names & names)
+        """The sites that name the constant in which a mutant lies, or one that is made of it."""
+        names: set[str] = set()
+        for statement in ast.parse(source(mutant.path)).body:
+            if isinstance(statement, ast.Assign | ast.AnnAssign):
+                used = [name for name in ast.walk(statement) if isinstance(name, ast.Name)]
+                holds = statement.lineno <= mutant.felt_at[0] <= (statement.end_lineno or 0)
+                if holds or any(name.id in names for name in used):
+                    names |= {name.id for name in used if isinstance(name.ctx, ast.Store)}
+        public = {name for name in names if not name.startswith("_")}
+        return sum(
+            1 << number
+            for number, site in enumerate(self.sites)
+            if site.names & (names if site.path == mutant.path else public)
+        )
 
     def _probed_module(self, path: str) -> ast.Module:
         module = ast.parse(source(path))
