@@ -13,14 +13,6 @@ from tests.routing.objects import remote_chart
 from tests.tables import COMPLETE
 
 FIXED = {rule: files_in(SAMPLES / rule / "fixed") for rule in CHECK_RULES}
-# The field that holds the variable, by the rule that takes it for a final value.
-FALSE_ALARMS = {
-    "backend-alias-refused": "args",
-    "corefile-port-closed": "Corefile",
-    "load-balancer-contested": "default-lb-service-ipam",
-    "service-without-endpoints": "kubernetes.io/service-name",
-    "stateful-service-mismatch": "name",
-}
 RESTS_ON_ABSENCE = """
     gateway-missing gateway-selects-no-pods hostname-unresolvable ingress-class-missing
     load-balancer-pool-unannounced load-balancer-service-unannounced metallb-pool-missing
@@ -53,7 +45,8 @@ def with_variable(documents, path):
 def is_excused(rule, path):
     # Many samples leave out their pods, which only an empty namespace of their own accounts for.
     lacks_pods = (rule, path[-1]) == ("service-selects-no-pods", "namespace")
-    return lacks_pods or FALSE_ALARMS.get(rule) in path
+    # A known false alarm: Cilium is taken to keep its default.
+    return lacks_pods or (rule, path[-1]) == ("load-balancer-contested", "default-lb-service-ipam")
 
 
 @pytest.mark.parametrize("rule", [rule for rule, files in FIXED.items() if is_plain(files)])

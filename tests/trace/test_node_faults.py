@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.dumps.builders import on, table
 from tests.inputs.samples import files_in, sample
 from tests.objects import HEALTHY
 from tests.reported.test_reported import CASES
@@ -17,12 +16,7 @@ def case(name):
     ("files", "target", "stage", "rule"),
     [
         (sample("cni-version-missing"), "web", "forwarding", "cni-version-missing"),
-        (
-            sample("node-sysctl-off") | on(**{"worker-1": table("filter")}),
-            "web",
-            "forwarding",
-            "node-sysctl-off",
-        ),
+        (sample("node-sysctl-off"), "web", "forwarding", "node-sysctl-off"),
         (case("input-chain-rejects-cluster-traffic"), "web", "forwarding", "tunnel-port-closed"),
         (case("stale-no-endpoints-reject"), "ledger", "node", "node-rule-left-over"),
     ],

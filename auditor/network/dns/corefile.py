@@ -82,8 +82,9 @@ class Corefile:
 
     @property
     def imports(self) -> bool:
-        """Whether other files or snippets may add to it."""
-        return any(block.name == "import" or block.all("import") for block in self.blocks)
+        """Whether other files, snippets or a variable may add lines to it."""
+        lines = (line for block in self.blocks for line in block.body or [block])
+        return any(line.name == "import" or line.at.unresolved for line in lines)
 
 
 def parse_corefile(holder: Field) -> Corefile:

@@ -32,9 +32,7 @@ _NEW_ONLY = "shares apply to new connections only, and open ones stay with their
 
 
 def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
-    if not has_dumps(cluster):
-        return
-    if not journey.proxied and is_proxied(journey.service):
+    if has_dumps(cluster) and not journey.proxied and is_proxied(journey.service):
         yield from _mode_hops(cluster, journey)
         yield from _service_hops(cluster, journey)
     for found in switched_off(cluster):

@@ -67,6 +67,8 @@ def endpoints_verdict(
         return Unknown(undecided(service.resource.id, "its name"))
     for stray in _strays(cluster):
         if link := _broken_link(stray, service):
+            if link.unresolved:
+                return Unknown(undecided(stray.id, "its Service's name"))
             return NoEndpoints(stray, link)
     # A patch for a Service has no selector either.
     if len(cluster.named("Service", service.name)) > 1 or service.resource.observed:

@@ -8,6 +8,7 @@ from auditor.model.gaps import Found, Unknown
 from auditor.model.resources import may_share_namespace
 from auditor.model.services import Service
 from auditor.model.workloads import Workload
+from auditor.network.absence import undecided
 from auditor.network.labels import carries
 from auditor.network.listening import configured_texts
 from auditor.network.selectors import selected_workloads, selecting_services
@@ -50,6 +51,8 @@ def governing_service(
     # A Service that selects no pods at all has a finding of its own.
     if any(not selected_workloads(cluster, service) for service in namesakes):
         return None
+    if any(service.resource.at.unresolved for service in selecting):
+        return Unknown(undecided(workload.resource.id, "a Service's name"))
     fitting = next((service for service in selecting if service.headless), None)
     relied_on = _uses(cluster, workload, [at.text, *([fitting.name] if fitting else [])])
     if not (fitting or namesakes):

@@ -58,10 +58,11 @@ def _is_enabled(provider: str, flags: dict[str, Field]) -> bool:
 
 
 def _has_other_settings(flags: dict[str, Field], container: Container) -> bool:
-    """A file may hold them instead, and the nginx provider has its own."""
+    """A file or a variable may hold them instead, and the nginx provider has its own."""
     mounts = (mount["mountPath"].text for mount in container.root["volumeMounts"])
     return (
         "configfile" in flags
+        or any(word.unresolved and not word.text.startswith("-") for word in container.words)
         or any(re.fullmatch(_FILE_MOUNTS, path) for path in mounts)
         or _is_enabled("providers.kubernetesingressnginx", flags)
     )
