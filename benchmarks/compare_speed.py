@@ -27,7 +27,10 @@ for name in os.listdir(sys.argv[1]):
     with open(os.path.join(sys.argv[1], name), "rb") as file:
         list(yaml.load_all(file, Loader=yaml.CSafeLoader))
 """
-_COMPARED = [(shapes.stream, 1), (shapes.files, 400), (shapes.stream, 400), (shapes.files, 4000)]
+_COMPARED = [
+    (shapes.stream, 1),
+    *((shape, apps) for apps in (400, 4000) for shape in (shapes.files, shapes.stream)),
+]
 _GROWN = [
     (shapes.namespaces, 400),
     (shapes.policies, 40),
@@ -124,7 +127,7 @@ def _grow(scratch: Path, runs: int) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--runs", type=int, default=5, help="the median of so many is printed")
+    parser.add_argument("--runs", type=int, default=11, help="the median of so many is printed")
     parser.add_argument("--growth", action="store_true", help="time each input at two sizes")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
