@@ -44,9 +44,7 @@ def with_variable(documents, path):
 
 def is_excused(rule, path):
     # Many samples leave out their pods, which only an empty namespace of their own accounts for.
-    lacks_pods = (rule, path[-1]) == ("service-selects-no-pods", "namespace")
-    # A known false alarm: Cilium is taken to keep its default.
-    return lacks_pods or (rule, path[-1]) == ("load-balancer-contested", "default-lb-service-ipam")
+    return (rule, path[-1]) == ("service-selects-no-pods", "namespace")
 
 
 @pytest.mark.parametrize("rule", [rule for rule, files in FIXED.items() if is_plain(files)])

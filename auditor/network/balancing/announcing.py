@@ -34,10 +34,6 @@ class Announcers:
     silent: Mapping[str, str]
     assured: bool
 
-    @property
-    def protocols(self) -> set[Protocol]:
-        return {advertisement.protocol for advertisement in self.advertisements}
-
 
 def announcers(
     cluster: Cluster, service: Service, pod_nodes: Collection[str] = ()

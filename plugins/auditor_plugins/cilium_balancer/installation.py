@@ -37,12 +37,13 @@ def installation(
     takers = [config.root["data"]["default-lb-service-ipam"] for config in configs]
     takers += [release.value("defaultLBServiceIPAM") for release in releases]
     opted_out = next((taker for taker in takers if taker.text in ("none", "nodeipam")), None)
+    is_known = bool(configs or releases) and not any(taker.unresolved for taker in takers)
     # Only a policy without a selector is known to announce every Service.
     blind = [a for a in advertisements if not (a.follows_pods or a.flaw or a.service_selectors)]
     at = (blind or pools or advertisements)[0].at
     for name in (L2_CLASS, BGP_CLASS) if opted_out else ("", L2_CLASS, BGP_CLASS):
         reason = _BLIND if blind and name != BGP_CLASS else ""
-        yield Balancer(CILIUM, at, reason, name, bool(configs or releases), opted_out)
+        yield Balancer(CILIUM, at, reason, name, is_known, opted_out)
 
 
 def _claim(
