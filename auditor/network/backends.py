@@ -163,9 +163,11 @@ def _port_of(
 
 
 def _breaks_schema(backend: Backend) -> bool:
-    """An Ingress with `port: 80` or `port: {numbr: 80}`."""
+    """An Ingress with `port: 80`, `port: {numbr: 80}` or no port, which is refused for that."""
     port = backend.port
-    return port.path[-1] == "port" and bool(port.text or any(value for _, value in port.items()))
+    return port.path[-1] == "port" and (
+        port.value in (None, {}) or bool(port.text) or any(value for _, value in port.items())
+    )
 
 
 def _why_absent(

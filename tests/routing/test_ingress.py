@@ -136,3 +136,10 @@ def test_stream_services(check, protocol, entry, verdicts):
 def test_published_service(check, name, verdicts):
     controller = nginx(f"--publish-service=$(POD_NAMESPACE)/{name}")
     assert check(controller, service("nginx", namespace="edge")).verdicts == verdicts
+
+
+@pytest.mark.parametrize("port", [{"port": {}}, {}])
+def test_a_backend_without_a_port_is_one_finding(check, port):
+    spec = {"defaultBackend": {"service": {"name": "web", **port}}}
+    ingress = resource("networking.k8s.io/v1", "Ingress", "site", spec=spec)
+    assert check(*APP, ingress).verdicts == ["error ingress-value-invalid"]
