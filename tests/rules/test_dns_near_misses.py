@@ -1,0 +1,151 @@
+"""Names and DNS servers that are one detail away from a finding."""
+
+from tests.objects import config_map, service, workload
+from tests.policies.objects import API, client
+from tests.rules.test_corefile import (
+    CLOSED,
+    FORWARD,
+    IPVS,
+    KUBERNETES,
+    LOOP,
+    REFUSED,
+    VOLUMES,
+    block,
+    cache,
+    probe,
+    server,
+)
+from tests.rules.test_dns import PODS, dns, kubeadm, kubelet
+from tests.rules.test_lookups import FLAGS, UNRESOLVABLE, WRONG_PORT, asking, corefile, members
+from tests.tables import cases, changed, said
+
+POD = "spec.template.spec"
+HEALTH = probe("/health", 8080)
+EAST = kubelet("10.96.0.10") | {"clusterDomain": "east.internal"}
+
+
+def running(*words):
+    return workload(container={"args": list(words)})
+
+
+def shop(host, role):
+    """`my-shop-web` calls the host; beside it is the Service of the role."""
+    caller = changed(client(f"http://{host}"), "metadata.name", "my-shop-web")
+    return [caller, workload(f"my-shop-{role}"), service(f"my-shop-{role}")]
+
+
+PREFIXED = {"envFrom": [{"prefix": "API_", "configMapRef": {"name": "api"}}]}
+UNKNOWN, NEAR = f"note {UNRESOLVABLE}", f"warning {UNRESOLVABLE}"
+
+
+@cases(
+    value_after_its_flag=([running("--api-host", "apis"), *API], NEAR),
+    word_after_a_whole_flag=([running("--api-host=api", "apis"), *API],),
+    address_variable=([client("apis", variable="API_ADDRESS"), *API], NEAR),
+    prefix_of_a_source=(
+        [
+            workload(container=PREFIXED),
+            config_map("api", {"KEY": "http://apis.shop.svc"}),
+            *API,
+        ],
+    ),
+    prefix_joins_host_and_port=(
+        [
+            workload(container=PREFIXED | {"env": [{"name": "API_HOST", "value": "api"}]}),
+            config_map("api", {"PORT": "81"}),
+            *API,
+        ],
+        WRONG_PORT,
+    ),
+    absolute_name_in_a_script=(
+        [running("sh", "-c", "nc -z api.shop.svc.cluster.local. 81"), *API],
+        WRONG_PORT,
+    ),
+    member_with_dashes=(
+        [
+            client("tcp://my-db-2.db:5432"),
+            *changed(members(replicas=2), "0.metadata.name", "my-db"),
+        ],
+        NEAR,
+    ),
+    part_of_the_prefix=(shop("my-api", "api"), NEAR),
+    prefix_reversed=(shop("shop-my-api", "api"), NEAR),
+    another_applications_api=(shop("billing-api", "api"), UNKNOWN),
+    not_the_store=(shop("billing", "redis"), UNKNOWN),
+    headless_without_pods=([client("tcp://db:5000"), members()[1]],),
+    resolver_on_loopback=([asking("127.0.0.1"), kubeadm(), *API],),
+    zone_of_its_own=(
+        [
+            client("http://api.shop.svc.cluster.local"),
+            *API,
+            EAST,
+            corefile(
+                block("kubernetes east.internal")
+                + block("forward . 10.0.0.53", zone="cluster.local")
+            ),
+        ],
+    ),
+    domain_of_the_kubelet=(
+        [
+            client("http://api.shop.svc.cluster.lokal"),
+            *API,
+            EAST | {"clusterDomain": "cluster.lokal"},
+        ],
+    ),
+)
+def test_host_name(check, given, expected):
+    assert check(*given, flags=FLAGS).verdicts == expected
+
+
+OTHER_VOLUME = [{"name": "spare", "configMap": {"name": "spare"}}, *VOLUMES]
+OWN_NAME = changed(corefile(block(KUBERNETES, "federation")), "metadata.name", "spare")
+UNMOUNTED = changed(server(), f"{POD}.containers.0.volumeMounts", [])
+KUBELET_FLAG = {"kubeletExtraArgs": [{"name": "cluster-dns", "value": "10.200.0.10"}]}
+JOIN = {"apiVersion": "kubeadm.k8s.io/v1beta4", "kind": "InitConfiguration"}
+
+
+@cases(
+    resync_period=([corefile(block("kubernetes {", "resyncperiod 5m", "}")), server()], REFUSED),
+    health_misspelt=([corefile(block(KUBERNETES, "helth")), server()], REFUSED),
+    brace_without_a_zone=([corefile("{\nerrors\n}\n"), server()], REFUSED),
+    volume_that_is_not_mounted=(
+        [corefile(block(KUBERNETES)), OWN_NAME, changed(server(), f"{POD}.volumes", OTHER_VOLUME)],
+    ),
+    mounts_left_out=([OWN_NAME, changed(UNMOUNTED, f"{POD}.volumes", OTHER_VOLUME[:1])], REFUSED),
+    health_on_ipv6=(
+        [corefile(block(KUBERNETES, "health [::]:8081")), server(livenessProbe=HEALTH)],
+        CLOSED,
+    ),
+    two_probes_of_one_plugin=(
+        [corefile(block(KUBERNETES)), server(livenessProbe=HEALTH, startupProbe=dict(HEALTH))],
+        CLOSED,
+    ),
+    nothing_but_bystanders=([corefile(block("errors")), server()],),
+    installers_domain=(
+        [corefile(block(KUBERNETES)), kubeadm(networking={"dnsDomain": "east.internal"})],
+        "error cluster-domain-mismatch",
+    ),
+    cache_takes_the_services_address=(
+        [cache("169.254.20.10,10.96.0.10"), IPVS, kubeadm(), kubelet("169.254.20.10")],
+        "warning dns-cache-under-ipvs",
+    ),
+    kubelet_flag=(
+        [kubeadm(), JOIN | {"nodeRegistration": KUBELET_FLAG}],
+        "error cluster-dns-unserved",
+    ),
+    namesake_in_another_namespace=(
+        [PODS, dns(), changed(dns("kube-dns", "10.96.0.10"), "metadata.namespace", "lab")],
+    ),
+)
+def test_server(check, given, expected):
+    assert check(*given, flags=FLAGS).verdicts == expected
+
+
+@cases(
+    policy_that_loops=(
+        [corefile(block(KUBERNETES, FORWARD)), server(policy="ClusterFirst")],
+        f"{LOOP}: dnsPolicy: ClusterFirst",
+    ),
+)
+def test_blamed_line(check, given, expected):
+    assert said(check(*given, flags=FLAGS)) == expected
