@@ -15,6 +15,7 @@ from tests.addressing.test_saved_rules import PEERS, REPLIES, table
 from tests.objects import node, resource, service, text, workload
 from tests.tables import cases, changed
 
+OTHER_PODS = service("exporter", namespace="kube-system", target=10249)
 CALLER = {"env": [{"name": "REGISTRY", "value": "localhost:30500"}]}
 
 
@@ -23,6 +24,10 @@ CALLER = {"env": [{"name": "REGISTRY", "value": "localhost:30500"}]}
     localhost_in_a_variable=(
         [kube_proxy(mode="ipvs"), NODE_PORT, workload("agent", container=CALLER, hostNetwork=True)],
         "warning node-port-on-loopback",
+    ),
+    metrics_port_of_other_pods=([kube_proxy(metricsBindAddress="127.0.0.1:10249"), OTHER_PODS],),
+    range_beside_a_keyword=(
+        [kube_proxy(nodePortAddresses=["10.0.0.0/8", "primary"]), ON_LAN, NODE_PORT],
     ),
     range_beside_one_to_come=(
         [kube_proxy(nodePortAddresses=["10.0.0.0/8", "${LAN}"]), ON_LAN, NODE_PORT],
@@ -132,3 +137,8 @@ def test_a_leftover_reject_is_found_beside_a_healthy_service(audit):
     dump = table("filter", head, reject) + table("nat", head, ipvs)
     files = {"nodes/n1/iptables-save.txt": dump, "all.yaml": text(*objects)}
     assert audit(files, "--select", "node-rule-left-over").blamed == [reject]
+
+
+def test_a_range_is_not_held_against_one_of_two_alternatives(judge):
+    pods = apart(kubeadm("10.1.0.0/16", "10.96.0.0/12"), kubeadm("10.2.0.0/16", "10.96.0.0/12"))
+    assert judge(*pods, {"daemon.json": '{"bip": "10.1.0.1/24"}'}).verdicts == []

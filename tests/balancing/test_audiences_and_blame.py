@@ -5,11 +5,14 @@ import yaml
 from tests.addressing.test_flags_and_limits import proxy
 from tests.balancing.objects import (
     HOME,
+    NEW,
     OFFICE,
+    OLD,
     balanced,
     cilium,
     labelled,
     matching,
+    moved,
     release,
     speaker,
 )
@@ -149,3 +152,18 @@ def test_before_0_13_the_winner_depends_on_the_pods(write, cli):
     (hop,) = hops(cli, "announcement", "web")
     assert hop["state"] == "ok"
     assert "announces" not in [row["summary"] for row in hop["nodes"]]
+
+
+def test_a_service_without_a_namespace_may_be_in_the_selected_one(faults):
+    assert faults(CILIUM, ONLY_LAB, CILIUM_L2, moved(balanced(), None)) == []
+    assert faults(CILIUM, ONLY_LAB, CILIUM_L2, balanced()) == ["error request-refused"]
+
+
+def test_ports_to_come_do_not_clash(faults):
+    shared = {NEW + "allow-shared-ip": "a"}
+    both = [balanced(n, dict(shared), port=f"${{{n}}}", loadBalancerIP=ASKED) for n in ("a", "b")]
+    assert faults(OFFICE, L2, *both) == []
+
+
+def test_a_pool_that_is_not_shown_may_pin_the_address(faults):
+    assert faults(balanced(annotations={OLD + "address-pool": "office"})) == []

@@ -1,6 +1,7 @@
 """Names and DNS servers that are one detail away from a finding."""
 
-from tests.objects import config_map, service, workload
+from tests.addressing.builders import inventory
+from tests.objects import config_map, service, text, workload
 from tests.policies.objects import API, client
 from tests.rules.test_corefile import (
     CLOSED,
@@ -16,10 +17,19 @@ from tests.rules.test_corefile import (
     server,
 )
 from tests.rules.test_dns import PODS, dns, kubeadm, kubelet
-from tests.rules.test_lookups import FLAGS, UNRESOLVABLE, WRONG_PORT, asking, corefile, members
-from tests.tables import cases, changed, said
+from tests.rules.test_lookups import (
+    FLAGS,
+    UNRESOLVABLE,
+    WRONG_PORT,
+    asking,
+    corefile,
+    members,
+    variables,
+)
+from tests.tables import cases, changed, hops, said
 
 POD = "spec.template.spec"
+RESOLV_CONF = {"resolvConf": "/etc/resolv.conf"}
 HEALTH = probe("/health", 8080)
 EAST = kubelet("10.96.0.10") | {"clusterDomain": "east.internal"}
 
@@ -133,6 +143,7 @@ JOIN = {"apiVersion": "kubeadm.k8s.io/v1beta4", "kind": "InitConfiguration"}
         [kubeadm(), JOIN | {"nodeRegistration": KUBELET_FLAG}],
         "error cluster-dns-unserved",
     ),
+    import_outside_any_block=([corefile("import custom/*.server\n" + block(FORWARD)), server()],),
     namesake_in_another_namespace=(
         [PODS, dns(), changed(dns("kube-dns", "10.96.0.10"), "metadata.namespace", "lab")],
     ),
@@ -149,3 +160,23 @@ def test_server(check, given, expected):
 )
 def test_blamed_line(check, given, expected):
     assert said(check(*given, flags=FLAGS)) == expected
+
+
+def test_only_the_first_resolver_of_the_node_decides_a_loop(audit):
+    objects = corefile(block(KUBERNETES, FORWARD)), kubelet("10.96.0.10") | RESOLV_CONF
+    files = {"etc/resolv.conf": "nameserver 192.0.2.53\nnameserver 127.0.0.1\n"}
+    assert audit(files | {"all.yaml": text(*objects)}, *FLAGS).verdicts == []
+
+
+def test_a_cache_that_kubespray_has_switched_off_is_only_left_behind(audit):
+    files = inventory({"enable_nodelocaldns": False, "kube_proxy_mode": "ipvs"})
+    run = audit(files | {"all.yaml": text(cache())}, *FLAGS)
+    assert run.verdicts == ["warning dns-cache-left-behind"]
+
+
+def test_the_hop_of_a_wrong_port_points_at_the_port(write, cli):
+    write({"all.yaml": text(variables(API_HOST="api", API_PORT="81"), *API)})
+    found = hops(cli, "name lookup", "api", "--from", "web")
+    (broken,) = (hop for hop in found if hop["state"] == "broken")
+    (finding,) = cli("check", "--format", "json").findings
+    assert broken["location"]["line"] == finding["location"]["line"]
