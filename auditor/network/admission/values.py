@@ -71,7 +71,6 @@ def port_name(field: Field) -> Iterator[Refusal]:
         yield Refusal(field, f"`{name}` is no port name", _PLAIN_NAME)
 
 
-@lru_cache(1024)
 def _is_port_name(name: str) -> bool:
     return len(name) <= _MAX_PORT_NAME and _is_label(name) and "--" not in name and name.islower()
 
