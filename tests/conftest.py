@@ -1,5 +1,6 @@
 import gc
 import json
+import math
 import os
 import sys
 import textwrap
@@ -74,6 +75,7 @@ def pytest_collection_finish():
 def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("CLUSTER_AUDITOR_NO_VARY", "1")  # it takes a dozen renders a chart
+    monkeypatch.setattr("auditor.cli.repeats.WORTH_KEEPING_SECONDS", math.inf)
     monkeypatch.setenv("PATH", f"{TOOLS}{os.pathsep}{os.environ['PATH']}")
 
 

@@ -11,8 +11,7 @@ from auditor.documents.encodings import decode
 from auditor.engine.errors import suggestion
 from auditor.engine.project.config import CONFIG_NAME
 from auditor.external.files import Destination, is_same_file
-from auditor.findings.coverage import Ending
-from auditor.findings.report import Format, Report
+from auditor.findings.report import Format
 from auditor.report import BUILT_IN
 from auditor.sources.units import UsageError
 
@@ -24,8 +23,7 @@ class Output(Struct, frozen=True):
     format: Format
     path: Path
 
-    def destination(self, flags: Namespace, report: Report | None = None) -> Destination:
-        """Once there is a `report`, it tells which files were input."""
+    def destination(self, flags: Namespace, audited: Sequence[str] = ()) -> Destination:
         from auditor.report.signatures import is_report
 
         def may_replace(content: bytes) -> bool:
@@ -37,7 +35,7 @@ class Output(Struct, frozen=True):
                 is_known = re.search(_MANIFEST_OR_BASELINE, decode(content))
                 if self.format.name in BUILT_IN or is_known:
                     return False
-                inputs += _inputs(report) if report else ()
+                inputs += map(Path, audited)
             return not any(is_same_file(self.path, path) for path in inputs)
 
         return Destination(self.path, may_replace, "it is not an earlier report")
@@ -85,8 +83,3 @@ def _settings(flags: Namespace) -> Iterator[tuple[str, Path]]:
     yield from ((flag, path) for flag, path in named if path)
     yield from (("--values", Path(name)) for name in flags.values)
     yield from (("--extra-vars", Path(each[1:])) for each in flags.extra_vars if each[:1] == "@")
-
-
-def _inputs(report: Report) -> Iterator[Path]:
-    read = (Ending.AUDITED, Ending.NOT_CHECKED)
-    return (report.root / file.path for file in report.coverage.files if file.ending in read)

@@ -3,11 +3,13 @@
 from argparse import Namespace
 from collections.abc import Callable
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.cli.outputs import Output, check_outputs, outputs_of
+from auditor.cli.outputs import check_outputs, outputs_of
 from auditor.cli.streams import emit, wants_color
 from auditor.engine.registry import Registry
+from auditor.findings.coverage import Ending
 from auditor.findings.finding import Level
 from auditor.findings.redaction import redacted
 from auditor.findings.report import Detail, Format, Report
@@ -16,20 +18,55 @@ from auditor.findings.trace import BROKEN, UNKNOWN
 _INCOMPLETE = 2
 
 
+class Printout(Struct, frozen=True):
+    """A report as standard output and each `--output` get it. `inputs` may not be written over."""
+
+    stdout: str
+    files: list[bytes | None]
+    inputs: list[str]
+    exit_code: int
+
+
 def publish(flags: Namespace, registry: Registry, make_report: Callable[[], Report]) -> int:
+    return deliver(flags, registry, lambda: printout_of(make_report(), flags, registry))
+
+
+def deliver(flags: Namespace, registry: Registry, make_printout: Callable[[], Printout]) -> int:
     """Checks the flags before the report is made, as that may take long."""
-    on_stdout, outputs = _stdout_format(flags, registry), outputs_of(flags, registry.formats)
+    outputs = outputs_of(flags, registry.formats)
     check_outputs(outputs, flags)
-    report = redacted(make_report())
+    printout = make_printout()
+    emit(printout.stdout)
+    for output, data in zip(outputs, printout.files, strict=True):
+        destination = output.destination(flags, printout.inputs)
+        try:
+            if data is not None:
+                destination.write(data)
+        except OSError as error:
+            registry.failures.add(str(output.path), destination.explain(error))
+    return printout.exit_code
+
+
+def printout_of(report: Report, flags: Namespace, registry: Registry) -> Printout:
+    report = redacted(report)
     report = replace(report, detail=_detail(report, flags))
+
+    def rendered(form: Format, *, color: bool = False) -> str | None:
+        with registry.failures.guard(f"format {form.name}"):
+            return form.render(report, color)
+        return None
+
     # A preview's standard output is its patch.
-    if not getattr(flags, "dry_run", False):
-        with registry.failures.guard(f"format {on_stdout.name}"):
-            emit(on_stdout.render(report, wants_color()))
-    for output in outputs:
-        with registry.failures.guard(f"format {output.format.name}"):
-            _write(output, report, flags, registry)
-    return int(_fails(report, flags)) if report.coverage.complete else _INCOMPLETE
+    is_preview = getattr(flags, "dry_run", False)
+    stdout = None if is_preview else rendered(_stdout_format(flags, registry), color=wants_color())
+    texts = [rendered(output.format) for output in outputs_of(flags, registry.formats)]
+    files = [None if text is None else text.encode(errors="backslashreplace") for text in texts]
+    read = (Ending.AUDITED, Ending.NOT_CHECKED)
+    inputs = [
+        f"{report.root}/{f.path}" for f in report.coverage.files if files and f.ending in read
+    ]
+    code = int(_fails(report, flags)) if report.coverage.complete else _INCOMPLETE
+    return Printout(stdout or "", files, inputs, code)
 
 
 def wants_paths(flags: Namespace, registry: Registry) -> bool:
@@ -52,15 +89,6 @@ def _stdout_format(flags: Namespace, registry: Registry) -> Format:
     # `--format` describes a file that names no format of its own; otherwise it is for stdout.
     for_file = any("=" not in argument for argument in flags.output)
     return registry.formats["text" if for_file else flags.format or "text"]
-
-
-def _write(output: Output, report: Report, flags: Namespace, registry: Registry) -> None:
-    data = output.format.render(report, False).encode(errors="backslashreplace")
-    destination = output.destination(flags, report)
-    try:
-        destination.write(data)
-    except OSError as error:
-        registry.failures.add(str(output.path), destination.explain(error))
 
 
 def _fails(report: Report, flags: Namespace) -> bool:

@@ -1,4 +1,4 @@
-"""Reads a file from disk without waiting on a pipe or filling the memory."""
+"""Looks at the disk, without waiting on a pipe or filling the memory. Each look is observed."""
 
 import errno
 import os
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from auditor.documents.limits import MAX_FILE_BYTES, MAX_LINES, scaled
+from auditor.documents.observations import note_unrepeatable, observed
 
 # What a shell puts in the place of `<(command)`. Any other pipe may never be written to.
 _SHELL_PIPES = ("/dev/fd/", "/dev/stdin", "/proc/self/fd/")
@@ -19,11 +20,38 @@ class TooLargeError(OSError):
 
 def read_file(path: Path | str, *, first: int | None = None) -> bytes:
     """A file's content, or only its `first` bytes. Raises `OSError`."""
+    return _content(os.fspath(path), first)
+
+
+@observed
+def names_in(folder: str) -> list[str]:
+    """Sorted. Raises `OSError`."""
+    return sorted(os.listdir(folder))  # noqa: PTH208 - pathlib makes a path of each name
+
+
+@observed
+def file_type(path: str) -> int:
+    """Of a link itself, not of its target; 0 if there is no such file."""
+    try:
+        return stat.S_IFMT(os.lstat(path).st_mode)
+    except (OSError, ValueError):
+        return 0
+
+
+@observed
+def without_links(path: str) -> str:
+    return os.path.realpath(path)
+
+
+@observed
+def _content(path: str, first: int | None) -> bytes:
     try:
         status = os.stat(path)  # noqa: PTH116 - pathlib doubles the cost of reading a small file
     except ValueError as error:
         raise OSError(errno.EINVAL, "no file can have this name") from error
-    if not (stat.S_ISREG(status.st_mode) or str(path).startswith(_SHELL_PIPES)):
+    if path.startswith(_SHELL_PIPES):
+        note_unrepeatable()
+    elif not stat.S_ISREG(status.st_mode):
         raise OSError(errno.EINVAL, "not a regular file")
     _check_bytes(status.st_size if first is None else 0)
     is_whole = first is None and stat.S_ISREG(status.st_mode)

@@ -3,11 +3,11 @@
 That is `credentials`, beside an inventory's hosts file. Nothing in it is opened to find out.
 """
 
-import os
 import re
+import stat
 from pathlib import Path
 
-from auditor.documents.disk import read_file
+from auditor.documents.disk import file_type, names_in, read_file
 from auditor.documents.encodings import decode
 
 KEY_STORE = "credentials"
@@ -41,7 +41,7 @@ def _is_inventory(folder: Path) -> bool:
 
 def _lists_hosts(path: Path) -> bool:
     # A link may lead to a key, or out of the repository.
-    if path.suffix.lower() not in _HOSTS_SUFFIXES or os.path.islink(path):  # noqa: PTH114
+    if path.suffix.lower() not in _HOSTS_SUFFIXES or _is_link(path):
         return False
     try:
         return re.search(_GROUP, decode(read_file(path, first=_SNIFFED_BYTES))) is not None
@@ -51,6 +51,10 @@ def _lists_hosts(path: Path) -> bool:
 
 def _names(folder: Path) -> list[str]:
     try:
-        return [] if folder.is_symlink() else [entry.name for entry in folder.iterdir()]
+        return [] if _is_link(folder) else names_in(str(folder))
     except (OSError, ValueError):
         return []
+
+
+def _is_link(path: Path) -> bool:
+    return file_type(str(path)) == stat.S_IFLNK

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from auditor.documents.disk import TooLargeError, read_file
+from auditor.documents.disk import TooLargeError, file_type, names_in, read_file, without_links
 from auditor.documents.encodings import decode
 from auditor.documents.key_stores import KEY_STORE, is_key_store
 from auditor.documents.paths import relative_path
@@ -92,7 +92,7 @@ class Workspace:
     def list_folder(self, folder: str) -> list[str]:
         """Like `names`, but raises `OSError`."""
         real = self._permitted(folder)
-        names = set(os.listdir(real))
+        names = set(names_in(real))
         names.update(posixpath.basename(path) for path in self._buffers if parent(path) == folder)
         if self._is_among_keys(os.path.join(real, "")):
             names = {name for name in names if name.lower().endswith(_LIKE_MANIFEST)}
@@ -153,7 +153,7 @@ class Workspace:
         if path not in self._real:
             folder, name = posixpath.split(path)
             if name in ("", ".", "..") or self.is_link(path):
-                real = os.path.realpath(self.root / path.replace("\0", "?"))
+                real = without_links(str(self.root / path.replace("\0", "?")))
             else:
                 real = os.path.join(self._resolve(folder or "."), name)
             self._real[path] = real
@@ -183,17 +183,13 @@ class Workspace:
                 return True
         return False
 
-    def _has_type(self, path: str, file_type: int) -> bool:
+    def _has_type(self, path: str, wanted: int) -> bool:
         try:
-            return self._type_of(self._permitted(path)) == file_type
+            return self._type_of(self._permitted(path)) == wanted
         except (OSError, ValueError):
             return False
 
     def _type_of(self, absolute: str) -> int:
-        """Of a link itself, not of its target; 0 if there is no such file."""
-        if absolute not in self._types:
-            try:
-                self._types[absolute] = stat.S_IFMT(os.lstat(absolute).st_mode)
-            except (OSError, ValueError):
-                return 0
+        if not self._types.get(absolute):
+            self._types[absolute] = file_type(absolute)
         return self._types[absolute]

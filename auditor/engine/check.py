@@ -8,7 +8,7 @@ from auditor.engine.audit import Audit
 from auditor.engine.grouping.clusters import clusters_of
 from auditor.engine.loading.discovery import discover
 from auditor.engine.loading.loader import Loader
-from auditor.engine.project.request import Request, open_project
+from auditor.engine.project.request import Project, Request, open_project
 from auditor.engine.project.selection import Selection
 from auditor.engine.registry import Registry
 from auditor.engine.results.baselining import open_baseline, with_baseline
@@ -19,14 +19,16 @@ if TYPE_CHECKING:
     from auditor.engine.fixes.confirming import Confirmation
 
 
-def check(request: Request, registry: Registry) -> Report:
+def check(request: Request, registry: Registry, project: Project | None = None) -> Report:
     """Raises `UsageError`. All other trouble is in the report."""
-    return check_with_fixes(request, registry)[0]
+    return check_with_fixes(request, registry, project)[0]
 
 
-def check_with_fixes(request: Request, registry: Registry) -> tuple[Report, "Confirmation | None"]:
+def check_with_fixes(
+    request: Request, registry: Registry, project: Project | None = None
+) -> tuple[Report, "Confirmation | None"]:
     """The report offers only fixes that hold. They are tried only if a finding has one."""
-    project = open_project(request, registry)
+    project = project or open_project(request, registry)
     rules = Selection(registry, project.config.levels, request.select, request.ignore)
     baseline = open_baseline(request, project)
     audit = Audit(project, rules, request, registry)

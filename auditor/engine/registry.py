@@ -25,7 +25,7 @@ class Registry:
         self.failures = Failures()
         self._manager = pluggy.PluginManager(hooks.PROJECT)
         self._manager.add_hookspecs(hooks)
-        self._installed: set[str] = set()
+        self.installed: set[str] = set()
         for plugin in built_ins:
             self._manager.register(plugin)
         plugins = [name for kind in modules_in("auditor_plugins") for name in modules_in(kind)]
@@ -44,7 +44,7 @@ class Registry:
             except pluggy.PluginValidationError:
                 self._manager.unregister(plugin)
                 raise
-            self._installed.add(entry_point.name)
+            self.installed.add(entry_point.name)
 
     def collect(self, hook: str, **arguments: Any) -> list[Any]:
         """What all plugins return for a hook. One that raises is recorded and passed over."""
@@ -124,7 +124,7 @@ class Registry:
     def _enter(self, rule: Rule, plugin: str, rules: dict[str, Rule]) -> None:
         if rule.id in rules:
             self.failures.add(f"plugin {plugin}", f"the rule id `{rule.id}` is taken")
-        elif plugin in self._installed and "/" not in rule.id:
+        elif plugin in self.installed and "/" not in rule.id:
             self.failures.add(f"plugin {plugin}", f"`{rule.id}` must be named `vendor/name`")
         else:
             rules[rule.id] = rule

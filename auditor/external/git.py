@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from auditor.documents.observations import observed
 from auditor.external.errors import IncompleteError
 from auditor.external.programs import Program
 
@@ -45,7 +46,17 @@ def borrow_objects(target: Path, objects: Path, object_format: str) -> None:
 
 def tracked(top: Path) -> dict[str, str]:
     """Each path in the index, with its commit if it is a submodule. Raises `GitError`."""
-    listing = ("ls-files", "-z", "--stage")
+    return _tracked(str(top))
+
+
+def remotes(top: Path) -> list[str]:
+    """The addresses of a clone's remotes. They are known even where git is not installed."""
+    return _remotes(str(top))
+
+
+@observed
+def _tracked(folder: str) -> dict[str, str]:
+    top, listing = Path(folder), ("ls-files", "-z", "--stage")
     try:
         entries = ask_clone(top, *listing)
     except GitError:
@@ -57,10 +68,10 @@ def tracked(top: Path) -> dict[str, str]:
     }
 
 
-def remotes(top: Path) -> list[str]:
-    """The addresses of a clone's remotes. They are known even where git is not installed."""
+@observed
+def _remotes(folder: str) -> list[str]:
     try:
-        text = _text_of(_git_folders(top)[1] / "config")
+        text = _text_of(_git_folders(Path(folder))[1] / "config")
     except OSError:
         return []
     sections = re.findall(r"^\[remote .*\n(?:[^\[].*\n?)*", text, re.MULTILINE)

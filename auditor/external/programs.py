@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from auditor.documents.observations import observed
 from auditor.external.errors import MissingProgramError
 
 if TYPE_CHECKING:
@@ -35,15 +36,7 @@ class Program(Struct, frozen=True):
     @staticmethod
     def find(name: str) -> "Program":
         """Raises `MissingProgramError`."""
-        import shutil
-
-        # Given a bare name, `which` on Windows looks among the audited files first.
-        suffixes = os.environ.get("PATHEXT", ".exe").split(";") if _IS_WINDOWS else [""]
-        for folder in os.get_exec_path():
-            for suffix in suffixes:
-                if path := shutil.which(str(Path(folder, name + suffix).absolute())):
-                    return Program(path)
-        raise MissingProgramError(name)
+        return Program(_path_of(name))
 
     @property
     def identity(self) -> str:
@@ -66,3 +59,16 @@ class Program(Struct, frozen=True):
 
         command = [self.path, *arguments]
         return run_process(command, folder, online, environment or {}, seconds, allowance)
+
+
+@observed
+def _path_of(name: str) -> str:
+    import shutil
+
+    # Given a bare name, `which` on Windows looks among the audited files first.
+    suffixes = os.environ.get("PATHEXT", ".exe").split(";") if _IS_WINDOWS else [""]
+    for folder in os.get_exec_path():
+        for suffix in suffixes:
+            if path := shutil.which(str(Path(folder, name + suffix).absolute())):
+                return path
+    raise MissingProgramError(name)

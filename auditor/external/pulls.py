@@ -7,6 +7,7 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from auditor.documents.limits import RAISE_LIMITS, scaled
+from auditor.documents.observations import observed
 from auditor.external.cache import Cache, digest
 from auditor.external.errors import MissingProgramError, UnavailableError
 from auditor.external.fetch_errors import FetchError
@@ -36,6 +37,12 @@ def cache_key(address: str, mirrors: Sequence[Mirror]) -> str:
     """What a config file's mirrors serve is kept apart, lest it pass for the original elsewhere."""
     pairs = sorted((mirror.prefix, mirror.target) for mirror in mirrors if mirror.configured)
     return digest(address, repr(pairs)) if pairs else address
+
+
+@observed
+def fetched_earlier(section: str, key: str) -> bytes | None:
+    """Unlike the rest of the cache, this is input."""
+    return Cache().get(section, key)
 
 
 def fetch(

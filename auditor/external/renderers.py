@@ -1,8 +1,8 @@
 """Runs helm or kustomize, and tells a program that refuses its input from one that is broken."""
 
 import re
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from threading import Lock
 
 from msgspec import Struct
@@ -26,36 +26,36 @@ class Render(Struct, frozen=True):
 class Renderer:
     """A `Render` follows from the input and the `identity`, so it may be cached.
 
-    Every other outcome raises `IncompleteError`. `sample` is a command with its files, which
-    any working copy of the program renders. Keep a renderer for no longer than one audit.
+    Every other outcome raises `IncompleteError`. `identify` is an observed call of `identity_of`.
+    `sample` is a command with its files, which any working copy of the program renders. Keep a
+    renderer for no longer than one audit.
     """
 
     def __init__(
         self,
         name: str,
-        version_arguments: Sequence[str],
+        identify: Callable[[], str],
         sample: tuple[Sequence[str], Mapping[str, bytes]],
     ) -> None:
         """Raises `MissingProgramError`."""
         self._name, self._program = name, Program.find(name)
-        self._version_arguments, self._sample = version_arguments, sample
-        self._checks: dict[Sequence[str], Outcome | IncompleteError] = {}
+        self._identify = identify
+        self._try_sample = partial(_sound_output, name, self._program, *sample)
+        self._checks: dict[Callable[[], str], str | IncompleteError] = {}
         self._checking = Lock()
 
-    @cached_property
+    @property
     def identity(self) -> str:
-        """With the version, since a version manager's shim stays while what it runs changes."""
-        outcome = self._check(self._version_arguments, {})
-        return f"{self._program.identity}:{outcome.stdout.decode(errors='replace')}"
+        return self._check(self._identify)
 
     def render(
         self, arguments: Sequence[str], files: Mapping[str, bytes], allowance: Allowance
     ) -> Render:
         """Run in a private folder that holds only these files."""
-        outcome = self._run(arguments, files, allowance)
+        outcome = _run(self._name, self._program, arguments, files, allowance)
         if not (outcome.succeeded and outcome.stdout):
             # Either says something of the input only if the program renders sound input.
-            self._check(*self._sample)
+            self._check(self._try_sample)
         if outcome.succeeded:
             return Render(outcome.stdout)
         # Warnings and debug lines come before the error.
@@ -65,43 +65,57 @@ class Renderer:
             raise IncompleteError(reason, "check the machine's memory, and run again")
         return Render(outcome.stdout, outcome.stderr[refusal.start() :].strip())
 
-    def _check(self, arguments: Sequence[str], files: Mapping[str, bytes]) -> Outcome:
-        """A run that must print something. It is made once, so that a stall is waited for once."""
-        key = tuple(arguments)
+    def _check(self, check: Callable[[], str]) -> str:
+        """Each is made once, so that a stall is waited for once."""
         with self._checking:
-            if key not in self._checks:
+            if check not in self._checks:
                 try:
-                    outcome = self._run(arguments, files, Allowance.for_rendering(0))
-                    works = outcome.succeeded and outcome.stdout
-                    self._checks[key] = outcome if works else self._broken(outcome)
+                    self._checks[check] = check()
                 except IncompleteError as error:
-                    self._checks[key] = error
-        if isinstance(checked := self._checks[key], IncompleteError):
+                    self._checks[check] = error
+        if isinstance(checked := self._checks[check], IncompleteError):
             raise IncompleteError(checked.reason, checked.remedy)
         return checked
 
-    def _run(
-        self, arguments: Sequence[str], files: Mapping[str, bytes], allowance: Allowance
-    ) -> Outcome:
-        try:
-            with scratch_folder() as folder:
-                for name, content in files.items():
-                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                    (folder / name).write_bytes(content)
-                outcome = self._program.run(
-                    arguments, folder, seconds=allowance.clock_seconds, allowance=allowance
-                )
-        except (OSError, ValueError) as error:
-            cause = getattr(error, "strerror", None) or "a name holds a character it may not"
-            reason = f"`{self._name}` could not be run on a copy of it: {cause.lower()}"
-            raise IncompleteError(reason, "check the program and the temporary folder") from error
-        if outcome.stopped:
-            raise IncompleteError(f"`{self._name}` gave {outcome.stderr}", RAISE_LIMITS)
-        return Outcome(outcome.succeeded, outcome.stdout, outcome.stderr.replace(str(folder), ""))
 
-    def _broken(self, outcome: Outcome) -> IncompleteError:
-        """The program was given none of the user's files, so its words are safe to print."""
-        said = outcome.stderr.strip() or outcome.stdout.decode(errors="replace").strip()
-        cause = said.partition("\n")[0][:200] or "it ends without a word"
-        reason = f"`{self._name}` does not work: {cause}"
-        return IncompleteError(reason, f"repair or reinstall {self._program.path}")
+def identity_of(name: str, *version_arguments: str) -> str:
+    """With the version, since a version manager's shim stays while what it runs changes."""
+    program = Program.find(name)
+    return f"{program.identity}:{_sound_output(name, program, version_arguments, {})}"
+
+
+def _sound_output(
+    name: str, program: Program, arguments: Sequence[str], files: Mapping[str, bytes]
+) -> str:
+    """Of a run that must print something. It has none of the user's files, so it may be quoted."""
+    outcome = _run(name, program, arguments, files, Allowance.for_rendering(0))
+    printed = outcome.stdout.decode(errors="replace")
+    if outcome.succeeded and printed:
+        return printed
+    said = outcome.stderr.strip() or printed.strip()
+    cause = said.partition("\n")[0][:200] or "it ends without a word"
+    raise IncompleteError(f"`{name}` does not work: {cause}", f"repair or reinstall {program.path}")
+
+
+def _run(
+    name: str,
+    program: Program,
+    arguments: Sequence[str],
+    files: Mapping[str, bytes],
+    allowance: Allowance,
+) -> Outcome:
+    try:
+        with scratch_folder() as folder:
+            for path, content in files.items():
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).write_bytes(content)
+            outcome = program.run(
+                arguments, folder, seconds=allowance.clock_seconds, allowance=allowance
+            )
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or "a name holds a character it may not"
+        reason = f"`{name}` could not be run on a copy of it: {cause.lower()}"
+        raise IncompleteError(reason, "check the program and the temporary folder") from error
+    if outcome.stopped:
+        raise IncompleteError(f"`{name}` gave {outcome.stderr}", RAISE_LIMITS)
+    return Outcome(outcome.succeeded, outcome.stdout, outcome.stderr.replace(str(folder), ""))

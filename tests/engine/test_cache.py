@@ -25,7 +25,8 @@ def cold(cli):
 
 
 def entries():
-    return sorted(Cache().folder.glob("*/*"))
+    """Whether a whole report is kept depends on how long its audit took."""
+    return sorted(path for path in Cache().folder.glob("*/*") if path.parent.name != "reports")
 
 
 def test_a_warm_cache_spares_the_programs(cli, cold, monkeypatch):

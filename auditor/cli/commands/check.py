@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 
 from auditor.cli.arguments import add_input_flags, add_paths, add_report_flags, add_vary_flag
-from auditor.cli.reporting import publish
+from auditor.cli.repeats import check_or_repeat
+from auditor.cli.reporting import deliver, publish
 from auditor.cli.requests import build_request, with_limit_scale
-from auditor.engine.check import check
 from auditor.engine.project.request import Upkeep
 from auditor.engine.registry import Registry
 from auditor.sources.units import UsageError
@@ -34,9 +34,11 @@ def run(flags: Namespace, registry: Registry) -> int:
         raise UsageError("--dry-run goes with --fix")
     if flags.fix and flags.upkeep:
         raise UsageError("run --fix first, then change the baseline")
-    act = check
-    if flags.fix:
-        from auditor.cli.fixing import fix, preview
+    if not flags.fix:
+        return deliver(
+            flags, registry, lambda: check_or_repeat(build_request(flags), flags, registry)
+        )
+    from auditor.cli.fixing import fix, preview
 
-        act = preview if flags.dry_run else fix
+    act = preview if flags.dry_run else fix
     return publish(flags, registry, lambda: act(build_request(flags), registry))

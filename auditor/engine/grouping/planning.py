@@ -1,12 +1,11 @@
 """Decides the clusters to audit: those of the config file, then those the repository shows."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from auditor.documents.disk import read_file
+from auditor.documents.disk import read_file, without_links
 from auditor.documents.encodings import decode
 from auditor.documents.fields import Field
 from auditor.documents.parsing import parse_one
@@ -130,7 +129,7 @@ def _members(
     if flagged:
         charts = [flagged if chart.path == flagged.path else chart for chart in charts]
     members = dict.fromkeys(charts)
-    for path in (workspace.relative(os.path.realpath(path)) for path in config.paths):
+    for path in (workspace.relative(without_links(str(path))) for path in config.paths):
         below = [unit for unit in units if is_within(unit.path, path)]
         if not below and workspace.is_folder(path):
             # A base is no unit while an overlay includes it, but a cluster may apply it as it is.
@@ -185,7 +184,7 @@ def _flagged_chart(project: Project, flags: ChartConfig, units: list[Unit]) -> U
 
 
 def _chart_unit(chart: ChartConfig, workspace: Workspace, variant: str) -> Unit:
-    path = workspace.relative(os.path.realpath(chart.path))
+    path = workspace.relative(without_links(str(chart.path)))
     reference = ChartReference(
         path,
         release=chart.release,
@@ -200,7 +199,7 @@ def _chart_unit(chart: ChartConfig, workspace: Workspace, variant: str) -> Unit:
 
 def _values(file: Path, workspace: Workspace) -> str | Field:
     """A values file that the user names may lie outside the repository."""
-    path = workspace.relative(os.path.realpath(file))
+    path = workspace.relative(without_links(str(file)))
     if workspace.is_file(path):
         return path
     try:

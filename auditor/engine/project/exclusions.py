@@ -1,10 +1,10 @@
 """Which paths `.gitignore` and `exclude` keep out of an audit."""
 
-import os
 from bisect import bisect_left
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from auditor.documents.disk import file_type
 from auditor.documents.source import InputError
 from auditor.documents.workspace import Workspace, is_within, join, parent
 from auditor.external import git
@@ -86,7 +86,7 @@ class GitIgnores:
 
     def _repository_of(self, folder: str) -> str | None:
         if folder not in self._repositories:
-            if os.path.lexists(self._workspace.boundary / folder / ".git"):
+            if file_type(str(self._workspace.boundary / folder / ".git")):
                 self._repositories[folder] = folder
             else:
                 above = parent(folder)

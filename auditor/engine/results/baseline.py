@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import asdict, fields, replace
 
-from auditor.documents.disk import read_file
+from auditor.documents.disk import read_file, without_links
 from auditor.documents.encodings import decode
 from auditor.documents.paths import relative_path
 from auditor.documents.workspace import is_within
@@ -64,7 +64,7 @@ class Baseline:
     def __init__(self, path: Path, entries: Sequence[Entry]) -> None:
         self.path = path
         self._entries = entries
-        self._folder = Path(os.path.realpath(path)).parent
+        self._folder = Path(without_links(str(path))).parent
 
     @staticmethod
     def read(path: Path) -> "Baseline":

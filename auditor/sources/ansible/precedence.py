@@ -1,11 +1,11 @@
 """The order in which an inventory's variables override each other."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from auditor.documents.dialects import ANSIBLE
+from auditor.documents.disk import without_links
 from auditor.documents.fields import Field
 from auditor.documents.parsing import parse_one
 from auditor.documents.source import InputError, SourceFile
@@ -90,7 +90,7 @@ def extra_layer(argument: str, workspace: Workspace) -> Layer:
 
 def _read(path: Path, workspace: Workspace) -> SourceFile:
     # The user named this file, so it may lie outside the repository.
-    real = Path(os.path.realpath(path))
+    real = Path(without_links(str(path)))
     name = workspace.relative(real)
     if real.is_relative_to(workspace.boundary):
         return workspace.read(name)

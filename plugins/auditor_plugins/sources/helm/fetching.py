@@ -17,7 +17,7 @@ from auditor.external.cache import Cache, digest
 from auditor.external.errors import UnavailableError
 from auditor.external.fetch_errors import FetchError, diagnose
 from auditor.external.mirrors import Mirror, mirrored, without_secrets
-from auditor.external.pulls import cache_key, fetch, once, run_online, with_retries
+from auditor.external.pulls import cache_key, fetch, fetched_earlier, once, run_online, with_retries
 from auditor.external.scratch import scratch_folder
 from auditor_plugins.sources.helm.files import ArchiveError, read_archive
 
@@ -216,7 +216,7 @@ def chart_archive(chart: RemoteChart, context: LoadContext, other_remedy: str = 
     _check_pullable(chart)
     key = _key(chart.repository, chart, context)
     if not context.options.fetch:
-        if stored := context.cache.get(_SECTION, key):
+        if stored := fetched_earlier(_SECTION, key):
             return stored
         raise UnavailableError("is remote", f"pass `--fetch`{other_remedy}")
     if alias := _ALIAS.fullmatch(chart.repository):

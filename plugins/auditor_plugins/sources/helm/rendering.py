@@ -13,9 +13,10 @@ from msgspec.structs import replace
 
 from auditor.documents.encodings import decode
 from auditor.documents.go_templates import ACTION, STRING
+from auditor.documents.observations import observed
 from auditor.external.allowance import Allowance
 from auditor.external.cache import Cache, digest
-from auditor.external.renderers import Renderer
+from auditor.external.renderers import Renderer, identity_of
 
 # Replaces chance and the clock in templates, so that an audit is the same from run to run.
 
@@ -91,8 +92,13 @@ def renderer_for(cache: Cache) -> Renderer:
     """One for each audit, as each has a `Cache` of its own. Raises `MissingProgramError`."""
     with _renderers_lock:
         if cache not in _renderers:
-            _renderers[cache] = Renderer("helm", ("version",), _SAMPLE)
+            _renderers[cache] = Renderer("helm", _identity, _SAMPLE)
         return _renderers[cache]
+
+
+@observed
+def _identity() -> str:
+    return identity_of("helm", "version")
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,12 @@ from msgspec.structs import replace
 from auditor.api import InputError, SourceFile, parse
 from auditor.documents.dialects import KUBECTL
 from auditor.documents.limits import RAISE_LIMITS
+from auditor.documents.observations import observed
 from auditor.documents.source import LimitError
 from auditor.external.allowance import Allowance
 from auditor.external.cache import Cache, digest
 from auditor.external.errors import IncompleteError, MissingProgramError
-from auditor.external.renderers import Renderer
+from auditor.external.renderers import Renderer, identity_of
 from auditor_plugins.sources.kustomize.plan import TOP, Entry, Plan
 
 _SECTION = "kustomize-builds-2"
@@ -83,13 +84,23 @@ def _program_of_audit(cache: Cache) -> tuple[Renderer, list[str], str]:
 def _find_program() -> tuple[Renderer, list[str]]:
     try:
         command = ["build", TOP]
-        return Renderer("kustomize", ["version"], (command, _SAMPLE)), command
+        return Renderer("kustomize", _kustomize_identity, (command, _SAMPLE)), command
     except MissingProgramError as missing:
         try:
             command = ["kustomize", TOP]
-            return Renderer("kubectl", ["version", "--client"], (command, _SAMPLE)), command
+            return Renderer("kubectl", _kubectl_identity, (command, _SAMPLE)), command
         except MissingProgramError:
             raise missing from None
+
+
+@observed
+def _kustomize_identity() -> str:
+    return identity_of("kustomize", "version")
+
+
+@observed
+def _kubectl_identity() -> str:
+    return identity_of("kubectl", "version", "--client")
 
 
 def _confirm_that_it_prints(renderer: Renderer, command: list[str]) -> None:

@@ -12,7 +12,7 @@ from auditor.documents.workspace import is_within
 from auditor.external.errors import UnavailableError
 from auditor.external.fetch_errors import FetchError
 from auditor.external.mirrors import Mirror, mirrored, without_secrets
-from auditor.external.pulls import cache_key, fetch
+from auditor.external.pulls import cache_key, fetch, fetched_earlier
 from auditor_plugins.sources.kustomize.files import Files
 from auditor_plugins.sources.kustomize.remote.addresses import GitAddress, parse_git_address, shown
 from auditor_plugins.sources.kustomize.remote.cloning import clone
@@ -70,7 +70,7 @@ def open_remote(url: str, at: Field, context: LoadContext, may_be_base: bool) ->
         pinned = _COMMIT.search(url) is not None
         stored: bytes | None = fetch(context.cache, _SECTION, key, pulled, pinned=pinned)
     else:
-        stored = context.cache.get(_SECTION, key)
+        stored = fetched_earlier(_SECTION, key)
     if stored is None:
         raise UnavailableError("it is remote", "run once with --fetch")
     path, encoded = json.loads(stored)
