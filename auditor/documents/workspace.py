@@ -51,6 +51,7 @@ class Workspace:
         self._buffers = dict(buffers or {})
         self._opened: set[str] = set()
         self._sources: dict[str, SourceFile] = {}
+        self._verbatim: set[str] = set()
         self._real: dict[str, str] = {}
         self._types: dict[str, int] = {}
         self._withheld: tuple[str, ...] = ()
@@ -137,8 +138,15 @@ class Workspace:
     def read(self, path: str) -> SourceFile:
         """A file's text. Raises `InputError`."""
         if path not in self._sources:
-            self._sources[path] = SourceFile(path, decode(self.read_bytes(path)))
+            text = decode(data := self.read_bytes(path))
+            self._sources[path] = SourceFile(path, text)
+            if len(text) == len(data) and data.isascii() and b"\r" not in data:
+                self._verbatim.add(path)
         return self._sources[path]
+
+    def is_verbatim(self, path: str) -> bool:
+        """Whether `read` has found plain ASCII with LF line ends, which every program can read."""
+        return path in self._verbatim
 
     def mentioning(self, mark: str) -> Iterator[SourceFile]:
         """Those of the files read so far that hold a text."""

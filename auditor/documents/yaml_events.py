@@ -37,12 +37,13 @@ class Events(Struct, frozen=True):
 
     next: Callable[[], Any]
     kinds: ModuleType
+    may_have_tags: bool  # asking ruamel for an event's tag is slow
 
 
 def consume(text: str, consumer: Callable[[Events], T]) -> T:
     try:
         parser = cyaml.CParser(text)  # type: ignore[attr-defined]
-        return consumer(Events(parser.get_event, events))
+        return consumer(Events(parser.get_event, events, "!" in text))
     except (YAMLError, UnicodeError):
         # ruamel's libyaml is older than kubectl's and refuses `{image: nginx:1.2}`. Its Python
         # parser takes that, but refuses tabs that kubectl allows.
@@ -53,7 +54,7 @@ def _consume_with_pyyaml(text: str, consumer: Callable[[Events], T]) -> T:
     import yaml
 
     try:
-        return consumer(Events(yaml.CBaseLoader(text).get_event, yaml.events))
+        return consumer(Events(yaml.CBaseLoader(text).get_event, yaml.events, True))
     except yaml.MarkedYAMLError as error:
         raise _describe(error, text) from error
     except yaml.reader.ReaderError as error:

@@ -14,21 +14,26 @@ _MERGE: Any = object()
 _UNSEEN: Any = object()
 _MERGE_TAG = "tag:yaml.org,2002:merge"  # yq writes `!!merge <<`
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null")}
+# Equal scalars are resolved once, and share one object.
+_RESOLVED: dict[Dialect, dict[str, Scalar]] = {}
+_MOST_RESOLVED = 20_000
 
 
 class ValueBuilder:
-    """Reads the documents of one file. Equal scalars are resolved once and share one object."""
+    """Reads the documents of one file."""
 
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
-        self._plain: dict[str, Scalar] = {}
+        self._plain = _RESOLVED.setdefault(dialect, {})
+        if len(self._plain) > _MOST_RESOLVED:
+            self._plain.clear()
         self._anchors = _Anchors()
         self.overwritten: list[Overwritten] = []  # in the last document
         # The keys that `<<` brought into each mapping, which is kept so that its id is not reused.
         self._merged: dict[int, tuple[set[str], object]] = {}
 
     def __call__(self, events: Events) -> Any:
-        next_event, kinds = events.next, events.kinds
+        next_event, kinds, may_have_tags = events.next, events.kinds, events.may_have_tags
         scalar, alias, stream_end = kinds.ScalarEvent, kinds.AliasEvent, kinds.StreamEndEvent
         mapping_start, mapping_end = kinds.MappingStartEvent, kinds.MappingEndEvent
         sequence_start, sequence_end = kinds.SequenceStartEvent, kinds.SequenceEndEvent
@@ -47,7 +52,7 @@ class ValueBuilder:
             kind = type(event)
             if kind is scalar:
                 text = event.value
-                if event.tag is not None:
+                if may_have_tags and event.tag is not None:
                     if event.tag == _MERGE_TAG and key is _NO_KEY:
                         key = _MERGE
                         continue

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from importlib.metadata import EntryPoint, entry_points
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pluggy
 
@@ -13,9 +12,12 @@ from auditor.findings.report import Format
 from auditor.findings.rule import InfrastructureRules, Rule
 from auditor.model.load_balancer import Balancer
 from auditor.model.operators import Operator
-from auditor.packages import hooks_of, modules_in, rules_in
+from auditor.packages import hooks_of, installed_plugins, modules_in, rules_in
 from auditor.sources.deployers import Deployer
 from auditor.sources.units import Source
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 
 class Registry:
@@ -32,10 +34,10 @@ class Registry:
         for name in ("auditor_rules", *sorted(plugins, key=lambda name: name.rpartition(".")[2])):
             with self.failures.guard(f"plugin {name}"):
                 self._manager.register(hooks_of(name), name)
-        for entry_point in sorted(entry_points(group=hooks.PROJECT), key=lambda each: each.name):
+        for entry_point in installed_plugins():
             self._install(entry_point)
 
-    def _install(self, entry_point: EntryPoint) -> None:
+    def _install(self, entry_point: "EntryPoint") -> None:
         with self.failures.guard(f"plugin {entry_point.name}"):
             plugin = entry_point.load()
             try:

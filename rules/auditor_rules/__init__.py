@@ -13,6 +13,7 @@ _INFRASTRUCTURE = (
     "forward",
     "gateway",
     "kube_proxy",
+    "load_balancer",
     "mesh",
     "monitoring",
     "node_dump",

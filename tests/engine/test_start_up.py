@@ -17,6 +17,7 @@ def test_plain_manifests_import_no_slow_library(write):
     assert "ruamel.yaml" in modules
     assert modules.isdisjoint({"jinja2", "jsonschema", "psutil", "pygls", "re2", "yaml"})
     assert modules.isdisjoint({"difflib", "fractions", "gzip", "hashlib", "subprocess"})
+    assert modules.isdisjoint({"importlib.metadata", "pyexpat"})
 
 
 def test_healthy_manifests_import_nothing_that_traces_fixes_or_reads_other_input(write):
@@ -36,6 +37,7 @@ def test_healthy_manifests_import_nothing_that_traces_fixes_or_reads_other_input
         "auditor_plugins.sources.dumps.loading",
         "auditor_plugins.sources.kubespray.rules",
         "auditor_rules.cni",
+        "auditor_rules.load_balancer.",
     )
     assert [name for name in imported_by_check() if name.startswith(waiting)] == []
 

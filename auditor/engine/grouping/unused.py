@@ -24,9 +24,9 @@ from auditor.sources.units import Accounts, Incidental, Role
 from auditor.sources.variations import Variable
 
 # What is applied before a GitOps tool runs, and so never by it.
-_BY_HAND = re.compile(r"(?i)(^|[-_./\d])(bootstrap\w*|init|setup|install|manual)([-_./]|$)")
-_BACKUP = re.compile(r"(?i)(backup|export|dump)[^/]*$")
-_PATCH = re.compile(r"(?i)(^|/)patch(es)?/|[-_./]patch\.[a-z]+$|(^|/)patch[-_.][^/]*$")
+_BY_HAND = r"(?i)(^|[-_./\d])(bootstrap\w*|init|setup|install|manual)([-_./]|$)"
+_BACKUP = r"(?i)(backup|export|dump)[^/]*$"
+_PATCH = r"(?i)(^|/)patch(es)?/|[-_./]patch\.[a-z]+$|(^|/)patch[-_.][^/]*$"
 _NEARLY_ALL = 2  # times as many folders as are left out
 _MANY_MISSING = 4
 _OF_MANIFESTS = (Resource, Gap, Unreadable, RepeatedKey)
@@ -95,7 +95,7 @@ def _trials(entries: Sequence[Loaded]) -> Iterator[tuple[Loaded, Unused]]:
 def _patches(entries: Sequence[Loaded]) -> Iterator[tuple[Loaded, Unused]]:
     """A script that may reach one merges it into something."""
     for loaded in filter(_could_be_synced, entries):
-        if loaded.is_file and _PATCH.search(path := loaded.unit.path):
+        if loaded.is_file and re.search(_PATCH, path := loaded.unit.path):
             yield loaded, Unused(f"{path} is a patch that no kustomization names")
 
 
@@ -106,7 +106,7 @@ def _loose_bases(entries: Sequence[Loaded], found: Survey) -> Iterator[tuple[Loa
         path = loaded.unit.path
         is_base = loaded.unit.role is Role.OVERLAY and is_in_base(path)
         syncs = not syncing.isdisjoint(item.source for item in loaded.resources)
-        if is_base and not (syncs or _BY_HAND.search(path)):
+        if is_base and not (syncs or re.search(_BY_HAND, path)):
             yield loaded, Unused(f"{path} is a base that nothing deployed builds on")
 
 
@@ -137,7 +137,7 @@ def _backup(loaded: Loaded) -> str:
     """The path of saved `kubectl get` output. A job that makes backups has such a name too."""
     if loaded.facts[:1] == [Incidental()]:
         return loaded.unit.path
-    if not (loaded.is_file and _BACKUP.search(loaded.unit.path)):
+    if not (loaded.is_file and re.search(_BACKUP, loaded.unit.path)):
         return ""
     # Outputs that were appended to one file do not even parse.
     is_saved = any(item.observed for item in loaded.resources) or any(
@@ -183,7 +183,7 @@ def _left_out(entries: Sequence[Loaded], found: Survey) -> Iterator[tuple[Loaded
         if loaded.unit.variant and path in charts:
             yield loaded, Unused("no release of this chart is given these values")
             continue
-        if loaded in found.roots or _BY_HAND.search(path):
+        if loaded in found.roots or re.search(_BY_HAND, path):
             continue
         if loaded in found.deployers:
             folder = by_askers.accounted(path)

@@ -8,8 +8,8 @@ from auditor.api import Deployer, InputError, LoadContext, Tree, Workspace, hook
 _YAML = r"\.ya?ml(\.gotmpl)?"
 _USUAL = re.compile(rf"(.*/)?(helmfile(\.gotmpl|{_YAML})|helmfile\.d/[^/]+{_YAML})")
 _FOR_OTHERS = re.compile(r"values|(vars|defaults|templates)/")
-_FIRST_BYTES = 4096
-_OPENING = re.compile(rb"(?m)(^|\xbf)(releases|repositories|helmDefaults|bases|environments):")
+_FIRST_CHARACTERS = 4096
+_OPENING = re.compile(r"\n(releases|repositories|helmDefaults|bases|environments):")
 _KEY = re.compile(r"(?m)^(\w+):")
 _LISTS = frozenset({"releases", "helmfiles", "bases"})
 _OTHER_KEYS = frozenset({"kind", "jobs", "tasks"})
@@ -34,15 +34,14 @@ def _find(tree: Tree) -> list[str]:
 def _is_helmfile(path: str, workspace: Workspace) -> bool:
     """`--file` takes any name. The less the name says, the more the content must."""
     is_named = "helmfile" in path.lower()
+    if not is_named and _FOR_OTHERS.search(path):
+        return False
     try:
-        if not is_named and (
-            _FOR_OTHERS.search(path)
-            or not _OPENING.search(workspace.read_bytes(path, first=_FIRST_BYTES))
-        ):
-            return False
         text = workspace.read(path).text
     except InputError:
         return bool(_USUAL.fullmatch(path))
+    if not (is_named or _OPENING.search(f"\n{text[:_FIRST_CHARACTERS]}")):
+        return False
     keys = set(_KEY.findall(text))
     if is_named:
         return bool(keys & _LISTS or _USUAL.fullmatch(path)) and not keys & _OTHER_KEYS

@@ -9,7 +9,7 @@ from auditor.sources.references import KUSTOMIZATION_FILES
 DEPLOYS = re.compile(r"(?i)kubectl|helm(?![a-z])|kustomize|\boc ")
 NODE_PORT_FLAG = "service-node-port-range"
 
-_WRITES = re.compile(r"\b(curl|wget|cp|mv|tee|sops|envsubst)\b|> *\S+\.(ya?ml|env|json)\b")
+_WRITES = r"\b(curl|wget|cp|mv|tee|sops|envsubst)\b|> *\S+\.(ya?ml|env|json)\b"
 _SHEBANG = re.compile(rb"(\xef\xbb\xbf)?#![^\n]*\b(ba|z|da|k|a)?sh\b")
 _NAMES = re.compile(
     r"(?:^|/)(?:(?P<script>[^/]+\.(?:sh|bash|zsh))"
@@ -54,7 +54,7 @@ def find(tree: Tree) -> Iterator[str]:
             text = tree.workspace.read(path).text if host else ""
         except InputError:
             continue  # Nothing shows that it deploys anything.
-        if DEPLOYS.search(text) or NODE_PORT_FLAG in text or (builds and _WRITES.search(text)):
+        if DEPLOYS.search(text) or NODE_PORT_FLAG in text or (builds and re.search(_WRITES, text)):
             names |= {path.rpartition("/")[2]} if host == "script" else set()
             yield path
         elif host not in (None, "readme"):

@@ -93,8 +93,9 @@ def _load(path: str, context: LoadContext) -> Iterator[object]:
     facts = list(read_manifests(source))
     for fact in name_templates(facts) if "# Source: " in source.text else facts:
         yield replace(fact, source=path) if real != path and isinstance(fact, Resource) else fact
-    has_objects = any(isinstance(fact, Resource) for fact in facts)
-    if has_objects and (fault := kubectl_fault(workspace.read_bytes(real), source)):
+    if workspace.is_verbatim(real) or not any(isinstance(fact, Resource) for fact in facts):
+        return
+    if fault := kubectl_fault(workspace.read_bytes(real), source):
         yield misread(fault)
 
 

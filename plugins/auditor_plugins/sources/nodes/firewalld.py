@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
-from xml.parsers import expat
 
 from msgspec import Struct
 
@@ -101,6 +100,8 @@ def _ports(zones: list[Zone], protocol: str) -> Iterator[PortRange]:
 
 
 def _zone(source: SourceFile) -> Zone:
+    from xml.parsers import expat
+
     parser = expat.ParserCreate()
     elements: dict[str, list[dict[str, str]]] = {}
     lines: list[int] = []
