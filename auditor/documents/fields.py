@@ -64,6 +64,11 @@ class Locator:
         return ()
 
 
+def gives_value(how: str) -> bool:
+    """Whether the words of a step in a trail say that the value is written on that line."""
+    return how.endswith(("is set here", "comes from here"))
+
+
 class Document:
     """Parsed data and the locator for it."""
 

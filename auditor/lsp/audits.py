@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from auditor.documents.encodings import decode
+from auditor.documents.paths import relative_path
 from auditor.documents.source import Location
 from auditor.engine.audit import Audit
 from auditor.engine.errors import Failures
@@ -25,6 +26,7 @@ from auditor.engine.registry import Registry
 from auditor.engine.results.baselining import open_baseline, with_baseline
 from auditor.engine.varying.choosing import Package, may_vary, undeployed
 from auditor.engine.varying.running import Varied, vary
+from auditor.findings.coverage import Covered
 from auditor.findings.finding import Level
 from auditor.findings.redaction import redacted
 from auditor.findings.report import Failure, Omission, Result
@@ -48,12 +50,16 @@ class Snapshot(Struct, frozen=True):
     results: Sequence[Result] = ()
     omissions: Sequence[Omission] = ()
     failures: Sequence[Failure] = ()
+    units: Sequence[Covered] = ()
     unsaved: Buffers = field(default_factory=dict)
     clusters: Sequence[Assembled] = ()
     safe_fixes: SafeFixes | None = None
 
     def file_of(self, location: Location) -> Path:
         return Path(os.path.realpath(self.root / location.path))
+
+    def path_of(self, file: Path) -> str:
+        return relative_path(file, self.root)
 
 
 class FolderAuditor:
@@ -71,7 +77,7 @@ class FolderAuditor:
 
     def audit(self, buffers: Buffers, checkpoint: Callable[[], None] = lambda: None) -> Snapshot:
         """What `check` would find if the buffers were saved. Raises `UsageError`."""
-        unsaved = _only_unsaved(buffers)
+        unsaved = only_unsaved(buffers)
         snapshot = self._audit(unsaved, checkpoint)
         # A release is loaded again when its values change, but not when their lines only move.
         blamed = (line for verdict in self._verdicts.values() for line in verdict.blamed_lines())
@@ -119,7 +125,7 @@ class FolderAuditor:
         loader.finish()
         self._verdicts, self._has_succeeded = verdicts, not report.failures
         audited = State(replace(self._request, buffers=unsaved), project, loader, clusters)
-        found = report.results, report.omissions, report.failures
+        found = report.results, report.omissions, report.failures, report.coverage.units
         return Snapshot(root, *found, unsaved, clusters, SafeFixes(report, audited))
 
 
@@ -145,7 +151,7 @@ def saved_text(path: Path) -> str | None:
         return None
 
 
-def _only_unsaved(buffers: Buffers) -> Buffers:
+def only_unsaved(buffers: Buffers) -> Buffers:
     """Merely opening a file changes nothing."""
     return {path: data for path, data in buffers.items() if decode(data) != saved_text(path)}
 

@@ -12,7 +12,7 @@ from auditor.findings.finding import Level
 from auditor.findings.redaction import redacted_text
 from auditor.findings.report import Omission, Result
 from auditor.lsp.places import Places
-from auditor.lsp.view import FileView
+from auditor.lsp.view import FileView, Stopped
 from auditor.report.terminal import printable
 
 SOURCE = "cluster-auditor"
@@ -28,7 +28,8 @@ def of_file(
     file: FileView, root: Path, places: Places, *, is_open: bool
 ) -> Iterator[types.Diagnostic]:
     """What was not checked is a hint, and only in a file that is open."""
-    yield from (of_result(result, root, places) for result in file.results)
+    yield from (of_result(result, root, places) for result in (*file.results, *file.caused))
+    yield from (_of_stopped(stopped, root, places) for stopped in file.stopped)
     for omission in file.omissions if is_open else ():
         if omission.location:
             span = places.range(omission.location)
@@ -48,6 +49,19 @@ def of_result(result: Result, root: Path, places: Places) -> types.Diagnostic:
         for place in result.related
         if (location := places.location(root, place.location))
     ]
+    return diagnostic
+
+
+def _of_stopped(stopped: Stopped, root: Path, places: Places) -> types.Diagnostic:
+    unit, span = stopped.unit, places.range(stopped.at)
+    name = unit.subject.replace("/", " ", 1)
+    variant = f" ({unit.variant})" if unit.variant and unit.subject.endswith(unit.path) else ""
+    message = redacted_text(f"{name}{variant} no longer renders: {unit.reason}")
+    diagnostic = _diagnostic(span, message, DiagnosticSeverity.Error, "stops-rendering")
+    if where := stopped.where and places.location(root, stopped.where):
+        diagnostic.related_information = [
+            types.DiagnosticRelatedInformation(where, "it stops here")
+        ]
     return diagnostic
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from auditor.engine.registry import Registry
-from auditor.lsp.audits import Buffers, FolderAuditor, Snapshot, Superseded
+from auditor.lsp.audits import Buffers, FolderAuditor, Snapshot, Superseded, only_unsaved
+from auditor.lsp.causes import Causes
 from auditor.lsp.view import View, next_view
 from auditor.sources.units import UsageError
 
@@ -34,6 +35,7 @@ class Folder:
         self.last = Snapshot(path)
         self.trouble = ""
         self._auditor = FolderAuditor(path, registry)
+        self._causes: Causes | None = None
         self._worker, self._on_update = worker, on_update
         self._task: asyncio.Task[None] | None = None
         self._wanted: tuple[Buffers, Path | None] = {}, None
@@ -108,12 +110,16 @@ class Folder:
             if turn != self._turn:
                 raise Superseded
 
-        def audit() -> tuple[Snapshot, View]:
+        def audit() -> tuple[Snapshot, Causes, View]:
+            if self._causes is None and typing_in in only_unsaved(buffers):
+                # Only what the saved files give can tell what the first edit has done.
+                self._causes = Causes().after(self._auditor.audit({}, checkpoint), {}, None)
             snapshot = self._auditor.audit(buffers, checkpoint)
-            return snapshot, next_view(self.view, snapshot, typing_in)
+            causes = (self._causes or Causes(buffers)).after(snapshot, buffers, typing_in)
+            return snapshot, causes, next_view(self.view, snapshot, causes, typing_in)
 
         try:
-            self.last, self.view = await self.in_worker(audit)
+            self.last, self._causes, self.view = await self.in_worker(audit)
             self.trouble = ""
         except UsageError as error:
             self.trouble = str(error)

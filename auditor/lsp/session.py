@@ -10,7 +10,6 @@ from pygls.lsp.server import LanguageServer
 from auditor.documents.encodings import decode
 from auditor.documents.source import Location
 from auditor.engine.registry import Registry
-from auditor.findings.report import Result
 from auditor.lsp.actions import Offers
 from auditor.lsp.audits import saved_text
 from auditor.lsp.folders import Folder
@@ -18,6 +17,7 @@ from auditor.lsp.hover import hover_text
 from auditor.lsp.links import Lead, leads_from
 from auditor.lsp.places import Places, file_of
 from auditor.lsp.publishing import Publisher
+from auditor.lsp.view import FileView
 from auditor.lsp.watching import Watchers
 
 
@@ -46,7 +46,10 @@ class Session:
         if path := file_of(uri):
             self.places.open_files[path] = uri
             self._buffers[path] = text.encode(errors="replace")
-            self._typing_in = path if typed else self._typing_in
+            # An editor also reports a change when it reads a file again, as after a checkout.
+            is_edit = decode(self._buffers[path]) != saved_text(path)
+            if is_edit or typed:
+                self._typing_in = path if is_edit else None
             self.publisher.resend(uri)
             self._arrange_folders()
             self.note_changes([path])
@@ -87,7 +90,8 @@ class Session:
 
         newline = "\r\n" if b"\r\n" in self._buffers.get(path, b"") else "\n"
         lines = range(span.start.line + 1, span.end.line + 2)
-        results = [r for r in _results_in(folder, path) if r.at.location.line in lines]
+        shown = folder.view.get(path, FileView()).results
+        results = [result for result in shown if result.at.location.line in lines]
         fixes = folder.last.safe_fixes if any(result.fix for result in results) else None
         safe = await folder.in_worker(lambda: fixes.confirmed) if fixes else ()
         offers = Offers(folder.last.root, self.places, is_current, newline, safe)
@@ -102,7 +106,8 @@ class Session:
         if path is None or (folder := self._folder_of(path)) is None:
             return ""
         leads = await self._leads(folder, path, position)
-        results = _results_in(folder, path)
+        file = folder.view.get(path, FileView())
+        results = [*file.results, *file.caused]
         here = [result for result in results if self.places.covers(result.at.location, position)]
         return hover_text(here, leads, markdown=markdown)
 
@@ -146,7 +151,3 @@ class Session:
             if (top := folder.top) != folder.path:
                 self.watchers.watch(top)
         self.publisher.publish(self._folders.values())
-
-
-def _results_in(folder: Folder, path: Path) -> list[Result]:
-    return folder.view[path].results if path in folder.view else []
