@@ -6,12 +6,12 @@ turned into a line only when a finding needs one.
 
 import re
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
 
-from auditor.documents.source import Location
+from auditor.documents.source import Location, SourceFile
 
 FieldPath = tuple[str | int, ...]
 
@@ -116,6 +116,11 @@ class Field:
         """A field for input that has lines but no structure. `name` identifies it in its file."""
         return Document({name: value}, _FixedLocator(location)).root[name]
 
+    @staticmethod
+    def for_file(path: str, name: str = "file") -> "Field":
+        """Stands for a file as a whole, without quoting any of it."""
+        return Field.at(SourceFile(path, "").start(), name)
+
     def __getitem__(self, step: str | int) -> "Field":
         parent = self.value
         child: Field = _Child()
@@ -143,6 +148,17 @@ class Field:
         if isinstance(self.value, dict):
             return zip(self.value, map(self.__getitem__, self.value), strict=False)
         return _NOTHING
+
+    def children(self) -> list["Field"]:
+        """The items of a list, or the values of a mapping."""
+        return [*self, *(child for _, child in self.items())]
+
+    def leaves(self) -> Iterator["Field"]:
+        """What has no children, at any depth."""
+        if not (children := self.children()):
+            yield self
+        for child in children:
+            yield from child.leaves()
 
     def __bool__(self) -> bool:
         """Whether there is a value at all, so that `a or b` picks the first one written."""
@@ -238,7 +254,7 @@ def item_name(item: Field) -> str:
     return item.text or next(filter(None, names), "")
 
 
-def descend(field: Field, path: FieldPath) -> Field:
+def descend(field: Field, path: Iterable[str | int]) -> Field:
     for step in path:
         field = field[step]
     return field

@@ -20,7 +20,7 @@ def repeated_in(root: Field, overwritten: Sequence[Overwritten]) -> Iterator[tup
         field = pending.pop()
         for key, is_loss in by_mapping.pop(id(field.value), {}).items():
             yield field[key], is_loss
-        children = [*field, *(child for _, child in field.items())]
+        children = field.children()
         pending += (child for child in reversed(children) if isinstance(child.value, dict | list))
 
 

@@ -5,6 +5,7 @@ import posixpath
 import stat
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from auditor.documents.disk import TooLargeError, file_type, names_in, read_file, without_links
@@ -16,6 +17,7 @@ from auditor.documents.source import InputError, LimitError, SourceFile
 
 STDIN = "<stdin>"
 _GIT = ".git"
+_MANY_PATHS = 500
 # kubespray writes no such file, so one in its key store is shown, to be listed as not checked.
 _LIKE_MANIFEST = (".yaml", ".yml", ".json")
 _IN_KEY_STORE = "it lies in kubespray's key store, which is never opened"
@@ -76,6 +78,9 @@ class Workspace:
     def is_folder(self, path: str) -> bool:
         return self._has_type(path, stat.S_IFDIR)
 
+    def exists(self, path: str) -> bool:
+        return self.is_file(path) or self.is_folder(path)
+
     def is_link(self, path: str) -> bool:
         return self._type_of(self._root_prefix + path) == stat.S_IFLNK
 
@@ -118,6 +123,23 @@ class Workspace:
             yield from filter(self.is_file, paths)
             pending += filter(self.is_folder, reversed(paths))
 
+    def glob(self, pattern: str, *, hidden: bool = True) -> list[str]:
+        """The paths that fit. Without `hidden`, a wildcard skips names that start with a dot."""
+        paths = ["."]
+        for step in pattern.split("/"):
+            if set(step).isdisjoint("*?["):
+                paths = [join(path, step) for path in paths]
+                continue
+            if len(paths) > _MANY_PATHS:  # Links in a circle multiply them at each step.
+                paths = list({self.real_path(path): path for path in paths}.values())
+            paths = [
+                join(path, name)
+                for path in paths
+                for name in self.names(path)
+                if fnmatchcase(name, step) and (hidden or step[0] == "." or name[0] != ".")
+            ]
+        return list(filter(self.exists, paths))
+
     def read_bytes(self, path: str, *, first: int | None = None) -> bytes:
         """A file's content, or only its `first` bytes. Raises `InputError`."""
         if self.is_in_key_store(path):
@@ -147,6 +169,16 @@ class Workspace:
     def is_verbatim(self, path: str) -> bool:
         """Whether `read` has found plain ASCII with LF line ends, which every program can read."""
         return path in self._verbatim
+
+    def glance(self, path: str, *, first: int | None = None) -> str:
+        """A file's text, or that of its `first` bytes. Empty if it cannot be read.
+
+        It is for telling what a file is. Whatever audits the file reports why it cannot be read.
+        """
+        try:
+            return decode(self.read_bytes(path, first=first)) if first else self.read(path).text
+        except InputError:
+            return ""
 
     def mentioning(self, mark: str) -> Iterator[SourceFile]:
         """Those of the files read so far that hold a text."""

@@ -19,6 +19,11 @@ def parse_address(text: str) -> Address | None:
         return None
 
 
+def as_cidr(text: str) -> str:
+    """Where a bare address stands for itself."""
+    return text if "/" in text else f"{text}/{128 if ':' in text else 32}"
+
+
 def parse_network(text: str) -> Network | None:
     """A CIDR as Go reads it: the prefix length is required, and host bits are masked off."""
     if not text.strip().partition("/")[2].isdecimal():

@@ -1,13 +1,12 @@
 """Helm releases that an object asks for, whether or not their chart can be rendered."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import reduce
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.documents.derived import merge
-from auditor.documents.fields import Field
+from auditor.documents.fields import Field, descend
 from auditor.model.resources import Resource, may_share_namespace
 
 
@@ -48,7 +47,7 @@ class Release(Struct, frozen=True, eq=False):
 
     def value(self, *path: str) -> Field:
         """The winning value at a path; an empty field if none is given."""
-        found = (reduce(Field.__getitem__, path, layer) for layer in reversed(self.values))
+        found = (descend(layer, path) for layer in reversed(self.values))
         _, filled = self.variables.get(".".join(path), ("", self.chart[path[0]]))
         return next(filter(None, found), filled)
 

@@ -39,6 +39,6 @@ def selected_keys(cluster: Cluster) -> set[str]:
 def _keys(field: Field) -> Iterator[str]:
     yield from (key for key, _ in field["matchLabels"].items())
     yield from (entry["key"].text for entry in field["matchExpressions"])
-    for child in (*field, *(value for _, value in field.items())):
+    for child in field.children():
         if isinstance(child.value, dict | list):
             yield from _keys(child)

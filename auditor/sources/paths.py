@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from auditor.documents.fields import Field, is_unresolved
-from auditor.documents.source import InputError
 from auditor.documents.workspace import Workspace, is_within, join
 from auditor.model.gaps import Gap, Unreadable
 from auditor.model.near_miss import is_typo
@@ -34,7 +33,7 @@ def missing_path(
     owner: Resource, at: Field, path: str, branch: str, context: LoadContext
 ) -> list[MissingPath]:
     workspace = context.workspace
-    if workspace.is_file(path) or workspace.is_folder(path) or is_unresolved(path):
+    if workspace.exists(path) or is_unresolved(path):
         return []
     is_unseen = lies_outside(workspace, path) or in_empty_submodule(workspace, path)
     if is_unseen or context.options.is_written(path) or misspelt_path(path, at, workspace):
@@ -45,16 +44,14 @@ def missing_path(
 def misspelt_path(path: str, at: Field | None, workspace: Workspace) -> list[Unreadable]:
     """The fault, if the path that `at` names is missing and would exist but for one typo."""
 
-    def exists(candidate: str) -> bool:
-        return workspace.is_file(candidate) or workspace.is_folder(candidate)
-
-    if at is None or is_unresolved(path) or exists(path):
+    if at is None or is_unresolved(path) or workspace.exists(path):
         return []
     steps = path.split("/")
     for index, step in enumerate(steps):
         folder = join(".", *steps[:index])
         for name in workspace.names(folder):
-            if is_typo(step, name) and exists(meant := join(folder, name, *steps[index + 1 :])):
+            meant = join(folder, name, *steps[index + 1 :])
+            if is_typo(step, name) and workspace.exists(meant):
                 return [Unreadable(f"{path} does not exist", at, f"did you mean {meant}?")]
     return []
 
@@ -87,10 +84,7 @@ def in_empty_submodule(workspace: Workspace, path: str) -> bool:
 
 def declared_submodules(workspace: Workspace, folder: str) -> list[str]:
     """Those of the repository whose top is this folder."""
-    try:
-        text = workspace.read(join(folder, ".gitmodules")).text
-    except InputError:
-        return []
+    text = workspace.glance(join(folder, ".gitmodules"))
     paths = (workspace.root / folder / path for path in _SUBMODULE_PATH.findall(text))
     return list(map(workspace.relative, paths))
 

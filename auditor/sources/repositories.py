@@ -62,6 +62,6 @@ class OwnRepository:
     def _top(self, path: str) -> str | None:
         for top in self._tops if is_within(path, ".") else ():
             candidate = join(top, path)
-            if self._workspace.is_folder(candidate) or self._workspace.is_file(candidate):
+            if self._workspace.exists(candidate):
                 return top
         return None

@@ -67,5 +67,5 @@ def _origin(expression: Expression, rest: FieldPath) -> Field | None:
 def _containers(field: Field) -> Iterator[Field]:
     if isinstance(field.value, dict | list):
         yield field
-        for child in (*field, *(value for _, value in field.items())):
+        for child in field.children():
             yield from _containers(child)

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import reduce
 from typing import Any
 
 from msgspec import Struct
 
 from auditor.api import Field, Resource
+from auditor.documents.fields import descend
 
 # Marks a field that the server fills in, so that leaving it out is no edit.
 _FILLED_IN = object()
@@ -99,7 +99,7 @@ def frozen_edits(before: Resource, after: Resource) -> list[FrozenEdit]:
 
 def _field(resource: Resource, name: str) -> Field:
     steps = (int(step) if step.isdigit() else step for step in re.findall(r"\w+", name))
-    return reduce(Field.__getitem__, steps, resource.root)
+    return descend(resource.root, steps)
 
 
 def _frozen_fields(before: Resource, after: Resource) -> dict[str, object]:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, reduce
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
 from auditor.api import Field
-from auditor.documents.fields import is_unresolved
+from auditor.documents.fields import descend, is_unresolved
 from auditor.model.schemas import Schema
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def violations(root: Field, data: Any, schema: Schema) -> Iterator[Violation]:
     """`data` is the part of `root` to be checked."""
     seen = set()
     for error in _validator()(schema).iter_errors(_as_received(data, schema)):
-        field = reduce(Field.__getitem__, error.absolute_path, root)
+        field = descend(root, error.absolute_path)
         # jsonschema raises one error for each missing field; they are worded as one.
         key = field.path, error.validator
         if key not in seen and not (field.unresolved or _is_undecided(error)):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from auditor.api import Deployer, InputError, LoadContext, Tree, Workspace, hookimpl
+from auditor.api import Deployer, LoadContext, Tree, Workspace, hookimpl
 
 _LIST = r"(?:[ \t]*(?:#.*|---.*|%.*)?\r?\n)*+[ \t]*-\s"
 _PLAY = r"(?m)^ {0,2}[- ] +(?:hosts|(?:ansible\.builtin\.)?import_playbook):"
@@ -41,12 +41,7 @@ def _find(tree: Tree) -> list[str]:
 
 
 def _list_in(workspace: Workspace, path: str) -> str:
-    if not path.endswith((".yml", ".yaml")):
-        return ""
-    try:
-        text = workspace.read(path).text
-    except InputError:
-        return ""  # The source of plain manifests lists it.
+    text = workspace.glance(path) if path.endswith((".yml", ".yaml")) else ""
     return text if re.match(_LIST, text) else ""
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from auditor.api import Gap, settings
-from auditor.model.addresses import parse_network
+from auditor.model.addresses import as_cidr, parse_network
 from auditor.model.addressing import PortRange
 from auditor.model.host_firewalls import OTHER_PROTOCOL, PLAIN_SERVICES, OpenPorts, ZoneFirewall
 from auditor_plugins.deployers.ansible.calls import Call
@@ -66,7 +66,7 @@ def _firewalld(calls: Sequence[Call]) -> Iterator[object]:
     if not adding or all(call.turn.doubt for call in adding):
         return
     sources = [call for call in adding if call.written("source")]
-    networks = [parse_network(_with_length(call.text("source").text)) for call in sources]
+    networks = [parse_network(as_cidr(call.text("source").text)) for call in sources]
     unread = ("rich_rule", "interface", "target", "protocol", "masquerade", "forward")
     if None in networks or any(call.written(*unread) for call in adding):
         yield _gap(adding[0], "only known ports, services and sources are")
@@ -82,10 +82,6 @@ def _firewalld(calls: Sequence[Call]) -> Iterator[object]:
         if None not in ports and all(name.startswith(PLAIN_SERVICES) for name in services):
             known = tuple(filter(None, ports))
             yield OpenPorts("firewalld", adding[0].at, protocol, known, trusted)
-
-
-def _with_length(address: str) -> str:
-    return address if "/" in address else address + ("/128" if ":" in address else "/32")
 
 
 def _iptables(calls: Sequence[Call]) -> Iterator[object]:

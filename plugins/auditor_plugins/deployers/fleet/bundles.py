@@ -74,10 +74,7 @@ class Bundle:
         return dict(sorted(found.items()))
 
     def _patterns(self, path: str) -> list[str]:
-        try:
-            lines = self.workspace.read(path).lines
-        except InputError:
-            return []
+        lines = self.workspace.glance(path).split("\n")
         return [line.rstrip() for line in lines if line.strip() and not line.startswith("#")]
 
 
@@ -87,15 +84,8 @@ def bundle_file(folder: str, workspace: Workspace) -> str:
 
 def matching_folders(top: str, pattern: str, workspace: Workspace) -> list[str]:
     """Those that one of a GitRepo's `paths` names, with links resolved."""
-    found = [top]
-    for step in filter(None, pattern.split("/")):
-        if set(step).isdisjoint("*?["):
-            found = [join(folder, step) for folder in found]
-        else:
-            entries = ((folder, name) for folder in found for name in workspace.names(folder))
-            found = [join(folder, name) for folder, name in entries if fnmatchcase(name, step)]
-        found = list(dict.fromkeys(map(workspace.real_path, filter(workspace.is_folder, found))))
-    return found
+    folders = filter(workspace.is_folder, workspace.glob(f"{top}/{pattern}"))
+    return list(dict.fromkeys(map(workspace.real_path, folders)))
 
 
 def bundles_below(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from auditor.api import Field, Gap, Includes, InputError, Resource, SourceFile, Unit, Workspace
+from auditor.api import Field, Gap, Includes, InputError, Resource, Unit, Workspace
 from auditor.documents.workspace import parent
 from auditor.model.cluster import grouped
 from auditor.sources.deployers import LeavesOut, install
@@ -41,7 +41,7 @@ def read_fleet(files: list[str], holders: list[str], workspace: Workspace) -> It
             Route(bundles, list(repo.spec["targets"]), repo, _manager(repo, repos), folders)
         )
     reached = {bundle.file for route in routes for bundle in route.bundles}
-    starts = {p: Field.at(SourceFile(p, "").start(), "file") for p in files if p not in reached}
+    starts = {p: Field.for_file(p) for p in files if p not in reached}
     rest = [Bundle(parent(path), path, at, workspace) for path, at in starts.items()]
     rest = [bundle for bundle in rest if bundle.is_fleets]
     # GitRepos are often made in Rancher's UI, so a few in the input do not speak for all.

@@ -1,7 +1,7 @@
 """What one bundle installs on one cluster: a chart, a kustomization, both, or plain files."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial, reduce
+from functools import partial
 from posixpath import basename, relpath
 
 from msgspec import Struct
@@ -22,6 +22,7 @@ from auditor.api import (
     Unit,
     install,
 )
+from auditor.documents.fields import descend
 from auditor.documents.workspace import is_within, join
 from auditor.model.appliers import HELM
 from auditor.model.gaps import Unreadable
@@ -45,7 +46,7 @@ class Deployment(Struct, frozen=True, eq=False):
     target_namespace: str
 
     def option(self, *keys: str) -> Field:
-        written = [reduce(Field.__getitem__, keys, layer) for layer in self.layers]
+        written = [descend(layer, keys) for layer in self.layers]
         return next((field for field in reversed(written) if field.text), written[0])
 
     @property

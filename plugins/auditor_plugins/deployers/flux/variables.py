@@ -53,7 +53,7 @@ class Variables(Struct, frozen=True):
 
     def _unset(self, field: Field) -> Iterator[tuple[str, Field]]:
         if not isinstance(field.value, str):
-            for child in (*field, *(value for _, value in field.items())):
+            for child in field.children():
                 yield from self._unset(child)
         elif "${" in field.value:
             for name, operator, _ in _REFERENCE.findall(_COMMENT.sub("", field.value)):

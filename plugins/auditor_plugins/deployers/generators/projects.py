@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from posixpath import commonpath, splitext
 
-from auditor.api import Field, Gap, Includes, InputError, LoadContext, Role, SourceFile, Tree, Unit
-from auditor.documents.encodings import decode
+from auditor.api import Field, Gap, Includes, LoadContext, Role, Tree, Unit
 from auditor.documents.workspace import is_within, join, parent
 from auditor.model.cluster import grouped
 from auditor.model.gaps import PODS_AND_SERVICES
@@ -22,7 +20,7 @@ def find_projects(tree: Tree) -> Iterator[Unit]:
     for generator in GENERATORS:
         files = [path for path in tree.files if path not in claimed]
         for folder, paths in _by_project(generator, files, tree).items():
-            texts = {path: _text(path, tree) for path in paths}
+            texts = {path: tree.workspace.glance(path, first=_SNIFFED_BYTES) for path in paths}
             if signed := [path for path in paths if re.search(generator.sign, texts[path])]:
                 claimed.update(paths)
                 # An application's other sources may lie beside a Pulumi program.
@@ -55,13 +53,8 @@ def _sources(
     endings: tuple[str, ...], code: str, files: Sequence[str], tree: Tree
 ) -> Iterator[str]:
     own = (path for path in files if f"/{path}".endswith(endings) and not _LIBRARY.search(path))
-    return (path for path in own if not code or re.search(code, _text(path, tree)))
-
-
-def _text(path: str, tree: Tree) -> str:
-    with suppress(InputError):
-        return decode(tree.workspace.read_bytes(path, first=_SNIFFED_BYTES))
-    return ""
+    glance = partial(tree.workspace.glance, first=_SNIFFED_BYTES)
+    return (path for path in own if not code or re.search(code, glance(path)))
 
 
 def _entry(paths: Sequence[str], signed: Sequence[str]) -> str:
@@ -76,7 +69,7 @@ def _gap(generator: Generator, folder: str, entry: str, text: str) -> Gap:
         f"{generator.name}/{folder}",
         f"only running {generator.name} would show what it {'makes' if adds else 'changes'}",
         f"pipe `{generator.command}` into `cluster-auditor check -`",
-        Field.at(SourceFile(entry, "").start(), "file"),
+        Field.for_file(entry),
         _kinds(text) if adds else frozenset(),
         advisory=not adds,
     )

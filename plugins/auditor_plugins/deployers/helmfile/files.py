@@ -1,9 +1,8 @@
 """The files that a Helmfile names, as templates or as plain YAML."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from typing import Any
 
 from msgspec import Struct
@@ -25,7 +24,6 @@ from auditor_plugins.deployers.helmfile.templates.translation import (
 _SECRET_REFERENCE = re.compile(r"(secret)?ref\+\w+://[^+\s]*\+?")
 _SOPS_BLOCK = re.compile(r"(?ms)^sops:.*?(?=^\S|\Z)")
 _PLACEHOLDER = re.compile(rf"{UNKNOWN_PREFIX}\w*?__")
-_GLOB = re.compile(r"[*?\[]")
 
 
 class Scope(Struct, frozen=True):
@@ -61,15 +59,7 @@ class Files:
         if is_unknown(entry.text):
             self.patterns.add(_PLACEHOLDER.sub("*", path))
             return None
-        found = ["."]
-        for step in path.split("/"):
-            found = [join(above, name) for above in found for name in self._names(above, step)]
-        return [p for p in found if self.workspace.is_file(p) or self.workspace.is_folder(p)]
-
-    def _names(self, folder: str, pattern: str) -> list[str]:
-        if not _GLOB.search(pattern):
-            return [pattern]
-        return [name for name in self.workspace.names(folder) if fnmatchcase(name, pattern)]
+        return self.workspace.glob(path)
 
     def load(self, path: str, folder: str, scope: Scope, dialect: Dialect = KUBECTL) -> Content:
         """A file of values or patches. Paths in a template start at `folder`."""
@@ -154,14 +144,6 @@ def is_unknown(text: str) -> bool:
 def shown(text: str) -> str:
     """With `?` for each placeholder."""
     return _PLACEHOLDER.sub("?", text)
-
-
-def leaves(field: Field) -> Iterator[Field]:
-    children = [*field, *(child for _, child in field.items())]
-    if not children:
-        yield field
-    for child in children:
-        yield from leaves(child)
 
 
 def _without_secret_references(root: Field) -> Field:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from auditor.api import Field
 from auditor.documents.derived import combine, rewrite
-from auditor_plugins.deployers.helmfile.files import Files, Scope, is_unknown, leaves
+from auditor_plugins.deployers.helmfile.files import Files, Scope, is_unknown
 from auditor_plugins.deployers.helmfile.states import State
 from auditor_plugins.deployers.helmfile.templates.evaluator import each
 from auditor_plugins.deployers.helmfile.templates.translation import GUESS, UNKNOWN
@@ -115,7 +115,7 @@ def _evaluated(release: Release, files: Files) -> Release:
     state, spec = release.state, release.spec
     parts = {key: part for key, part in spec.items() if _is_templated(key, part)}
     items = [item for key, lst in release.lists.items() for item in lst if _is_templated(key, item)]
-    texts = {leaf.text for field in (*parts.values(), *items) for leaf in leaves(field)}
+    texts = {leaf.text for field in (*parts.values(), *items) for leaf in field.leaves()}
     templates = sorted(text for text in texts if "{{" in text)
     current = release
     for _ in range(_MAX_ROUNDS if templates else 0):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from auditor.api import Field, InputError
 from auditor.documents.derived import combine
 from auditor.documents.workspace import join, parent
-from auditor_plugins.deployers.helmfile.files import Files, is_unknown, leaves
+from auditor_plugins.deployers.helmfile.files import Files, is_unknown
 from auditor_plugins.deployers.helmfile.releases import Release
 from auditor_plugins.deployers.helmfile.states import is_optional
 from auditor_plugins.deployers.helmfile.templates.evaluator import each
@@ -92,7 +92,7 @@ class Given:
     def _unknown_keys(self) -> Iterator[str]:
         for layer in self.values:
             if isinstance(layer, Field) and is_unknown(repr(layer.value)):
-                yield from (leaf.key.text for leaf in leaves(layer) if is_unknown(leaf.text))
+                yield from (leaf.key.text for leaf in layer.leaves() if is_unknown(leaf.text))
         yield from (p["name"].text for p in self.parameters if is_unknown(p["value"].text))
 
 

@@ -59,7 +59,7 @@ def _chart(module: Module, repository: str, name: str, version: Value) -> str | 
         return remote_chart(repository, name, version.text)
     name = f"{repository}/{name}" if repository and "/" not in name else name
     path = join(module.configuration.folder, name)
-    is_path = name.startswith(".") or workspace.is_folder(path) or workspace.is_file(path)
+    is_path = name.startswith(".") or workspace.exists(path)
     if name and is_path and PLACEHOLDER not in name:
         return workspace.real_path(path)
     if PLACEHOLDER in name:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -10,14 +9,11 @@ from auditor.api import (
     Field,
     Gap,
     Includes,
-    InputError,
     LoadContext,
     MayDeploy,
     OverlayReference,
     Reference,
-    SourceFile,
     Unit,
-    Workspace,
     install,
 )
 from auditor.documents.workspace import is_within, join
@@ -48,13 +44,13 @@ def read_root(folder: str, context: LoadContext) -> Iterator[object]:
     root = _Root(Configuration(folder, workspace), context)
     for name in workspace.names(folder):
         is_json = name.endswith((".tf.json", ".tofu.json"))
-        if is_json and _INSTALLS.search(_text(join(folder, name), workspace)):
+        if is_json and _INSTALLS.search(workspace.glance(join(folder, name))):
             yield _file_gap(join(folder, name), "it is written in Terraform's JSON syntax")
     files = root.configuration.files(folder)
     try:
         if workspace.is_file(join(folder, _TERRAGRUNT)):
             yield from root.by_terragrunt()
-        elif any(_MAY_INSTALL.search(_text(path, workspace)) for path in files):
+        elif any(_MAY_INSTALL.search(workspace.glance(path)) for path in files):
             yield from root.by_environment()
     except (TooComplexError, RecursionError):
         yield _file_gap((*files, join(folder, _TERRAGRUNT))[0], "its expressions are too complex")
@@ -68,14 +64,8 @@ def read_root(folder: str, context: LoadContext) -> Iterator[object]:
         yield from map(MayDeploy, sorted(root.configuration.reached))
 
 
-def _text(path: str, workspace: Workspace) -> str:
-    with suppress(InputError):
-        return workspace.read(path).text
-    return ""
-
-
 def _file_gap(path: str, reason: str) -> Gap:
-    return Gap(f"File/{path}", reason, _RENDERED, Field.at(SourceFile(path, "").start(), "file"))
+    return Gap(f"File/{path}", reason, _RENDERED, Field.for_file(path))
 
 
 class _Root:
@@ -199,7 +189,7 @@ class _Root:
 
     def _may_install(self, module: Module, call: Block) -> bool:
         files = self.configuration.files(folder) if (folder := self._local(module, call)) else ()
-        return any("helm_release" in _text(path, self.configuration.workspace) for path in files)
+        return any("helm_release" in self.configuration.workspace.glance(path) for path in files)
 
     def _call(
         self, module: Module, call: Block, names: Names, path: str, name: str, stack: Sequence[str]

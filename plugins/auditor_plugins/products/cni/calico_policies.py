@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from math import inf
 
 from auditor.api import Cluster, Field, Resource
+from auditor.model.addresses import as_cidr
 from auditor.model.labels import LabelSelector, labels_in
 from auditor.model.policies import (
     ADMIN_TIER,
@@ -151,7 +152,7 @@ class Reader:
         return (Peer.where(party, also[0] if len(also) == 1 else AllOf(tuple(also))),)
 
     def _blocks(self, nets: Field) -> Condition:
-        blocks = tuple(Block(_as_cidr(net), reach=self._reach) for net in nets)
+        blocks = tuple(Block(net.with_value(as_cidr(net.text)), reach=self._reach) for net in nets)
         return blocks[0] if len(blocks) == 1 else AnyOf(blocks or (Unread(nets),))
 
     def _endpoints(
@@ -272,13 +273,6 @@ def _conjuncts(condition: Condition) -> list[Condition]:
     if isinstance(condition, AllOf):
         return [term for part in condition.parts for term in _conjuncts(part)]
     return [condition]
-
-
-def _as_cidr(net: Field) -> Field:
-    """A bare address stands for itself."""
-    return (
-        net if "/" in net.text else net.with_value(f"{net.text}/{128 if ':' in net.text else 32}")
-    )
 
 
 def _port(entry: Field, protocol: Field) -> PolicyPort:

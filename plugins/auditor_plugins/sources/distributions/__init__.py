@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from auditor.api import Field, Gap, InputError, LoadContext, Source, Tree, Unit, hookimpl
+from auditor.api import Field, Gap, LoadContext, Source, Tree, Unit, hookimpl
 from auditor.documents.workspace import parent
 from auditor.model.cluster import grouped
 
@@ -83,10 +83,7 @@ def _command_lines(tree: Tree) -> Iterator[Unit]:
 
 
 def _shows(tree: Tree, path: str, sign: str) -> bool:
-    try:
-        text = tree.workspace.read(path).text
-    except InputError:
-        return False  # The source of plain manifests reports it.
+    text = tree.workspace.glance(path)
     is_yaml = path.endswith((".yaml", ".yml"))
     return bool(re.search(sign, text)) and not (is_yaml and re.search(_OF_OTHER_SOURCES, text))
 

@@ -2,7 +2,7 @@
 
 import re
 
-from auditor.model.addresses import parse_network
+from auditor.model.addresses import as_cidr, parse_network
 from auditor.model.filter_rules import PROTOCOLS, FilterRule, Jump
 from auditor_plugins.sources.dumps.drafts import ChainDraft, TableDraft
 from auditor_plugins.sources.dumps.iptables import filter_hook
@@ -67,7 +67,7 @@ def _rule(chain: str, target: str, *columns: str) -> FilterRule:
             continue
         # Without `-n`, an address may be given as a host's name.
         is_read = option in ("-i", "-o") or value in PROTOCOLS or value.isdecimal()
-        is_read = is_read or parse_network(value if "/" in value else f"{value}/32") is not None
+        is_read = is_read or parse_network(as_cidr(value)) is not None
         words.append(f"{'! ' * (cell != value)}{option} {value}" if is_read else _NOT_UNDERSTOOD)
     jump = "-g" if "[goto]" in details else "-j"
     details = details.replace("[goto]", "").strip()

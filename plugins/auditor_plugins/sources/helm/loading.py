@@ -91,7 +91,7 @@ class _Loader:
         if at is None and isinstance(chart, str):
             is_package = self._context.workspace.is_file(chart)
             path = chart if is_package else join(chart, "Chart.yaml")
-            at = Field.at(SourceFile(path, "").start(), "chart")
+            at = Field.for_file(path, "chart")
         return replace(self._gap(error.reason, error.remedy, at), kinds=None, failed=True)
 
     def _facts(self) -> Iterator[object]:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from auditor.api import Field, Gap, Includes, InputError, LoadContext, SourceFile, Tree, Unit
 from auditor.documents.sealed import unsealed
-from auditor.model.addresses import Network, parse_network
+from auditor.model.addresses import Network, as_cidr, parse_network
 from auditor.model.addressing import PortRange
 from auditor.model.cluster import grouped
 from auditor.model.host_firewalls import PLAIN_SERVICES, OpenPorts, ZoneFirewall
@@ -88,8 +88,7 @@ def _doubt(paths: list[str], zones: list[Zone], protocols: tuple[str, ...] = ())
 def _trusted_sources(zones: list[Zone]) -> Iterator[Network]:
     for zone in zones:
         for text in zone.values("source", "address") if zone.accepts else ():
-            whole = "/128" if ":" in text else "/32"
-            if network := parse_network(text if "/" in text else text + whole):
+            if network := parse_network(as_cidr(text)):
                 yield network
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 
 from auditor.api import Includes, InputError, LoadContext, Tree, Unit, parse
@@ -29,9 +28,10 @@ def discover(tree: Tree) -> Iterator[Unit]:
 
 def _folder_names(tree: Tree) -> Iterator[str]:
     for path in tree.files:
-        with suppress(InputError):
-            text = tree.workspace.read(path).text if path.endswith((".yaml", ".yml")) else ""
-            yield from re.findall(_FOLDER, text) if "kubeadm.k8s.io" in text else ()
+        if path.endswith((".yaml", ".yml")) and "kubeadm.k8s.io" in (
+            text := tree.workspace.glance(path)
+        ):
+            yield from re.findall(_FOLDER, text)
 
 
 def _load(paths: list[str], context: LoadContext) -> Iterator[object]:

@@ -4,9 +4,10 @@ import posixpath
 import re
 import tomllib
 from collections.abc import Iterator
-from functools import partial, reduce
+from functools import partial
 
 from auditor.api import Field, Gap, Includes, LoadContext, SourceFile, Tree, Unit
+from auditor.documents.fields import descend
 from auditor.documents.sealed import unsealed
 from auditor.model.cni import RUNTIME_BIN_DIRS, RUNTIME_CONF_DIRS
 from auditor.model.nodes import OutboundProxy
@@ -62,7 +63,7 @@ def _folders(source: SourceFile, runtime: str) -> Iterator[object]:
         )
         return
     for path, keys in _TABLES.items():
-        table = reduce(Field.__getitem__, path, root)
+        table = descend(root, path)
         for key, setting in keys.items():
             values = [value for value in list(table[key]) or [table[key]] if value.text]
             if values and not any(value.unresolved for value in values):

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from auditor.api import Claim, Field, Includes, InputError, LoadContext, Tree, Unit, settings
-from auditor.documents.encodings import decode
+from auditor.api import Claim, Field, Includes, LoadContext, Tree, Unit, settings
 from auditor.documents.sealed import unsealed
 from auditor.model.cluster import grouped
 from auditor.model.host_firewalls import IgnoredSysctls
@@ -31,12 +30,7 @@ def discover(tree: Tree) -> Iterator[Unit]:
 
 def _is_loose_file(tree: Tree, path: str) -> bool:
     """A file that a playbook copies into `sysctl.d` may be kept anywhere."""
-    if not path.endswith(".conf"):
-        return False
-    try:
-        head = decode(tree.workspace.read_bytes(path, first=_SNIFFED_BYTES))
-    except InputError:
-        return False
+    head = tree.workspace.glance(path, first=_SNIFFED_BYTES) if path.endswith(".conf") else ""
     return _FORWARDING_KEY.search(head) is not None
 
 

@@ -75,7 +75,7 @@ def write(
     for path in paths:
         # A name of which nothing is known would excuse every missing file.
         is_named = re.match(r"\W*\w", posixpath.splitext(as_glob(posixpath.basename(path)))[0])
-        is_new = not (workspace.is_file(path) or workspace.is_folder(path))
+        is_new = not (workspace.exists(path))
         if is_new and (is_named or re.fullmatch(r"[^$]*\w/[^/]*", word.text)):
             record.others.append(Writes(as_glob(path)))
     key = state.place.spelt(word.text)

@@ -164,7 +164,7 @@ def _values(record: Record, command: Command, word: Word) -> Iterator[str | Fiel
         for part in stream.parts:
             source = part.source
             if isinstance(source, File) and not part.edits:
-                yield None if "ENC[" in _text(record, source.path) else source.path
+                yield None if "ENC[" in record.workspace.glance(source.path) else source.path
             elif isinstance(source, File | Text) and all(edit.apply for edit in part.edits):
                 try:
                     yield from (
@@ -175,13 +175,6 @@ def _values(record: Record, command: Command, word: Word) -> Iterator[str | Fiel
                 record.may_deploy(*([source.path] if isinstance(source, File) else []))
             else:
                 yield None
-
-
-def _text(record: Record, path: str) -> str:
-    try:
-        return record.workspace.read(path).text
-    except InputError:
-        return ""  # Loading the release reports it.
 
 
 def _parameters(option: str, word: Word) -> Iterator[Field | None]:

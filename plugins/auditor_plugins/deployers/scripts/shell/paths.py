@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 
 from auditor.api import Workspace
 from auditor.documents.workspace import join, parent
@@ -12,8 +11,6 @@ from auditor_plugins.deployers.scripts.shell.words import ROOT, UNKNOWN
 
 ON_A_NODE = "/${FOLDER}"
 SOME_CHECKOUT = "${FOLDER}"
-
-_MAX_MATCHES = 500
 
 
 def as_glob(text: str) -> str:
@@ -65,18 +62,7 @@ class Place:
         return [join(place, name) for place in places]
 
     def matches(self, pattern: str) -> list[str]:
-        paths, workspace = ["."], self.workspace
-        for step in as_glob(pattern).split("/"):
-            if "*" in step or "?" in step or "[" in step:
-                paths = [
-                    join(path, name)
-                    for path in paths[:_MAX_MATCHES]
-                    for name in workspace.names(path)
-                    if fnmatchcase(name, step) and name.startswith(".") <= step.startswith(".")
-                ]
-            else:
-                paths = [join(path, step) for path in paths]
-        return [path for path in paths if workspace.is_file(path) or workspace.is_folder(path)]
+        return self.workspace.glob(as_glob(pattern), hidden=False)
 
     def _from(self, folder: str, text: str) -> str:
         return text if text.startswith(("/", "~", "${HOME}")) else f"{folder}/{text}"
@@ -107,10 +93,7 @@ class Place:
         tails = ["/".join(steps[index:]) for index in range(1, len(steps) - 1)]
         if whole.startswith(SOME_CHECKOUT) and len(steps) == 2:
             tails.append(steps[1])
-        yield from self._anchored(tails)
-
-    def _anchored(self, tails: list[str]) -> Iterator[str]:
-        return (join(tail) for tail in tails if not tail.startswith(("$", "*", "..")))
+        yield from (join(tail) for tail in tails if not tail.startswith(("$", "*", "..")))
 
 
 def _says_enough(path: str) -> bool:

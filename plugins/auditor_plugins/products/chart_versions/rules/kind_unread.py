@@ -8,9 +8,9 @@ Move to the kind or the API version that the release reads. Cilium's are known.
 """
 
 from collections.abc import Iterator
-from functools import reduce
 
-from auditor.api import Cluster, Field, Finding, Label, Level, rule
+from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.documents.fields import descend
 from auditor.model.cluster import grouped
 from auditor_plugins.products.chart_versions.pins import pins
 
@@ -25,7 +25,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
                 continue
             at, what = resource.root["apiVersion" if row.api else "kind"], row.api or "that kind"
             if row.field:
-                written = reduce(Field.__getitem__, row.field.split("."), resource.root)
+                written = descend(resource.root, row.field.split("."))
                 if not written.value:
                     continue
                 at, what = written.key, f"`{written.key.text}`"
