@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from auditor.documents.fields import Field, is_unresolved
 from auditor.model.gaps import Gap, Install
-from auditor.sources.references import RemoteChart
 
 _DEFINITIONS = re.compile(r"(?<![a-z])crds?(?![a-z])")
 _DEFINITION_CHARTS = re.compile(r".+-crds?")
@@ -80,22 +79,6 @@ def _known(gap: Gap, address: str) -> Gap | None:
 
 def _product_at(address: str) -> Product | None:
     return next((p for p in _products() if any(a in address for a in p.addresses)), None)
-
-
-def remote_chart(repository: str, name: str, version: str) -> RemoteChart:
-    """The chart that `helm install NAME --repo REPOSITORY` takes. Either may be a whole address."""
-    if name.startswith("oci://") or (repository.startswith("oci://") and not name):
-        repository, _, name = (name or repository).rstrip("/").rpartition("/")
-        name, _, tag = name.partition(":")
-        return RemoteChart(repository, name, version or tag)
-    if repository:
-        return RemoteChart(repository, name, version)
-    if re.fullmatch(r"[\w-]+/[\w.-]+", name):
-        alias, _, name = name.partition("/")
-        return RemoteChart(f"@{alias}", name, version)
-    last = name.partition("?")[0].rstrip("/").rpartition("/")[2]
-    last = re.sub(r"(-v?\d[\w.+-]*)?\.t(ar\.)?gz$", "", last)
-    return RemoteChart("", last, version, "is not in a chart repository")
 
 
 def chart_install(

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from auditor.api import ChartReference, Field, RemoteChart, Unit
-from auditor.documents.derived import combine
 from auditor.documents.dialects import KUBECTL
 from auditor.documents.fields import Opaque
 from auditor.sources.ansible.jinja.files import UNKNOWN
 from auditor.sources.ansible.literals import to_bool
+from auditor.sources.charts import assignments, in_repositories, parameter, remote_chart
 from auditor_plugins.deployers.ansible.calls import Call, known_text, with_placeholders
 from auditor_plugins.deployers.ansible.copies import Copies, Copy
 from auditor_plugins.deployers.ansible.lookups import documents, is_known
@@ -28,13 +28,10 @@ def release(call: Call, copies: Copies) -> Iterator[Unit]:
     call.files.used.clear()
     name, version = known_text(call.text("release_name", "name")), call.text("chart_version")
     files = call.argument("values_files")
-    names = (
-        list(map(call.spelt, written)) if (written := list(call.written("values_files"))) else []
-    )
-    names = names or [
-        each.text for each in (files if isinstance(files.value, list) else [files]) if each
-    ]
-    layers = [*(_file(call, each or "", copies) for each in names), _inline(call)]
+    listed = files if isinstance(files.value, list) else [files]
+    names = [call.spelt(each) or "" for each in call.written("values_files")]
+    names = names or [each.text for each in listed if each]
+    layers = [*(_file(call, each, copies) for each in names), _inline(call)]
     set_values = call.argument("set_values")
     parameters = list(map(_parameters, set_values))
     is_hidden = None in (*layers, *parameters) or isinstance(set_values.value, Opaque)
@@ -51,7 +48,7 @@ def release(call: Call, copies: Copies) -> Iterator[Unit]:
         skip_crds=to_bool(call.argument("skip_crds").value),
         skip_schema=to_bool(call.argument("skip_schema_validation").value),
     )
-    used = [path for each in names if (copy := copies.at(each or "")) and (path := copy.path)]
+    used = [path for each in names if (copy := copies.at(each)) and (path := copy.path)]
     yield call.install(chart, name or "", [*used, *call.files.used])
 
 
@@ -65,10 +62,10 @@ def values_of(copy: Copy) -> Values:
 
 
 def _chart(call: Call, reference: str, version: Field, copies: Copies) -> str | RemoteChart:
-    address, _, name = reference.rstrip("/").rpartition("/")
-    repository = call.text("chart_repo_url").text or call.playthrough.repositories.get(address, "")
-    repository = address if address.startswith("oci://") else repository
-    if not repository:
+    added = call.playthrough.repositories
+    chart = remote_chart(call.text("chart_repo_url").text, reference, version.text)
+    chart = in_repositories(chart, added)
+    if not chart.repository:
         copy = copies.at(f"{reference}/Chart.yaml")
         if copy and copy.is_verbatim:
             return copy.path.rpartition("/")[0] or "."
@@ -76,13 +73,7 @@ def _chart(call: Call, reference: str, version: Field, copies: Copies) -> str | 
             return local
         if missing := call.files.project.local(reference):
             return missing
-    obstacle = ""
-    if UNKNOWN in name + repository + version.text:
-        obstacle = "has a name or version that is known only at deploy time"
-    elif not repository:
-        is_alias = address and "/" not in address and address[0] not in "._~"
-        obstacle = "is in a repository that no earlier task adds" if is_alias else "is elsewhere"
-    return RemoteChart(repository, name, known_text(version) or "", obstacle)
+    return chart
 
 
 def _file(call: Call, name: str, copies: Copies) -> Values:
@@ -104,12 +95,8 @@ def _parameters(entry: Field) -> list[Field] | None:
     given, kind = entry["value"], entry["value_type"].text or "raw"
     if kind not in ("raw", "string") or not is_known(given.value) or "=" not in given.text:
         return None
-    pairs = [given.text] if "{" in given.text or "\\" in given.text else given.text.split(",")
-    flag = given.with_value(kind == "string")
+    pairs = (pair.partition("=") for pair in assignments(given.text))
     return [
-        combine(
-            {"name": given.with_value(key), "value": given.with_value(value), "forceString": flag},
-            entry,
-        )
-        for key, _, value in (pair.partition("=") for pair in pairs)
+        parameter(given.with_value(name), given.with_value(value), entry, as_text=kind == "string")
+        for name, _, value in pairs
     ]

@@ -26,9 +26,9 @@ from auditor.documents.fields import descend
 from auditor.documents.workspace import is_within, join
 from auditor.model.appliers import HELM
 from auditor.model.gaps import Unreadable
+from auditor.sources.charts import remote_chart
 from auditor.sources.deployers import LeavesOut
 from auditor.sources.paths import misspelt_path
-from auditor.sources.remote import remote_chart
 from auditor_plugins.deployers.fleet.bundles import Bundle
 from auditor_plugins.deployers.fleet.clusters import Cluster
 from auditor_plugins.deployers.fleet.patching import patched, post_rendered

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import reduce
 
 from auditor.api import Cluster, Field, InputError, Resource, parse_embedded
-from auditor.documents.derived import combine
 from auditor.model.gaps import Unreadable
+from auditor.sources.charts import parameter
 
 _SECRET_VALUE = "${secret}"
 _QUOTES = "'\""
@@ -98,9 +98,5 @@ def _parameter(reference: Field, entry: Field | None) -> Field:
         text = re.sub(r"[\\{]", r"\\\g<0>", text)
     elif is_quoted:
         text = text.strip(_QUOTES)
-    parts = {
-        "name": reference["targetPath"],
-        "value": at.with_value(text),
-        "forceString": at.with_value(is_quoted or is_literal),
-    }
-    return combine(parts, reference)
+    as_text = is_quoted or is_literal
+    return parameter(reference["targetPath"], at.with_value(text), reference, as_text=as_text)

@@ -23,9 +23,10 @@ from auditor.api import (
 from auditor.documents.derived import combine, merge
 from auditor.documents.workspace import join
 from auditor.model.appliers import HELM
+from auditor.sources.charts import in_repositories, remote_chart
 from auditor.sources.paths import missing_file
 from auditor.sources.references import KUSTOMIZATION_FILES
-from auditor_plugins.deployers.helmfile.files import Files, is_remote, is_unknown, shown
+from auditor_plugins.deployers.helmfile.files import Files, is_unknown, shown
 from auditor_plugins.deployers.helmfile.releases import Release
 from auditor_plugins.deployers.helmfile.values import Given
 
@@ -97,10 +98,7 @@ def release_unit(
 
 
 def _chart(release: Release, files: Files, repositories: Mapping[str, Field]) -> str | RemoteChart:
-    entry, version = (
-        release.spec["chart"] or release.spec["directory"],
-        release.spec["version"].text,
-    )
+    entry = release.spec["chart"] or release.spec["directory"]
     chart, (prefix, _, name) = entry.text, entry.text.partition("/")
     found = files.matching(entry, release.state.folder) if chart else None
     if found:
@@ -109,25 +107,14 @@ def _chart(release: Release, files: Files, repositories: Mapping[str, Field]) ->
         return RemoteChart("", chart.rpartition("/")[2], obstacle="is chosen at deploy time")
     if prefix in (".", "..") or not (name and prefix):
         return join(release.state.folder, chart)
-    repository = repositories.get(prefix)
-    if repository is not None:
+    address = ""
+    if (repository := repositories.get(prefix)) is not None:
         url = repository["url"].text.rstrip("/")
         if repository["oci"].value is True or url.startswith("oci://"):
             chart = f"oci://{url.removeprefix('oci://')}/{name}"
-    else:
-        url = ""
-    if chart.startswith("oci://"):
-        url, _, name = chart.rpartition("/")
-        name, _, tag = name.partition("@")[0].partition(":")
-        version = version or tag
-    elif is_remote(chart):
-        name = chart.partition("?")[0].rstrip("/").rpartition("/")[2]
-        return RemoteChart("", name, obstacle="is downloaded by Helmfile")
-    elif not url:
-        return RemoteChart("", name, obstacle="is in a repository that the Helmfile does not list")
-    if is_unknown(url + version):
-        return RemoteChart("", name, obstacle="has a version or address that is set at deploy time")
-    return RemoteChart(url, name, version)
+        else:
+            address, chart = url, name
+    return in_repositories(remote_chart(address, chart, release.spec["version"].text), {})
 
 
 def _folder(

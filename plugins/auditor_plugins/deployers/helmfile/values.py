@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from auditor.api import Field, InputError
 from auditor.documents.derived import combine
 from auditor.documents.workspace import join, parent
+from auditor.sources.charts import parameter
 from auditor_plugins.deployers.helmfile.files import Files, is_unknown
 from auditor_plugins.deployers.helmfile.releases import Release
 from auditor_plugins.deployers.helmfile.states import is_optional
@@ -85,9 +86,7 @@ class Given:
                 if is_unknown(entry["name"].text):
                     self.whole = False
                 elif value.text:  # Helmfile passes over an empty one.
-                    as_string = entry.with_value(key == "setString")
-                    parts = {"name": entry["name"], "value": value, "forceString": as_string}
-                    yield combine(parts, entry)
+                    yield parameter(entry["name"], value, entry, as_text=key == "setString")
 
     def _unknown_keys(self) -> Iterator[str]:
         for layer in self.values:

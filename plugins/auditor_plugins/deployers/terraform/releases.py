@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from auditor.api import ChartReference, RemoteChart
 from auditor.documents.workspace import join
-from auditor.sources.remote import remote_chart
+from auditor.sources.charts import remote_chart
 from auditor_plugins.deployers.terraform.modules import Module
 from auditor_plugins.deployers.terraform.syntax import Block
 from auditor_plugins.deployers.terraform.templates import Names

@@ -15,10 +15,10 @@ from auditor.api import (
     Unit,
     parse_embedded,
 )
-from auditor.documents.derived import combine
 from auditor.documents.fields import is_unresolved
 from auditor.model.appliers import HELM
 from auditor.model.resources import may_share_namespace
+from auditor.sources.charts import parameter
 from auditor.sources.manifests import unreadable
 from auditor.sources.references import content_key
 
@@ -86,6 +86,4 @@ def _remote(spec: Field) -> RemoteChart:
 def _parameter(value: Field) -> Field:
     """The controller keeps a string a string, unless it spells a boolean or null."""
     is_text = isinstance(value.value, str) and value.text.lower() not in ("true", "false", "null")
-    flag = value.with_value(is_text)
-    name = value.with_value(value.key.text)
-    return combine({"name": name, "value": value, "forceString": flag}, value)
+    return parameter(value.with_value(value.key.text), value, value, as_text=is_text)

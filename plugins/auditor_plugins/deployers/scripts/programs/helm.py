@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from auditor.api import ChartReference, Field, InputError, RemoteChart
 from auditor.documents.workspace import is_within, join
+from auditor.sources.charts import assignments, parameter, remote_chart
 from auditor_plugins.deployers.scripts.programs import files
 from auditor_plugins.deployers.scripts.programs.arguments import Arguments, choices
 from auditor_plugins.deployers.scripts.programs.record import Record, Target
@@ -33,7 +34,6 @@ _VALUED = (
 )
 _HIDING = ("--reuse-values", "--reset-then-reuse-values", "--post-renderer", "-s", "--show-only")
 _SETS_NO_VALUES = re.compile(r"(?i)dry|debug|wait|atomic|timeout|context|kubeconfig|force|version")
-_ASSIGNMENT = re.compile(r"(?:\\.|\{[^{}]*\}|[^\\,])+", re.DOTALL)
 
 
 def run(record: Record, command: Command) -> Stream | None:
@@ -143,13 +143,7 @@ def _chart(
         record.may_deploy(path)
     if "${" in name or not (repository or re.fullmatch(r"\w[\w.-]*|\w+://.*", above)):
         return None
-    above = without_secret("", repository or above)
-    obstacle = "has an address or a version that is known only at deploy time" * (
-        "${" in above + version
-    )
-    if name.endswith(".tgz"):
-        name, obstacle = re.sub(r"(-v?\d.*)?\.tgz$", "", name), "is an archive at an address"
-    return RemoteChart(above, name, "" if "${" in version else version, obstacle)
+    return remote_chart(without_secret("", repository), without_secret("", text), version)
 
 
 def _values(record: Record, command: Command, word: Word) -> Iterator[str | Field | None]:
@@ -179,7 +173,7 @@ def _values(record: Record, command: Command, word: Word) -> Iterator[str | Fiel
 
 def _parameters(option: str, word: Word) -> Iterator[Field | None]:
     is_single = option in ("--set-json", "--set-literal")
-    for assignment in [word.text] if is_single else _ASSIGNMENT.findall(word.text):
+    for assignment in [word.text] if is_single else assignments(word.text):
         name, equals, value = assignment.partition("=")
         is_text = option != "--set"
         if option == "--set-json":
@@ -196,5 +190,4 @@ def _parameters(option: str, word: Word) -> Iterator[Field | None]:
         value = unknown(name) if option == "--set-file" else without_secret("", value)
         value = value.replace("\\", "\\\\") if is_single else value
         at = word.reading(assignment).field(name)
-        entry = {"name": name, "value": value, "forceString": is_text}
-        yield Field.at(at.locate(), name, entry)
+        yield parameter(at.with_value(name), at.with_value(value), at, as_text=is_text)

@@ -26,6 +26,7 @@ from auditor.api import (
 )
 from auditor.documents.fields import is_unresolved
 from auditor.documents.workspace import join, parent
+from auditor.sources.charts import in_repositories
 from auditor.sources.environments import environment_in
 from auditor.sources.remote import remote_gap, telling_words
 from auditor_plugins.deployers.scripts.programs.streams import (
@@ -165,13 +166,7 @@ class Record:
 
     def _located(self, chart: str | RemoteChart) -> str | RemoteChart:
         """`helm repo add` may stand anywhere in the file."""
-        if isinstance(chart, str) or "://" in chart.repository or chart.obstacle:
-            return chart
-        if address := self.repositories.get(chart.repository):
-            return replace(chart, repository=address)
-        return replace(
-            chart, repository="", obstacle="is in a repository that the script does not add"
-        )
+        return chart if isinstance(chart, str) else in_repositories(chart, self.repositories)
 
 
 def _paths(source: object) -> list[str]:
