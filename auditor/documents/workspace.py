@@ -32,6 +32,12 @@ def parent(path: str) -> str:
     return posixpath.dirname(path) or "."
 
 
+def with_parents(path: str) -> Iterator[str]:
+    yield path
+    while path not in (".", "/"):
+        yield (path := parent(path))
+
+
 def is_within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it."""
     if folder == ".":

@@ -116,6 +116,10 @@ class Unit(Struct, frozen=True, eq=False):
     deployed to: `in-cluster` for the root's own, or empty for wherever that object is.
 
     An install goes to its `environment`, else to the one that its `folder` or `path` names.
+
+    Two hints save loading what is never deployed in that form. A further unit `takes` the folders
+    that it will read. A discovered one that is slow to load has an `outline`, which runs no program
+    and yields its `Includes` and its objects as they are written.
     """
 
     kind: str
@@ -129,6 +133,8 @@ class Unit(Struct, frozen=True, eq=False):
     environment: str = ""
     folder: str = ""
     accounts_for: Accounts = Accounts.FOLDERS  # of a further unit
+    takes: tuple[str, ...] = ()
+    outline: Callable[[LoadContext], Iterable[object]] | None = None
 
     @property
     def label(self) -> str:

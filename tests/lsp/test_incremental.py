@@ -54,7 +54,7 @@ def loads(monkeypatch):
     paths, load = [], Loader._load
 
     def counting(self, unit, *arguments):
-        paths.append(unit.path)
+        paths.extend([] if unit.kind.endswith(" outline") else [unit.path])
         return load(self, unit, *arguments)
 
     monkeypatch.setattr(Loader, "_load", counting)

@@ -11,12 +11,12 @@ from auditor.documents.fields import Field
 from auditor.documents.parsing import parse_one
 from auditor.documents.paths import relative_path
 from auditor.documents.source import InputError, SourceFile
-from auditor.documents.workspace import Workspace, is_within
+from auditor.documents.workspace import Workspace, is_within, with_parents
 from auditor.engine.grouping.examples import Aside
 from auditor.engine.grouping.inference import DEFAULT_NAME, Group, group_units
 from auditor.engine.loading.following import survey
 from auditor.engine.loading.installs import with_installs
-from auditor.engine.loading.loader import Loaded, Loader
+from auditor.engine.loading.loader import Loaded, Loader, identity
 from auditor.engine.project.config import ChartConfig, ClusterConfig
 from auditor.engine.project.request import Project, Request
 from auditor.model.appliers import HELM
@@ -48,7 +48,7 @@ class Plan:
 
     def configured(self, config: ClusterConfig) -> Group:
         options = options_for(config, self.options)
-        loaded = self._loader.load(self._members[config], options, further=False)
+        loaded = self._loader.outlined(self._members[config], options)
         return Group(config.name, "the config file", loaded, config)
 
     def inferred(self, configured: Sequence[Group]) -> list[Group]:
@@ -57,7 +57,7 @@ class Plan:
 
     def unplaced(self) -> list[Loaded]:
         """The units that no cluster of the config file takes or deploys."""
-        rest = self._loader.load(self._rest(), options_for(None, self.options), further=False)
+        rest = self._loader.outlined(self._rest(), options_for(None, self.options))
         if not any(loaded.facts for loaded in rest):
             return []
         groups = self.inferred(list(map(self.configured, self.configs)))
@@ -99,20 +99,23 @@ def _inferred(
     if not units:
         return []
     placed = [member for group in configured for member in group.units]
-    loaded = _without_overruled(loader.load(units, options, further=False), placed)
-    found, unplaced = survey(loader, [*loaded, *placed], options), set(loaded)
-    entries = [entry for entry in found.entries if entry in unplaced]
+    loaded = _without_overruled(loader, loader.outlined(units, options), placed)
+    found, unplaced = survey(loader, [*loaded, *placed], options), set(map(identity, units))
+    entries = [entry for entry in found.entries if identity(entry.unit) in unplaced]
     groups = group_units(replace(found, entries=entries))
     taken = {group.name for group in configured}
     return [replace(g, name=f"{g.name} (rest)") if g.name in taken else g for g in groups]
 
 
-def _without_overruled(units: Sequence[Loaded], placed: Sequence[Loaded]) -> list[Loaded]:
+def _without_overruled(loader: Loader, units: list[Loaded], placed: list[Loaded]) -> list[Loaded]:
     """An install does not take over what the config file or a flag has placed.
 
     Nor does a test's or a sample's, which would make the real files count as unused.
     """
-    aside, taken = Aside(units), {loaded.unit.path for loaded in placed}
+    installs = [loaded.unit.path for loaded in units if loaded.unit.role is Role.INSTALL]
+    places = set(map(Aside(()).holding, installs))
+    inside = [loaded for loaded in units if not places.isdisjoint(with_parents(loaded.folder))]
+    aside, taken = Aside(loader.completed(inside)), {loaded.unit.path for loaded in placed}
     taken |= {loaded.unit.path for loaded in units if loaded.unit.revision == _FLAGGED}
 
     def is_overruled(install: Loaded) -> bool:

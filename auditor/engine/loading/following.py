@@ -1,39 +1,120 @@
-"""Follows objects that ask for further units, such as a Flux Kustomization."""
+"""Follows objects that ask for further units, such as a Flux Kustomization.
 
-from collections.abc import Sequence
+It goes from the entry points down, so that nothing is built in a form that is never deployed.
+"""
+
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from auditor.documents.workspace import is_within, with_parents
 from auditor.engine.loading.loader import Loaded, Loader, identity
 from auditor.model.cluster import Cluster
 from auditor.sources.units import Options, Role, Unit
 
 _MAX_ROUNDS = 20
+_Key = tuple[str, ...]
 
 
 def follow(loader: Loader, discovered: Sequence[Loaded], options: Options) -> list[Loaded]:
     """The units that these lead to, and those of them that nothing else includes.
 
+    Some of those that are given may be outlines. None of those that are returned is.
+    """
+    reached, is_settled = _rounds(loader, _starting(discovered), options, from_top=True)
+    if not is_settled:
+        # A root that deploys itself and does not build hides the rest. Waiting would lose that.
+        starting = _starting(loader.completed(discovered))
+        reached, _ = _rounds(loader, starting, options, from_top=False)
+    return reached
+
+
+def _rounds(
+    loader: Loader, starting: list[Loaded], options: Options, *, from_top: bool
+) -> tuple[list[Loaded], bool]:
+    """The last round's units, and whether another round would give the same.
+
     What an object asks for can depend on objects found later, such as a ConfigMap of variables.
     So each round asks afresh, and a unit that is no longer asked for drops out.
     """
-    current = starting = _starting(discovered)
-    seen: list[set[tuple[str, ...]]] = [set()]
-    for _ in range(_MAX_ROUNDS):
-        facts = [fact for loaded in current for fact in loaded.facts]
-        cluster = Cluster("", facts)
-        asked: list[Unit] = loader.registry.collect(
-            "cluster_auditor_follow", cluster=cluster, context=loader.context(options)
-        )
-        units = {identity(unit): unit for unit in (*cluster.facts(Unit), *asked)}
-        units = {key: unit for key, unit in units.items() if unit.role is not Role.INSTALL}
-        if set(units) in seen:
-            return current
-        seen.append(set(units))
-        further = loader.load([units[key] for key in sorted(units)], options, further=True)
+    further: list[Loaded] = []
+    seen: list[set[_Key]] = [set()]
+    starting = _completing(loader, starting, _outermost(loader, starting, options))
+    while len(seen) <= _MAX_ROUNDS:
         current = _replacing(starting, further)
-    loader.registry.failures.add("loading", f"references nest more than {_MAX_ROUNDS} deep")
-    return current
+        units = _asked(loader, [loaded for loaded in current if not loaded.is_outline], options)
+        keys = set(units) - (_early(units, current, seen[-1]) if from_top else set())
+        keys = set(units) if keys in seen else keys
+        if keys not in seen:
+            seen.append(keys)
+            further = loader.load([units[key] for key in sorted(keys)], options, further=True)
+            continue
+        outlines = [loaded for loaded in current if loaded.is_outline]
+        if not outlines or keys != seen[-1]:
+            return current, keys == seen[-1]
+        starting = _completing(loader, starting, _outermost(loader, outlines, options) or outlines)
+    if not from_top:
+        loader.registry.failures.add("loading", f"references nest more than {_MAX_ROUNDS} deep")
+    return _replacing(starting, further), False
+
+
+def _asked(loader: Loader, units: Sequence[Loaded], options: Options) -> dict[_Key, Unit]:
+    cluster = Cluster("", (fact for loaded in units for fact in loaded.facts))
+    asked: list[Unit] = loader.registry.collect(
+        "cluster_auditor_follow", cluster=cluster, context=loader.context(options)
+    )
+    every = (*cluster.facts(Unit), *asked)
+    return {identity(unit): unit for unit in every if unit.role is not Role.INSTALL}
+
+
+def _outermost(loader: Loader, units: Sequence[Loaded], options: Options) -> list[Loaded]:
+    """The outlines that no object of these units names, unless it is one of their own."""
+    outlines = [loaded for loaded in units if loaded.is_outline]
+    asked = list(_asked(loader, units, options).values()) if outlines else []
+    named, holders = _Folders(asked), _holders(outlines)
+    roots = {own for unit in asked for own in holders.get(unit.path, ()) if _takes(unit, own)}
+    return [loaded for loaded in outlines if loaded in roots or loaded not in named]
+
+
+def _early(units: dict[_Key, Unit], current: Sequence[Loaded], done: set[_Key]) -> set[_Key]:
+    """Those asked for by an object that another is about to deploy, and perhaps to patch."""
+    new = {key: unit for key, unit in units.items() if key not in done}
+    named = _Folders(new.values())
+    holders = _holders(u for u in current if not (u.further or u.is_outline) and u in named)
+    return {
+        key
+        for key, unit in new.items()
+        if unit.path in holders and not any(_takes(unit, own) for own in holders[unit.path])
+    }
+
+
+class _Folders:
+    """Holds the units that lie in a folder which one of these is about to read."""
+
+    def __init__(self, units: Iterable[Unit]) -> None:
+        self._folders = {folder for unit in units for folder in unit.takes}
+
+    def __contains__(self, loaded: Loaded) -> bool:
+        return not self._folders.isdisjoint(with_parents(loaded.unit.path))
+
+
+def _takes(unit: Unit, loaded: Loaded) -> bool:
+    return any(is_within(loaded.unit.path, folder) for folder in unit.takes)
+
+
+def _holders(units: Iterable[Loaded]) -> dict[str, list[Loaded]]:
+    """By file, the units that have an object from it."""
+    holders: dict[str, list[Loaded]] = {}
+    for loaded in units:
+        for source in {resource.source for resource in loaded.resources}:
+            holders.setdefault(source, []).append(loaded)
+    return holders
+
+
+def _completing(loader: Loader, units: list[Loaded], chosen: Sequence[Loaded]) -> list[Loaded]:
+    """The units, with the `chosen` outlines loaded in full. Those may include yet more."""
+    whole = dict(zip(chosen, loader.completed(chosen), strict=True))
+    return _starting([whole.get(loaded, loaded) for loaded in units]) if chosen else units
 
 
 def _starting(units: Sequence[Loaded]) -> list[Loaded]:
@@ -73,21 +154,25 @@ class Survey(Struct, frozen=True):
 
 
 def survey(loader: Loader, discovered: Sequence[Loaded], options: Options) -> Survey:
-    candidates = _starting(discovered)
-    everything = follow(loader, candidates, options)
+    everything = follow(loader, discovered, options)
     deployed = [loaded for loaded in everything if loaded.further]
     reach: dict[str, set[str]] = {}
     for loaded in deployed:
         if loaded.includes and loaded.unit.role is not Role.INSTALL:
             reach.setdefault(loaded.unit.path, set()).update(loaded.includes)
 
+    closure = _closure(reach)
+    starts, kept = _starts(closure), {identity(loaded.unit) for loaded in everything}
+    candidates = _starting(discovered)
+    outlines = (loaded for loaded in candidates if loaded.is_outline)
+    needed = [u for u in outlines if identity(u.unit) in kept or starts & u.includes]
+    candidates = _completing(loader, candidates, needed)
+
     def holders(sources: set[str]) -> set[Loaded]:
         return {u for u in candidates if sources and any(r.source in sources for r in u.resources)}
 
-    closure = _closure(reach)
-    starts, kept = _starts(closure), set(everything)
     deployers = holders(starts)
-    entries = [loaded for loaded in candidates if loaded in kept or loaded in deployers]
+    entries = [u for u in candidates if identity(u.unit) in kept or u in deployers]
     roots = holders({start for start in starts if start in reach[start]})
     return Survey(entries, deployers, roots, deployed, closure)
 

@@ -16,6 +16,7 @@ from auditor.engine.project.exclusions import LeftOut
 from auditor.engine.registry import Registry
 from auditor.external.cache import Cache
 from auditor.external.errors import IncompleteError
+from auditor.model.cluster import grouped
 from auditor.model.gaps import Gap, Unreadable
 from auditor.model.resources import Resource
 from auditor.sources.manifests import unreadable
@@ -29,12 +30,20 @@ _DEFINING_KINDS = frozenset({"Deployment", "DaemonSet", "StatefulSet", "Service"
 
 @dataclass(eq=False)
 class Loaded:
-    """A unit and its facts. A `further` one was asked for by an object, not discovered."""
+    """A unit and its facts. A `further` one was asked for by an object, not discovered.
+
+    An outline has only the facts of the unit's `outline`, and `awaits` loading with these options.
+    """
 
     unit: Unit
     facts: list[object]
     further: bool
     crashed: bool = False
+    awaits: Options | None = None
+
+    @property
+    def is_outline(self) -> bool:
+        return self.awaits is not None
 
     @property
     def is_file(self) -> bool:
@@ -104,6 +113,7 @@ class Loader:
         self.cache = Cache()
         self._has_facts: dict[str, bool] = {}
         self._progress = progress
+        self._outlines: dict[Unit, Unit] = {}
         self._loaded: dict[tuple[object, Options | None], Loaded] = {}
 
     @property
@@ -137,6 +147,26 @@ class Loader:
             if not (each.further or self._has_facts.get(each.unit.path)):
                 self._has_facts[each.unit.path] = bool(each.facts)
         return loaded
+
+    def outlined(self, units: Sequence[Unit], options: Options) -> list[Loaded]:
+        """Discovered units and installs. One that has an outline is not loaded any further."""
+        for unit in units:
+            if unit.outline and unit not in self._outlines:
+                self._outlines[unit] = Unit(f"{unit.kind} outline", unit.path, unit.outline)
+        loaded = self.load([self._outlines.get(u, u) for u in units], options, further=False)
+        return [
+            Loaded(unit, each.facts, further=False, awaits=options) if unit.outline else each
+            for unit, each in zip(units, loaded, strict=True)
+        ]
+
+    def completed(self, units: Sequence[Loaded]) -> list[Loaded]:
+        """The same units, with each outline loaded in full."""
+        whole: dict[Loaded, Loaded] = {}
+        for options, own in grouped(units, lambda loaded: loaded.awaits).items():
+            if options is not None:
+                loaded = self.load([each.unit for each in own], options, further=False)
+                whole |= zip(own, loaded, strict=True)
+        return [whole.get(loaded, loaded) for loaded in units]
 
     def _recall(self, unit: Unit, options: Options, further: bool) -> Loaded | None:
         key = identity(unit) if further else unit

@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from auditor.documents.workspace import STDIN, parent
+from auditor.documents.workspace import STDIN, with_parents
 from auditor.engine.errors import Failures
 from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.grouping.scope import Scope
@@ -132,14 +132,14 @@ class Ledger:
 
     def _readers_of(self, path: str) -> list[Loaded]:
         """The units that read this file, else the nearest folder above it."""
-        return next(filter(None, map(self._readers.get, _with_parents(path))), [])
+        return next(filter(None, map(self._readers.get, with_parents(path))), [])
 
     def _looked_for(self, omissions: Sequence[Omission], earlier: Whereabouts) -> bool:
         paths = [earlier.path, *earlier.evidence]
         if not any(self._is_asked(path, earlier.clusters) for path in paths):
             return False
         excluded = self._project.listing.excluded
-        if any(folder in excluded for path in paths for folder in _with_parents(path)):
+        if any(folder in excluded for path in paths for folder in with_parents(path)):
             return False
         if any(_is_about(o, earlier) for o in omissions if o.message not in earlier.open_before):
             return False
@@ -204,12 +204,6 @@ def _unread(kind: str, path: str, reason: str, variant: str = "") -> Covered:
 
 def _count(readers: Iterable[Loaded], path: str) -> int:
     return sum(len(u.resources) for u in readers if u.is_file and u.unit.path == path)
-
-
-def _with_parents(path: str) -> Iterator[str]:
-    yield path
-    while path not in (".", "/"):
-        yield (path := parent(path))
 
 
 def _kind_and_name(subject: str) -> tuple[str, str]:

@@ -49,7 +49,8 @@ def cluster_auditor_follow(cluster: Cluster, context: LoadContext) -> Iterator[U
     tracker = Tracker(cluster)
     for application in variants:
         tracking = tracker.of(application)
-        held = [own.holds(url) for url, _ in application.repository_uses()]
+        named = list(application.repository_uses())
+        held = [own.holds(url) for url, _ in named]
         yield Unit(
             "Application",
             application.owner.source,
@@ -58,6 +59,7 @@ def cluster_auditor_follow(cluster: Cluster, context: LoadContext) -> Iterator[U
             revision=content_key([application.spec, held, tracking]),
             destination=application.destination,
             applier=applier(application),
+            takes=tuple(own.path(path) for url, path in named if path and own.holds(url)),
         )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, FolderReference, Gap, LoadContext, Resource, Unit
 from auditor.documents.derived import combine
+from auditor.documents.workspace import join
 from auditor.model.appliers import Applier
 from auditor.model.gaps import PODS_AND_SERVICES
 from auditor.sources.paths import missing_path
@@ -57,7 +58,9 @@ def kustomization_unit(resource: Resource, cluster: Cluster, sources: Sources) -
                 yield fact
 
     inputs = path, variables, packing, branch, address
-    return flux_unit("Flux Kustomization", resource, cluster, _applier(resource), load, *inputs)
+    takes = tuple(join(path, name) for name in (".", *spec["components"].texts)) if path else ()
+    applier = _applier(resource)
+    return flux_unit("Flux Kustomization", resource, cluster, applier, load, *inputs, takes=takes)
 
 
 def _applier(resource: Resource) -> Applier:

@@ -15,6 +15,7 @@ def flux_unit(
     applier: Applier,
     load: Callable[[LoadContext], Iterable[object]],
     *inputs: object,
+    takes: tuple[str, ...] = (),
 ) -> Unit:
     """`inputs` are what `load` depends on, besides the object's `spec`."""
     access, common = resource.spec["kubeConfig"], resource.spec["commonMetadata"]
@@ -38,4 +39,5 @@ def flux_unit(
         revision=content_key([resource.spec, labels, *inputs]),
         destination=access["secretRef"]["name"].text or access["configMapRef"]["name"].text,
         applier=applier,
+        takes=takes,
     )

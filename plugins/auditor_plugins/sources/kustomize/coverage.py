@@ -12,6 +12,7 @@ from auditor_plugins.sources.kustomize.kustomization import (
     Kustomization,
     chart_folders,
     find_kustomization,
+    get,
     named_paths,
 )
 from auditor_plugins.sources.kustomize.plan import Plan
@@ -30,6 +31,8 @@ def account_for(plan: Plan, files: Files, start: Kustomization, *, components: b
         plan.accounted.add(real)
         plan.read |= {kustomization.folder, kustomization.path}
         _note_unnamed(plan, files, kustomization)
+        listed = (join(kustomization.folder, n) for n in get(kustomization.root, "resources").texts)
+        plan.listed.update(map(files.real_path, filter(files.is_file, listed)))
         for path in named_paths(files, kustomization):
             if files.is_file(path):
                 plan.read |= {path, files.real_path(path)}

@@ -14,7 +14,7 @@ from auditor_plugins.sources.kustomize.kustomization import (
     find_kustomization,
     named_paths,
 )
-from auditor_plugins.sources.kustomize.loading import load_component, load_folder
+from auditor_plugins.sources.kustomize.loading import load_component, load_folder, outline
 
 
 def discover(tree: Tree) -> Iterator[Unit]:
@@ -35,11 +35,12 @@ def discover(tree: Tree) -> Iterator[Unit]:
     roots = _roots(includes, components)
     for folder in roots:
         load = partial(load_folder, FolderReference(folder))
-        yield Unit("kustomization", folder, load, Role.OVERLAY)
+        yield Unit("kustomization", folder, load, Role.OVERLAY, outline=partial(outline, folder))
     used = _reached(includes, roots)
     for folder in components:
         if folder not in used:
-            yield Unit("component", folder, partial(load_component, found[folder]), Role.PACKAGE)
+            load = partial(load_component, found[folder])
+            yield Unit("component", folder, load, Role.PACKAGE, outline=partial(outline, folder))
 
 
 def _kustomizations(files: Files, paths: list[str]) -> dict[str, Kustomization]:

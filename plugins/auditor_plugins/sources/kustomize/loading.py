@@ -12,12 +12,13 @@ from auditor.api import (
     OverlayReference,
     Resource,
     read_manifests,
+    resources_in,
 )
 from auditor.documents.workspace import join
 from auditor.sources.manifests import unreadable
 from auditor.sources.paths import misspelt_path, submodule_gap
 from auditor_plugins.sources.kustomize.building import build
-from auditor_plugins.sources.kustomize.coverage import left_out, refusal
+from auditor_plugins.sources.kustomize.coverage import account_for, left_out, refusal
 from auditor_plugins.sources.kustomize.files import Files, files_of, may_be_refused
 from auditor_plugins.sources.kustomize.kustomization import (
     Kustomization,
@@ -26,6 +27,7 @@ from auditor_plugins.sources.kustomize.kustomization import (
     without,
 )
 from auditor_plugins.sources.kustomize.namespacing import in_namespace, needs_build
+from auditor_plugins.sources.kustomize.plan import Budget, Plan
 from auditor_plugins.sources.kustomize.scanning import refused_by_flux, scan
 from auditor_plugins.sources.kustomize.staging.edits import without_missing_components
 from auditor_plugins.sources.kustomize.staging.stager import Stager
@@ -60,6 +62,18 @@ def load_folder(reference: FolderReference, context: LoadContext) -> Iterator[ob
         yield in_namespace(fact, overlays) if isinstance(fact, Resource) else fact
     for path in found.kustomizations:
         yield from _build_folder(reference, context, files, [], [path])
+
+
+def outline(folder: str, context: LoadContext) -> Iterator[object]:
+    """What a kustomization reads, and the objects in those files as they are written."""
+    files = files_of(context.workspace)
+    if own := find_kustomization(files, folder):
+        plan = Plan(folder, own.root, Budget())
+        account_for(plan, files, own, components=not own.is_component)
+        yield Includes(frozenset(plan.read))
+        for path in sorted(plan.listed):
+            documents = (item for item in files.parse(path) if not isinstance(item, InputError))
+            yield from (found for item in documents for found in resources_in(item, path))
 
 
 def _missing(files: Files, folder: str, subject: str, origin: Field | None) -> Iterator[object]:

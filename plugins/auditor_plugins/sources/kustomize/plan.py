@@ -149,6 +149,7 @@ class Plan:
         self.origins_by_file: dict[str, list[Origin]] = {}
         self.facts: list[object] = []
         self.read: set[str] = set()
+        self.listed: set[str] = set()  # of those, the files under `resources`
         self.accounted: set[str] = set()  # the kustomizations whose files are in `read`
         self.refused = False
         self.failed = False
