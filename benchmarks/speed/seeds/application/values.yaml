@@ -1,0 +1,3 @@
+controllers: {}
+services: {}
+ingresses: {}

@@ -1,0 +1,5 @@
+resources:
+  - account.yaml
+  - settings.yaml
+  - service.yaml
+  - workload.yaml
