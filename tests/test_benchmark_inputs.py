@@ -31,7 +31,7 @@ def test_a_missed_fault_fails_the_benchmark(monkeypatch, capsys):
 @pytest.mark.parametrize("planted", [[], ["other.yaml"], ["app-25.yaml", "app-25.yaml"]])
 def test_only_exactly_the_planted_faults_count(write, cli, planted):
     write(dict(repositories.files(25)))
-    run = Run(1, code=1, output=cli("check").out)
+    run = Run(1, code=1, output=cli("check").stdout)
     run.finding([Fault("target-port-missing", "app-25.yaml")])
     with pytest.raises(WrongResultError):
         run.finding([Fault("target-port-missing", path) for path in planted])
