@@ -81,7 +81,10 @@ def _fetchable(entries: Sequence[Covered]) -> Iterator[str]:
 def _unused(entries: Sequence[Covered]) -> Iterator[str]:
     """A file counts only if it is a unit itself, and not a part of one."""
     unused = (e for e in entries if e.unused and (e.kind != FILE or e.objects))
-    if kinds := Counter(entry.kind for entry in unused):
+    # One chart with twenty files of test values is not twenty charts.
+    if kinds := Counter(
+        "values set" if e.kind == "chart" and e.variant else e.kind for e in unused
+    ):
         yield f"nothing deploys {', '.join(counted(n, _noun(kind)) for kind, n in kinds.items())}"
 
 

@@ -129,3 +129,10 @@ def test_coverage_says_what_fetching_would_complete(write, cli):
     chart["dependencies"] = [{"name": "db", "version": "1.0.0", "repository": "https://a.invalid"}]
     write({"web/Chart.yaml": text(chart), "web/templates/a.yaml": text(workload())})
     assert cli("check").stdout.splitlines()[-2] == "Coverage: `--fetch` would complete 1 unit."
+
+
+def test_the_test_values_of_a_chart_are_not_counted_as_charts(write, cli):
+    chart = {"apiVersion": "v2", "name": "web", "version": "1.0.0"}
+    values = {f"web/ci/{name}-values.yaml": "size: 1" for name in ("a", "b")}
+    write({"web/Chart.yaml": text(chart), "web/templates/a.yaml": text(workload()), **values})
+    assert "Coverage: nothing deploys 2 values sets." in cli("check").stdout
