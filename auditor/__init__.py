@@ -1,3 +1,3 @@
 """A static auditor for Kubernetes cluster configuration."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
