@@ -40,8 +40,7 @@ class Resource:
 
     @property
     def is_custom(self) -> bool:
-        group = self.group
-        return "." in group and (not group.endswith(".k8s.io") or group.startswith("gateway."))
+        return is_custom_group(self.group)
 
     @property
     def at(self) -> Field:
@@ -109,6 +108,10 @@ def resources_in(document: Document, source: str) -> Iterator[Resource]:
     name = metadata["name"].text or metadata["generateName"].text
     known = bool(namespace) and not is_unresolved(namespace)
     yield Resource(root, api_version, kind, name, namespace if known else None, source)
+
+
+def is_custom_group(group: str) -> bool:
+    return "." in group and (not group.endswith(".k8s.io") or group.startswith("gateway."))
 
 
 def object_id(root: Field) -> str:

@@ -6,6 +6,7 @@ import yaml
 
 from auditor.api import Resource
 from auditor.external.programs import Program
+from auditor.external.renderers import Renderer
 from tests.sources.kustomize.samples import (
     BASE,
     COMPONENT,
@@ -176,3 +177,56 @@ def test_without_either_program_kustomize_is_asked_for(build, monkeypatch, tmp_p
     only_on_path(monkeypatch, tmp_path_factory.mktemp("bin"))
     (gap,) = build(BASE).listed
     assert gap.failed and gap.reason == "`kustomize` is not on PATH"
+
+
+WIDGET = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: web}\n"
+KNATIVE = "apiVersion: serving.knative.dev/v1\nkind: Service\nmetadata: {name: web}\n"
+INNER = "spec: {inner: {apiVersion: v1, kind: Service, spec: {ports: [{port: %d}]}}}\n"
+ONE_PORT = "spec: {ports: [{port: 81}]}\n"
+
+
+@pytest.mark.parametrize(
+    ("base", "patch", "target", "ports", "reads_schema"),
+    [
+        (WIDGET + "spec: {ports: [{port: 80}]}", WIDGET + ONE_PORT, "Widget", {81}, False),
+        (SERVICE, WIDGET + ONE_PORT, "Service", {80, 81, 9090}, True),
+        (SERVICE, WIDGET + ONE_PORT, "Widget|Service", {80, 81, 9090}, True),
+        (SERVICE, KNATIVE + ONE_PORT, "Service", {80, 81, 9090}, True),
+        (WIDGET + INNER % 80, WIDGET + INNER % 81, "Widget", {80, 81}, True),
+    ],
+    ids=["custom", "another kind", "a pattern", "one name for two kinds", "embedded"],
+)
+def test_the_schema_is_left_out_only_where_no_list_merges_by_it(
+    build, monkeypatch, base, patch, target, ports, reads_schema
+):
+    tops, real = [], Renderer.render
+
+    def render(renderer, command, files, allowance):
+        tops.append(files["top/kustomization.yaml"])
+        return real(renderer, command, files, allowance)
+
+    monkeypatch.setattr(Renderer, "render", render)
+    listing = f"resources: [a.yaml]\npatches: [{{path: p.yaml, target: {{kind: '{target}'}}}}]"
+    (built,) = build({"kustomization.yaml": listing, "a.yaml": base, "p.yaml": patch}).of(Resource)
+    spec = built.spec["inner"]["spec"] or built.spec
+    assert {entry["port"].value for entry in spec["ports"]} == ports
+    assert [b"openapi" not in top for top in tops] == [reads_schema]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: NAME}\n",
+        '{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "NAME"}}',
+        "---\n{\napiVersion: v1,\nkind: ConfigMap,\nmetadata: {name: NAME}\n}\n",
+        "apiVersion: v1\nkind: List\nitems:\n"
+        "- {apiVersion: v1, kind: ConfigMap, metadata: {name: NAME}}\n",
+    ],
+    ids=["block", "JSON", "flow", "List"],
+)
+def test_each_object_is_tied_to_its_file_and_keeps_no_mark(build, form):
+    files = {f"{name}.yaml": form.replace("NAME", name) for name in ("a", "x-a")}
+    listing = "resources: [a.yaml, x-a.yaml]\nnamePrefix: x-\n"
+    built = build(files | {"kustomization.yaml": listing}).of(Resource)
+    assert {item.name: item.source for item in built} == {"x-a": "a.yaml", "x-x-a": "x-a.yaml"}
+    assert all(list(item.root.value) == ["apiVersion", "kind", "metadata"] for item in built)

@@ -1,6 +1,5 @@
 """Builds a plan, and ties each object that comes out to the one that went in."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,11 +10,8 @@ from auditor.model.gaps import Unreadable
 from auditor_plugins.sources.kustomize.blame.locator import BuiltLocator, Origin, likeliest
 from auditor_plugins.sources.kustomize.failures import diagnose
 from auditor_plugins.sources.kustomize.files import PinnedLocator
-from auditor_plugins.sources.kustomize.plan import HELM_GENERATED, Plan
+from auditor_plugins.sources.kustomize.plan import HELM_GENERATED, MARK, Plan
 from auditor_plugins.sources.kustomize.program import run_kustomize
-
-_ORIGIN = "config.kubernetes.io/origin"
-_STAGED_FILE = re.compile(r"input-\d+")
 
 
 def build(plan: Plan, context: LoadContext) -> Iterator[object]:
@@ -56,10 +52,9 @@ def _built(plan: Plan, context: LoadContext) -> list[Resource]:
 
 
 def _resources(data: dict[str, Any], plan: Plan) -> Iterator[Resource]:
-    staged = _STAGED_FILE.search(_take_origin(data))
-    origins = plan.origins_by_file.get(staged[0]) if staged else None
+    origins = plan.origins_by_file.get(_take_marks(data))
     if not origins:
-        # Generated, or a patch has replaced its annotations.
+        # Generated, part of a List, or replaced whole by a patch.
         of_kind = [origin for origin in plan.origins if origin.resource.kind == data.get("kind")]
         origins = [likeliest(data, of_kind)] if of_kind else []
     if not origins:
@@ -77,14 +72,12 @@ def _implied_namespace(origin: Origin) -> str | None:
     return None if origin.resource.metadata["namespace"] else origin.resource.namespace
 
 
-def _take_origin(data: dict[str, Any]) -> str:
-    """Remove the annotations that staging has caused, and return the one that names the file."""
+def _take_marks(data: dict[str, Any]) -> str:
+    """Remove what staging has added, and return the name of the staged file."""
     metadata = data.get("metadata")
     annotations = metadata.get("annotations") if isinstance(metadata, dict) else None
-    if not isinstance(annotations, dict):
-        return ""
-    origin = annotations.pop(_ORIGIN, "")
-    annotations.pop(HELM_GENERATED, None)
-    if not annotations:
-        del data["metadata"]["annotations"]
-    return str(origin)
+    if isinstance(annotations, dict):
+        annotations.pop(HELM_GENERATED, None)
+        if not annotations:
+            del data["metadata"]["annotations"]
+    return str(data.pop(MARK, ""))

@@ -15,6 +15,7 @@ from auditor.external.errors import IncompleteError
 from auditor_plugins.sources.kustomize.blame.locator import Origin
 from auditor_plugins.sources.kustomize.blame.steps import Step
 from auditor_plugins.sources.kustomize.files import Files
+from auditor_plugins.sources.kustomize.schema import EMPTY_SCHEMA, merges_only_custom
 
 # Bounds on one build. A base is staged once for each use, so a few small files can multiply.
 
@@ -96,6 +97,11 @@ def _flow(value: object) -> str:
 
 TOP = "top"
 ANY_KIND = "*"
+# A key at the top of an object, which names its staged file and comes through the build.
+MARK = "clusterAuditorInput"
+_KIND = re.compile(rb"^kind:\s", re.MULTILINE)
+_FLOW_MAPPING = re.compile(rb"\s*\{(?=\s*[\"\w])")
+_FLOW_DOCUMENT = re.compile(rb"^(?:--- +)?[{\[]", re.MULTILINE)
 # kustomize marks a chart's objects so, and from 5.8 leaves their namespace to Helm.
 HELM_GENERATED = "internal.config.kubernetes.io/helm-generated"
 
@@ -147,6 +153,7 @@ class Plan:
         self.entries: list[Entry] = []  # of all layers, in the order that kustomize reaches them
         self.origins: list[Origin] = []
         self.origins_by_file: dict[str, list[Origin]] = {}
+        self.patches: list[tuple[Field, Field]] = []  # each document, and its `target`
         self.facts: list[object] = []
         self.read: set[str] = set()
         self.listed: set[str] = set()  # of those, the files under `resources`
@@ -198,11 +205,33 @@ class Plan:
     def render(self, left_out: Iterable[Entry] = ()) -> dict[str, bytes]:
         """The files to build, by path."""
         skipped = set(left_out)
-        top = {"resources": ["../layer-00000"], "buildMetadata": ["originAnnotations"]}
-        files = {f"{TOP}/kustomization.yaml": emit(top)}
+        top: dict[str, object] = {"resources": ["../layer-00000"]}
+        files = {}
+        has_schema = any(entry.section == "openapi" for entry in self.entries)
+        objects = [origin.resource for origin in self.origins]
+        if not has_schema and merges_only_custom(self.patches, objects):
+            top["openapi"], files[f"{TOP}/schema.json"] = {"path": "schema.json"}, EMPTY_SCHEMA
+        files[f"{TOP}/kustomization.yaml"] = emit(top)
         for layer in self.layers.values():
             files[f"{layer.name}/kustomization.yaml"] = emit(_kustomization(layer, skipped))
-        return files | self._files
+        for path, content in self._files.items():
+            name = path.rpartition("/")[2]
+            files[path] = _marked(content, name, len(self.origins_by_file.get(name, ())))
+        return files
+
+
+def _marked(content: bytes, name: str, objects: int) -> bytes:
+    """The file with a `MARK` in each object, if it is plain where that goes.
+
+    kustomize's own `originAnnotations` would triple the time of a build with many patches.
+    """
+    entry = f"{MARK}: {name}".encode()
+    if objects == 1 and (brace := _FLOW_MAPPING.match(content)):
+        return brace[0] + entry + b", " + content[brace.end() :]
+    if not objects or _FLOW_DOCUMENT.search(content):
+        return content
+    marked, count = _KIND.subn(entry + rb"\n\g<0>", content)
+    return marked if count == objects else content
 
 
 def _kustomization(layer: Layer, skipped: set[Entry]) -> dict[str, object]:

@@ -22,10 +22,7 @@ from auditor_plugins.sources.kustomize.plan import TOP, Entry, Plan
 
 _SECTION = "kustomize-builds-2"
 _SECONDS_FOR_1000_OBJECTS = 15  # twice what they take; it grows with the square of their number
-_SAMPLE = {
-    f"{TOP}/kustomization.yaml": b"buildMetadata: [originAnnotations]\n"
-    b"configMapGenerator: [{name: sample}]\n"
-}
+_SAMPLE = {f"{TOP}/kustomization.yaml": b"configMapGenerator: [{name: sample}]\n"}
 _REINSTALL = "repair or reinstall kustomize"
 
 

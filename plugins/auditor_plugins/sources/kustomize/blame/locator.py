@@ -66,7 +66,11 @@ def likeliest(data: dict[str, Any], origins: Sequence[Origin]) -> Origin:
             sum(item.value == built[key].value for key, item in origin.resource.root.items()),
         )
 
-    return max([each for each in origins if each.resource.kind == kind] or origins, key=likeness)
+    of_kind = [each for each in origins if each.resource.kind == kind] or origins
+    # Replaying every origin for every object would take the square of their number.
+    named = (each for each in of_kind if each.resource.name in name)
+    alike = max(named, key=likeness, default=None)
+    return alike if alike and all(likeness(alike)[:2]) else max(of_kind, key=likeness)
 
 
 class BuiltLocator(Locator):

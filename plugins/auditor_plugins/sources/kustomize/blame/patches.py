@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from auditor.api import Field
 from auditor.documents.fields import FieldPath, descend
+from auditor.model.resources import is_custom_group
 from auditor_plugins.sources.kustomize.blame.matching import counterpart, has, merge_keys, same_key
 from auditor_plugins.sources.kustomize.blame.steps import Identity, Step, Write, is_targeted
 
@@ -52,8 +53,7 @@ class MergePatch(Step, Struct, frozen=True):
 
 def _has_merge_schema(built: Field) -> bool:
     """The lists of a custom resource are replaced whole."""
-    group = built["apiVersion"].text.rpartition("/")[0]
-    return "." not in group or (group.endswith(".k8s.io") and not group.startswith("gateway."))
+    return not is_custom_group(built["apiVersion"].text.rpartition("/")[0])
 
 
 class JsonPatch(Step, Struct, frozen=True):

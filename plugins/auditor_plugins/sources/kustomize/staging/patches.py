@@ -52,8 +52,10 @@ class StagedPatch(Struct, frozen=True):
         return clues
 
 
-def stage_patch(inputs: Inputs, scope: Scope, at: Field, inline: bool) -> StagedPatch | None:
-    """`at` holds the patch itself if `inline`, else its path."""
+def stage_patch(
+    inputs: Inputs, scope: Scope, entry: Field, at: Field, inline: bool
+) -> StagedPatch | None:
+    """`at`, in the `entry`, holds the patch itself if `inline`, else its path."""
     source = None
     if inline:
         content = f"{at.text.strip()}\n".encode(errors="replace")
@@ -66,6 +68,7 @@ def stage_patch(inputs: Inputs, scope: Scope, at: Field, inline: bool) -> Staged
         return None
     if flaws := [flaw for document in documents for flaw in _flaws(document.root)]:
         scope.plan.refuse(*flaws)
+    scope.plan.patches += ((document.root, get(entry, "target")) for document in documents)
     name = scope.add_file(content)
     return StagedPatch(name, [document.root for document in documents], at, source)
 
@@ -92,7 +95,7 @@ def stage_patch_entry(inputs: Inputs, scope: Scope, section: str, entry: Field) 
         scope.plan.refuse(Unreadable(message, entry))
         return []
     at = entry if bare else path if path.text else text
-    patch = stage_patch(inputs, scope, at, is_inline(at.text) if bare else at is text)
+    patch = stage_patch(inputs, scope, entry, at, is_inline(at.text) if bare else at is text)
     if patch is None:
         return []
     _mark_releases(scope, patch, get(entry, "target"))

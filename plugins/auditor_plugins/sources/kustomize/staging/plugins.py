@@ -61,7 +61,7 @@ def _stage_patches(inputs: Inputs, scope: Scope, config: Field, steps: list[Step
     sources = [(get(config, "path"), False)]
     sources += [(item, is_inline(item.text)) for item in get(config, "paths")]
     sources.append((get(config, _PATCH_KEYS[config["kind"].text]), True))
-    staged = [stage_patch(inputs, scope, at, inline) for at, inline in sources if at.text]
+    staged = [stage_patch(inputs, scope, config, at, inline) for at, inline in sources if at.text]
     if not staged:
         scope.plan.refuse(Unreadable("kustomize refuses it: no patch is given", config["kind"]))
     patches = [patch for patch in staged if patch]
