@@ -1,14 +1,16 @@
 """The rows on generated input: what is run, its floor, and the limit that it must keep."""
 
 import itertools
+import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks import excess
 from benchmarks import repositories as plain
-from benchmarks.speed.inputs import charts, flux, overlays, releases, snapshot
+from benchmarks.speed.inputs import charts, flux, overlays, releases, snapshot, stale_nodes
 from benchmarks.speed.inputs.common import Edit, Fault, Files, Target
 from benchmarks.speed.measuring import Bench, Command, Result, Row, WrongResultError, editing
 
@@ -86,6 +88,14 @@ def _again(repository: Repository, bench: Bench) -> Result:
     return Result(bench.second_check(bench.repository(repository.files)).finding(repository.faults))
 
 
+def _edited(repository: Repository, bench: Bench) -> Result:
+    folder = bench.repository(repository.files)
+    bench.first_check(folder)
+    with editing(folder, repository.target.harmless):
+        run = bench.audit(folder, "check", cache=bench.cache_of(folder))
+    return Result(run.finding(repository.faults))
+
+
 def _reading(statement: str) -> list[Command]:
     return [[sys.executable, "-c", _EACH_FILE + statement]]
 
@@ -139,6 +149,24 @@ def _growth(shape: plain.Shape, apps: int, bench: Bench) -> Result:
     return Result(large, small.seconds)
 
 
+def _dumps(bench: Bench) -> Result:
+    folder = bench.new_folder()
+    planted = stale_nodes.write_cluster(folder, nodes=260)
+    run = bench.audit(folder, "check", "--format=json").exiting(1)
+    if (found := stale_nodes.stale_nodes(json.loads(run.output))) != planted:
+        raise WrongResultError(f"planted {sorted(planted)}, but found {sorted(found)}")
+    return Result(run)
+
+
+def _past_limit(case: excess.Case, bench: Bench) -> Result:
+    sound = "{apiVersion: v1, kind: Namespace, metadata: {name: a}}"  # so that something is audited
+    files = {"sound.yaml": sound, **case.beside, case.path: case.content()}
+    run = bench.audit(bench.write(iter(files.items())), "check", "--format=json")
+    if case.cause not in run.output:
+        raise WrongResultError(f"the report does not name the cause, `{case.cause}`")
+    return Result(run)
+
+
 def usual() -> Iterator[Row]:
     for kind, (command, floor) in NARROWED.items():
         for name, health in itertools.product(_REPOSITORIES, ("healthy", "faulty")):
@@ -151,6 +179,8 @@ def usual() -> Iterator[Row]:
     yield Row("whole/charts", "their budget of renders", _charts)
     for name, repository in _REPOSITORIES.items():
         yield Row(f"again/{name}", "", partial(_again, repository), seconds=AGAIN_SECONDS)
+    for name, repository in _REPOSITORIES.items():
+        yield Row(f"edited/{name}", "", partial(_edited, repository))
     yield Row(
         "snapshot/json", "json.load", partial(_snapshot, snapshot.as_json, "json.load(file)"), 10
     )
@@ -176,3 +206,6 @@ def on_request() -> Iterator[Row]:
     for shape, apps in grown.items():
         # Ten times the time is linear. The rest is room for noise.
         yield Row(f"growth/{shape.__name__}", "a tenth of it", partial(_growth, shape, apps), 12)
+    yield Row("dumps", "", _dumps, seconds=60)
+    for name, case in (excess.QUICK | excess.SLOW | excess.PASSED_OVER).items():
+        yield Row(f"limits/{name}", "", partial(_past_limit, case))

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks import stale_nodes
+from benchmarks.speed.inputs import stale_nodes
 from tests.builders import pool, resource, service, text
 from tests.rules.node_dump.builders import (
     BALANCER_IP,

@@ -1,19 +1,9 @@
-"""Audits a large cluster with every node's dump, and checks that it finds the stale nodes.
+"""A large cluster with every node's dump, of which three are stale."""
 
-python -m benchmarks.stale_nodes [--nodes N] [--keep FOLDER]
-"""
-
-import argparse
 import base64
 import hashlib
-import json
 import random
 import re
-import resource
-import subprocess
-import sys
-import tempfile
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,7 +13,6 @@ import yaml
 
 POD_RANGE = "10.128.0.0/14"
 SERVICES, ENDPOINTS_EACH, PODS = 300, 10, 9000
-MAX_SECONDS, MAX_MEGABYTES = 60, 1500
 
 
 @dataclass(frozen=True)
@@ -191,34 +180,3 @@ def stale_nodes(report: dict[str, Any]) -> set[str]:
     """Every node that an error or a warning names."""
     serious = [found for found in report["findings"] if found["level"] != "note"]
     return {name for found in serious for name in re.findall(r"node-\d+", found["message"])}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--nodes", type=int, default=260)
-    parser.add_argument("--keep", type=Path, help="write the cluster here, and leave it")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
-        planted = write_cluster(folder, options.nodes)
-        size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) >> 20
-        command = [sys.executable, "-m", "auditor", "check", "--format", "json", str(folder)]
-        start = time.perf_counter()
-        done = subprocess.run(command, capture_output=True)
-        seconds = time.perf_counter() - start
-    if done.returncode != 1:
-        sys.exit(f"the audit ended with {done.returncode}: {done.stderr.decode()}")
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    megabytes = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-    found, cpu = stale_nodes(json.loads(done.stdout)), usage.ru_utime + usage.ru_stime
-    print(f"{options.nodes} nodes, {size} MB of input")
-    print(f"{seconds:.1f} s, {cpu:.1f} s of CPU, {megabytes} MB at most")
-    if found != planted:
-        sys.exit(f"planted {sorted(planted)}, but found {sorted(found)}")
-    print(f"found exactly the stale nodes: {', '.join(sorted(found))}")
-    if seconds > MAX_SECONDS or megabytes > MAX_MEGABYTES:
-        sys.exit(f"that is over the budget of {MAX_SECONDS} s and {MAX_MEGABYTES} MB")
-
-
-if __name__ == "__main__":
-    main()
