@@ -1,0 +1,46 @@
+"""The manual's links lead somewhere, and its commands are ones that the program takes."""
+
+import re
+import shlex
+from pathlib import Path
+
+from auditor import report
+from auditor.cli.main import build_parser
+from auditor.engine.registry import Registry
+
+ROOT = Path(__file__).parents[1]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+
+
+def prose(page):
+    return re.sub(r"(?s)```.*?```", "", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links():
+    broken = []
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page)):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []
+
+
+def test_the_readme_leads_to_every_page():
+    readme = prose(ROOT / "README.md")
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+
+
+def test_commands():
+    registry, text = Registry(report), "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    code = "\n".join(re.findall(r"(?ms)^```sh\n.*?^```|^    [^\n]*", text))
+    commands = re.findall(r"(?m)(?:^ *|\| )cluster-auditor (.*)", code)
+    for arguments in (shlex.split(command, comments=True) for command in commands):
+        _, unknown = build_parser(registry, arguments).parse_known_args(arguments)
+        assert [word for word in unknown if word.startswith("--")] == [], arguments
+    assert commands
