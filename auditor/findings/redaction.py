@@ -19,7 +19,7 @@ def redacted(report: Report) -> Report:
     comparison, coverage = report.comparison, report.coverage
     return replace(
         report,
-        results=list(map(_result, report.results)),
+        results=list(map(redacted_result, report.results)),
         omissions=list(map(_omission, report.omissions)),
         failures=[replace(each, message=redacted_text(each.message)) for each in report.failures],
         comparison=comparison and _comparison(comparison),
@@ -50,7 +50,7 @@ def _piece(match: re.Match[str]) -> str:
     return tick + without_credentials(text, keep=_PORT) + tick
 
 
-def _result(result: Result) -> Result:
+def redacted_result(result: Result) -> Result:
     return replace(
         result,
         message=redacted_words(result.message),
@@ -84,7 +84,7 @@ def _covered(entry: Covered) -> Covered:
 
 def _comparison(comparison: Comparison) -> Comparison:
     network = comparison.network and list(map(_change, comparison.network))
-    return replace(comparison, gone=list(map(_result, comparison.gone)), network=network)
+    return replace(comparison, gone=list(map(redacted_result, comparison.gone)), network=network)
 
 
 def _change(change: NetworkChange) -> NetworkChange:

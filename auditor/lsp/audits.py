@@ -1,14 +1,10 @@
 """Audits one folder again and again, and loads only what has changed in between."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from msgspec import Struct, field
 from msgspec.structs import replace
 
-from auditor.documents.encodings import decode
-from auditor.documents.paths import relative_path
 from auditor.documents.source import Location
 from auditor.engine.audit import Audit
 from auditor.engine.errors import Failures
@@ -20,46 +16,26 @@ from auditor.engine.loading.loader import identity
 from auditor.engine.loading.recording import stamp_on_disk
 from auditor.engine.loading.reuse import Memory
 from auditor.engine.project.config import CONFIG_NAME
-from auditor.engine.project.request import Request, open_project
+from auditor.engine.project.request import Project, Request, open_project
 from auditor.engine.project.selection import Selection
 from auditor.engine.registry import Registry
 from auditor.engine.results.baselining import open_baseline, with_baseline
 from auditor.engine.varying.choosing import Package, may_vary, undeployed
 from auditor.engine.varying.running import Varied, vary
-from auditor.findings.coverage import Covered
 from auditor.findings.finding import Level
-from auditor.findings.redaction import redacted
-from auditor.findings.report import Failure, Omission, Result
+from auditor.findings.redaction import redacted, redacted_result
+from auditor.findings.report import Result
 from auditor.findings.rule import Rule
+from auditor.lsp.previews import first_reader_edited, previewed, readers
 from auditor.lsp.reuse import ReusingAudit, Verdict
 from auditor.lsp.safe_fixes import SafeFixes
+from auditor.lsp.snapshots import Buffers, Snapshot, only_unsaved
 from auditor.model.cluster import Cluster
 from auditor.sources.variations import Variable
-
-Buffers = Mapping[Path, bytes]
 
 
 class Superseded(BaseException):
     """A newer edit has made the audit pointless. No guard takes this for a rule's crash."""
-
-
-class Snapshot(Struct, frozen=True):
-    """What an audit found. `unsaved` are the buffers that differed from their files."""
-
-    root: Path
-    results: Sequence[Result] = ()
-    omissions: Sequence[Omission] = ()
-    failures: Sequence[Failure] = ()
-    units: Sequence[Covered] = ()
-    unsaved: Buffers = field(default_factory=dict)
-    clusters: Sequence[Assembled] = ()
-    safe_fixes: SafeFixes | None = None
-
-    def file_of(self, location: Location) -> Path:
-        return Path(os.path.realpath(self.root / location.path))
-
-    def path_of(self, file: Path) -> str:
-        return relative_path(file, self.root)
 
 
 class FolderAuditor:
@@ -86,6 +62,33 @@ class FolderAuditor:
             snapshot = self._audit(unsaved, checkpoint)
         return snapshot
 
+    def preview(
+        self, last: Snapshot, buffers: Buffers, file: Path, checkpoint: Callable[[], None]
+    ) -> Snapshot | None:
+        """For an edit of the `file`, unless the whole audit has no more to do than this."""
+        reading = readers(last.clusters, last.path_of(file))
+        if last.failures or not (last.state and reading and (reading[1:] or last.clusters[1:])):
+            return None
+        checkpoint()
+        self._registry.failures = Failures()
+        now = first_reader_edited(last, only_unsaved(buffers), file)
+        if not (now and now.clusters):
+            return None
+        before = self._results(last.state.project, reading[0][0], checkpoint)
+        # The baseline, or what another cluster shows, takes these out of the whole report.
+        hidden = {each.fingerprint for each in before} - {each.fingerprint for each in last.results}
+        found = self._results(now.project, now.clusters[0], checkpoint)
+        return previewed(
+            last, now, [each for each in found if each.fingerprint not in hidden], file
+        )
+
+    def _results(
+        self, project: Project, assembled: Assembled, checkpoint: Callable[[], None]
+    ) -> list[Result]:
+        rules = _Interruptible(self._registry, project.config.levels, checkpoint)
+        audit = ReusingAudit(project, rules, self._request, self._registry)
+        return list(map(redacted_result, audit.results_in(assembled, self._verdicts)))
+
     def vary_one(self, checkpoint: Callable[[], None]) -> bool:
         """Whether that gave something for the next audit to report."""
         package = self.unvaried[-1]
@@ -106,6 +109,7 @@ class FolderAuditor:
         self._registry.failures = Failures()
         opened = open_project(self._request, self._registry)
         loader = self._memory.loader(opened, unsaved, self._registry)
+        loader.checkpoint = checkpoint
         project, root = loader.project, loader.workspace.root
         units, taken = discover_with_files(project, self._registry)
         settings = [stamp_on_disk(root / name) for name in (CONFIG_NAME, ".gitignore")]
@@ -126,7 +130,7 @@ class FolderAuditor:
         self._verdicts, self._has_succeeded = verdicts, not report.failures
         audited = State(replace(self._request, buffers=unsaved), project, loader, clusters)
         found = report.results, report.omissions, report.failures, report.coverage.units
-        return Snapshot(root, *found, unsaved, clusters, SafeFixes(report, audited))
+        return Snapshot(root, *found, unsaved, audited, SafeFixes(report, audited))
 
 
 class _Interruptible(Selection):
@@ -142,18 +146,6 @@ class _Interruptible(Selection):
         for rule in super().concerning(cluster):
             self._checkpoint()
             yield rule
-
-
-def saved_text(path: Path) -> str | None:
-    try:
-        return decode(path.read_bytes()) if path.is_file() else None
-    except OSError:
-        return None
-
-
-def only_unsaved(buffers: Buffers) -> Buffers:
-    """Merely opening a file changes nothing."""
-    return {path: data for path, data in buffers.items() if decode(data) != saved_text(path)}
 
 
 def _locations(snapshot: Snapshot) -> Iterator[Location]:

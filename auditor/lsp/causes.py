@@ -11,8 +11,8 @@ from auditor.documents.source import Location, SourceFile
 from auditor.engine.results.read_errors import RULE as UNREADABLE
 from auditor.findings.coverage import Covered, Ending
 from auditor.findings.report import Result
-from auditor.lsp.audits import Buffers, Snapshot, saved_text
 from auditor.lsp.edits import changed_lines, moved
+from auditor.lsp.snapshots import Buffers, Snapshot, saved_text
 
 _MANIFEST_OR_TEMPLATE = re.compile(r'(?m)^(apiVersion:|\{\{)|"apiVersion"')
 _SETS_SOMETHING = re.compile(r"\s*[^#\s]")
@@ -35,7 +35,7 @@ class Causes(Struct, frozen=True):
             for fault, (file, at) in self.lines.items()
             if file in buffers and (source := SourceFile(at.path, decode(buffers[file])))
         }
-        if typing_in and typing_in in buffers and not snapshot.failures:
+        if typing_in and self.is_edited(typing_in, buffers) and not snapshot.failures:
             blamed = self._blamed(snapshot, typing_in, decode(buffers[typing_in]))
             lines |= {fault: (typing_in, at) for fault, at in blamed if fault not in self.known}
         stopped = self.stopped(snapshot)
@@ -50,6 +50,12 @@ class Causes(Struct, frozen=True):
         rendered = self.rendered | {_name(unit) for unit in snapshot.units if unit.objects}
         return Causes(buffers, known, rendered, {f: lines[f] for f in lines if f in known})
 
+    def is_edited(self, file: Path, buffers: Buffers) -> bool:
+        return file in buffers and decode(buffers[file]) != self._text_of(file)
+
+    def _text_of(self, file: Path) -> str:
+        return decode(self.buffers[file]) if file in self.buffers else saved_text(file) or ""
+
     def stopped(self, snapshot: Snapshot) -> dict[Hashable, Covered]:
         """The units that had objects, and now give none. A chart to be fetched is not at fault."""
         return {
@@ -62,16 +68,12 @@ class Causes(Struct, frozen=True):
     def _blamed(
         self, snapshot: Snapshot, file: Path, text: str
     ) -> Iterator[tuple[Hashable, Location]]:
-        saved = saved_text(file) or ""
-        before = decode(self.buffers[file]) if file in self.buffers else saved
-        if before == text:
-            return
         source = SourceFile(snapshot.path_of(file), text)
-        changed = changed_lines(before.split("\n"), source.lines)
+        changed = changed_lines(self._text_of(file).split("\n"), source.lines)
         setting = (line for line in changed if _SETS_SOMETHING.match(source.lines[line - 1]))
         typed = source.whole_line(next(setting, changed.start))
         yield from ((name, typed) for name in self.stopped(snapshot))
-        holds_values = not _MANIFEST_OR_TEMPLATE.search(f"{saved}\n{text}")
+        holds_values = not _MANIFEST_OR_TEMPLATE.search(f"{saved_text(file)}\n{text}")
         for result in (each for each in snapshot.results if each.fingerprint not in self.known):
             places = (place.location for place in (result.at, *result.related))
             own = [at for at in places if at.path == source.path and at.line in changed]

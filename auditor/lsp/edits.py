@@ -1,5 +1,6 @@
-"""Where two versions of a text differ."""
+"""Where two versions of a text differ, and where the cursor is in one."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -23,6 +24,13 @@ def moved(at: Location, source: SourceFile) -> Location | None:
         return replace(at, source=source, line=at.line if at.line < changed.start else shifted)
     same = [line for line in changed if source.lines[line - 1] == at.line_text]
     return replace(at, source=source, line=same[0]) if len(same) == 1 else None
+
+
+def word_at(cursor: Location, letter: str) -> Location:
+    """The run of such letters that the cursor touches. It may be empty."""
+    words = re.finditer(f"{letter}*", cursor.line_text)
+    word = next(each for each in words if each.start() < cursor.column <= each.end() + 1)
+    return replace(cursor, column=word.start() + 1, end_column=word.end() + 1)
 
 
 def _shared(one: Sequence[str], other: Sequence[str]) -> int:

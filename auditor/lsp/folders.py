@@ -5,12 +5,14 @@ import os
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from auditor.engine.registry import Registry
-from auditor.lsp.audits import Buffers, FolderAuditor, Snapshot, Superseded, only_unsaved
+from auditor.lsp.audits import FolderAuditor, Superseded
 from auditor.lsp.causes import Causes
+from auditor.lsp.snapshots import Buffers, Snapshot, only_unsaved
 from auditor.lsp.view import View, next_view
 from auditor.sources.units import UsageError
 
@@ -74,6 +76,15 @@ class Folder:
             self._progress.clear()
             await self._progress.wait()
 
+    async def at_once(self, job: Callable[[Snapshot], T]) -> T:
+        """Goes before the running audit, which starts again and keeps what it has loaded."""
+        if self.last.state is None:
+            await self.settled()
+        last = self.last
+        if self._answered < self._asked or self._auditor.unvaried:
+            self.refresh(*self._wanted)
+        return await self.in_worker(lambda: job(last))
+
     async def in_worker(self, job: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._worker, job)
 
@@ -81,7 +92,9 @@ class Folder:
         while self._answered < self._asked:
             await asyncio.sleep(_DEBOUNCE_SECONDS if urgent else _PAUSE_SECONDS)
             asked, urgent = self._asked, False
-            await self._update(self._turn, *self._wanted)
+            wanted = self._wanted
+            await self._preview(self._turn, *wanted)
+            await self._update(self._turn, *wanted)
             self._answered = asked
             self._progress.set()
             self._on_update()
@@ -105,10 +118,28 @@ class Folder:
             await self._update(self._turn, *self._wanted)
             self._on_update()
 
+    def _checkpoint(self, turn: int) -> None:
+        if turn != self._turn:
+            raise Superseded
+
+    async def _preview(self, turn: int, buffers: Buffers, typing_in: Path | None) -> None:
+        last, causes, checkpoint = self.last, self._causes, partial(self._checkpoint, turn)
+        if self.trouble or not (causes and typing_in and causes.is_edited(typing_in, buffers)):
+            return
+
+        def look() -> View:
+            first = self._auditor.preview(last, buffers, typing_in, checkpoint)
+            if first is None:
+                return self.view
+            return next_view(self.view, first, causes.after(first, buffers, typing_in), typing_in)
+
+        with suppress(Exception):  # the audit that follows meets it too, and reports it
+            if (view := await self.in_worker(look)) is not self.view:
+                self.view = view
+                self._on_update()
+
     async def _update(self, turn: int, buffers: Buffers, typing_in: Path | None) -> None:
-        def checkpoint() -> None:
-            if turn != self._turn:
-                raise Superseded
+        checkpoint = partial(self._checkpoint, turn)
 
         def audit() -> tuple[Snapshot, Causes, View]:
             if self._causes is None and typing_in in only_unsaved(buffers):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from auditor.findings.redaction import redacted_words
 from auditor.findings.report import Result
-from auditor.lsp.links import Lead
+from auditor.lsp.leads import Lead
 from auditor.model.cluster import grouped
 from auditor.report.markdown_text import fenced
 from auditor.report.rule_pages import rule_page
@@ -12,8 +12,10 @@ from auditor.report.terminal import printable
 
 
 def hover_text(results: Sequence[Result], leads: Sequence[Lead], *, markdown: bool) -> str:
-    blocks = [list(_finding(result)) for result in results]
-    if sentences := grouped(leads, lambda lead: redacted_words(lead.sentence)):
+    blocks: list[Sequence[str]] = [list(_finding(result)) for result in results]
+    if sentences := grouped(
+        (lead for lead in leads if lead.sentence), lambda lead: redacted_words(lead.sentence)
+    ):
         blocks.append(
             [
                 f"{', '.join(dict.fromkeys(lead.cluster for lead in same))}: {sentence}"
@@ -22,6 +24,7 @@ def hover_text(results: Sequence[Result], leads: Sequence[Lead], *, markdown: bo
                 for sentence, same in sentences.items()
             ]
         )
+    blocks += dict.fromkeys(lead.lines for lead in leads if lead.lines)
     lines = ([printable(line) for line in block] for block in blocks)
     parts = ["\n".join(fenced(block) if markdown else block) for block in lines]
     parts += [rule_page(rule, "###") for rule in dict.fromkeys(result.rule for result in results)]

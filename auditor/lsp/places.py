@@ -1,13 +1,14 @@
 """Translates between the auditor's files and columns and those of the editor."""
 
 import os
+from itertools import accumulate
 from pathlib import Path
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
 from pygls.workspace import PositionCodec
 
-from auditor.documents.source import Location
+from auditor.documents.source import Location, SourceFile
 
 
 def file_of(uri: str) -> Path | None:
@@ -47,6 +48,9 @@ class Places:
             return None
         return types.Location(self.uri(path), self.range(location))
 
-    def covers(self, location: Location, position: types.Position) -> bool:
-        span = self.range(location)
-        return span.start <= position <= span.end
+    def cursor(self, source: SourceFile, position: types.Position) -> Location:
+        """An empty location. A position past the end gives the end."""
+        line = min(position.line + 1, len(source.lines))
+        units = accumulate(map(self.codec.client_num_units, source.lines[line - 1]))
+        column = 1 + sum(count <= position.character for count in units)
+        return Location(source, line, column, column)

@@ -11,6 +11,7 @@ from auditor.engine.audit import Audit
 from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.results.examination import Raised
 from auditor.findings.finding import NotChecked
+from auditor.findings.report import Result
 from auditor.model.gaps import Gap
 
 
@@ -32,6 +33,16 @@ class Verdict(Struct, frozen=True):
 class ReusingAudit(Audit):
     def add_or_reuse(self, assembled: Assembled, earlier: Mapping[str, Verdict]) -> Verdict:
         """Ignores, levels and the baseline are applied afresh either way."""
+        verdict = self._verdict(assembled, earlier)
+        self.take_in(assembled, verdict.findings, verdict.questions)
+        return verdict
+
+    def results_in(self, assembled: Assembled, earlier: Mapping[str, Verdict]) -> list[Result]:
+        """Of an audit of this one cluster."""
+        self.record(assembled, self._verdict(assembled, earlier).findings)
+        return self._results.finished()
+
+    def _verdict(self, assembled: Assembled, earlier: Mapping[str, Verdict]) -> Verdict:
         # A unit that is loaded again is not equal to what it was. Those of other clusters show
         # only as unlisted gaps.
         gaps = [_content(gap) for gap in assembled.cluster.gaps if not gap.listed]
@@ -39,7 +50,6 @@ class ReusingAudit(Audit):
         verdict = earlier.get(assembled.cluster.name)
         if verdict is None or verdict.inputs != inputs:
             verdict = Verdict(inputs, *self._examine(assembled.cluster))
-        self.take_in(assembled, verdict.findings, verdict.questions)
         return verdict
 
 

@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import Iterable
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 
 from lsprotocol import types
@@ -15,6 +16,7 @@ from auditor.engine.errors import Failures
 from auditor.engine.registry import Registry
 from auditor.external.signals import interrupted
 from auditor.lsp.diagnostics import SOURCE
+from auditor.lsp.leads import definitions, references
 from auditor.lsp.lifecycle import InterruptibleServer, OrderlyProtocol
 from auditor.lsp.places import file_of
 from auditor.lsp.session import Session
@@ -131,4 +133,13 @@ def _answer_questions(server: LanguageServer, session: Session) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_DEFINITION)
     async def definition(params: types.DefinitionParams) -> list[types.Location] | None:
-        return await session.definitions(params.text_document.uri, params.position) or None
+        return await session.locations(params.text_document.uri, params.position, definitions)
+
+    @server.feature(types.TEXT_DOCUMENT_REFERENCES)
+    async def find_references(params: types.ReferenceParams) -> list[types.Location] | None:
+        find = partial(references, with_definition=params.context.include_declaration)
+        return await session.locations(params.text_document.uri, params.position, find)
+
+    @server.feature(types.TEXT_DOCUMENT_COMPLETION)
+    async def completion(params: types.CompletionParams) -> list[types.CompletionItem]:
+        return await session.completions(params.text_document.uri, params.position)

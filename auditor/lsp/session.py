@@ -1,24 +1,30 @@
 """One editor's folders and buffers, and the answers to its questions."""
 
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from auditor.documents.encodings import decode
-from auditor.documents.source import Location
+from auditor.documents.source import Location, SourceFile
 from auditor.engine.registry import Registry
 from auditor.lsp.actions import Offers
-from auditor.lsp.audits import saved_text
+from auditor.lsp.completion import blank_at
 from auditor.lsp.folders import Folder
 from auditor.lsp.hover import hover_text
-from auditor.lsp.links import Lead, leads_from
+from auditor.lsp.leads import Cursor, leads
 from auditor.lsp.places import Places, file_of
 from auditor.lsp.publishing import Publisher
+from auditor.lsp.snapshots import Snapshot, saved_text
 from auditor.lsp.view import FileView
 from auditor.lsp.watching import Watchers
+
+T = TypeVar("T")
 
 
 class Session:
@@ -82,11 +88,10 @@ class Session:
         path = file_of(uri)
         if path is None or (folder := self._folder_of(path)) is None:
             return []
+        await folder.settled()
 
         def is_current(location: Location) -> bool:
-            file = folder.last.file_of(location)
-            text = decode(self._buffers[file]) if file in self._buffers else saved_text(file)
-            return text == location.source.text
+            return self._text_of(folder.last.file_of(location)) == location.source.text
 
         newline = "\r\n" if b"\r\n" in self._buffers.get(path, b"") else "\n"
         lines = range(span.start.line + 1, span.end.line + 2)
@@ -102,29 +107,60 @@ class Session:
         return actions
 
     async def hover(self, uri: str, position: types.Position, *, markdown: bool) -> str:
-        path = file_of(uri)
-        if path is None or (folder := self._folder_of(path)) is None:
-            return ""
-        leads = await self._leads(folder, path, position)
-        file = folder.view.get(path, FileView())
-        results = [*file.results, *file.caused]
-        here = [result for result in results if self.places.covers(result.at.location, position)]
-        return hover_text(here, leads, markdown=markdown)
+        def text(folder: Folder, cursor: Cursor) -> str:
+            file = folder.view.get(folder.last.file_of(cursor.at), FileView())
+            here = [r for r in (*file.results, *file.caused) if cursor.covers(r.at.location)]
+            return hover_text(here, list(leads(folder.last, cursor)), markdown=markdown)
 
-    async def definitions(self, uri: str, position: types.Position) -> list[types.Location]:
+        return await self._ask(uri, position, text) or ""
+
+    async def locations(
+        self, uri: str, position: types.Position, find: Callable[[Snapshot, Cursor], list[Location]]
+    ) -> list[types.Location] | None:
+        def found(folder: Folder, cursor: Cursor) -> list[types.Location]:
+            places = (
+                self.places.location(folder.last.root, at) for at in find(folder.last, cursor)
+            )
+            return list(filter(None, places))
+
+        return await self._ask(uri, position, found) or None
+
+    async def completions(self, uri: str, position: types.Position) -> list[types.CompletionItem]:
         path = file_of(uri)
         if path is None or (folder := self._folder_of(path)) is None:
             return []
-        leads = await self._leads(folder, path, position)
-        targets = {(at.path, at.line, at.column): at for lead in leads for at in lead.targets}
-        found = (self.places.location(folder.last.root, target) for target in targets.values())
-        return [location for location in found if location]
+        if (blank := blank_at(self._cursor(folder, path, position).at)) is None:
+            return []
+        buffers, span = dict(self._buffers), self.places.range(blank.at)
+        found = await folder.at_once(lambda last: blank.suggestions(last, buffers, path))
+        return [
+            types.CompletionItem(
+                each.text,
+                kind=types.CompletionItemKind.Reference,
+                detail=each.detail,
+                text_edit=types.TextEdit(span, each.text),
+            )
+            for each in found
+        ]
 
-    async def _leads(self, folder: Folder, path: Path, position: types.Position) -> list[Lead]:
+    async def _ask(
+        self, uri: str, position: types.Position, question: Callable[[Folder, Cursor], T]
+    ) -> T | None:
+        """It is answered once the audit knows of every edit."""
+        path = file_of(uri)
+        if path is None or (folder := self._folder_of(path)) is None:
+            return None
         await folder.settled()
-        snapshot = folder.last
-        leads = await folder.in_worker(lambda: list(leads_from(snapshot, path, position.line + 1)))
-        return [lead for lead in leads if self.places.covers(lead.origin, position)]
+        return await folder.in_worker(
+            partial(question, folder, self._cursor(folder, path, position))
+        )
+
+    def _cursor(self, folder: Folder, path: Path, position: types.Position) -> Cursor:
+        source = SourceFile(folder.last.path_of(path), self._text_of(path) or "")
+        return Cursor(self.places.cursor(source, position))
+
+    def _text_of(self, path: Path) -> str | None:
+        return decode(self._buffers[path]) if path in self._buffers else saved_text(path)
 
     def _folder_of(self, path: Path) -> Folder | None:
         """The innermost that has the file; else one whose repository has it."""

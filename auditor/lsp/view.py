@@ -12,9 +12,9 @@ from auditor.documents.source import Location
 from auditor.engine.results.read_errors import RULE as UNREADABLE
 from auditor.findings.coverage import Covered
 from auditor.findings.report import Omission, Place, Result
-from auditor.lsp.audits import Snapshot, saved_text
 from auditor.lsp.causes import Causes
 from auditor.lsp.half_typed import is_half_typed
+from auditor.lsp.snapshots import Snapshot, saved_text
 
 # More new findings than this in other files wait until the edit is saved.
 _MAX_NEW_ELSEWHERE = 10

@@ -5,6 +5,7 @@ import pytest
 from lsprotocol import types
 from pytest_lsp import ClientServerConfig, client_capabilities
 
+from auditor.engine.loading.loader import Loader
 from tests.lsp.editor import Editor
 
 
@@ -33,3 +34,15 @@ def start(write, tmp_path):
             await client.stop()
 
     return session
+
+
+@pytest.fixture
+def loads(monkeypatch):
+    paths, load = [], Loader._load
+
+    def counting(self, unit, *arguments):
+        paths.extend([] if unit.kind.endswith(" outline") else [unit.path])
+        return load(self, unit, *arguments)
+
+    monkeypatch.setattr(Loader, "_load", counting)
+    return paths

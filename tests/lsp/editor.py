@@ -98,6 +98,30 @@ class Editor:
         found = await self.client.text_document_definition_async(where)
         return [self.line_at(location) for location in found or ()]
 
+    async def references(self, name, words, *, with_definition=False):
+        context = types.ReferenceContext(with_definition)
+        where = types.ReferenceParams(context, self.document(name), self.position(name, words))
+        found = await self.client.text_document_references_async(where)
+        return [self.line_at(location) for location in found or ()]
+
+    async def completions(self, name, old, new):
+        """What each would make of the line, once `new` is typed. `|` in it is the cursor."""
+        saved = (self.root / name).read_text()
+        assert old in saved
+        head, _, tail = saved.rpartition(old)
+        before = (head + new.partition("|")[0]).split("\n")
+        self.open(name, head + new.replace("|", "") + tail)
+        at = types.Position(len(before) - 1, len(before[-1]))
+        where = types.CompletionParams(self.document(name), at)
+        line = self.texts[name].split("\n")[at.line]
+        edits = (item.text_edit for item in await self.client.text_document_completion_async(where))
+        made = [
+            line[: edit.range.start.character] + edit.new_text + line[edit.range.end.character :]
+            for edit in edits
+        ]
+        self.close(name)
+        return [each.strip() for each in made]
+
     async def actions(self, name, words):
         await self.shown()
         at = self.position(name, words)

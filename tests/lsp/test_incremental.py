@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from auditor.engine.check import check
-from auditor.engine.loading.loader import Loaded, Loader
+from auditor.engine.loading.loader import Loaded
 from auditor.engine.loading.recording import RecordingWorkspace
 from auditor.engine.project.request import Request
 from auditor.engine.registry import Registry
@@ -47,18 +47,6 @@ class Session:
         fresh = check(Request([self.root], buffers=self.buffers), Registry())
         assert said(snapshot) == said(fresh)
         return [result.rule.id for result in snapshot.results]
-
-
-@pytest.fixture
-def loads(monkeypatch):
-    paths, load = [], Loader._load
-
-    def counting(self, unit, *arguments):
-        paths.extend([] if unit.kind.endswith(" outline") else [unit.path])
-        return load(self, unit, *arguments)
-
-    monkeypatch.setattr(Loader, "_load", counting)
-    return paths
 
 
 OVERLAYS = {

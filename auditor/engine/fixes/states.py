@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from auditor.documents.workspace import Workspace
 from auditor.engine.fixes.texts import TextEdit, Texts
-from auditor.engine.grouping.assembly import Assembled
+from auditor.engine.grouping.assembly import Assembled, assemble
 from auditor.engine.grouping.clusters import clusters_of
 from auditor.engine.loading.discovery import discover
+from auditor.engine.loading.following import follow
 from auditor.engine.loading.loader import Loaded, Loader, identity
 from auditor.engine.project.request import Project, Request, open_project
 from auditor.model.cluster import grouped
@@ -68,6 +69,28 @@ def whole_states(audited: State) -> list[State]:
 def with_buffers(state: State, buffers: Mapping[Path, bytes], readers: Readers) -> State:
     request = replace(state.request, buffers={**state.request.buffers, **buffers}, progress=None)
     return _load(request, state, readers.may_change)
+
+
+def with_one_edited(
+    state: State, assembled: Assembled, edited: Loaded, buffers: Mapping[Path, bytes]
+) -> State:
+    """Only this cluster, in which only this unit, and what it now asks for, sees the buffers."""
+    request, earlier = replace(state.request, buffers=buffers), state.project
+    workspace = open_project(request, state.loader.registry).workspace
+    project, name = replace(earlier, workspace=workspace), identity(edited.unit)
+    loader = _ReusingLoader(project, state.loader, lambda loaded: identity(loaded.unit) == name)
+    group, options = assembled.group, assembled.options
+    units = [
+        loader.load([each.unit], options, further=each.further)[0]
+        if identity(each.unit) == name
+        else each
+        for each in group.units or assembled.units
+    ]
+    # A destination of its own has no entry points to follow.
+    followed = follow(loader, units, options) if group.units else units
+    clusters = assemble(group, followed, loader, options, set())
+    same = [each for each in clusters if each.cluster.name == assembled.cluster.name]
+    return State(request, project, loader, same)
 
 
 def _load(request: Request, earlier: State, may_change: Callable[[Loaded], bool]) -> State:

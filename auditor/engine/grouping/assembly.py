@@ -27,6 +27,7 @@ class Assembled(Struct, frozen=True):
     group: Group
     units: Sequence[Loaded]
     cluster: Cluster
+    options: Options = Options()  # those that its units were loaded with
 
 
 def assemble(
@@ -73,7 +74,7 @@ def _assemble(group: Group, units: list[Loaded], loader: Loader, options: Option
             again |= dict(zip(batch, fresh, strict=True))
         units = [again.get(loaded, loaded) for loaded in units]
         cluster = _build(group, units, given, loader.registry)
-    return Assembled(group, units, cluster)
+    return Assembled(group, units, cluster, options)
 
 
 def _build(

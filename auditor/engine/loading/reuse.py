@@ -1,7 +1,7 @@
 """Keeps loaded units from one audit of a folder to the next, for as long as they hold."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -87,6 +87,7 @@ class RememberingLoader(Loader):
     ) -> None:
         super().__init__(workspace, registry, project.left_out)
         self.project = project
+        self.checkpoint: Callable[[], None] = lambda: None  # may raise, to give up between units
         self._recorder, self._memory = workspace, memory
         self._used: set[_Key] = set()
         self._names: dict[Unit, _Key] = {}
@@ -111,6 +112,7 @@ class RememberingLoader(Loader):
         return None
 
     def _load(self, unit: Unit, options: Options, further: bool) -> Loaded:
+        self.checkpoint()
         with self._recorder.recording() as footprint:
             loaded = super()._load(unit, options, further)
             if not _is_plain_manifest(loaded):

@@ -102,7 +102,7 @@ class Ledger:
         )
 
     def _covered(self, loaded: Loaded) -> Covered:
-        return replace(_covered(loaded), unused=self._unused[loaded])
+        return replace(covered(loaded), unused=self._unused[loaded])
 
     def _files(self) -> Iterator[Covered]:
         listing = self._project.listing
@@ -183,7 +183,7 @@ def _ending(loaded: Loaded) -> Ending:
     return Ending.NOT_KUBERNETES if loaded.is_file else Ending.AUDITED
 
 
-def _covered(loaded: Loaded) -> Covered:
+def covered(loaded: Loaded) -> Covered:
     unit, ending = loaded.unit, _ending(loaded)
     gaps = _own_gaps(loaded) or (loaded.gaps if ending is Ending.NOT_CHECKED else [])
     entry = Covered(unit.kind, unit.path, ending, "", unit.variant, len(loaded.resources))

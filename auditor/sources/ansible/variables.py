@@ -141,6 +141,15 @@ class Variables:
             self._open[next(reversed(self._open))].append(self._evaluated[name])
         return self._evaluated[name]
 
+    def default_of(self, name: str) -> Any:
+        """The value that a variable would have if no layer set it."""
+        self._open[name] = []
+        try:
+            with self._budget.evaluation():
+                return self._default(name).value
+        finally:
+            del self._open[name]
+
     def deciding_layer(self, name: str) -> Layer | None:
         """The strongest layer that sets a variable, or that may."""
         layers = reversed(self.layers)

@@ -13,9 +13,11 @@ from auditor.documents.encodings import (
 from auditor.sources.ansible.config import Config
 from auditor.sources.ansible.hosts import Hosts
 from auditor.sources.ansible.precedence import Precedence, extra_layer
+from auditor.sources.explanations import Explanations
 from auditor.sources.manifests import misread
 from auditor_plugins.sources.kubespray import layout
 from auditor_plugins.sources.kubespray.addons.installed import install
+from auditor_plugins.sources.kubespray.explaining import explain
 from auditor_plugins.sources.kubespray.facts.addons import addon_facts
 from auditor_plugins.sources.kubespray.facts.corefiles import corefile_outlines
 from auditor_plugins.sources.kubespray.facts.dns import dns_claims
@@ -34,6 +36,7 @@ from auditor_plugins.sources.kubespray.upgrading import at_step, tasks
 def load(folder: str, hosts_file: HostsFile | None, context: LoadContext) -> Iterator[object]:
     inventory = open_inventory(folder, hosts_file, context)
     yield inventory
+    yield Explanations(partial(explain, inventory))
     yield from _release_facts(inventory.choice)
     if target := context.options.target:
         yield from tasks(inventory, target)
