@@ -59,6 +59,7 @@ class Functions:
 
     def __init__(self) -> None:
         self._live: dict[tuple[str, str], list[FunctionType]] = {}
+        gc.unfreeze()  # The tests freeze what they have imported, which hides it from the list.
         for each in gc.get_objects():
             if type(each) is FunctionType:
                 self._live.setdefault(_key(each.__code__), []).append(each)
