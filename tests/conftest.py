@@ -7,6 +7,7 @@ import textwrap
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -14,8 +15,7 @@ from auditor.cli.main import main
 from auditor.engine.project.selection import Selection
 from auditor.engine.results.examination import examine
 from tests.builders import text
-
-TOOLS = Path(__file__).parent.parent / ".tools" / "bin"
+from tests.remembering import STORE, TOOLS, run_process_once
 
 
 @dataclass
@@ -64,6 +64,16 @@ class Run:
 
 def where(location):
     return f"{location['path']}:{location['line']}"
+
+
+def pytest_configure(config):
+    patch = pytest.MonkeyPatch()
+    config.add_cleanup(patch.undo)
+    if STORE not in os.environ:
+        store = TemporaryDirectory(prefix="renders-")
+        config.add_cleanup(store.cleanup)
+        patch.setenv(STORE, store.name)
+    patch.setattr("auditor.external.processes.run_process", run_process_once)
 
 
 def pytest_collection_finish():

@@ -1,0 +1,39 @@
+"""Spares the suite work whose result it has already. A test cannot tell, except by the clock."""
+
+import os
+import pickle
+from pathlib import Path
+from uuid import uuid4
+
+from msgspec.structs import replace
+
+from auditor.documents.limits import scale
+from auditor.external.cache import digest
+from auditor.external.processes import run_process
+
+TOOLS = Path(__file__).parent.parent / ".tools" / "bin"
+STORE = "TEST_RENDERS"  # the variable that names the folder which all workers of one run share
+
+_RENDERERS = {str(TOOLS / name) for name in ("helm", "kustomize")}
+_OF_ONE_TEST = ("PYTEST_", "XDG_CACHE_HOME")
+_FOLDER = "\0folder\0"
+
+
+def run_process_once(command, folder, online, *settings):
+    """The real helm or kustomize runs once for the same files, arguments, variables and limits."""
+    if online or command[0] not in _RENDERERS:
+        return run_process(command, folder, online, *settings)
+    variables = sorted(pair for pair in os.environ.items() if not pair[0].startswith(_OF_ONE_TEST))
+    paths = sorted(filter(Path.is_file, folder.rglob("*")))
+    files = [(str(path.relative_to(folder)), path.read_bytes()) for path in paths]
+    entry = Path(os.environ[STORE], digest(repr((command, settings, scale(), variables, files))))
+    if entry.exists():
+        outcome = pickle.loads(entry.read_bytes())
+        return replace(outcome, stderr=outcome.stderr.replace(_FOLDER, str(folder)))
+    outcome = run_process(command, folder, online, *settings)
+    if not outcome.stopped:
+        draft = entry.with_name(uuid4().hex)
+        kept = replace(outcome, stderr=outcome.stderr.replace(str(folder), _FOLDER))
+        draft.write_bytes(pickle.dumps(kept))
+        draft.replace(entry)
+    return outcome
