@@ -41,6 +41,8 @@ STORED = re.compile(
     r"|resolvconf_mode|kubelet_max_pods|kubelet_config_extra_args|additional_sysctl|ndots"
     r"|upstream_dns_servers|kubeadm_init_phases_skip_default|nat_outgoing.*|peer_with_router"
     r"|node_(labels|taints)|nvidia_gpu_nodes|manual_dns_server|kube_override_hostname"
+    r"|kubelet_authorization_mode_webhook|kube_encryption_algorithm|external_cloud_provider"
+    r"|metrics_server_container_port"
 )
 NOT_STORED = re.compile(r".*(checksums?|_url|_repo|_dir|_limits?|_requests?|_supported_versions)")
 # Each stands for inventories that would show a formula to be wrong.

@@ -12,7 +12,7 @@ from auditor.findings.trace import MapEntry, NetworkChange, NetworkMap, Step, Tr
 # Prose is read word by word, or all that follows "Service shop/token:" would be a value.
 _CODE_OR_WORD = r"(`)([^`]*)`|[^\s`]+"
 _URL = re.compile(r"\b([a-z][a-z0-9+]{0,19}://(?:[^`\s]*@)?[^/?#`\s]*[/?#])[^`\s]*[^`\s,:;.)]")
-_PORT = re.compile(r"(?<=\w:)\d{1,5}\b(?!\S*@)")
+_PORT_OR_SWITCH = re.compile(r"(?<=\w:)\d{1,5}\b(?!\S*@)|(?<=: )(?:true|false)\Z")
 
 
 def redacted(report: Report) -> Report:
@@ -47,7 +47,7 @@ def redacted_words(text: str, known: str = "") -> str:
 
 def _piece(match: re.Match[str]) -> str:
     tick, text = match[1] or "", match[2] if match[1] else match[0]
-    return tick + without_credentials(text, keep=_PORT) + tick
+    return tick + without_credentials(text, keep=_PORT_OR_SWITCH) + tick
 
 
 def redacted_result(result: Result) -> Result:

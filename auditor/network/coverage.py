@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from auditor.documents.fields import Field
-from auditor.model.cluster import Cluster
+from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Gap, Unknown
 from auditor.model.lookup.gaps import nothing_of_kind
 from auditor.model.nodes import Node
@@ -97,6 +97,18 @@ def serving_nodes(workloads: Sequence[Workload]) -> set[str]:
     pods = list(filter(is_running_pod, workloads))
     ready = [pod for pod in pods if not pod.is_unready]
     return {pod.pod_spec["nodeName"].text for pod in ready or pods}
+
+
+@per_cluster
+def unready_nodes(cluster: Cluster) -> dict[str, Field]:
+    """By name, the saved Nodes that are NotReady, with the line that says so."""
+    return {
+        node.name: condition["status"]
+        for node in cluster.of_kind("Node")
+        for condition in node.root["status"]["conditions"]
+        if condition["type"].text == "Ready"
+        and condition["status"].text.lower() in ("false", "unknown")
+    }
 
 
 def is_running_pod(workload: Workload) -> bool:

@@ -17,6 +17,8 @@ NAME   STATUS   ROLES    AGE   VERSION   INTERNAL-IP   EXTERNAL-IP   OS-IMAGE
 n1     Ready    <none>   3d    v1.32.1   192.0.2.1     <none>        Ubuntu 24.04 LTS
 n2     Ready    <none>   3d    v1.32.1   192.0.2.2     <none>        Ubuntu 24.04 LTS
 """
+DOWN = NODES.replace("n2     Ready    ", "n2 NotReady,SchedulingDisabled ")
+ALL_DOWN = NODES.replace("Ready    ", "NotReady ")
 LOCAL = "$ kubectl -n shop get svc web -o jsonpath='{.spec.externalTrafficPolicy}'\nLocal\n"
 DROP = (
     "-A KUBE-EXTERNAL-SERVICES -d 203.0.113.40/32 -p tcp -m comment "
@@ -145,6 +147,15 @@ TRACED = {
     "one unready": (SERVICE + pods("0/1"), "shop/web", 0, "leaves out web-1"),
     "node port": (SERVICE + LOCAL + pods("0/1") + NODES, "192.0.2.2:30080", 1, "times out on n1"),
     "balanced": (SERVICE + LOCAL + pods("0/1") + NODES, "203.0.113.40", 0, "no ready pod runs"),
+    "one node down": (SERVICE + pods() + DOWN, "shop/web", 0, "n2 is NotReady, so only the pods"),
+    "every pod's node down": (SERVICE + pods() + ALL_DOWN, "shop/web", 1, "n1 and n2 are NotReady"),
+    "down, yet listed": (
+        SERVICE + pods() + BOTH + ALL_DOWN,
+        "shop/web",
+        0,
+        "no pod runs elsewhere",
+    ),
+    "from a node that is down": (SERVICE + DOWN, "shop/web --from 192.0.2.2", 0, "pass nothing on"),
     "from a pod": (SERVICE + pods(), "10.96.4.7 --from 10.244.2.5", 0, "Pod shop/web-2 ->"),
     "from a node": (SERVICE + NODES, "shop/web --from 192.0.2.1", 0, "node n1 ->"),
     "admitted": (PRINTED + pods(), "shop/web --from 198.51.100.9", 0, "source ranges admit"),

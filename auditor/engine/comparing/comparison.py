@@ -81,7 +81,9 @@ class _Comparing:
         if not (new.project.is_narrow and old_report.objects):
             self._after.require_input()
         report = self._after.report()
-        self._fail_on_lapses(old_report, report)
+        # An upgrade edits no file, so what it hides is listed, but is nobody's fault.
+        if old.project is not new.project:
+            self._fail_on_lapses(old_report, report)
         matched = self._match(old_report.results, report.results)
         gone, unconfirmed = self._sort_gone(matched.gone, old_report, report)
         failures = self._registry.failures.sorted()

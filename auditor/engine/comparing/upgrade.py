@@ -1,6 +1,6 @@
 """Plans an upgrade: compares one repository before and after each step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -25,6 +25,7 @@ from auditor.model.settings import (
 )
 from auditor.model.upgrading import Task
 from auditor.model.versions import Version
+from auditor.network.change.versions import version_step
 from auditor.network.load_balancer.balancers import runs_product
 from auditor.sources.units import Target, UsageError
 
@@ -39,7 +40,7 @@ def upgrade(request: Request, target: Target, registry: Registry) -> Report:
     """Raises `UsageError`."""
     products = [product for product, moves in _moves(target).items() if moves]
     project = open_project(request, registry)
-    before = list(assembled_clusters(project, request, registry))
+    before = _in_use(assembled_clusters(project, request, registry))
     for product in filter(_ABSENCES.__contains__, products):
         if not any(_runs(each.cluster, product) for each in before):
             raise UsageError(f"there is nothing to upgrade: {_ABSENCES[product]}")
@@ -79,7 +80,9 @@ class _Planning:
             if new:
                 step = next(iter(moves.values()))[1]
                 products = [each for each in self._products if _moves(step)[each]]
-                plan.append(PlanStep(_name(new, products), tuple(moves), _chores(new)))
+                earlier = predecessors(old, new)
+                ahead = [it for it in new if not _goes_back(earlier.get(it.cluster.name, it), it)]
+                plan.append(PlanStep(_name(new, products), tuple(moves), _chores(ahead)))
         failures = self._registry.failures.sorted()
         return replace(
             whole,
@@ -107,7 +110,8 @@ class _Planning:
     def _at(self, target: Target | None, name: str | None = None) -> list[Assembled]:
         if target not in self._states:
             request = replace(self._request, options=replace(self._request.options, target=target))
-            self._states[target] = list(assembled_clusters(self._project, request, self._registry))
+            clusters = assembled_clusters(self._project, request, self._registry)
+            self._states[target] = _in_use(clusters)
         return [each for each in self._states[target] if name in (None, each.cluster.name)]
 
     def _compare(self, old: Sequence[Assembled], new: Sequence[Assembled]) -> Report:
@@ -121,6 +125,14 @@ class _Planning:
             Side(_name(new, products), project, new),
         )
         return compare(*sides, request, self._registry)
+
+
+def _in_use(clusters: Iterable[Assembled]) -> list[Assembled]:
+    """Nobody upgrades a sample inventory, unless there is no other."""
+    found = list(clusters)
+    installed = [each for each in found if each.cluster.setting(KUBESPRAY_VERSION)]
+    samples = {id(each) for each in installed if each.group.unused}
+    return [each for each in found if id(each) not in samples or len(samples) == len(installed)]
 
 
 def _moves(target: Target) -> dict[Setting[Version], bool]:
@@ -156,6 +168,13 @@ def _numbered(found: Sequence[Result], step: int, earlier: Sequence[Result]) -> 
     ]
 
 
+def _goes_back(old: Assembled, new: Assembled) -> bool:
+    """A rule reports that, and there is nothing that one could run."""
+    products = KUBESPRAY_VERSION, KUBERNETES_VERSION
+    found = (version_step(old.cluster, new.cluster, product) for product in products)
+    return any(step and step.after.value.minor < step.before.value.minor for step in found)
+
+
 def _chores(clusters: Sequence[Assembled]) -> list[Chore]:
     """Running the step comes last in each cluster's own list, and so in the common one.
 
@@ -168,7 +187,7 @@ def _chores(clusters: Sequence[Assembled]) -> list[Chore]:
     )
     for each in clusters:
         tasks = each.cluster.facts(Task)
-        for task in tasks:
+        for task in (t for t in tasks if not (t.is_settled and t.is_settled(each.cluster))):
             at = task.at.locate() if task.at is not None else None
             text, is_run = task.text, task is tasks[-1]
             if is_run and len(runs) > 1:

@@ -1,6 +1,6 @@
 """What differs between releases of Kubernetes."""
 
-from auditor.model.versions import Product
+from auditor.model.versions import Product, Version
 
 KUBERNETES = Product("Kubernetes")
 
@@ -47,7 +47,9 @@ LOAD_BALANCER_IP_MODE = KUBERNETES.since("1.30")  # KEP-1860
 NFTABLES_MODE = KUBERNETES.since("1.29")  # KEP-3866
 NFTABLES_MODE_GATED = KUBERNETES.since("1.29", until="1.31")
 KERNEL_4_19_REQUIRED = KUBERNETES.since("1.32")  # by kubeadm's preflight check
+OLDEST_KERNEL = Version(4, 19)
 IPVS_MODE_DEPRECATED = KUBERNETES.since("1.35")  # KEP-5495
+CLOUD_PROVIDERS_OFF = KUBERNETES.since("1.29")  # KEP-2395: those that are built in
 CGROUP_V1_REFUSED = KUBERNETES.since("1.35")  # KEP-5573
 
 # The labels and taints that kubeadm gives the control plane (KEP-2067)

@@ -12,7 +12,8 @@ from auditor.model.lookup.gaps import unshown
 from auditor.model.nodes import Node
 from auditor.model.resources import UNSHOWN
 from auditor.model.services import Service
-from auditor.network.coverage import Uncovered, local_coverage
+from auditor.model.workloads import Workload
+from auditor.network.coverage import Uncovered, local_coverage, unready_nodes
 from auditor.network.path.hops import Hop, NodeState, State, Through, why_unknown
 from auditor.network.ports import OnSomePods, Reaches, Undeclared, port_paths
 from auditor.network.selectors import selected_workloads, selections
@@ -39,6 +40,7 @@ def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop | Through]:
     yield from _pods(cluster, journey) if service.selector else _endpoints(cluster, journey)
     if service.selector:
         yield from _readiness(cluster, service)
+    yield from _unready_nodes(cluster, journey)
 
 
 def _address(journey: Journey) -> Iterator[Hop]:
@@ -158,6 +160,37 @@ def _readiness(cluster: Cluster, service: Service) -> Iterator[Hop]:
     elif unready and len(unready) < len(endpoints or pods):
         summary = f"only ready pods get connections, which leaves out {listing(unready)}"
         yield Hop(Stage.POD_PORT, State.OK, summary, (lists or pods)[0].resource.at)
+
+
+def _unready_nodes(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
+    """Their pods leave the endpoints, while kubectl's table still shows them as running."""
+    down = unready_nodes(cluster)
+    if not down:
+        return
+    service, origin = journey.service, journey.origin
+    start = origin.pod_spec["nodeName"].text if isinstance(origin, Workload) else str(origin)
+    entries = [start] if start in down else list(down) if journey.by_node_port else []
+    if entries:
+        summary = f"{_not_ready(entries)}, and may pass nothing on; run `kubectl describe node`"
+        yield Hop(Stage.NODE, State.UNKNOWN, summary, down[entries[0]])
+    # A pod that says so itself is for a rule to report.
+    pods = [w for w in selected_workloads(cluster, service) if w.readiness and not w.is_unready]
+    places = [pod.pod_spec["nodeName"].text for pod in pods]
+    if not (hit := [name for name in down if name in places]):
+        return
+    lists = [found for found in endpoint_lists(cluster, service) if found.observed]
+    is_listed = any(endpoint.ready for found in lists for endpoint in found.endpoints)
+    if not down.keys() >= set(places):
+        state, outcome = State.OK, "so only the pods on other nodes can be counted on"
+    elif is_listed or service.spec["publishNotReadyAddresses"].value is True:
+        state, outcome = State.UNKNOWN, "and no pod runs elsewhere; run `kubectl describe node`"
+    else:
+        state, outcome = State.BROKEN, "and no ready pod runs elsewhere"
+    yield Hop(Stage.POD_PORT, state, f"{_not_ready(hit)}, {outcome}", down[hit[0]])
+
+
+def _not_ready(nodes: list[str]) -> str:
+    return f"{listing(nodes)} {'are' if nodes[1:] else 'is'} NotReady"
 
 
 def _endpoints(cluster: Cluster, journey: Journey) -> Iterator[Hop]:

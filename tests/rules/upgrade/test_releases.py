@@ -37,7 +37,8 @@ def test_pinned_or_unused_default_is_quiet(upgrade, variables):
 
 def test_block_size_used_to_follow_the_node_prefix(upgrade):
     run = upgrade(
-        inventory("kube_network_node_prefix: 25\n"), *between("2.19.1", "2.20.0", "upgrade")
+        inventory("kube_network_node_prefix: 25\n"),
+        *between("2.19.1", "2.20.0", "kubespray-default-changes"),
     )
     assert [found["help"] for found in warnings(run)] == [
         "to keep what runs, set `calico_pool_blocksize: 25`"

@@ -15,6 +15,8 @@ _NOTHING = ("", "<none>", "<pending>", "<unset>")
 _SOME_SELECTOR = "<selector not shown>"  # it must not equal the labels that are not shown
 _PORT = r"(\d{1,5})(?::(\d{1,5}))?/(TCP|UDP|SCTP)"
 _PHASES = {"Completed": "Succeeded", "Evicted": "Failed", "Pending": "Pending"}
+_NODE_STATES = {"Ready": "True", "NotReady": "Unknown"}
+_NODE_INFO = {"kubeletVersion": "VERSION", "osImage": "OS-IMAGE", "kernelVersion": "KERNEL-VERSION"}
 # kube-proxy's comments, which show a policy that the table does not.
 _POLICY_SIGNS = {
     "external": {
@@ -190,7 +192,11 @@ def _node(row: Row) -> _Shape:
     labels = {f"node-role.kubernetes.io/{role}": "" for role in roles} | _pairs(row.text("LABELS"))
     columns = {"InternalIP": _shown(row, "INTERNAL-IP"), "ExternalIP": _shown(row, "EXTERNAL-IP")}
     addresses = [{"type": kind, "address": cell} for kind, cell in columns.items() if cell]
+    info = {key: _shown(row, column) for key, column in _NODE_INFO.items()}
+    # The table does not tell a node that reports trouble from one that is silent.
+    state = _NODE_STATES.get(row.text("STATUS").partition(",")[0])
+    ready = [Implied(row.cells["STATUS"], {"type": "Ready", "status": state})] if state else None
     return {
         "metadata": {"labels": labels},
-        "status": {"addresses": addresses, "nodeInfo": {"kubeletVersion": _shown(row, "VERSION")}},
+        "status": {"addresses": addresses, "nodeInfo": info, "conditions": ready},
     }

@@ -88,9 +88,12 @@ def _row(source: SourceFile, index: int, columns: dict[str, int], command: Comma
     texts = _cells(source.lines[index], list(columns.values()))
     if kind == "Endpoints" and len(texts) == len(columns) - 1:
         texts.insert(list(columns).index("ENDPOINTS"), "")  # none of its addresses is ready
+    if "OS-IMAGE" in columns and (more := len(texts) - len(columns)) > 0:
+        first = list(columns).index("OS-IMAGE")  # the system's name has blanks
+        texts[first : first + more + 1] = [" ".join(texts[first : first + more + 1])]
     named = dict(zip(columns, texts, strict=False))
     if kind == "Node" and "LABELS" in columns and texts:
-        named["LABELS"] = texts[-1]  # the system's name has blanks
+        named["LABELS"] = texts[-1]
     if kind == "NetworkPolicy" and len(texts) > len(columns):
         named["AGE"] = texts.pop()  # a selector may have blanks
         del texts[len(columns) :]

@@ -10,7 +10,7 @@ from auditor.sources.ansible.variables import Variables
 from auditor_plugins.sources.kubespray import versions
 from auditor_plugins.sources.kubespray.releases import table
 from auditor_plugins.sources.kubespray.releases.release import Release
-from auditor_plugins.sources.kubespray.variable_names import is_in_use
+from auditor_plugins.sources.kubespray.variable_names import is_in_use, runs_assertions
 
 KUBERNETES = "kube_version"
 THREE_NUMBERS = re.compile(r"v?\d+\.\d+\.\d+([-+].*)?")
@@ -128,8 +128,7 @@ def _misspelt(name: str, text: str, release: Release, variables: Variables) -> R
 
 
 def _minimum(name: str, variables: Variables) -> Version | None:
-    skips = variables["ignore_assert_errors"]
-    if name not in _MINIMA or (skips.defined and (not skips.known or skips.value)):
+    if name not in _MINIMA or not runs_assertions(variables):
         return None
     return Version.parse(variables[_MINIMA[name]].field.text)
 

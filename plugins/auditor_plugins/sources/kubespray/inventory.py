@@ -17,6 +17,7 @@ from auditor.sources.ansible.vars_files import Layer
 from auditor_plugins.sources.kubespray import layout, versions
 from auditor_plugins.sources.kubespray.components import Refusal
 from auditor_plugins.sources.kubespray.releases.release import Choice
+from auditor_plugins.sources.kubespray.variable_names import runs_assertions
 
 
 class Progress(Struct, frozen=True):
@@ -67,9 +68,7 @@ class Inventory:
 
     @property
     def asserts(self) -> bool:
-        """Whether the assertions that `ignore_assert_errors` skips will run."""
-        switch = self["ignore_assert_errors"]
-        return not switch.defined or (switch.known and not switch.value)
+        return runs_assertions(self.variables(self.first_control_plane))
 
     def groups_of(self, host: Host) -> Mapping[str, Field]:
         """A host's groups during the play, each with the line that puts it there."""

@@ -11,6 +11,7 @@ from auditor.model.appliers import Applier
 from auditor.model.cluster import grouped
 from auditor.sources.ansible.vars_files import VarsFolder
 from auditor.sources.ansible.vendored import DEFAULTS_ROLES, is_kubesprays
+from auditor.sources.units import Incidental
 from auditor_plugins.sources.kubespray import layout
 from auditor_plugins.sources.kubespray.hosts_files import (
     HostsFile,
@@ -22,6 +23,8 @@ from auditor_plugins.sources.kubespray.playbook_settings import playbook_folder
 
 _VARS_FOLDER = re.compile(r"(?:^|/)(?:group|host)_vars(?:/|$)")
 _PARTS = ("group_vars", "host_vars", "patches")
+_LIVE_ADDRESS = r"(?m)^[^#;\n]*?\bansible_(?:ssh_)?host\W+(\S+)"
+_SAMPLE_NETWORK = "95.54.0."
 # Its `kube` module runs `kubectl apply --force`.
 _APPLIER = Applier("kubespray", prunes=False, cascades=False, forces=True)
 
@@ -42,6 +45,7 @@ def inventory_units(tree: Tree) -> list[Unit]:
     tree.take(each.source.path for each in doubtful)
     units = [Unit("hosts file", each.source.path, partial(_listed, each)) for each in doubtful]
     of_playbooks = {playbook_folder(workspace, each) for each in inventories if inventories[each]}
+    samples = {folder for folder, found in inventories.items() if _is_sample(folder, found)}
     for folder, found in inventories.items():
         parts = tuple(f"{join(folder, part)}/" for part in _PARTS)
         tree.take(path for path in files if path.startswith(parts))
@@ -49,7 +53,7 @@ def inventory_units(tree: Tree) -> list[Unit]:
         if found or not (
             folder in of_playbooks or _is_shared_by_links(workspace, folder, inventories)
         ):
-            units += _units(folder, found)
+            units += _units(folder, found, folder in samples and len(samples) < len(inventories))
     return units
 
 
@@ -64,14 +68,26 @@ def holds_inventory(workspace: Workspace) -> bool:
     )
 
 
-def _units(folder: str, found: list[HostsFile]) -> Iterator[Unit]:
+def _is_sample(folder: str, found: list[HostsFile]) -> bool:
+    """Whether it is kubespray's, with no host of the user's own."""
+    hosts = (host for each in found for host in each.hosts.hosts.values())
+    addressed = (a for each in found for a in re.findall(_LIVE_ADDRESS, each.source.text))
+    return (
+        folder.rpartition("/")[2] == layout.SAMPLE_INVENTORY.rpartition("/")[2]
+        and all(re.fullmatch(r"node\d", host.name) for host in hosts)
+        and all(address.startswith(_SAMPLE_NETWORK) for address in addressed)
+        and not any(each.error or each.sealed for each in found)
+    )
+
+
+def _units(folder: str, found: list[HostsFile], is_sample: bool) -> Iterator[Unit]:
     # The untouched sample often lies beside the real hosts file.
     used: list[HostsFile | None] = [
         each for each in found if each.hosts.hosts or each.error or each.sealed
     ]
     for each in used or found[:1] or [None]:
         variant = each.source.path.rpartition("/")[2] if each and len(used) > 1 else ""
-        load = partial(_load, folder, each)
+        load = partial(_load, folder, each, is_sample)
         yield Unit("inventory", folder, load, Role.INSTALLER, variant, applier=_APPLIER)
 
 
@@ -79,11 +95,15 @@ def _listed(found: HostsFile, _: LoadContext) -> Iterable[object]:
     return hosts_file_faults(found)
 
 
-def _load(folder: str, hosts: HostsFile | None, context: LoadContext) -> Iterable[object]:
+def _load(
+    folder: str, hosts: HostsFile | None, is_sample: bool, context: LoadContext
+) -> Iterable[object]:
     # It brings in Jinja, and a file that is only named like hosts should not cost that.
     from auditor_plugins.sources.kubespray.loading import load
 
-    return load(folder, hosts, context)
+    if is_sample:
+        yield Incidental()
+    yield from load(folder, hosts, context)
 
 
 def _hosts_files(workspace: Workspace, paths: Iterable[str], variables: bool) -> list[HostsFile]:

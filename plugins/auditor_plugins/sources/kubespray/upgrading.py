@@ -67,6 +67,9 @@ def tasks(inventory: Inventory, target: Target) -> Iterator[Task]:
     is_new = all(step.kubespray_version != target.kubespray_version for step in target.earlier)
     if target.moves_kubespray and is_known and is_new:
         yield from host_tasks(inventory)
+    if not target.earlier and inventory["cert_manager_enabled"].is_on:
+        text = "Save the Secrets in cert-manager's namespace: each run deletes and remakes it"
+        yield Task(text, inventory["cert_manager_enabled"].field)
     name = release.version if is_known and target.moves_kubespray else inventory.choice.version
     installs = f", which installs Kubernetes {kubernetes.field.text.removeprefix('v')}"
     is_sure = is_known and kubernetes.known and not inventory.choice.assumed

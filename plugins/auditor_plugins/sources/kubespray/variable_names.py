@@ -61,6 +61,12 @@ def is_in_use(name: str, variables: Variables) -> bool:
     return suits_plugin(name, variables["kube_network_plugin"].value)
 
 
+def runs_assertions(variables: Variables) -> bool:
+    """Whether those that `ignore_assert_errors` skips will run."""
+    switch = variables["ignore_assert_errors"]
+    return not switch.defined or (switch.known and not switch.value)
+
+
 def suits_plugin(name: str, plugin: object) -> bool:
     """False if the variable configures another network plugin."""
     return all(plugin in users for prefix, users in _PLUGINS.items() if name.startswith(prefix))
@@ -135,6 +141,12 @@ REPLACED = {
     "ipip_mode": "calico_ipip_mode",
     "calcio_ipam_autoallocateblocks": "calico_ipam_autoallocateblocks",
     "containerd_insecure_registries": "containerd_registries_mirrors",
+    "containerd_registries": "containerd_registries_mirrors",
+    "containerd_runtimes": "containerd_additional_runtimes",
+    "crio_registries_mirrors": "crio_registries",
+    "crio_insecure_registries": "crio_registries",
+    "disable_swap": "kubelet_fail_swap_on",
+    "use_localhost_as_kubeapi_loadbalancer": "loadbalancer_apiserver_localhost",
     "gateway_api_experimental_channel": "gateway_api_channel",
     "kubelet_node_custom_flags": "kubelet_custom_flags",
     "kubelet_node_config_extra_args": "kubelet_config_extra_args",

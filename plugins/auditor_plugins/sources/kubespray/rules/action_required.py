@@ -4,7 +4,8 @@ kubespray lists these as "action required". In 2.28 Cilium moves from manifests 
 2.23 stops reading the old registry mirrors. Some come with a Kubernetes release: 1.25 has no
 PodSecurityPolicy, and the kubelet of 1.35 does not start on cgroup v1.
 
-Do what the finding says before the step. It is a note where only the hosts can tell.
+Do what the finding says before the step. It is a note where only the hosts can tell. Saved output
+of `kubectl get nodes -o wide` decides whether their systems and kernels will do.
 """
 
 from collections.abc import Callable, Iterator
@@ -15,13 +16,16 @@ from auditor.api import Cluster, Finding, Label, Level, change_rule, settings
 from auditor.model.versions import Behaviour, kubernetes
 from auditor.network.change.versions import version_step
 from auditor_plugins.sources.kubespray import versions
+from auditor_plugins.sources.kubespray.host_requirements import host_faults, kernel_faults
 from auditor_plugins.sources.kubespray.inventory import Inventory, upgraded_inventories
+from auditor_plugins.sources.kubespray.variable_names import is_in_use
 
 
 class Action(Struct, frozen=True):
     """It is due if the upgrade `brings` a behaviour, and the variable `name` passes a test.
 
-    It is `done` where that variable is set to other than its default.
+    It is `done` where that variable is set to other than its default. One that is `only_stated`
+    does not concern an inventory that leaves `name` to its default.
     """
 
     brings: Behaviour
@@ -31,6 +35,7 @@ class Action(Struct, frozen=True):
     message: str
     help: str
     done: str = ""
+    only_stated: bool = False
 
 
 def _is(*values: object) -> Callable[[object], bool]:
@@ -82,6 +87,132 @@ _ACTIONS = (
                 "`strict-validate-path-type` in `ingress_nginx_configmap`",
             ),
         )
+    ),
+    *(
+        Action(
+            versions.CRIO_REGISTRIES_DESCRIBED,
+            name,
+            bool,
+            Level.WARNING,
+            f"CRI-O loses the registries of `{name}`, so images from them may not be pulled",
+            "describe them in `crio_registries`",
+        )
+        for name in ("crio_registries_mirrors", "crio_insecure_registries")
+    ),
+    *(
+        Action(
+            versions.RESERVATIONS_NEED_SWITCH,
+            name,
+            bool,
+            Level.NOTE,
+            f"the kubelet is no longer given `{name}`",
+            "set `kube_reserved: true`, which also gives the daemons a cgroup of their own",
+            done="kube_reserved",
+            only_stated=True,
+        )
+        for owner in ("kube", "kube_master")
+        for name in (f"{owner}_memory_reserved", f"{owner}_cpu_reserved")
+    ),
+    Action(
+        versions.REGISTRY_WITHOUT_PROXY,
+        "registry_enabled",
+        bool,
+        Level.NOTE,
+        "the proxy that serves the registry on each node's own port is no longer installed",
+        "pull through the registry's Service; see `registry_service_type`",
+        done="registry_service_type",
+    ),
+    Action(
+        versions.CERT_MANAGER_SERVES_ONLY_V1,
+        "cert_manager_enabled",
+        bool,
+        Level.NOTE,
+        "cert-manager no longer serves or reads its alpha and beta APIs",
+        "write `cert-manager.io/v1`, and run `cmctl upgrade migrate-api-version` first",
+        done="cert_manager_version",
+    ),
+    Action(
+        versions.VOLUME_PROVISIONER_ON_WORKERS,
+        "local_volume_provisioner_enabled",
+        bool,
+        Level.NOTE,
+        "the local volume provisioner no longer tolerates the control plane's taint",
+        "to keep it there, set `local_volume_provisioner_tolerations`",
+        done="local_volume_provisioner_tolerations",
+    ),
+    Action(
+        versions.DOCKER_THROUGH_CRI,
+        "container_manager",
+        _is("docker"),
+        Level.NOTE,
+        "the kubelet reaches Docker through cri-dockerd, which is installed on each node",
+        "point whatever uses `dockershim.sock` at `cri-dockerd.sock`",
+        done="cri_dockerd_enabled",
+    ),
+    Action(
+        versions.CILIUM_WITHOUT_PROBE,
+        "cilium_kube_proxy_replacement",
+        _is("probe"),
+        Level.ERROR,
+        "Cilium's agents will not start: they no longer have the mode `probe`",
+        "write `partial`, or `strict` to do without kube-proxy",
+        done="cilium_version",
+    ),
+    Action(
+        versions.CALICO_HOST_LOCAL_IS_BOOLEAN,
+        "calico_ipam_host_local",
+        lambda value: not value,
+        Level.WARNING,
+        "Calico changes to its own address allocator: any value here used to mean host-local",
+        "to keep what runs, write `true`",
+        only_stated=True,
+    ),
+    Action(
+        versions.CRIO_RUNS_CRUN,
+        "container_manager",
+        _is("crio"),
+        Level.NOTE,
+        "CRI-O runs containers with crun instead of runc",
+        "to keep runc, set `crio_default_runtime` and list it in `crio_runtimes`",
+        done="crio_default_runtime",
+    ),
+    Action(
+        versions.BALANCER_NAME_DROPPED,
+        "loadbalancer_apiserver",
+        bool,
+        Level.WARNING,
+        "the API server is no longer called lb-apiserver.kubernetes.local, in kubeconfigs or in "
+        "new certificates",
+        "to keep what runs, set `apiserver_loadbalancer_domain_name` to that name",
+        done="apiserver_loadbalancer_domain_name",
+    ),
+    Action(
+        versions.UNPACKED_LAYERS_KEPT,
+        "containerd_discard_unpacked_layers",
+        bool,
+        Level.NOTE,
+        "containerd keeps the layers that it has unpacked, so images take more room",
+        "delete the line, which has no effect from containerd 2.1",
+        done="containerd_version",
+        only_stated=True,
+    ),
+    Action(
+        versions.BRINGS_ETCD_3_6,
+        "kube_version",
+        bool,
+        Level.NOTE,
+        "kubespray takes etcd to 3.6, which has no v2 store and does not simply go back",
+        "save a snapshot of etcd first",
+        done="etcd_version",
+    ),
+    Action(
+        kubernetes.CLOUD_PROVIDERS_OFF,
+        "cloud_provider",
+        _is("azure", "gce", "vsphere"),
+        Level.WARNING,
+        "the built-in cloud providers are switched off, and the kubelet does not start with one",
+        "move to the external provider first",
+        done="kube_feature_gates",
     ),
     Action(
         versions.NO_NODE_TOKENS,
@@ -152,15 +283,6 @@ _ACTIONS = (
         "move to Pod Security Admission, and set `podsecuritypolicy_enabled: false`",
     ),
     Action(
-        kubernetes.KERNEL_4_19_REQUIRED,
-        "kube_version",
-        bool,
-        Level.NOTE,
-        "kubeadm now refuses a kernel before 4.19, such as that of RHEL 8 and its rebuilds",
-        "upgrade such hosts, or add `SystemVerification` to `kubeadm_ignore_preflight_errors`",
-        done="kubeadm_ignore_preflight_errors",
-    ),
-    Action(
         kubernetes.CGROUP_V1_REFUSED,
         "kube_version",
         bool,
@@ -187,6 +309,11 @@ def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
             ]
         for inventory in crossing:
             yield from _due(action, inventory)
+    for before, after in upgraded_inventories(old, new):
+        yield from host_faults(new, before, after)
+    if step and step.brings(kubernetes.KERNEL_4_19_REQUIRED):
+        for inventory in new.facts(Inventory):
+            yield from kernel_faults(new, inventory)
 
 
 def _due(action: Action, inventory: Inventory) -> Iterator[Finding]:
@@ -195,7 +322,9 @@ def _due(action: Action, inventory: Inventory) -> Iterator[Finding]:
     is_done = (
         action.done and done.stated and done.value != inventory.release.defaults.get(done.name)
     )
-    if variable.known and action.when(variable.value) and not is_done:
+    is_set = variable.stated if action.only_stated else variable.defined
+    is_used = is_in_use(action.name, inventory.variables(inventory.first_control_plane))
+    if is_set and is_used and variable.known and action.when(variable.value) and not is_done:
         at = variable.field.key if isinstance(variable.value, dict) else variable.field
         since = f"{action.brings.product} {action.brings.first}"
         yield Finding(

@@ -39,10 +39,13 @@ _SWITCHES = {
     "ingress_nginx_": "ingress_nginx_enabled",
     "nodelocaldns_": "enable_nodelocaldns",
     "cilium_hubble_": "cilium_enable_hubble",
+    "cert_manager_": "cert_manager_enabled",
+    "metrics_server_": "metrics_server_enabled",
+    "kube_encryption_": "kube_encrypt_secret_data",
 }
 _COMPONENTS = (
     *("kube", "calico", "cilium", "flannel", "kube_ovn", "kube_router", "coredns"),
-    *("nodelocaldns", "metallb", "kube_vip", "ingress_nginx"),
+    *("nodelocaldns", "metallb", "kube_vip", "ingress_nginx", "cert_manager"),
 )
 
 
@@ -56,6 +59,7 @@ _DISRUPTIONS = {
         ("calico_pool_blocksize", "calico_pool_blocksize_ipv6"),
         "a running pool's block size cannot change, so the run stops",
     ),
+    "kube_encryption_algorithm": "the run stops, as it looks for the Secrets' key under that name",
     "calico_datastore": "Calico starts from an empty datastore",
     "cilium_ipam_mode": "nodes may get other pod ranges than their running pods have",
     "cilium_identity_allocation_mode": "policies drop traffic until identities are migrated",

@@ -35,6 +35,7 @@ class Requirement(Struct, frozen=True):
     applies: Behaviour = versions.EVERY_KNOWN_RELEASE
     level: Level = Level.ERROR
     unless: tuple[Assumes, ...] = ()
+    is_skippable: bool = False  # with `ignore_assert_errors`
 
 
 def _among(*values: object) -> Test:
@@ -125,6 +126,14 @@ _REQUIREMENTS = (
     ),
     Requirement(
         "",
+        {"cloud_provider": _among("external"), "external_cloud_provider": _is_empty},
+        "kubespray stops unless it is told which cloud controller runs",
+        "set `external_cloud_provider`; to `manual` if you install the controller yourself",
+        applies=versions.EXTERNAL_PROVIDER_ASSERTED,
+        is_skippable=True,
+    ),
+    Requirement(
+        "",
         {"ipv4_stack": _among(False), "ipv6_stack": _among(False)},
         "the cluster has no address family",
         "switch one of them on",
@@ -143,7 +152,8 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     for review in reviews(cluster):
         plugin = review.inventory["kube_network_plugin"].value
         for requirement in _REQUIREMENTS:
-            if requirement.plugin in ("", plugin):
+            is_skipped = requirement.is_skippable and not review.inventory.asserts
+            if requirement.plugin in ("", plugin) and not is_skipped:
                 yield from _broken(review, requirement)
 
 

@@ -19,6 +19,8 @@ _ONLY_WITH = {
     "calcio_ipam_autoallocateblocks": ("kube_network_plugin", "calico"),
     "matallb_auto_assign": ("metallb_enabled", True),
 }
+# Switches that did nothing when off, with the value of its successor that each stood for.
+_SWITCHED_TO = {"etcd_kubeadm_enabled": "kubeadm"}
 
 
 @rule("kubespray-variable-refused", level=Level.ERROR, family="kubespray")
@@ -34,9 +36,13 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 def _finding(review: Review, definition: Definition) -> Iterator[Finding]:
     name = definition.name
     new = successor(name, review.release)
+    remedy = f"set `{new}` instead" if new else "delete it"
+    if name in _SWITCHED_TO and definition.is_known:
+        is_on = definition.variables[name].is_on
+        remedy = f"write `{new}: {_SWITCHED_TO[name]}` for all hosts" if is_on else "delete it"
     finding = Finding(
         f"{review.installer} stops if `{name}` is set",
         at=Label(definition.written.key, "refused, whatever its value"),
-        help=f"set `{new}` instead" if new else "delete it",
+        help=remedy,
     )
     yield from review.at_release(finding, lambda release: name in release.refused)

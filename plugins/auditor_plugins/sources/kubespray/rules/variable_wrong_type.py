@@ -24,9 +24,26 @@ class WrongType(Struct, frozen=True):
     applies: Behaviour
     problem: str
     help: str
+    runtime: str = ""  # the only one with which it is read
 
 
 _WRONG_TYPES = (
+    WrongType(
+        "containerd_insecure_registries",
+        lambda value: isinstance(value, list) and value,
+        versions.INSECURE_REGISTRIES_MAPPED,
+        "stops on `containerd_insecure_registries`: it is a list, and must be a mapping",
+        "map each registry's name to its URL",
+        runtime="containerd",
+    ),
+    WrongType(
+        "crio_registries",
+        lambda value: isinstance(value, list) and any(isinstance(each, str) for each in value),
+        versions.CRIO_REGISTRIES_DESCRIBED,
+        "stops on `crio_registries`: its items are names, and must be mappings",
+        "give each its `prefix` and `location`, and `unqualified: true`",
+        runtime="crio",
+    ),
     WrongType(
         "kubeadm_patches",
         lambda value: isinstance(value, dict) and value,
@@ -56,7 +73,8 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     for review in reviews(cluster):
         for wrong in _WRONG_TYPES:
             for definition in review.definitions.get(wrong.name, ()):
-                if wrong.matches(definition.field.value):
+                is_read = wrong.runtime in ("", definition.variables["container_manager"].value)
+                if is_read and wrong.matches(definition.field.value):
                     finding = Finding(
                         f"{review.installer} {wrong.problem}",
                         at=Label(definition.written.key, "the form of an older release"),

@@ -1,0 +1,3 @@
+kube_feature_gates:
+  - RotateKubeletServerCertificate=true
+  - TTLAfterFinished=true

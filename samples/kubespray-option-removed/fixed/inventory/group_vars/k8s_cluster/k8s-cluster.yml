@@ -1,0 +1,2 @@
+kube_feature_gates:
+  - RotateKubeletServerCertificate=true
