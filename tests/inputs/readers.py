@@ -3,19 +3,25 @@
 from collections.abc import Callable, Iterator
 from functools import wraps
 
-from auditor.api import Field, InputError, Location, SourceFile, parse, parse_embedded
+from auditor.api import Field, InputError, Location, SourceFile, Version, parse, parse_embedded
 from auditor.documents.dialects import ANSIBLE, KUBECTL
 from auditor.documents.fields import Document
+from auditor.model.policy_peers import Holder
 from auditor.model.rulesets import DumpFile
 from auditor.network.dns.corefile import parse_corefile
 from auditor.sources.ansible.hosts_formats import read_ini_hosts, read_yaml_hosts
 from auditor.sources.ansible.jinja.budget import Budget
 from auditor.sources.ansible.jinja.templates import evaluate
+from auditor_plugins.deployers.helmfile.templates.output import Excerpt, read_output
+from auditor_plugins.deployers.helmfile.templates.translation import translate, without_actions
+from auditor_plugins.products.cni import calico_selectors
 from auditor_plugins.sources.dumps import loading as dumps
 from auditor_plugins.sources.dumps.drafts import Shared
 from auditor_plugins.sources.helm.parameters import read_parameters, set_arguments
+from auditor_plugins.sources.helm.ranges import in_range
 from auditor_plugins.sources.helm.rendering import steady
 from auditor_plugins.sources.helm.syntax import only_definitions, statements
+from tests.inputs.file_readers import FILE_READERS
 
 Reader = Callable[[SourceFile], list[Location]]
 
@@ -60,8 +66,16 @@ def _corefile(source):
 
 @reader
 def _dump(source):
-    file = DumpFile("nodes/a/rules.txt", lambda: source)
-    facts = dumps._read_file(source.text, file, Shared())
+    return _dumped(source, "nodes/a/rules.txt")
+
+
+@reader
+def _session(source):
+    return _dumped(source, "ticket.txt")
+
+
+def _dumped(source, path):
+    facts = dumps._read_file(source.text, DumpFile(path, lambda: source), Shared())
     return [fact.at for fact in facts if isinstance(getattr(fact, "at", None), Field)]
 
 
@@ -97,6 +111,74 @@ def _helm_parameter(source):
         yield parameter.root
 
 
+@reader
+def _helmfile_template(source):
+    translate(source.text)
+    translate(source.text, marked=True)
+    excerpt, values = Excerpt(source, source.text), Field.at(source.start(), "values", {})
+    for root in read_output(without_actions(source.text), excerpt, KUBECTL).roots(excerpt, values):
+        yield from _below(root)
+
+
+@reader
+def _calico_selector(source):
+    calico_selectors.parse(_holding(source), next(iter(Holder)))
+
+
+@reader
+def _version_range(source):
+    in_range("1.2.3", source.text)
+    Version.newest_in(source.text)
+
+
+_SESSION = """\
+me@desk:~$ kubectl -n shop get svc,ep,po -l app=web -o wide
+NAME   TYPE           CLUSTER-IP   EXTERNAL-IP   PORT(S)        AGE   SELECTOR
+web    LoadBalancer   10.96.4.7    <pending>     80:30080/TCP   12d   app=web
+
+NAME ENDPOINTS AGE
+web 10.x.1.5:8080,[fd00::1]:80 + 1 more... 1h
+
+NAME READY STATUS RESTARTS AGE IP NODE
+web-1 1/1 Running 3 (2m ago) 9h 10.244.1.5 n1
+$ k get no,netpol -o wide
+NAME STATUS ROLES AGE VERSION OS-IMAGE KERNEL-VERSION
+n1 NotReady <none> 3d v1.32.1 Ubuntu 24.04 LTS 6.8.0
+
+NAME POD-SELECTOR AGE
+wall app in (a,b) 1h
+$ kubectl -n shop get svc web -o jsonpath={.spec.externalTrafficPolicy}
+Local
+$ kubectl describe svc db
+Name: db
+Selector: app=db
+Type: ClusterIP
+IP: 10.96.4.8
+Port: sql 5432/TCP
+Endpoints: <none>
+$ kubectl get svc a -o yaml
+apiVersion: v1
+kind: Service
+metadata: {name: a}
+$ ssh me@n2 sudo iptables-save | grep web
+-A KUBE-SVC-A -m comment --comment "shop/web:http -> 10.244.1.5:8080" -j KUBE-SEP-B
+root@n1:~# ipvsadm -Ln -t 10.96.4.7:80
+TCP  10.96.4.7:80 rr
+"""
+_LISTING = """\
+Chain FORWARD (policy DROP 0 packets, 0 bytes)
+ pkts bytes target prot opt in out source destination
+ 1K 2M ACCEPT tcp -- !cni0 * 10.0.0.0/8 0.0.0.0/0 /* a */ ctstate NEW tcp dpt:80
+2: eth0@if3: <BROADCAST,UP> mtu 1450 qdisc noqueue state UP
+"""
+_HELMFILE = """\
+{{- $a := env "A" | default (.Values | get "b.c" `d`) }}{{/* e */}}
+releases:
+{{ range $i, $r := .Values.all -}}
+  - name: {{ $r.name | quote }}
+    values: [{{ tpl (readFile "f") . }}, "{{`{{ .Release.Name }}`}}"]
+{{ else if eq 1 (exec "g" (list 'h')) }}{{ template "i" . }}{{ end }}
+"""
 _IPTABLES = """\
 *nat
 :PREROUTING ACCEPT [0:0]
@@ -160,4 +242,13 @@ READERS: dict[str, tuple[Reader, str]] = {
         '{{- define "a" }}{{ if .b }}{{/* c */}}{{ else }}{{ now | f `}}` }}{{ end }}{{ end -}}\n',
     ),
     "helm-parameter": (_helm_parameter, "a.b[1].c\\.d = {1,true,e\\,f}"),
+    "session": (_session, _SESSION),
+    "iptables-listing": (_dump, _LISTING),
+    "helmfile": (_helmfile_template, _HELMFILE),
+    "calico-selector": (
+        _calico_selector,
+        "!(a == 'b' || has(c)) && d not in {'e', \"f\"} && g starts with 'h' && all()",
+    ),
+    "version-range": (_version_range, ">=1.2.0-0, <2 || ~1.x || ^0.3 || 1.0 - 1.4.*"),
+    **{name: (reader(read), example) for name, (read, example) in FILE_READERS.items()},
 }
