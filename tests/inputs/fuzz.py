@@ -16,6 +16,10 @@ with atheris.instrument_imports(include=["auditor", "auditor_plugins"]):
     from auditor.documents.encodings import decode
     from tests.inputs.readers import READERS
 
+    # Plugins import their parsers on first use, and only what is imported here is traced.
+    for read, example in READERS.values():
+        read(SourceFile("a", example))
+
 
 def main(name: str, *flags: str) -> None:
     chosen = list(READERS.values()) if name == "all" else [READERS[name]]
