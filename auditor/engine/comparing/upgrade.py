@@ -1,6 +1,6 @@
 """Plans an upgrade: compares one repository before and after each step."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -40,7 +40,7 @@ def upgrade(request: Request, target: Target, registry: Registry) -> Report:
     """Raises `UsageError`."""
     products = [product for product, moves in _moves(target).items() if moves]
     project = open_project(request, registry)
-    before = _in_use(assembled_clusters(project, request, registry))
+    before = list(assembled_clusters(project, request, registry))
     for product in filter(_ABSENCES.__contains__, products):
         if not any(_runs(each.cluster, product) for each in before):
             raise UsageError(f"there is nothing to upgrade: {_ABSENCES[product]}")
@@ -97,7 +97,12 @@ class _Planning:
         """For each step, the clusters that take it, with their states before and after."""
         moves: dict[Target, dict[str, tuple[Target | None, Target]]] = {}
         earlier = predecessors(self._at(None), self._at(goal))
+        # Nobody upgrades a sample inventory, unless there is no other.
+        installed = [each for each in self._at(goal) if each.cluster.facts(Task)]
+        samples = {each.cluster.name for each in installed if each.group.unused}
         for each in self._at(goal):
+            if each.cluster.name in samples and len(samples) < len(installed):
+                continue
             name, then = each.cluster.name, None
             old = earlier.get(name, each).cluster
             installer = _known(old, KUBESPRAY_VERSION)
@@ -110,8 +115,7 @@ class _Planning:
     def _at(self, target: Target | None, name: str | None = None) -> list[Assembled]:
         if target not in self._states:
             request = replace(self._request, options=replace(self._request.options, target=target))
-            clusters = assembled_clusters(self._project, request, self._registry)
-            self._states[target] = _in_use(clusters)
+            self._states[target] = list(assembled_clusters(self._project, request, self._registry))
         return [each for each in self._states[target] if name in (None, each.cluster.name)]
 
     def _compare(self, old: Sequence[Assembled], new: Sequence[Assembled]) -> Report:
@@ -125,14 +129,6 @@ class _Planning:
             Side(_name(new, products), project, new),
         )
         return compare(*sides, request, self._registry)
-
-
-def _in_use(clusters: Iterable[Assembled]) -> list[Assembled]:
-    """Nobody upgrades a sample inventory, unless there is no other."""
-    found = list(clusters)
-    installed = [each for each in found if each.cluster.setting(KUBESPRAY_VERSION)]
-    samples = {id(each) for each in installed if each.group.unused}
-    return [each for each in found if id(each) not in samples or len(samples) == len(installed)]
 
 
 def _moves(target: Target) -> dict[Setting[Version], bool]:

@@ -138,6 +138,12 @@ def test_the_old_etcd_switch_is_replaced_only_if_it_is_on(upgrade, value, advice
     assert [found["help"] for found in run.findings if found["level"] == "error"] == [advice]
 
 
+def test_the_plan_never_advises_an_open_kubelet(upgrade):
+    run = upgrade(inventory(), *between("2.17", "2.21"))
+    advice = [found["help"] for found in run.findings if "webhook" in found["message"]]
+    assert [bool(each) for each in advice] == [True, False]
+
+
 def nodes(*systems):
     rows = (f"node{n} Ready <none> 3d v1.30.1 {it} containerd://1.7.1" for n, it in systems)
     head = "$ kubectl get no -o wide\nNAME STATUS ROLES AGE VERSION OS-IMAGE KERNEL-VERSION"
@@ -193,6 +199,7 @@ def test_the_sample_is_planned_only_if_it_is_in_use(upgrade, hosts, others, plan
     }
     run = upgrade(files | {"inventory/sample/hosts.ini": hosts}, *step(31))
     assert [len(each["clusters"]) for each in run.report["plan"]] == [planned]
+    assert [entry["subject"] for entry in run.not_checked if "File/" in entry["subject"]] == []
 
 
 def test_an_add_on_that_leaves_the_templates_is_listed_and_fails_nothing(write, cli):

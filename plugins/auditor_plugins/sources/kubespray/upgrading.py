@@ -68,7 +68,7 @@ def tasks(inventory: Inventory, target: Target) -> Iterator[Task]:
     if target.moves_kubespray and is_known and is_new:
         yield from host_tasks(inventory)
     if not target.earlier and inventory["cert_manager_enabled"].is_on:
-        text = "Save the Secrets in cert-manager's namespace: each run deletes and remakes it"
+        text = "Save the Secrets in cert-manager's namespace, which each run deletes if it is on"
         yield Task(text, inventory["cert_manager_enabled"].field)
     name = release.version if is_known and target.moves_kubespray else inventory.choice.version
     installs = f", which installs Kubernetes {kubernetes.field.text.removeprefix('v')}"

@@ -152,6 +152,8 @@ def _moved_versions(before: Inventory, after: Inventory) -> Iterator[MovedDefaul
 def _can_stay(after: Inventory, moved: MovedDefault) -> bool:
     """Whether the release still takes the old value. A later step might not take a version."""
     name, version, release = moved.name, Version.parse(str(moved.before)), after.release
+    if name == "kubelet_authorization_mode_webhook":
+        return bool(moved.before)  # without it, the kubelet obeys whoever can log in
     if (
         name == "cilium_kube_proxy_replacement"
         and str(moved.before) in components.OLD_REPLACEMENT_MODES
