@@ -1,15 +1,12 @@
 """The manual's links lead somewhere, and its commands are ones that the program takes."""
 
 import re
-import shlex
+from collections import defaultdict
 from pathlib import Path
-
-from auditor import report
-from auditor.cli.main import build_parser
-from auditor.engine.registry import Registry
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+FLAG = r"--[a-z-]+"
 
 
 def prose(page):
@@ -36,11 +33,13 @@ def test_the_readme_leads_to_every_page():
     assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
 
 
-def test_commands():
-    registry, text = Registry(report), "".join(page.read_text(encoding="utf-8") for page in PAGES)
+def test_commands(cli):
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     code = "\n".join(re.findall(r"(?ms)^```sh\n.*?^```|^    [^\n]*", text))
-    commands = re.findall(r"(?m)(?:^ *|\| )cluster-auditor (.*)", code)
-    for arguments in (shlex.split(command, comments=True) for command in commands):
-        _, unknown = build_parser(registry, arguments).parse_known_args(arguments)
-        assert [word for word in unknown if word.startswith("--")] == [], arguments
-    assert commands
+    flags = defaultdict(set)
+    for command, rest in re.findall(r"(?m)(?:^ *|\| )cluster-auditor (\w+)([^#\n]*)", code):
+        flags[command].update(re.findall(FLAG, rest))
+    assert "--fix" in flags["check"]
+    for command, used in flags.items():
+        run = cli(command, "--help")
+        assert (run.code, used - set(re.findall(FLAG, run.stdout))) == (0, set()), command
