@@ -5,6 +5,7 @@ from textwrap import dedent
 
 import pytest
 
+from auditor_plugins.deployers.helmfile.templates.evaluator import Evaluator
 from tests.builders import ingress, service, text, workload
 from tests.deployers.gitops import CHART, MISSING, UNPLACED
 
@@ -70,6 +71,20 @@ def test_a_finding_is_at_the_line_to_edit(audit, template, live, blamed, line_en
     files = {name: dedent(body) for name, body in staged(template, live).items()}
     run = audit({name: body.replace("\n", line_end).encode() for name, body in files.items()})
     assert (lines_to_edit(run), run.findings[0]["clusters"]) == (blamed, ["live"])
+
+
+@pytest.mark.parametrize("count", [1, 4])
+def test_files_named_after_their_releases_take_no_runs_of_their_own(audit, monkeypatch, count):
+    runs, real = [], Evaluator._run
+    monkeypatch.setattr(Evaluator, "_run", lambda self: runs.append(self) or real(self))
+    names = [f"web{number}" for number in range(count)]
+    spec = "namespace: shop, chart: ./charts/web, values: [web.yaml.gotmpl]"
+    files = {
+        "helmfile.yaml": f"releases: [{', '.join(f'{{name: {n}, {spec}}}' for n in names)}]",
+        "web.yaml.gotmpl": 'port: {{ readFile (printf "ports/%s" .Release.Name) }}',
+    }
+    run = audit(CHART | files | {f"ports/{name}": "nope" for name in names})
+    assert (set(run.verdicts), len(runs)) == (set(MISSING), 1)
 
 
 def test_an_empty_default_environment_is_not_deployed(audit):

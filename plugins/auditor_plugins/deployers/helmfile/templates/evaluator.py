@@ -9,7 +9,8 @@ import re
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache
+from functools import cache, reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,6 +36,9 @@ _MAX_QUESTIONS = 60
 _END = "\ue003"
 _QUESTION = re.compile(r"helmfile-asks:([\w+/=]*):")
 _PLAIN_QUESTION = re.compile(rf'\b({"|".join(ABOUT_FILES)})\s+"([^"\\]*)"')
+_FORMATTED_QUESTION = re.compile(
+    rf'\b({"|".join(ABOUT_FILES)})\s+\(\s*printf\s+"((?:[^"\\%]|%s)*)"((?:\s+\.[\w.]+)+)\s*\)'
+)
 _ERROR_LINE = re.compile(r"gotpl:(\d+)")
 
 
@@ -99,6 +103,7 @@ class Evaluator:
         job = _Job(text, folder, marked, tuple(map(self._spell, data.values())))
         if job not in self._outputs:
             self._pending[job] = data
+            self._foresee(job, data)
             raise PendingError
         return self._outputs[job]
 
@@ -147,6 +152,16 @@ class Evaluator:
                 self._answer(job, function, path)
         return self._answers[job.text, job.folder]
 
+    def _foresee(self, job: _Job, data: dict[str, Any]) -> None:
+        """A path that is made of a release's fields would cost one run for each release."""
+        texts = [job.text, *self._answers_for(job).values()]
+        formatting = " ".join(text for text in texts if isinstance(text, str) and "printf" in text)
+        for function, form, names in dict.fromkeys(_FORMATTED_QUESTION.findall(formatting)):
+            with suppress(LookupError, TypeError):
+                parts = tuple(reduce(getitem, name.split(".")[1:], data) for name in names.split())
+                if all(isinstance(part, str) for part in parts):
+                    self._answer(job, function, form % parts)
+
     def _learn(self, job: _Job, error: str) -> bool:
         """Whether the error was a question, which now has its answer."""
         question, answers = _QUESTION.search(error), self._answers_for(job)
@@ -175,7 +190,7 @@ class Evaluator:
             entries = [{"Name": name, "IsDir": folder} for name, folder in is_folder.items()]
             files = [join(argument, name) for name, folder in is_folder.items() if not folder]
             answer = files if function == "readDir" else entries
-        self._answers[job.text, job.folder][_encoded(f"{function}:{argument}")] = answer
+        self._answers_for(job)[_encoded(f"{function}:{argument}")] = answer
 
     def _file(self, path: str) -> str:
         try:
