@@ -33,9 +33,9 @@ CONTROL_CHARACTER = Flaw(
     "[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]", "this line holds a control character"
 )
 FINAL_CTRL_Z = Flaw(r"\x1a\Z", "it ends in a Ctrl-Z character")
-MARK_BEFORE_SEPARATOR = Flaw(r"(?<=\n)\ufeff---", "a byte order mark stands before this `---`")
+MARK_BEFORE_SEPARATOR = Flaw(r"\ufeff(?<=\n.)---", "a byte order mark stands before this `---`")
 CR_BEFORE_SEPARATOR = Flaw(
-    r"(?<=\r)---", "its lines end in a bare CR, so all from this `---` on is lost"
+    r"---(?<=\r---)", "its lines end in a bare CR, so all from this `---` on is lost"
 )
 MARK_BEFORE_SECTION = Flaw(r"\A\ufeff\[", "a byte order mark stands before this section")
 

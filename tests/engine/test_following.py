@@ -80,6 +80,13 @@ def test_a_cluster_of_the_config_file_is_followed_likewise(audit, builds):
     assert (run.verdicts, len(builds)) == (MISSING, 4)
 
 
+def test_what_differs_only_in_its_variables_is_built_once(audit, builds):
+    users = (kustomization(name, "app", postBuild={"substitute": {"APP": name}}) for name in APPS)
+    files = folder("app", {"all.yaml": FAULTY.replace("web", "${APP}")})
+    run = audit(files | {"sync.yaml": text(*users)})
+    assert (run.report["objects"], len(builds)) == (9, 1)
+
+
 def test_only_a_folder_that_no_application_names_is_built_by_itself(audit, overlays):
     listed = {f"{name}.yaml": text(application(name, f"apps/{name}")) for name in APPS[:2]}
     run = audit(folder("argo", listed) | apps())

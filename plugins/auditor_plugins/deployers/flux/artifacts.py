@@ -3,8 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
-from functools import cached_property
+from fnmatch import fnmatchcase, translate
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
@@ -61,6 +61,7 @@ def _steps_below_match(globs: list[str], steps: Sequence[str]) -> int | None:
     return len(steps) - used if used else None
 
 
+@lru_cache(maxsize=2**14)
 def _fits(name: str, glob: str) -> bool:
     """Go's `filepath.Match` escapes with a backslash, and negates a class with `^` alone."""
     return fnmatchcase(name, re.sub(r"\\(.)|\[\^|\[!([^]]*)\]", _for_fnmatch, glob))
@@ -83,6 +84,8 @@ _TOOL_FILES = (
     *(".goreleaser.yml", ".sops.yaml", ".flux.yaml"),
 )
 _MEDIA = ("*.jpg", "*.jpeg", "*.gif", "*.png", "*.wmv", "*.flv", "*.tar.gz", "*.zip")
+_DEFAULTS = (*_ALWAYS, *_TOOL_FILES, *_MEDIA)
+_LIKE_DEFAULT = re.compile("|".join(translate(text.rstrip("/")) for text in _DEFAULTS))
 
 
 class Packing(Struct, frozen=True, eq=False):
@@ -128,8 +131,10 @@ class SourceArtifact:
         return self._default_exclusion(steps, folder)
 
     def _default_exclusion(self, steps: list[str], folder: bool) -> Exclusion | None:
-        # A source that is out of sight may have lifted the defaults for the sake of an image.
-        for text in (*_ALWAYS, *_TOOL_FILES, *(_MEDIA if self.is_known else ())):
+        for text in _DEFAULTS if any(map(_LIKE_DEFAULT.match, steps)) else ():
+            # A source that is out of sight may have lifted the defaults for the sake of an image.
+            if text in _MEDIA and not self.is_known:
+                continue
             if Pattern(text).matches(steps, folder) and (text in _ALWAYS or self._has_defaults):
                 return Exclusion(f"Flux ignores `{text}` by default")
         return None

@@ -9,7 +9,7 @@ from threading import Lock
 from msgspec import Struct
 
 from auditor.api import Field, InputError, Location, SourceFile, Workspace, parse
-from auditor.documents.dialects import KUSTOMIZE, Dialect
+from auditor.documents.dialects import KUBECTL, KUSTOMIZE, Dialect
 from auditor.documents.encodings import (
     CR_BEFORE_SEPARATOR,
     FINAL_CTRL_Z,
@@ -53,6 +53,7 @@ class Files:
         # By kustomization folder, the manifests that nothing names. Only discovery can tell.
         self.unnamed: dict[str, list[str]] = {}
         self._parsed: dict[tuple[str, int], Parsed] = {}
+        self._misread: dict[tuple[str, int], list[Unreadable]] = {}
         self._lock = Lock()
 
     def packed_in(self, artifact: Artifact | None) -> "Files":
@@ -101,7 +102,12 @@ class Files:
 
     def misreading(self, path: str, dialect: Dialect = KUSTOMIZE) -> list[Unreadable]:
         """The fault, if a YAML file parses here and kustomize cannot read it as it is saved."""
-        parsed = self.parse(path, dialect)
+        key = (path, id(dialect))
+        if key not in self._misread:
+            self._misread[key] = self._misreading(path, self.parse(path, dialect))
+        return self._misread[key]
+
+    def _misreading(self, path: str, parsed: Parsed) -> list[Unreadable]:
         documents = [item for item in parsed if isinstance(item, Document)]
         if len(documents) < len(parsed):
             return []
@@ -165,13 +171,13 @@ def _yaml_fault(data: bytes, source: SourceFile, documents: list[Document]) -> I
 _KEY = re.compile(r"""( *(?:- +)*)(["']?)([^\s"'#][^"'#]*?)\2 *:(?:\s|$)""")
 _BLOCK_SCALAR = re.compile(r":\s+[|>][-+\d]*\s*(#.*)?$")
 _NOT_A_STRING = r"[-+]?\d[\d_.]*|true|false|null"
-_ANY_NOT_A_STRING = re.compile(rf"[\n{{,][ -]*(?:{_NOT_A_STRING}) *:\s")
-_BAD_SEPARATOR = re.compile(r"^%(?:YAML|TAG) |(?<=\n)---(?=[ \t]*[^\s#])", re.MULTILINE)
+_ANY_NOT_A_STRING = re.compile(rf"[\n{{,][ -]*+(?:{_NOT_A_STRING}) *:\s")
+_BAD_SEPARATOR = re.compile(r"\n(%(?:YAML|TAG) |(?<=.\n)---(?=[ \t]*[^\s#]))", re.DOTALL)
 
 
 def may_be_refused(files: Files, path: str) -> bool:
     """Whether only a build can tell. Most files give no reason to start one."""
-    parsed = files.parse(path)
+    parsed = files.parse(path, KUBECTL)
     if any(isinstance(item, InputError) for item in parsed):
         return False
     source = files.workspace.read(path)
@@ -194,8 +200,8 @@ def _repeated(parsed: Parsed) -> Field | None:
 
 
 def find_refused_separator(source: SourceFile) -> Field | None:
-    found = _BAD_SEPARATOR.search(source.text)
-    return Field.at(source.span(*found.span()), "syntax", found[0]) if found else None
+    found = _BAD_SEPARATOR.search(f"\n{source.text}")
+    return found and Field.at(source.span(found.start(), found.end() - 1), "syntax", found[1])
 
 
 def find_other_than_string(source: SourceFile) -> Field | None:

@@ -14,6 +14,7 @@ from auditor.api import (
     read_manifests,
     resources_in,
 )
+from auditor.documents.dialects import KUBECTL
 from auditor.documents.workspace import join
 from auditor.sources.manifests import unreadable
 from auditor.sources.paths import misspelt_path, submodule_gap
@@ -57,7 +58,7 @@ def load_folder(reference: FolderReference, context: LoadContext) -> Iterator[ob
         yield from _build_folder(reference, context, files, found.manifests, found.kustomizations)
         return
     for path in found.manifests if reference.artifact else ():
-        yield from files.misreading(path)
+        yield from files.misreading(path, KUBECTL)
     for fact in facts:
         yield in_namespace(fact, overlays) if isinstance(fact, Resource) else fact
     for path in found.kustomizations:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from threading import Lock
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -38,14 +38,18 @@ def run_kustomize(plan: Plan, cache: Cache, left_out: Iterable[Entry] = ()) -> R
     renderer, command, identity = _program_of_audit(cache)
     files = plan.render(left_out)
     key = digest(identity, *(part for entry in files.items() for part in entry))
-    if (stored := cache.get(_SECTION, key)) is not None:
-        return Result(*json.loads(stored))
-    render = renderer.render(command, files, _allowance(plan))
-    result = Result([], render.refusal) if render.refusal else Result(_objects(render.stdout))
-    if not (result.objects or result.error):
-        _confirm_that_it_prints(renderer, command)
-    cache.put(_SECTION, key, json.dumps([result.objects, result.error], default=str).encode())
-    return result
+    with _lock:
+        # Units that differ only in their variables wait for one build.
+        running = _running.setdefault(key, Lock())
+    with running:
+        if (stored := cache.get(_SECTION, key)) is not None:
+            return Result(*json.loads(stored))
+        render = renderer.render(command, files, _allowance(plan))
+        result = Result([], render.refusal) if render.refusal else Result(_objects(render.stdout))
+        if not (result.objects or result.error):
+            _confirm_that_it_prints(renderer, command)
+        cache.put(_SECTION, key, json.dumps([result.objects, result.error], default=str).encode())
+        return result
 
 
 def _allowance(plan: Plan) -> Allowance:
@@ -59,6 +63,7 @@ def _allowance(plan: Plan) -> Allowance:
 # Each audit has a `Cache` object of its own.
 _programs: WeakKeyDictionary[Cache, tuple[Renderer, list[str], str] | IncompleteError]
 _programs = WeakKeyDictionary()
+_running: "WeakValueDictionary[str, Lock]" = WeakValueDictionary()
 _lock = Lock()
 
 

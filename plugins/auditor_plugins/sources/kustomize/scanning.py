@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from auditor.api import Gap, InputError
+from auditor.documents.dialects import KUBECTL
 from auditor.documents.workspace import join
 from auditor.model.gaps import Unreadable
 from auditor.sources.manifests import unreadable
@@ -70,7 +71,7 @@ def refused_by_flux(files: Files, found: Gathered) -> Iterator[Unreadable | Gap]
 
 def _flaw(files: Files, path: str) -> Unreadable | None:
     """A manifest that does not parse is reported where it is read."""
-    for item in files.parse(path):
+    for item in files.parse(path, KUBECTL):
         if not isinstance(item, InputError):
             flaws = list(object_flaws(item.root))
         elif any(isinstance(fact, Unreadable) for fact in unreadable(item, required=False)):
