@@ -16,7 +16,7 @@ from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks.speed import checkouts, rows
+from benchmarks.speed import checkouts, edits, rows
 from benchmarks.speed.measuring import Bench, Result, Row, WrongResultError
 
 _COLUMNS = {"Work": 24, "Floor": 23, "Floor (s)": 9, "CPU (s)": 7, "Ratio": 5, "Limit": 11}
@@ -64,7 +64,7 @@ def _chosen(options: argparse.Namespace) -> list[Row]:
     if options.checkout:
         usual, further = list(checkouts.rows(options.checkout, options.file)), []
     else:
-        usual, further = list(rows.usual()), list(rows.on_request())
+        usual, further = [*rows.usual(), *edits.rows()], list(rows.on_request())
     if not options.rows:
         return usual
     # `flux` means the usual rows on Flux, and `growth/flux` the other.
@@ -85,7 +85,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if options.file and not (options.checkout and (options.checkout / options.file).is_file()):
         parser.error("--file must name a file in the folder of --checkout")
     if not (chosen := _chosen(options)):
-        names = [row.name for row in (*rows.usual(), *rows.on_request())]
+        names = [row.name for row in (*rows.usual(), *edits.rows(), *rows.on_request())]
         parser.error(f"no such row; there are {', '.join(names)}")
     _compile()
     print(_line(_COLUMNS), _line("-" * width for width in _COLUMNS.values()), sep="\n")

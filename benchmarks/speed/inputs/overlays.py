@@ -53,6 +53,7 @@ _SLIPS = [
     *(_slip(f"{overlay}/front.yaml") for overlay in BUILDS[3::12]),
 ]
 FAULTS = [Fault(_RULE, slip.path) for slip in _SLIPS]
+BASE_SLIP = _slip(f"base/product/{_BASES['product'][7]}/service.yaml")
 _NAMED = f"{BUILDS[10]}/front.yaml"
 TARGET = Target(BUILDS[10], Edit(_NAMED, "sales", "support"), _slip(_NAMED), _RULE)
 
