@@ -56,6 +56,11 @@ class Audit:
         self._broken_paths: list[Trace] = []
         self._varied: dict[str, int] = {}
 
+    @property
+    def doubted(self) -> Sequence[tuple[Assembled, Finding]]:
+        """The findings in PATH that further input might settle."""
+        return self._results.doubted
+
     def add(
         self,
         assembled: Assembled,

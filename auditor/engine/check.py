@@ -1,10 +1,12 @@
 """The `check` command, from a request to a report."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from auditor.engine.audit import Audit
+from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.grouping.clusters import clusters_of
 from auditor.engine.loading.discovery import discover
 from auditor.engine.loading.loader import Loader
@@ -31,10 +33,7 @@ def check_with_fixes(
     project = project or open_project(request, registry)
     rules = Selection(registry, project.config.levels, request.select, request.ignore)
     baseline = open_baseline(request, project)
-    audit = Audit(project, rules, request, registry)
-    loader = Loader(project.workspace, registry, project.left_out, request.progress)
-    clusters = list(clusters_of(discover(project, registry), project, request, loader))
-    audit.add_all(clusters)
+    audit, clusters, loader = _audited(project, rules, request, registry)
     audit.require_input()
     packages = undeployed(clusters, project)
     if packages and may_vary(project, request):
@@ -52,3 +51,27 @@ def check_with_fixes(
     audited = State(request, project, loader, clusters)
     confirmation = confirm(report.results, audited, complete=report.coverage.complete)
     return replace(report, results=confirmation.results), confirmation
+
+
+def _audited(
+    project: Project, rules: Selection, request: Request, registry: Registry
+) -> tuple[Audit, Sequence[Assembled], Loader]:
+    def audit_of(clusters: Sequence[Assembled]) -> Audit:
+        audit = Audit(project, rules, request, registry)
+        audit.add_all(clusters)
+        return audit
+
+    clusters: Sequence[Assembled]
+    if not project.is_narrow:
+        loader = Loader(project.workspace, registry, project.left_out, request.progress)
+        clusters = list(clusters_of(discover(project, registry), project, request, loader))
+        return audit_of(clusters), clusters, loader
+    from auditor.engine.grouping.demand import Demand
+
+    demand = Demand(project.was_asked_for, request, registry)
+    loader = demand.add(project, request, clusters_of)
+    while True:
+        (clusters,) = demand.clusters()
+        audit = audit_of(clusters)
+        if not demand.widen_for(audit.doubted):
+            return audit, clusters, loader

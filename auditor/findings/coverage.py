@@ -6,6 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 FILE = "file"
+UNREACHED = "the change does not reach it"
 
 
 class Ending(StrEnum):

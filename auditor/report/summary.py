@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from auditor.findings.coverage import FILE, Covered, Ending
+from auditor.findings.coverage import FILE, UNREACHED, Covered, Ending
 from auditor.findings.finding import Level
 from auditor.findings.report import Report
 from auditor.model.cluster import grouped
@@ -31,6 +31,7 @@ def coverage(report: Report) -> Iterator[str]:
         *_modelled(deployed),
         *_fetchable(deployed),
         *_unused(entries),
+        *_unreached(report.coverage.files),
     ]:
         yield f"Coverage: {printable('; '.join(clauses))}."
 
@@ -86,6 +87,11 @@ def _unused(entries: Sequence[Covered]) -> Iterator[str]:
         "values set" if e.kind == "chart" and e.variant else e.kind for e in unused
     ):
         yield f"nothing deploys {', '.join(counted(n, _noun(kind)) for kind, n in kinds.items())}"
+
+
+def _unreached(files: Sequence[Covered]) -> Iterator[str]:
+    if count := sum(file.reason == UNREACHED for file in files):
+        yield f"`--show-gaps` would add {counted(count, 'file')} that the change does not reach"
 
 
 def _noun(kind: str) -> str:

@@ -2,6 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
+from msgspec.structs import replace
+
 from auditor.cli.arguments import add_input_flags, add_report_flags, add_vary_flag
 from auditor.cli.reporting import publish
 from auditor.cli.requests import build_request, with_limit_scale
@@ -27,4 +29,5 @@ def run(flags: Namespace, registry: Registry) -> int:
     if "-" in flags.path:
         raise UsageError("--path -: standard input has no old and new state")
     request = build_request(Namespace(**vars(flags), paths=flags.path))
+    request = replace(request, lists_gaps=flags.strict or flags.show_gaps)
     return publish(flags, registry, lambda: diff(flags.old, flags.new, request, registry))

@@ -1,7 +1,6 @@
 """Compares two states of a repository: what `diff` and `upgrade` share."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from msgspec import Struct, field
@@ -13,7 +12,6 @@ from auditor.engine.comparing.blaming import Change
 from auditor.engine.comparing.lapses import lapses
 from auditor.engine.comparing.pairing import Matched, match_results, predecessors
 from auditor.engine.grouping.assembly import Assembled
-from auditor.engine.grouping.clusters import UnknownClusterError, assembled_clusters
 from auditor.engine.project.request import Project, Request
 from auditor.engine.project.selection import Selection
 from auditor.engine.registry import Registry
@@ -22,7 +20,7 @@ from auditor.engine.results.collecting import reading_order
 from auditor.engine.results.examination import Raised, examine
 from auditor.engine.varying.choosing import may_vary, undeployed
 from auditor.findings.coverage import Whereabouts
-from auditor.findings.finding import NotChecked
+from auditor.findings.finding import Finding, NotChecked
 from auditor.findings.report import Comparison, Omission, Place, Report, Result
 from auditor.model.cluster import Cluster
 
@@ -42,24 +40,21 @@ class Side(Struct, frozen=True):
     doubts: Mapping[str, Sequence[NotChecked]] = field(default_factory=dict)
 
 
-def old_clusters(project: Project, request: Request, registry: Registry) -> list[Assembled]:
-    """Also those outside PATH, where what is in it now may have been.
+class Comparing:
+    """The new side's config file chooses the rules for both.
 
-    A cluster that `--cluster` names need not have existed before.
+    Where units were spared, only the findings in the `reached` paths are counted as remaining.
     """
-    clusters: list[Assembled] = []
-    with suppress(UnknownClusterError):
-        clusters.extend(assembled_clusters(project, request, registry, beyond_path=True))
-    return clusters
 
-
-def compare(old: Side, new: Side, request: Request, registry: Registry) -> Report:
-    """The new side's config file chooses the rules for both. Raises `UsageError`."""
-    return _Comparing(old, new, request, registry).report()
-
-
-class _Comparing:
-    def __init__(self, old: Side, new: Side, request: Request, registry: Registry) -> None:
+    def __init__(
+        self,
+        old: Side,
+        new: Side,
+        request: Request,
+        registry: Registry,
+        reached: Collection[str] | None = None,
+    ) -> None:
+        self._reached = reached
         self._old, self._new, self._request, self._registry = old, new, request, registry
         levels = new.project.config.levels
         self._rules = Selection(registry, levels, request.select, request.ignore, compares=True)
@@ -70,7 +65,15 @@ class _Comparing:
         self._old_findings: list[Placed] = []
         self._changes: list[tuple[Change, Sequence[Raised]]] = []
 
+    def doubted(self, report: Report) -> Iterator[tuple[Assembled, Finding]]:
+        """The findings that came or went, and that further input might settle."""
+        gone = report.comparison.gone if report.comparison else ()
+        for audit, results in ((self._after, report.results), (self._before, gone)):
+            wordings = {result.message for result in results}
+            yield from (each for each in audit.doubted if each[1].message in wordings)
+
     def report(self) -> Report:
+        """Raises `UsageError`."""
         old, new = self._old, self._new
         baseline = open_baseline(self._request, new.project)
         self._examine()
@@ -78,7 +81,7 @@ class _Comparing:
             self._vary()
         old_report = self._before.report()
         # A change may delete all that PATH held.
-        if not (new.project.is_narrow and old_report.objects):
+        if self._reached is None and not (new.project.is_narrow and old_report.objects):
             self._after.require_input()
         report = self._after.report()
         # An upgrade edits no file, so what it hides is listed, but is nobody's fault.
@@ -94,13 +97,20 @@ class _Comparing:
             omissions=[*report.omissions, *unconfirmed],
             failures=failures,
             coverage=replace(report.coverage, complete=not failures),
-            comparison=Comparison(old.name, new.name, gone, matched.remaining),
+            comparison=Comparison(
+                old.name, new.name, gone, self._remaining(report.results, matched)
+            ),
         )
         # A baseline knows a finding by the line that `check` blames.
         report = with_baseline(report, baseline, new.project, self._request)
         results = (_with_places(r, self._marked) for r in self._blamed_on_changes(report.results))
         # Only `check` tries a fix out.
         return replace(report, results=[replace(result, fix=None) for result in results])
+
+    def _remaining(self, results: Sequence[Result], matched: Matched) -> int:
+        fresh, reached = set(map(id, matched.new)), self._reached
+        paths = (result.at.location.path for result in results if id(result) not in fresh)
+        return sum(reached is None or path in reached for path in paths)
 
     def _examine(self) -> None:
         def findings_of(cluster: Cluster) -> list[Raised]:
@@ -143,9 +153,9 @@ class _Comparing:
         rules = {result.rule for result in (*new, *caused)}
         known = self._beyond(self._old, old, (p for p in self._old_findings if p[1] in rules))
         matched = match_results([*old, *known], [*new, *caused], self._old_names)
-        fresh, inside = set(map(id, matched.new)), set(map(id, old))
+        inside = set(map(id, old))
         gone = [result for result in matched.gone if id(result) in inside]
-        return Matched(matched.new, gone, sum(id(result) not in fresh for result in new))
+        return Matched(matched.new, gone)
 
     def _beyond(
         self, side: Side, inside: Sequence[Result], findings: Iterable[Placed]

@@ -2,20 +2,24 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.documents.paths import relative_path
-from auditor.documents.workspace import is_within
-from auditor.engine.comparing.comparison import Side, compare, old_clusters
+from auditor.documents.source import InputError
+from auditor.documents.workspace import Workspace, is_within
+from auditor.engine.comparing.comparison import Comparing, Side
 from auditor.engine.comparing.network import with_network
-from auditor.engine.grouping.clusters import assembled_clusters
+from auditor.engine.grouping.assembly import Assembled
+from auditor.engine.grouping.clusters import UnknownClusterError, clusters_of
+from auditor.engine.grouping.demand import Demand
 from auditor.engine.grouping.scope import Scope
-from auditor.engine.loading.loader import Loaded
+from auditor.engine.loading.loader import Loaded, Loader
 from auditor.engine.project.request import Project, Request, open_project
 from auditor.engine.project.revisions import Repository
 from auditor.engine.registry import Registry
@@ -23,7 +27,7 @@ from auditor.external.git import GitError
 from auditor.external.scratch import scratch_folder
 from auditor.findings.report import Report
 from auditor.model.gaps import Gap
-from auditor.sources.units import Includes, UsageError
+from auditor.sources.units import Includes, Unit, UsageError
 
 _WORK_TREE = "the work tree"
 _RANGE = re.compile(r"(.*?)(\.\.\.?)(.*)")
@@ -74,29 +78,69 @@ def _diff(old: _Endpoint, new: _Endpoint, request: Request, registry: Registry) 
                 name = relative_path(now, after.base)
                 raise UsageError(f"{name}: no such file or folder in {old.name} or {new.name}")
         project, asked = _project_around(after, asked_after, registry)
-        clusters = list(assembled_clusters(project, asked_after, registry))
-        new_side = Side(after.name, replace(project, asked=asked), clusters)
         # A mirror says how to reach a source today.
-        options = project.config.completing(asked_before.options)
-        old_side = _old_side(before, replace(asked_before, options=options), registry)
-        for state, other, side in ((before, after, new_side), (after, before, old_side)):
-            for path, problem in _one_sided_submodules(state, other, side):
-                registry.failures.add(f"submodule {path}", problem)
-        report = compare(old_side, new_side, request, registry)
-        return with_network(report, old_side, new_side, request, registry)
+        asked_before = replace(
+            asked_before, options=project.config.completing(asked_before.options)
+        )
+        if asked_before.root and not asked_before.root.exists():
+            asked_before = replace(asked_before, root=None)
+        earlier, asked_earlier = _project_around(before, asked_before, registry)
+
+        demand = Demand(partial(_differs, earlier.workspace, project.workspace), request, registry)
+        demand.add(project, asked_after, clusters_of)
+        demand.add(earlier, asked_before, partial(_old_clusters, asked_earlier != earlier.asked))
+        while True:
+            clusters, clusters_before = demand.clusters()
+            new_side = Side(after.name, replace(project, asked=asked), clusters)
+            old_side = Side(before.name, replace(earlier, asked=asked_earlier), clusters_before)
+            for state, other, side in ((before, after, new_side), (after, before, old_side)):
+                for path, problem in _one_sided_submodules(state, other, side):
+                    registry.failures.add(f"submodule {path}", problem)
+            comparing = Comparing(old_side, new_side, request, registry, demand.reached())
+            report = comparing.report()
+            if not demand.widen_for(comparing.doubted(report)):
+                break
+        return _within(
+            with_network(report, old_side, new_side, request, registry), demand.reached()
+        )
 
 
-def _old_side(state: _State, request: Request, registry: Registry) -> Side:
-    if request.root and not request.root.exists():
-        request = replace(request, root=None)
-    project, asked = _project_around(state, request, registry)
+def _differs(old: Workspace, new: Workspace, path: str) -> bool:
+    def content(workspace: Workspace) -> bytes | str | None:
+        try:
+            return workspace.read_bytes(path) if workspace.is_file(path) else None
+        except InputError as error:
+            return error.message
+
+    return content(old) != content(new) or old.real_path(path) != new.real_path(path)
+
+
+def _old_clusters(
+    lacks_path: bool, units: list[Unit], project: Project, request: Request, loader: Loader
+) -> list[Assembled]:
+    """Also those outside PATH, where what is in it now may have been."""
+    clusters: list[Assembled] = []
     try:
-        clusters = old_clusters(project, request, registry)
+        clusters.extend(clusters_of(units, project, request, loader, beyond_path=True))
+    except UnknownClusterError:
+        pass  # `--cluster` names one that is new
     except UsageError:
-        if asked == project.asked:
+        if not lacks_path:
             raise
-        clusters = []  # a flag names a chart that is new
-    return Side(state.name, replace(project, asked=asked), clusters)
+        return []  # a flag names a chart that is new
+    return clusters
+
+
+def _within(report: Report, reached: Collection[str] | None) -> Report:
+    """What was loaded only as context may seem to lack what was spared."""
+    if reached is None:
+        return report
+    own = (
+        o
+        for o in report.omissions
+        if not o.untouched or (o.location and o.location.path in reached)
+    )
+    return replace(report, omissions=list(own))
 
 
 def _project_around(

@@ -56,7 +56,6 @@ def _size(assembled: Assembled) -> int:
 class Matched(Struct, frozen=True):
     new: list[Result]
     gone: list[Result]
-    remaining: int
 
 
 def match_results(
@@ -80,7 +79,7 @@ def match_results(
         for index, result in enumerate(new)
         if index not in partners or _is_worse(partners[index], result, old_names)
     ]
-    return Matched(fresh, list(earlier.values()), len(new) - len(fresh))
+    return Matched(fresh, list(earlier.values()))
 
 
 def _is_worse(old: Result, new: Result, old_names: Mapping[str, str]) -> bool:

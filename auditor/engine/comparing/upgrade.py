@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from auditor.engine.comparing.comparison import Side, compare
+from auditor.engine.comparing.comparison import Comparing, Side
 from auditor.engine.comparing.pairing import predecessors
 from auditor.engine.comparing.steps import steps
 from auditor.engine.grouping.assembly import Assembled
@@ -128,7 +128,7 @@ class _Planning:
             Side(_name(old, products), project, old, doubts),
             Side(_name(new, products), project, new),
         )
-        return compare(*sides, request, self._registry)
+        return Comparing(*sides, request, self._registry).report()
 
 
 def _moves(target: Target) -> dict[Setting[Version], bool]:

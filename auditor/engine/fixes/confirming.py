@@ -61,7 +61,7 @@ class _Trials:
         self, audited: State, texts: Texts, offers: Mapping[TextEdit, Collection[Rule]]
     ) -> None:
         self._texts, self._offers, self._registry = texts, offers, audited.loader.registry
-        self._states = whole_states(audited)
+        self._states = whole_states(audited, (n for e in offers for n in texts.names_of(e.path)))
         self._intents = Intents(offers, texts, self._registry.failures)
         self._rules = Selection(self._registry)
 

@@ -56,9 +56,14 @@ class Readers:
         return bool(self.edits_in(loaded)) or not tells
 
 
-def whole_states(audited: State) -> list[State]:
-    """Every cluster, however narrow the audit was. `--values` and its kin add one of their own."""
+def whole_states(audited: State, edited: Iterable[str]) -> list[State]:
+    """Every cluster, however narrow the audit was. `--values` and its kin add one of their own.
+
+    Units stay spared unless one of them reads an `edited` file, such as a base.
+    """
     request = audited.request
+    if any(path in audited.project.listing.spared for path in edited):
+        audited.loader.sparing = None
     if "." in audited.project.asked and not (request.clusters or request.chart):
         return [audited]
     every_cluster = replace(request, clusters=(), progress=None)
@@ -117,6 +122,7 @@ class _ReusingLoader(Loader):
     ) -> None:
         super().__init__(project.workspace, earlier.registry, project.left_out)
         self.cache = earlier.cache  # so that nothing is fetched twice
+        self.sparing = earlier.sparing
         self._may_change = may_change
         self._earlier: dict[object, list[Loaded]] = {}
         for (_, served), loaded in earlier._loaded.items():
@@ -128,7 +134,7 @@ class _ReusingLoader(Loader):
         for served in (None, options):
             # The config file may list one chart twice, and nothing tells those apart.
             match self._earlier.get(_name(unit, further, served)):
-                case [only] if not self._may_change(only):
+                case [only] if not (only.spared or self._may_change(only)):
                     self._loaded[identity(unit) if further else unit, served] = only
                     return only
         return None

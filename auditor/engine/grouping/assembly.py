@@ -28,6 +28,7 @@ class Assembled(Struct, frozen=True):
     units: Sequence[Loaded]
     cluster: Cluster
     options: Options = Options()  # those that its units were loaded with
+    spared: Sequence[Loaded] = ()  # its other units, which are not loaded
 
 
 def assemble(
@@ -61,6 +62,7 @@ def alone(name: str, path: str, facts: Sequence[object], registry: Registry) -> 
 
 
 def _assemble(group: Group, units: list[Loaded], loader: Loader, options: Options) -> Assembled:
+    spared, units = [u for u in units if u.spared], [u for u in units if not u.spared]
     given = [*_installed_versions(options, units), *_forced_versions(options)]
     given += [*_provided(group), *_nearby(group)]
     cluster = _build(group, units, given, loader.registry)
@@ -74,7 +76,7 @@ def _assemble(group: Group, units: list[Loaded], loader: Loader, options: Option
             again |= dict(zip(batch, fresh, strict=True))
         units = [again.get(loaded, loaded) for loaded in units]
         cluster = _build(group, units, given, loader.registry)
-    return Assembled(group, units, cluster, options)
+    return Assembled(group, units, cluster, options, spared)
 
 
 def _build(

@@ -22,20 +22,20 @@ class UnknownClusterError(UsageError):
 
 
 def assembled_clusters(
-    project: Project, request: Request, registry: Registry, *, beyond_path: bool = False
+    project: Project, request: Request, registry: Registry
 ) -> Iterator[Assembled]:
-    """Those that `--cluster` allows and, unless `beyond_path`, that hold an asked path.
-
-    `UnknownClusterError` comes after the last cluster.
-    """
+    """Like `clusters_of`, with every unit discovered and loaded."""
     loader = Loader(project.workspace, registry, project.left_out, request.progress)
-    yield from clusters_of(discover(project, registry), project, request, loader, beyond_path)
+    yield from clusters_of(discover(project, registry), project, request, loader)
 
 
 def clusters_of(
     units: list[Unit], project: Project, request: Request, loader: Loader, beyond_path: bool = False
 ) -> Iterator[Assembled]:
-    """Like `assembled_clusters`, for a caller that brings the units and their loader."""
+    """Those that `--cluster` allows and, unless `beyond_path`, that hold an asked path.
+
+    `UnknownClusterError` comes after the last cluster.
+    """
     request = replace(request, options=project.config.completing(request.options))
     wanted = set(request.clusters)
     plan = Plan(project, request, loader, units)
@@ -43,6 +43,8 @@ def clusters_of(
     names = {group.name for group in groups} | {entry.name for entry in project.config.clusters}
     scope = Scope(project.whole if beyond_path else project)
     for group in groups:
+        if group.units and all(loaded.spared for loaded in group.units):
+            continue
         options = options_for(group.config, plan.options)
         followed = follow(loader, group.units, options)
         # The name of a destination shows only once the group is assembled.

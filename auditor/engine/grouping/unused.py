@@ -150,7 +150,9 @@ def _backup(loaded: Loaded) -> str:
 
 def _makes_cluster(loaded: Loaded) -> bool:
     has_role = loaded.unit.role in (Role.INSTALLER, Role.INSTALL, Role.PACKAGE)
-    return has_role or any(item.metadata["name"] for item in loaded.resources)
+    return (
+        has_role or bool(loaded.spared) or any(item.metadata["name"] for item in loaded.resources)
+    )
 
 
 def _passed_over(entries: Sequence[Loaded]) -> Iterator[tuple[Loaded, Unused]]:

@@ -1,7 +1,7 @@
 """Loads units, each once, and contains whatever goes wrong in one."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from auditor.documents.fields import Field
 from auditor.documents.limits import FIXED_LIMIT
 from auditor.documents.source import InputError, SourceFile
 from auditor.documents.workspace import Workspace, join, parent
+from auditor.engine.loading.sparing import Spared, Sparing
 from auditor.engine.project.exclusions import LeftOut
 from auditor.engine.registry import Registry
 from auditor.external.cache import Cache
@@ -65,6 +66,10 @@ class Loaded:
         return [resource for resource in self.resources if resource.kind in _DEFINING_KINDS]
 
     @cached_property
+    def spared(self) -> list[Spared]:
+        return [fact for fact in self.facts if type(fact) is Spared]
+
+    @cached_property
     def gaps(self) -> list[Gap]:
         return [fact for fact in self.facts if type(fact) is Gap]
 
@@ -111,6 +116,7 @@ class Loader:
         self.registry = registry
         self.left_out = left_out or LeftOut(workspace, (), ())
         self.cache = Cache()
+        self.sparing: Sparing | None = None
         self._has_facts: dict[str, bool] = {}
         self._progress = progress
         self._outlines: dict[Unit, Unit] = {}
@@ -121,8 +127,19 @@ class Loader:
         """The files that hold nothing of Kubernetes, for any source or deployer."""
         return {path for path, has_facts in self._has_facts.items() if not has_facts}
 
-    def context(self, options: Options) -> "Context":
-        return Context(self, options, (), [])
+    @property
+    def units(self) -> list[Loaded]:
+        return list(self._loaded.values())
+
+    @property
+    def spared(self) -> list[Loaded]:
+        return [loaded for loaded in self._loaded.values() if loaded.spared]
+
+    def forget(self, units: Collection[Loaded]) -> None:
+        self._loaded = {key: each for key, each in self._loaded.items() if each not in units}
+
+    def context(self, options: Options, unit: Unit | None = None) -> "Context":
+        return Context(self, options, (), [], unit)
 
     def load(self, units: Sequence[Unit], options: Options, *, further: bool) -> list[Loaded]:
         """An install is always a further unit."""
@@ -151,11 +168,13 @@ class Loader:
     def outlined(self, units: Sequence[Unit], options: Options) -> list[Loaded]:
         """Discovered units and installs. One that has an outline is not loaded any further."""
         for unit in units:
-            if unit.outline and unit not in self._outlines:
+            if unit.outline and unit not in self._outlines and not self._stand_in(unit):
                 self._outlines[unit] = Unit(f"{unit.kind} outline", unit.path, unit.outline)
         loaded = self.load([self._outlines.get(u, u) for u in units], options, further=False)
         return [
-            Loaded(unit, each.facts, further=False, awaits=options) if unit.outline else each
+            Loaded(unit, each.facts, further=False, awaits=options)
+            if unit in self._outlines
+            else each
             for unit, each in zip(units, loaded, strict=True)
         ]
 
@@ -173,14 +192,14 @@ class Loader:
         return self._loaded.get((key, None)) or self._loaded.get((key, options))
 
     def _load(self, unit: Unit, options: Options, further: bool) -> Loaded:
-        context = self.context(options)
+        context = self.context(options, unit)
         is_file = unit.role is Role.PLAIN and not further and self.workspace.is_file(unit.path)
         batch = f"{parent(unit.path)}/*" if is_file else unit.label
         facts: list[object] | None = None
         with self.registry.failures.guard(f"{unit.kind} {unit.label}"):
             facts = [
                 fact.in_unit(unit.label, fact.batch or batch) if type(fact) is Resource else fact
-                for fact in _contained(unit, context)
+                for fact in self._stand_in(unit) or _contained(unit, context)
                 if not (further and self._is_uncommitted(fact))
             ]
         if facts is None:
@@ -191,6 +210,10 @@ class Loader:
         key = identity(unit) if further else unit
         self._loaded[key, options if context.options_read else None] = loaded
         return loaded
+
+    def _stand_in(self, unit: Unit) -> list[object] | None:
+        """A unit with an outline is spared as a whole, and any other by its references."""
+        return self.sparing.stand_in(unit, [unit.path]) if self.sparing and unit.outline else None
 
     def _is_uncommitted(self, fact: object) -> bool:
         """Flux and Argo CD read from git, and so never see an ignored file."""
@@ -225,6 +248,7 @@ class Context(Struct, frozen=True):
     _options: Options
     _open: tuple[str, ...]
     options_read: list[bool]
+    _unit: Unit | None
 
     @property
     def workspace(self) -> Workspace:
@@ -251,6 +275,9 @@ class Context(Struct, frozen=True):
         if isinstance(path, str) and self._loader.left_out.exclusions.matches(join(path, "_")):
             namespace = getattr(reference, "namespace", None)
             return [Gap(f"Folder/{path}", "it is excluded", namespace=namespace, listed=False)]
+        sparing = None if self._open else self._loader.sparing
+        if sparing and self._unit and (facts := sparing.for_reference(self._unit, reference, key)):
+            return facts
         inner = replace(self, _open=(*self._open, key))
         registry = self._loader.registry
         facts = registry.first("cluster_auditor_load", reference=reference, context=inner)

@@ -13,6 +13,7 @@ class Listing:
     `taken` are the `files` that sources took to make up larger units, and `blank` those that were
     read and hold nothing of Kubernetes. `uses` gives the paths that a kustomization names.
     `unplaced` are the units that no cluster of the config file takes, if `--cluster` skips them.
+    `spared` are the paths of the units that nothing asked for depends on, and that were not loaded.
     """
 
     files: Sequence[str] = ()
@@ -22,4 +23,5 @@ class Listing:
     uses: Mapping[str, Sequence[str]] = field(default_factory=dict)
     blank: Collection[str] = ()
     unplaced: Sequence[Unit] = ()
+    spared: Collection[str] = ()
     skipped: Mapping[str, str] = field(default_factory=dict)  # why each is not the user's

@@ -48,6 +48,7 @@ class Request(Struct, frozen=True):
     upkeep: Upkeep | None = None
     no_ignores: bool = False
     with_paths: bool = False
+    lists_gaps: bool = False  # also those that a change does not reach
     vary: bool = field(default_factory=lambda: not os.environ.get(NO_VARY_VARIABLE))
 
 

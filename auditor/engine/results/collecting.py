@@ -13,7 +13,7 @@ from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.grouping.scope import Scope
 from auditor.engine.results.edits import place_edit
 from auditor.engine.results.field_names import field_name
-from auditor.engine.results.grading import assumption_of, flags_of, reported_level
+from auditor.engine.results.grading import assumption_of, flags_of, may_be_doubted, reported_level
 from auditor.engine.results.repeats import distinct, without_repeats
 from auditor.engine.results.suppression import Suppressions
 from auditor.external.cache import digest
@@ -33,6 +33,7 @@ class Results:
         self._repeats: Counter[tuple[object, ...]] = Counter()
         self._suppressed: set[tuple[object, ...]] = set()
         self._guessed_members: dict[str, set[str]] = {}
+        self.doubted: list[tuple[Assembled, Finding]] = []
 
     @property
     def suppressed(self) -> int:
@@ -82,6 +83,8 @@ class Results:
         repeat = (assembled.cluster.name, owner or object(), *key)
         self._repeats[repeat] += 1
         key = (*key, self._repeats[repeat])
+        if may_be_doubted(found, assembled.cluster):
+            self.doubted.append((assembled, found))
         if self._suppressions and self._suppressions.hide(rule, field, deciding):
             self._suppressed.add(key)
             return

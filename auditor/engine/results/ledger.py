@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.grouping.scope import Scope
 from auditor.engine.loading.loader import Loaded
 from auditor.engine.project.request import Project
-from auditor.findings.coverage import FILE, Coverage, Covered, Ending, Whereabouts
+from auditor.findings.coverage import FILE, UNREACHED, Coverage, Covered, Ending, Whereabouts
 from auditor.findings.report import Omission
 from auditor.model.cluster import grouped
 from auditor.model.gaps import Gap
@@ -125,6 +126,8 @@ class Ledger:
                 yield replace(best, kind=FILE, path=path, variant="", objects=_count(own, path))
             elif path in listing.skipped:
                 yield Covered(FILE, path, Ending.EXCLUDED, listing.skipped[path])
+            elif path in listing.spared:
+                yield Covered(FILE, path, Ending.EXCLUDED, UNREACHED)
             elif self._some_clusters:
                 yield Covered(FILE, path, Ending.EXCLUDED, "`--cluster` leaves it out")
             else:
@@ -144,7 +147,8 @@ class Ledger:
         if any(_is_about(o, earlier) for o in omissions if o.message not in earlier.open_before):
             return False
         readers = [loaded for path in paths for loaded in self._readers_of(path)]
-        if not readers and any(entry.path in paths for entry in self.unread()):
+        unread = chain(self._project.listing.spared, (entry.path for entry in self.unread()))
+        if not readers and any(path in paths for path in unread):
             return False
         is_seen = any(_holds(loaded, earlier.object) for loaded in readers)
         # What does not build may not even show which files it would have read.

@@ -1,0 +1,136 @@
+"""Tells from its words alone whether a unit that is not loaded may bear on loaded objects."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+
+from auditor.documents.fields import Field
+from auditor.model.cluster import grouped
+from auditor.model.near_miss import is_typo
+from auditor.model.resources import Resource
+from auditor.sources.bearing import Bearing, bearings
+
+_COMMENT = re.compile(r"(?m)^[ \t]*#.*")
+_WORD = re.compile(r"[a-z0-9][\w.-]*\w|[a-z0-9]")
+_NAME = re.compile(
+    r"""(?m)(?:^[ -]{0,2}name|releasename|nameoverride|nameprefix|nodeport|clusterip|balancerip"""
+    r"""|metadata["']?:(?s:.{0,400}?)[\s{,"']name)["']?:[ \t]*(?:&\S+ )?["']?([\w.-]*)"""
+)
+_IDENTITY = re.compile(
+    r"""(?:\bkind|\n {0,2}namespace|apiversion|chart|image|repository|url)["']?:[ \t]*([^\s,]+)"""
+    r"""|- (\S+/\S+)"""
+)
+_KIND = re.compile(r"""\bkind["']?:[ \t]*["']?(\w+)""")
+_UNKNOWN = re.compile(r"\{\{|\$\{")
+_ADDRESS = re.compile(r"\d+(\.\d+){3}")
+# Others match or contend for the values below these keys.
+_CLAIMING = frozenset({"labels", "host", "hosts", "hostnames", "hostname", "nodePort", "hostPort"})
+_ON_EVERYTHING = ("managed-by", "heritage", "version", "chart")
+
+
+class Text:
+    """What a unit's files say, in lower case."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._text = _COMMENT.sub("", "\n".join(texts).replace("\\n", "\n")).lower()
+
+    @cached_property
+    def words(self) -> set[str]:
+        return _words(self._text)
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Those that its objects are likely to get or to be called after, and fixed addresses."""
+        return {name.strip("-.") for name in _NAME.findall(self._text)} - {""}
+
+    def has_any(self, parts: Iterable[str]) -> bool:
+        return any(part.lower() in self._text for part in parts)
+
+    def is_a(self, bearing: Bearing) -> bool:
+        return not bearing.identities.isdisjoint(self._identities)
+
+    @cached_property
+    def _identities(self) -> set[str]:
+        named = _WORD.findall(" ".join(map(" ".join, _IDENTITY.findall(self._text))))
+        runs = {run for word in (*named, *self.names) for run in _runs(word)}
+        return runs | {f"kind:{kind}" for kind in _KIND.findall(self._text)}
+
+
+class Interests:
+    """What some objects define and refer to. `text` is what they are made from."""
+
+    def __init__(self, objects: Sequence[Resource], askers: Sequence[Resource], text: Text) -> None:
+        self._text = text
+        self._names = {name for item in objects for name in _WORD.findall(item.name.lower())}
+        self._defined = self._names | {word for item in objects for word in _claims(item)}
+        said = (*(item.root for item in objects), *(f for item in askers for f in _sources(item)))
+        self._said = {word for field in said for word in words_at(field)}
+        self._referred = {run for word in self._said for run in _runs(word)}
+
+    def concerning(self, others: Sequence[Text]) -> Collection[Text]:
+        """Those that may bear on these objects, or these on them."""
+        # Perhaps with a typo.
+        defined = self._defined | _typos({w for o in others for w in o.words}, self._names)
+        referred = self._referred | _typos({n for o in others for n in o.names}, self._said)
+        naming = {other for other in others if defined & other.words}
+        found = naming | {other for other in others if referred & other.names}
+        words = self._said.union(self._text.words, *(other.words for other in found))
+        for bearing in bearings():
+            # What a controller names is most likely its Service or its settings.
+            parts = (self._text, *naming) if bearing.controls else (self._text,)
+            if any(part.is_a(bearing) for part in parts):
+                return others
+            if not bearing.users and bearing.mentions & self._text.words:
+                return others
+            if not bearing.users or bearing.users & words:
+                found.update(o for o in others if o.is_a(bearing) or bearing.mentions & o.words)
+        return found
+
+
+def words_at(field: Field) -> set[str]:
+    return _words(" ".join(str(leaf.value) for leaf in field.leaves()).lower())
+
+
+def _words(text: str) -> set[str]:
+    """A name with dots also counts by its parts, as `db` in `db.shop.svc`."""
+    words = set(_WORD.findall(text))
+    return words | {part for word in words if "." in word for part in word.split(".")}
+
+
+def _runs(word: str) -> Iterator[str]:
+    """A release and an operator put their own words around a name."""
+    yield word
+    parts = word.split("-")[:8]
+    for start in range(len(parts)):
+        yield from ("-".join(parts[start:end]) for end in range(start + 1, len(parts) + 1))
+
+
+def _claims(item: Resource) -> Iterator[str]:
+    """The labels, hosts, ports and addresses by which others may meet it."""
+    for leaf in item.root.leaves():
+        text, path = str(leaf.value).lower(), leaf.path[len(item.root.path) :]
+        is_claim = path[:2] == ("spec", "selector") or not _CLAIMING.isdisjoint(path)
+        if is_claim and not str(path[-1]).endswith(_ON_EVERYTHING):
+            yield from _WORD.findall(_UNKNOWN.split(text)[0])[:1]
+        elif item.kind == "Service":
+            yield from (address[0] for address in _ADDRESS.finditer(text))
+
+
+def _sources(asker: Resource) -> Iterator[Field]:
+    """Where it takes files, values and variables from. The rest may list every application."""
+    leaves = asker.spec.leaves()
+    return (
+        leaf for leaf in leaves if any(str(step).endswith(("From", "Ref")) for step in leaf.path)
+    )
+
+
+def _typos(words: set[str], meant: set[str]) -> set[str]:
+    """Those of the words that are a typo for one that is meant."""
+    by_length = grouped(((word, set(word)) for word in words), lambda pair: len(pair[0]))
+    return {
+        word
+        for name, letters in ((name, set(name)) for name in meant if len(name) > 2)
+        for length in range(len(name) - 2, len(name) + 3)
+        for word, own in by_length.get(length, ())
+        if len(letters ^ own) <= 4 and is_typo(word, name)
+    }

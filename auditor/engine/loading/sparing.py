@@ -1,0 +1,87 @@
+"""Leaves charts unrendered and folders unbuilt until something needs them."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from msgspec import Struct
+
+from auditor.engine.loading.reach import Reach
+from auditor.engine.project.request import Project
+from auditor.sources.bearing import may_deploy
+from auditor.sources.references import ChartReference, FolderReference, Reference, RemoteChart
+from auditor.sources.units import Includes, Unit
+
+UnitName = tuple[str, str, str]
+
+
+def name_of(unit: Unit) -> UnitName:
+    """It stays the same when the unit's values change."""
+    return unit.kind, unit.path, unit.variant
+
+
+class Spared(Struct, frozen=True):
+    """A fact that stands for a render or build. `given` is the text of what it would be given."""
+
+    given: str
+
+
+class Needs:
+    """What must be loaded. It only grows, and the two sides of a `diff` share it.
+
+    A unit is needed if it is one of the `units`, reads an asked path, or is written in `paths`.
+    """
+
+    def __init__(self, is_asked: Callable[[str], bool]) -> None:
+        self._is_asked = cache(is_asked)
+        self.units: set[UnitName] = set()
+        self.paths: set[str] = set()
+        self.everything = False
+
+    def asks_for(self, paths: Iterable[str]) -> bool:
+        return any(map(self._is_asked, paths))
+
+    def add(self, unit: Unit, reads: Iterable[str]) -> None:
+        """With the releases that it holds."""
+        self.units.add(name_of(unit))
+        self.paths.update(reads)
+
+    def include(self, unit: Unit, reads: Iterable[str]) -> bool:
+        is_named = self.everything or name_of(unit) in self.units or unit.path in self.paths
+        return is_named or self.asks_for((unit.path, *reads))
+
+
+class Sparing:
+    """Decides for one side. `reads` has what each unit that it was asked about may read."""
+
+    def __init__(self, project: Project, needs: Needs) -> None:
+        self.needs, self.reach = needs, Reach(project)
+        self.reads: dict[UnitName, frozenset[str]] = {}
+        self._deploying: dict[str, bool] = {}
+
+    def for_reference(self, unit: Unit, reference: Reference, content: str) -> list[object] | None:
+        if isinstance(reference, ChartReference):
+            chart = reference.chart
+            name = chart.name if isinstance(chart, RemoteChart) else ""
+            content = f"chart: {name}\nreleaseName: {reference.release}\n{content}"
+        elif not isinstance(reference, FolderReference):
+            return None
+        return self.stand_in(unit, self.reach.starts_of(reference), content)
+
+    def stand_in(self, unit: Unit, starts: Iterable[str], given: str = "") -> list[object] | None:
+        """Facts in the place of the unit's chart or folder, unless that must be loaded."""
+        if self.needs.everything:
+            return None
+        reads, name = self.reach.of(starts), name_of(unit)
+        self.reads[name] = self.reads.get(name, frozenset()) | reads
+        if self.needs.include(unit, reads):
+            self.needs.add(unit, reads)
+            return None
+        # With all deployers loaded, what is deployed and where is decided as in a whole audit.
+        if any(map(self._deploys, reads)):
+            return None
+        return [Spared(given), Includes(reads)]
+
+    def _deploys(self, path: str) -> bool:
+        if path not in self._deploying:
+            self._deploying[path] = may_deploy(self.reach.text(path))
+        return self._deploying[path]

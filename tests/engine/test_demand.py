@@ -1,0 +1,245 @@
+"""A narrowed run or a diff renders only what it concerns, and says what a whole one would."""
+
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML, YAMLError
+
+from auditor.engine.grouping import demand
+from auditor.engine.loading import loader
+from auditor.external.programs import Program
+from tests.builders import ingress, pool, resource, service, text, workload
+from tests.git import git
+
+SAMPLES = Path(__file__).parents[2] / "samples"
+BYSTANDERS = ("aspen", "bison", "cedar", "dingo", "eagle")
+FLUX = "kustomize.toolkit.fluxcd.io/v1"
+
+
+def application(name, namespace=None):
+    labels = {"app": name}
+    namespace = namespace or name
+    return [
+        workload(name, namespace=namespace, labels=labels),
+        service(name, namespace=namespace, selector=labels),
+    ]
+
+
+def folder(name, *objects):
+    files = {"kustomization.yaml": "resources: [all.yaml]\n", "all.yaml": text(*objects)}
+    return {f"apps/{name}/{file}": content for file, content in files.items()}
+
+
+def synced(name, path, **spec):
+    source = {"kind": "GitRepository", "name": "flux-system"}
+    spec = {"path": path, "sourceRef": source, "prune": True, "interval": "1h", **spec}
+    return resource(FLUX, "Kustomization", name, "flux-system", spec=spec)
+
+
+def flux_repository(**folders):
+    folders = {name: application(name) for name in BYSTANDERS} | folders
+    files = {"cluster/apps.yaml": text(*(synced(name, f"./apps/{name}") for name in folders))}
+    for name, objects in folders.items():
+        files |= folder(name, *objects)
+    return files
+
+
+def chart(name, *objects):
+    return {
+        f"charts/{name}/Chart.yaml": f"apiVersion: v2\nname: {name}\nversion: 1.0.0\n",
+        f"charts/{name}/templates/all.yaml": text(*objects),
+    }
+
+
+def charts(**own):
+    every = {name: application(name) for name in BYSTANDERS} | own
+    return {k: v for name, objects in every.items() for k, v in chart(name, *objects).items()}
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """How many renders and builds there were, by program."""
+    counts, run = Counter(), Program.run
+
+    def counted(program, arguments, *rest, **options):
+        counts[Path(program.path).name] += arguments[0] in ("template", "build")
+        return run(program, arguments, *rest, **options)
+
+    monkeypatch.setattr(Program, "run", counted)
+    return counts
+
+
+@pytest.fixture
+def unspared(cli, monkeypatch):
+    def run(*arguments):
+        with monkeypatch.context() as patch:
+            patch.setattr(demand, "MIN_SPARED", 10**6)
+            return cli(*arguments, "--format", "json")
+
+    return run
+
+
+WEB = application("web", "shop")
+TYPO = [WEB[0], service(selector={"app": "wbe"})]
+
+
+@pytest.mark.parametrize(("objects", "found"), [(WEB, 0), (TYPO, 1)], ids=["healthy", "faulty"])
+def test_one_folder_of_a_flux_repository_is_built_alone(audit, runs, objects, found):
+    run = audit(flux_repository(web=objects), "apps/web/all.yaml")
+    assert len(run.findings) == found
+    assert runs["kustomize"] == 1 + found  # a fix is tried
+
+
+def test_one_chart_of_a_collection_is_rendered_alone(audit, runs):
+    assert audit(charts(web=WEB), "charts/web/templates/all.yaml").code == 0
+    assert runs["helm"] == 1
+
+
+DENY_ALL = resource(
+    "networking.k8s.io/v1", "NetworkPolicy", "deny", spec={"podSelector": {}, "ingress": []}
+)
+BALANCED = service(type="LoadBalancer", loadBalancerIP="10.9.9.9")
+ELSEWHERE = {
+    "a Service that selects its old labels": (
+        [workload(labels={"app": "wbe"})],
+        [service("front", {"app": "web"})],
+    ),
+    "a route to a port that it lacks": (WEB, [ingress(port=81)]),
+    "a route that misspells its name": (
+        application("storefront", "shop"),
+        [ingress("storefrnot")],
+    ),
+    "the pods that it selects": (
+        [service("front", {"app": "web"}, target="htp")],
+        [WEB[0]],
+    ),
+    "a pool that lacks its address": ([WEB[0], BALANCED], [pool("lan", "10.0.0.0/28")]),
+    "a policy that shuts it in": ([*WEB, ingress()], [DENY_ALL]),
+}
+
+
+@pytest.mark.parametrize(("own", "other"), ELSEWHERE.values(), ids=ELSEWHERE)
+def test_what_bears_on_it_is_loaded(audit, unspared, own, other):
+    run = audit(flux_repository(own=own, other=other), "apps/own/all.yaml")
+    assert run.findings
+    assert run.findings == unspared("check", "apps/own/all.yaml").findings
+
+
+def test_an_absence_is_confirmed_against_the_rest(audit, unspared):
+    """Nothing in the release's text shows that it may make the Service."""
+    chart = {"spec": {"chart": "thing", "sourceRef": {"kind": "HelmRepository", "name": "far"}}}
+    release = resource("helm.toolkit.fluxcd.io/v2", "HelmRelease", "thing", spec={"chart": chart})
+    run = audit(flux_repository(own=[ingress("api")], other=[release]), "apps/own/all.yaml")
+    assert (run.findings, run.gaps) == ([], unspared("check", "apps/own/all.yaml").gaps)
+    assert run.gaps
+
+
+def test_variables_from_another_folder_are_loaded(audit):
+    settings = resource("v1", "ConfigMap", "settings", "flux-system", data={"APP": "wbe"})
+    files = flux_repository(own=[WEB[0], service(selector={"app": "${APP}"})], other=[settings])
+    taking = {"substituteFrom": [{"kind": "ConfigMap", "name": "settings"}]}
+    others = (synced(name, f"./apps/{name}") for name in (*BYSTANDERS, "other"))
+    files["cluster/apps.yaml"] = text(synced("own", "./apps/own", postBuild=taking), *others)
+    assert audit(files, "apps/own/all.yaml").code == 1
+
+
+def test_a_library_chart_brings_its_users(audit):
+    files = charts(web=[WEB[0]])
+    files["charts/web/Chart.yaml"] += (
+        "dependencies: [{name: lib, version: 1.0.0, repository: 'file://../lib'}]\n"
+    )
+    files["charts/web/templates/service.yaml"] = '{{ include "lib.service" . }}'
+    files["charts/lib/Chart.yaml"] = "apiVersion: v2\nname: lib\nversion: 1.0.0\ntype: library\n"
+    defined = '{{ define "lib.service" }}\n' + text(TYPO[1]) + "{{ end }}"
+    assert audit(files | {"charts/lib/templates/_service.tpl": defined}, "charts/lib").code == 1
+
+
+@pytest.fixture
+def change(write, cli):
+    def run(old, new, *flags):
+        write(old)
+        git("init", "--quiet")
+        git("add", ".")
+        git("commit", "--quiet", "--message", "Start")
+        for name in old.keys() - new.keys():
+            Path(name).unlink()
+        write(new)
+        return cli("diff", "HEAD", "--format", "json", *flags)
+
+    return run
+
+
+def test_a_diff_builds_each_side_of_what_changed(change, runs):
+    moved = [WEB[0], service(ports=[{"port": 81, "targetPort": "http"}])]
+    run = change(flux_repository(web=WEB), flux_repository(web=moved))
+    assert run.report["comparison"]["network"]
+    assert (runs["kustomize"], run.gaps) == (2, [])
+
+
+def test_a_diff_that_reaches_no_unit_passes_and_says_so(change, cli, runs):
+    assert change(charts(), charts() | {"README.md": "Hello\n"}).code == 0
+    assert "would add 10 files that the change does not reach" in cli("diff", "HEAD").stdout
+    assert not runs["helm"]
+
+
+def test_a_strict_diff_loads_everything(change, runs):
+    change(charts(), charts() | {"README.md": "Hello\n"}, "--strict")
+    assert runs["helm"] == len(BYSTANDERS)
+
+
+ROUTED = flux_repository(web=WEB, front=[ingress()])
+UNDEPLOYED = flux_repository() | folder("web", *TYPO)
+CHANGES = {
+    "a Service is renamed": (ROUTED, ROUTED | folder("web", *application("site", "shop"))),
+    "a folder is deleted": (ROUTED, flux_repository(front=[ingress()])),
+    "a faulty folder is deployed": (UNDEPLOYED, flux_repository(web=TYPO)),
+    "a fault is mended": (flux_repository(web=TYPO), flux_repository(web=WEB)),
+    "a folder is no longer excluded": (
+        flux_repository(web=TYPO) | {"cluster-auditor.toml": 'exclude = ["apps/web"]\n'},
+        flux_repository(web=TYPO) | {"cluster-auditor.toml": ""},
+    ),
+    "a chart breaks": (charts(web=WEB), charts(web=TYPO)),
+}
+
+
+@pytest.mark.parametrize(("old", "new"), CHANGES.values(), ids=CHANGES)
+def test_a_diff_says_what_a_whole_one_would(change, unspared, old, new):
+    def said(run):
+        comparison = run.report["comparison"]
+        return run.code, run.findings, comparison["gone"], comparison["network"]
+
+    run = change(old, new)
+    assert any(said(run))
+    assert said(run) == said(unspared("diff", "HEAD"))
+
+
+def split_samples():
+    """The broken samples that are a few plain objects."""
+    for broken in sorted(SAMPLES.glob("*/broken")):
+        files = sorted(path for path in broken.rglob("*") if path.is_file())
+        texts = [path.read_text() for path in files if path.suffix == ".yaml"]
+        is_plain = len(texts) == len(files) and not any("{{" in each for each in texts)
+        if is_plain and all("kind:" in each and "Kustomization" not in each for each in texts):
+            with suppress(YAMLError):
+                objects = [item for each in texts for item in YAML(typ="safe").load_all(each)]
+                yield pytest.param(list(filter(None, objects)), id=broken.parent.name)
+
+
+@pytest.mark.parametrize("objects", list(split_samples()))
+def test_every_rule_gets_the_objects_that_it_needs(audit, unspared, monkeypatch, objects):
+    """With each object in a unit of its own, a rule that relates them needs words or a bearing.
+
+    Plain files stand in for folders here, which saves the builds.
+    """
+    whole = audit({f"{n}.yaml": text(item) for n, item in enumerate(objects)})
+
+    def stand_in(self, unit):
+        return self.sparing and self.sparing.stand_in(unit, [unit.path])
+
+    monkeypatch.setattr(loader.Loader, "_stand_in", stand_in)
+    monkeypatch.setattr(demand, "MIN_SPARED", 0)
+    places = (p for f in whole.findings for p in (f["location"], *f["related"]))
+    for path in sorted({place["path"] for place in places}):
+        assert audit({}, path).findings == unspared("check", path).findings, path
