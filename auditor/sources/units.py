@@ -141,6 +141,11 @@ class Unit(Struct, frozen=True, eq=False):
         return f"{self.path} ({self.variant})" if self.variant else self.path
 
 
+def given(facts: Iterable[object]) -> Callable[[LoadContext], Iterable[object]]:
+    """The `load` of a unit whose facts are known already."""
+    return lambda _: facts
+
+
 class Includes(Struct, frozen=True):
     """A fact: these files and folders were read as part of the unit, so none is audited alone."""
 

@@ -208,6 +208,22 @@ def test_patches_are_applied(audit, patch):
     assert audit(helmfile(patch)).summary == [f"{MISSING[0]} helmfile.yaml:1"]
 
 
+def test_a_patch_that_only_a_modelled_chart_refuses_is_not_checked(audit):
+    values = "{controllers: {web: {containers: {app: {image: {repository: web, tag: '1'}}}}}}"
+    state = f"""
+        releases:
+          - name: web
+            chart: oci://ghcr.io/bjw-s-labs/helm/app-template
+            version: 4.1.2
+            values: [{values}]
+            jsonPatches:
+              - target: {{version: v1, kind: Deployment, name: web}}
+                patch: [{{op: remove, path: /spec/revisionHistoryLimit}}]
+    """
+    run = audit({"helmfile.yaml": state})
+    assert (run.verdicts, "only a render can tell" in run.stdout) == ([], True)
+
+
 @pytest.mark.parametrize(
     ("chart", "pulled"),
     [

@@ -6,6 +6,7 @@ from functools import partial
 from auditor.api import Cluster, Gap, LoadContext, Unit, hookimpl
 from auditor.findings.rule import InfrastructureRules
 from auditor.sources.references import content_key
+from auditor.sources.units import given
 from auditor_plugins.deployers.argocd.model import GROUP, Application
 from auditor_plugins.deployers.argocd.syncing import ANNOTATIONS, applier
 
@@ -40,8 +41,7 @@ def cluster_auditor_follow(cluster: Cluster, context: LoadContext) -> Iterator[U
         made = list(generate(resource, own, context.workspace))
         applications += [item for item in made if isinstance(item, Application)]
         if gaps := [item for item in made if isinstance(item, Gap)]:
-            load = partial(_given, gaps)
-            yield Unit("ApplicationSet", resource.source, load, variant=resource.name)
+            yield Unit("ApplicationSet", resource.source, given(gaps), variant=resource.name)
     # Generated Applications name paths that the templates alone did not show.
     uses += [use for application in applications for use in application.repository_uses()]
     own = OwnRepository(context.workspace, uses)
@@ -61,7 +61,3 @@ def cluster_auditor_follow(cluster: Cluster, context: LoadContext) -> Iterator[U
             applier=applier(application),
             takes=tuple(own.path(path) for url, path in named if path and own.holds(url)),
         )
-
-
-def _given(gaps: list[Gap], _: LoadContext) -> list[Gap]:
-    return gaps

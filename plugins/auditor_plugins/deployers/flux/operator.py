@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 
 from msgspec import Struct
 
-from auditor.api import Accounts, Cluster, Field, Gap, LoadContext, Resource, Unit, per_cluster
+from auditor.api import Accounts, Cluster, Field, Gap, Resource, Unit, per_cluster
 from auditor.model.releases import Release
 from auditor.sources.references import content_key
 from auditor.sources.repositories import OwnRepository
+from auditor.sources.units import given
 from auditor_plugins.deployers.flux.kinds import BOOTSTRAPPED, OPERATOR, REFERRED_TO
 
 _ACTION = re.compile(r"<<.*?>>")
@@ -51,15 +51,11 @@ def _unit(kind: str, owner: Resource, facts: list[object], written: Field) -> Un
     return Unit(
         kind,
         owner.source,
-        partial(_given, facts),
+        given(facts),
         variant=owner.name,
         revision=content_key(written),
         accounts_for=Accounts.NOTHING,
     )
-
-
-def _given(facts: list[object], _: LoadContext) -> list[object]:
-    return facts
 
 
 def _templated(resource_set: Resource, own: OwnRepository) -> Iterator[object]:

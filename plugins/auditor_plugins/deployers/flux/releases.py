@@ -1,11 +1,9 @@
 """A HelmRelease: its chart, its values and its post-renderers."""
 
 import hashlib
-import re
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from auditor.api import (
     ChartReference,
@@ -14,7 +12,6 @@ from auditor.api import (
     Gap,
     LoadContext,
     MayDeploy,
-    OverlayReference,
     RemoteChart,
     Resource,
     Unit,
@@ -22,10 +19,8 @@ from auditor.api import (
 from auditor.documents.fields import is_unresolved
 from auditor.documents.workspace import join
 from auditor.model.appliers import Applier
-from auditor.model.gaps import Unreadable
-from auditor.model.releases import Release
+from auditor.sources.patching import post_rendered
 from auditor.sources.paths import missing_path, misspelt_path
-from auditor.sources.references import ModelledChart
 from auditor_plugins.deployers.flux.artifacts import (
     Packing,
     SourceArtifact,
@@ -111,7 +106,9 @@ def release_unit(resource: Resource, cluster: Cluster, sources: Sources) -> Unit
                 rendered, chart.where, needed, artifact, workspace, resource.id, chart.name
             )
             rendered = list(packed)
-        facts = _post_rendered(resource, list(rendered), context)
+        steps = spec["postRenderers"]
+        overlays = tuple(filter(None, (step["kustomize"] for step in steps)))
+        facts = post_rendered(rendered, overlays, steps, resource.id, context)
         yield from facts
         yield from faults
         if hidden and any(isinstance(fact, Resource) for fact in facts):
@@ -190,30 +187,3 @@ def _chart(release: Resource, cluster: Cluster, sources: Sources) -> _Chart:
 
 def _out_of_reach(name: Field, obstacle: str) -> RemoteChart:
     return RemoteChart("", name.text, obstacle=obstacle)
-
-
-def _patched_kinds(overlay: Field) -> Iterator[str]:
-    """Empty for a patch that may be for any kind."""
-    yield from (patch["kind"].text for patch in overlay["patchesStrategicMerge"])
-    for entry in (*overlay["patches"], *overlay["patchesJson6902"]):
-        named = [] if entry["target"] else re.findall(r"(?m)^kind: *(\w+)", entry["patch"].text)
-        yield from named or [entry["target"]["kind"].text]
-
-
-def _post_rendered(release: Resource, facts: list[object], context: LoadContext) -> list[object]:
-    overlays = tuple(filter(None, (step["kustomize"] for step in release.spec["postRenderers"])))
-    kinds = [kind for overlay in overlays for kind in _patched_kinds(overlay)]
-    facts = [fact.with_patches(kinds) if isinstance(fact, Release) else fact for fact in facts]
-    resources = tuple(fact for fact in facts if isinstance(fact, Resource))
-    if not (overlays and resources):
-        return facts
-    reference = OverlayReference(resources, overlays, release.spec["postRenderers"], release.id)
-    patched = context.load(reference)
-    refusal = next((fact for fact in patched if isinstance(fact, Unreadable)), None)
-    if refusal and any(isinstance(fact, ModelledChart) for fact in facts):
-        # The patch may need a field that the model leaves out.
-        reason = "its chart is remote, and only a render can tell whether its patches apply"
-        gap = Gap(release.id, reason, "pass `--fetch`", refusal.at)
-        asked = (replace(fact, rendered=False) for fact in facts if isinstance(fact, Release))
-        return [*asked, replace(gap, namespace=resources[0].namespace)]
-    return [*(fact for fact in facts if not isinstance(fact, Resource)), *patched]

@@ -12,7 +12,6 @@ from auditor.api import (
     FolderReference,
     Gap,
     LoadContext,
-    OverlayReference,
     Reference,
     RemoteChart,
     Resource,
@@ -24,6 +23,7 @@ from auditor.documents.derived import combine, merge
 from auditor.documents.workspace import join
 from auditor.model.appliers import HELM
 from auditor.sources.charts import in_repositories, remote_chart
+from auditor.sources.patching import post_rendered
 from auditor.sources.paths import missing_file
 from auditor.sources.references import KUSTOMIZATION_FILES
 from auditor_plugins.deployers.helmfile.files import Files, is_unknown, shown
@@ -68,11 +68,7 @@ def release_unit(
     extra = release.items("dependencies")
 
     def changes(facts: Sequence[object], context: LoadContext) -> Iterator[object]:
-        resources = tuple(fact for fact in facts if isinstance(fact, Resource))
-        if resources and given.overlays:
-            patched = context.load(OverlayReference(resources, given.overlays, origin, subject))
-            facts = [*(fact for fact in facts if not isinstance(fact, Resource)), *patched]
-        for fact in facts:
+        for fact in post_rendered(facts, given.overlays, origin, subject, context):
             if isinstance(fact, Resource) and namespace and not fact.namespace:
                 yield fact.in_namespace(namespace)
             else:

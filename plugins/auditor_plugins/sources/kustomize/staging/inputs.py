@@ -1,10 +1,8 @@
 """Finds what an entry names, or records why it cannot be had."""
 
 import difflib
-import os
 import posixpath
 from collections.abc import Iterator
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,6 +13,7 @@ from auditor.documents.sealed import SealedError, seal_of
 from auditor.documents.source import LimitError
 from auditor.documents.workspace import is_within, join, parent
 from auditor.external.errors import UnavailableError
+from auditor.external.git_ignores import GitIgnores
 from auditor.model.gaps import PODS_AND_SERVICES, Unreadable
 from auditor.sources.manifests import unreadable
 from auditor.sources.paths import (
@@ -34,7 +33,7 @@ from auditor_plugins.sources.kustomize.remote.store import open_remote
 # Tells a path that is wrong from one that only this checkout lacks.
 
 
-def excuse(workspace: Workspace, path: str) -> tuple[str, str] | None:
+def _excuse(workspace: Workspace, path: str) -> tuple[str, str] | None:
     """Why a missing path may exist where the kustomization is built, and a remedy."""
     if is_unresolved(path):
         return "holds a variable", "audit the output of the tool that fills it in"
@@ -42,16 +41,12 @@ def excuse(workspace: Workspace, path: str) -> tuple[str, str] | None:
         return "is in kubespray's key store, which is never opened", "accept this gap"
     if in_empty_submodule(workspace, path):
         return "is in a submodule that is not checked out", CHECK_OUT_SUBMODULES
-    if _is_ignored(workspace, path):
+    ignores, real = GitIgnores(workspace), workspace.real_path(path)
+    if ignores.matches(real) or ignores.matches(real, folder=True):
         return "is ignored by git and not in this checkout", "create it before the audit"
     if any(workspace.is_file(join(parent(path), name)) for name in _encrypted_names(path)):
         return "is kept only in encrypted form", "decrypt it before the audit"
     return None
-
-
-def _on_disk(workspace: Workspace, path: str) -> Path:
-    # Not `Path.resolve`, which raises on a loop of links.
-    return Path(os.path.normpath(workspace.root / workspace.real_path(path)))
 
 
 def _encrypted_names(path: str) -> Iterator[str]:
@@ -59,31 +54,6 @@ def _encrypted_names(path: str) -> Iterator[str]:
     stem, _, suffix = name.rpartition(".")
     for mark in ("enc", "encrypted", "sops", "age", "gpg", "secret"):
         yield from (f"{name}.{mark}", f"{stem}.{mark}.{suffix}")
-
-
-def _is_ignored(workspace: Workspace, path: str) -> bool:
-    from pathspec import GitIgnoreSpec
-
-    steps = _on_disk(workspace, path).relative_to(workspace.boundary).parts
-    # The nearest .gitignore with a matching line decides.
-    for depth in reversed(range(len(steps))):
-        ignore_file = workspace.from_boundary("/".join((*steps[:depth], ".gitignore")))
-        try:
-            spec = GitIgnoreSpec.from_lines(_text(workspace, ignore_file).splitlines())
-        except ValueError:
-            continue
-        below = "/".join(steps[depth:])
-        for candidate in (below, f"{below}/"):
-            if (verdict := spec.check_file(candidate).include) is not None:
-                return verdict
-    return False
-
-
-def _text(workspace: Workspace, path: str) -> str:
-    try:
-        return workspace.read(path).text
-    except InputError:
-        return ""
 
 
 # The entries.
@@ -168,7 +138,7 @@ class Inputs:
         elif files.pin is None and self.context.options.is_written(path):
             remedy = "audit a checkout that has it"
             leave_out(scope, subject, WRITTEN_AT_DEPLOY_TIME, remedy, at, supplies)
-        elif files.pin is None and (why := excuse(files.workspace, path)):
+        elif files.pin is None and (why := _excuse(files.workspace, path)):
             scope.plan.read.update([] if alias else [path])
             leave_out(scope, subject, f"{alias or 'it'} {why[0]}", why[1], at, supplies)
         else:
