@@ -29,6 +29,8 @@ ASKED = [
     (20, "container_manager: docker", "note", "cri-dockerd"),
     (20, "a: b", "warning", "without `ansible_host`"),
     (20, "kubelet_custom_flags: [--network-plugin=cni]", "error", "--network-plugin"),
+    (20, "peer_with_router: true", "warning", "switches NAT off"),
+    (21, CONTAINERD, "note", "65535 files"),
     (21, "a: b", "note", "`kubelet_authorization_mode_webhook` from false to true"),
     (21, "kube_memory_reserved: 1Gi", "note", "no longer given"),
     (21, "kube_feature_gates: [TTLAfterFinished=true]", "error", "TTLAfterFinished"),
@@ -61,12 +63,14 @@ ASKED = [
     (31, "deploy_netchecker: true", "note", "deploy_netchecker"),
     (31, "kubelet_static_pod_path: /a", "error", "kubelet_static_pod_path"),
     (31, "ssh_bastion_confing__name: a", "note", "ssh_bastion_confing__name"),
+    (31, CILIUM, "note", "500M of memory"),
     (31, "a: b", "note", "etcd to 3.6"),
 ]
 NOT_ASKED = [
     (19, ENCRYPTS + "kube_encryption_algorithm: aescbc", "secretbox"),
     (19, "kube_encrypt_secret_data: false", "secretbox"),
     (19, CONTAINERD + "crio_registries: [docker.io]", "must be mappings"),
+    (20, "peer_with_router: true\nnat_outgoing: false", "NAT"),
     (20, "ansible_host: 192.0.2.1", "ansible_host"),
     (21, "kube_memory_reserved: 1Gi\nkube_reserved: true", "no longer given"),
     (21, "kube_feature_gates: [TTLAfterFinished=true]\nkube_version: v1.24.6", "TTLAfter"),
@@ -169,6 +173,12 @@ def test_saved_nodes_decide_what_is_asked_of_the_hosts(upgrade, saved, level, ha
         level == "warning"
     )
     assert ("Upgrade any host" in str(tasks(run))) == has_task
+
+
+def test_a_release_beyond_the_table_still_names_its_ansible(upgrade):
+    run = upgrade(inventory(), *step(32))
+    assert "Ansible core 2.19" in tasks(run)[0][0]
+    assert "Release/kubespray/2.32" in [entry["subject"] for entry in run.not_checked]
 
 
 def test_cert_managers_secrets_are_saved_once(upgrade):

@@ -34,6 +34,7 @@ _ANSIBLE = {
     "2.25": "2.16, from 2.16.4",
     "2.29": "2.17, from 2.17.3",
     "2.31": "2.18",
+    "2.32": "2.19",
 }
 _FEDORA, _DEBIAN = "Fedora (Linux )?", "Debian GNU/Linux "
 _RHEL = r"(CentOS|Red Hat Enterprise|Oracle Linux|Rocky|AlmaLinux)\D*"
@@ -60,12 +61,14 @@ _OTHER = {
         "Check that the hosts' names resolve: kubespray no longer writes them to /etc/hosts",
         "Replace the Ansible tag `master` with `control-plane` wherever you pass it",
     ),
+    "2.30": ("Keep the first host of `kube_control_plane` first; add new ones at the end",),
+    "2.32": ("Write switches as booleans, also after `-e`: that Ansible takes no text for one",),
 }
 _IGNORED_ERRORS = "kubeadm_ignore_preflight_errors"
 
 
 def host_tasks(inventory: Inventory) -> Iterator[Task]:
-    series = inventory.release.version.series
+    series = inventory.choice.version.series
     if ansible := _ANSIBLE.get(series):
         yield Task(f"Install the release's `requirements.txt`: it needs Ansible core {ansible}")
     for python, needed in versions.HOST_PYTHONS.items():

@@ -65,7 +65,7 @@ def tasks(inventory: Inventory, target: Target) -> Iterator[Task]:
         yield Task(f"Set `{KUBERNETES}: {kubernetes.field.text}`", kubernetes.field)
     is_known = release.version.series == inventory.choice.version.series
     is_new = all(step.kubespray_version != target.kubespray_version for step in target.earlier)
-    if target.moves_kubespray and is_known and is_new:
+    if target.moves_kubespray and is_new:
         yield from host_tasks(inventory)
     if not target.earlier and inventory["cert_manager_enabled"].is_on:
         text = "Save the Secrets in cert-manager's namespace, which each run deletes if it is on"
