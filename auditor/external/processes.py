@@ -30,7 +30,8 @@ _OFFLINE = {"GIT_ALLOW_PROTOCOL": "none"} | dict.fromkeys(
     ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), "http://127.0.0.1:0"
 )
 # Go's collector keeps every idle core busy, so processor time would grow with the machine.
-_FEW_THREADS = {"GOMAXPROCS": "2"}
+# It also starts at a small heap, which costs a short run a fifth of its time.
+_THRIFTY = {"GOMAXPROCS": "2", "GOGC": "400", "GOMEMLIMIT": "1GiB"}
 
 
 def run_process(
@@ -96,7 +97,7 @@ def _offline_environment(scratch: Path) -> dict[str, str]:
     # What helm and kubectl keep in the home folder is pointed away.
     private = ("KUBECONFIG", "HELM_CONFIG_HOME", "HELM_CACHE_HOME", "HELM_DATA_HOME")
     own = {name: str(scratch / name) for name in private}
-    return inherited | _OFFLINE | _FEW_THREADS | own
+    return inherited | _OFFLINE | _THRIFTY | own
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:

@@ -43,6 +43,7 @@ class Renderer:
         self._try_sample = partial(_sound_output, name, self._program, *sample)
         self._checks: dict[Callable[[], str], str | IncompleteError] = {}
         self._checking = Lock()
+        self._has_rendered = False
 
     @property
     def identity(self) -> str:
@@ -53,8 +54,10 @@ class Renderer:
     ) -> Render:
         """Run in a private folder that holds only these files."""
         outcome = _run(self._name, self._program, arguments, files, allowance)
-        if not (outcome.succeeded and outcome.stdout):
-            # Either says something of the input only if the program renders sound input.
+        if outcome.succeeded and outcome.stdout:
+            self._has_rendered = True
+        elif not self._has_rendered:
+            # Any other outcome says something of the input only if the program renders sound input.
             self._check(self._try_sample)
         if outcome.succeeded:
             return Render(outcome.stdout)

@@ -169,7 +169,9 @@ class Blanks(Struct, frozen=True, eq=False):
 
 
 class ReadsCapabilities(Struct, frozen=True):
-    """A fact: the unit's output depends on the cluster's version or APIs."""
+    """A fact: the unit's output depends on the cluster's version and the APIs that it `asks`."""
+
+    asks: Callable[[str], bool]
 
 
 class Tree:

@@ -19,7 +19,7 @@ from auditor_plugins.sources.dumps import loading as dumps
 from auditor_plugins.sources.dumps.drafts import Shared
 from auditor_plugins.sources.helm.parameters import read_parameters, set_arguments
 from auditor_plugins.sources.helm.ranges import in_range
-from auditor_plugins.sources.helm.rendering import steady
+from auditor_plugins.sources.helm.steadying import steady
 from auditor_plugins.sources.helm.syntax import only_definitions, statements
 from tests.inputs.file_readers import FILE_READERS
 

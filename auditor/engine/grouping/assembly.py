@@ -66,14 +66,11 @@ def _assemble(group: Group, units: list[Loaded], loader: Loader, options: Option
     given = [*_installed_versions(options, units), *_forced_versions(options)]
     given += [*_provided(group), *_nearby(group)]
     cluster = _build(group, units, given, loader.registry)
-    curious = {u for u in units if any(type(fact) is ReadsCapabilities for fact in u.facts)}
-    informed = _with_capabilities(options, cluster, units, curious) if curious else options
-    if informed != options:
-        again: dict[Loaded, Loaded] = {}
-        for further in (False, True):
-            batch = [loaded for loaded in units if loaded in curious and loaded.further is further]
-            fresh = loader.load([loaded.unit for loaded in batch], informed, further=further)
-            again |= dict(zip(batch, fresh, strict=True))
+    again: dict[Loaded, Loaded] = {}
+    for (informed, further), batch in _to_inform(options, cluster, units).items():
+        fresh = loader.load([loaded.unit for loaded in batch], informed, further=further)
+        again |= zip(batch, fresh, strict=True)
+    if again:
         units = [again.get(loaded, loaded) for loaded in units]
         cluster = _build(group, units, given, loader.registry)
     return Assembled(group, units, cluster, options, spared)
@@ -104,18 +101,27 @@ def _build(
     )
 
 
-def _with_capabilities(
-    options: Options, cluster: Cluster, units: Sequence[Loaded], curious: set[Loaded]
-) -> Options:
+def _to_inform(
+    options: Options, cluster: Cluster, units: Sequence[Loaded]
+) -> dict[tuple[Options, bool], list[Loaded]]:
+    """The units that ask for more than `options` say: by the answers, and if they are further."""
+    reads = {u: [fact for fact in u.facts if type(fact) is ReadsCapabilities] for u in units}
+    if not (curious := {loaded: facts for loaded, facts in reads.items() if facts}):
+        return {}
     version = cluster.setting(settings.KUBERNETES_VERSION)
     # What a chart itself defines or uses says nothing of the cluster before it is installed.
     others = [loaded for loaded in units if len(curious) > 1 or loaded not in curious]
     apis = {api for loaded in others for item in loaded.resources for api in _custom_apis(item)}
-    return replace(
-        options,
-        kubernetes_version=version.value if version else None,
-        api_versions=tuple(sorted(apis)),
-    )
+    batches: dict[tuple[Options, bool], list[Loaded]] = {}
+    for loaded, facts in curious.items():
+        informed = replace(
+            options,
+            kubernetes_version=version.value if version else None,
+            api_versions=tuple(sorted(api for api in apis if any(f.asks(api) for f in facts))),
+        )
+        if informed != options:
+            batches.setdefault((informed, loaded.further), []).append(loaded)
+    return batches
 
 
 def _custom_apis(resource: Resource) -> Iterator[str]:

@@ -165,6 +165,6 @@ def test_output_that_an_unresolved_variable_breaks_is_no_finding(load):
     assert "a variable in its values is unresolved" in facts.gap.reason
 
 
-def test_a_file_name_that_cannot_be_written(load):
-    archive = package(chart("app", {f"templates/{'x' * 300}.yaml": ""}))
-    assert load({"app.tgz": archive}, "app.tgz").gap.reason.endswith("file name too long")
+def test_a_file_name_that_no_disk_can_hold_is_rendered(load):
+    archive = package(chart("app", {f"templates/{'x' * 300}.yaml": config_map("{}")}))
+    assert load({"app.tgz": archive}, "app.tgz").names == ["settings"]

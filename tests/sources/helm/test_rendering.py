@@ -99,6 +99,25 @@ def test_the_clusters_version_and_apis_reach_the_templates(load):
     assert load({}).of(ReadsCapabilities)
 
 
+@pytest.mark.parametrize(
+    ("expression", "asked"),
+    [
+        (".Capabilities.KubeVersion.Minor", ""),
+        ('print "x.io/v1" .Capabilities.KubeVersion.Minor', ""),
+        ('.Capabilities.APIVersions.Has "x.io/v1"', "x.io/v1"),
+        ('.Capabilities.APIVersions.Has (printf "x.io/v1/%s" "W")', "x.io/v1/W"),
+        ('.Capabilities.APIVersions.Has (print "x.io/" "v1")', "x.io/v1 x.io/v1/W"),
+        ('.Capabilities.APIVersions.Has (printf "%s/v1" "x.io")', "x.io/v1 x.io/v1/W"),
+        ('"y.io/v1" | .Capabilities.APIVersions.Has', "y.io/v1"),
+        ("len .Capabilities.APIVersions", "x.io/v1 x.io/v1/W y.io/v1"),
+    ],
+)
+def test_a_chart_is_told_only_of_the_apis_that_it_may_ask_for(load, expression, asked):
+    data(load, expression)
+    (reads,) = load({}).of(ReadsCapabilities)
+    assert list(filter(reads.asks, ["x.io/v1", "x.io/v1/W", "y.io/v1"])) == asked.split()
+
+
 def test_a_chart_that_ignores_capabilities_does_not_ask_for_them(load):
     assert not load(APP).of(ReadsCapabilities)
 
@@ -151,9 +170,9 @@ def test_a_warm_run_renders_nothing_even_to_place_a_field(load, helm_calls):
         return place(field.locate()), trail(field)
 
     cold = audit()
-    assert len(helm_calls) == 4  # the true render, the marked one, a sample and a changed value
+    assert len(helm_calls) == 3  # the true render, the marked one and a changed value
     assert audit() == cold
-    assert len(helm_calls) == 4
+    assert len(helm_calls) == 3
 
 
 def test_an_edit_is_seen_despite_the_cache(load):

@@ -166,7 +166,7 @@ class _Loader:
         yield late
         yield Includes(frozenset(file.path for file in release.emitted_files.values()))
         if release.mentions(b"Capabilities") or release.layout.chart.metadata["kubeVersion"]:
-            yield ReadsCapabilities()
+            yield ReadsCapabilities(release.questions.asks)
         enabled = {release.layout.find(label)[0] for label, _ in release.output.parts}
         missing = list(self._dependency_gaps(release, {mount.chart for mount in enabled}))
         yield from missing
@@ -189,7 +189,7 @@ class _Loader:
             return
         # Helm also claims to serve removed APIs, so a chart that asks may pick one.
         asks = release.mentions(b"APIVersions")
-        for group in release.unserved if release.layout.chart.folder else ():
+        for group in release.questions.unserved_platforms if release.layout.chart.folder else ():
             reason = f"its objects of {group} are rendered only where that API is served"
             remedy = "audit it together with a CustomResourceDefinition of that API"
             gap = self._gap(reason, remedy, release.anchor(release.layout.mounts[0]))

@@ -11,7 +11,7 @@ from auditor.model.resources import UNKNOWN_NAMESPACE
 from auditor.model.schemas import stable_apis
 from auditor.model.versions import NEWEST_KUBERNETES
 from auditor.sources.units import UsageError
-from auditor_plugins.sources.helm.capabilities import asked_apis
+from auditor_plugins.sources.helm.capabilities import AskedApis, Questions, asked_apis
 from auditor_plugins.sources.helm.charts import Layout, Mount
 from auditor_plugins.sources.helm.files import ChartFile
 from auditor_plugins.sources.helm.offline_schema import OfflineSchemas
@@ -44,8 +44,8 @@ class Release:
     output: Output
     skipped: list[ChartFile]
     schemas: OfflineSchemas
+    questions: Questions
     schema_refusal: str = ""
-    unserved: tuple[str, ...] = ()  # groups that templates ask for in vain
 
     def mentions(self, word: bytes) -> bool:
         return _mentions(self.layout, self.values, word)
@@ -105,21 +105,20 @@ def render(reference: ChartReference, layout: Layout, context: LoadContext) -> R
         *(f"--set={assignment}" for assignment in reference.set_values),
         *(argument for item in values.parameters for argument in set_arguments(item.root.value)),
     ]
-    known = Version.parse(reference.kube_version) or context.options.kubernetes_version
-    unserved: frozenset[str] = frozenset()
-    if _mentions(layout, values, b"Capabilities"):
-        # Without a cluster, Helm knows the built-in groups but none of their kinds.
-        served = (*stable_apis(known), *context.options.api_versions, *reference.api_versions)
-        if not reference.api_versions:
-            asked = asked_apis(layout)
-            unserved = asked.platforms - {api.partition("/")[0] for api in served}
-            served += tuple(asked.assumed)
-        apis = sorted(set(filter(_API.fullmatch, served)))
-        arguments += [f"--api-versions={api}" for api in apis]
     contents = {name: file.data for name, file in files.items()}
     if values.defaults is not None:
         contents[DEFAULTS] = values.defaults
     given = tuple(file.data for file in values.given)
+    known = Version.parse(reference.kube_version) or context.options.kubernetes_version
+    questions = Questions((), (), ())
+    if _mentions(layout, values, b"Capabilities"):
+        # Without a cluster, Helm knows the built-in groups but none of their kinds.
+        served = {*stable_apis(known), *context.options.api_versions, *reference.api_versions}
+        asked = AskedApis() if reference.api_versions else asked_apis(layout)
+        unserved = sorted(asked.platforms - {api.partition("/")[0] for api in served})
+        texts = [*contents.values(), *given, " ".join(arguments).encode(errors="replace")]
+        questions = Questions(texts, served | asked.assumed, unserved)
+        arguments += [f"--api-versions={a}" for a in sorted(questions.served) if _API.fullmatch(a)]
     base = Job(renderer_for(context.cache), context.cache, contents, given, tuple(arguments))
     schemas = OfflineSchemas(
         {} if reference.skip_schema else layout.schemas,
@@ -136,9 +135,7 @@ def render(reference: ChartReference, layout: Layout, context: LoadContext) -> R
             f"Helm cannot apply a `--set` (or a `set` of the config file) to {layout.chart.name}; "
             "write each as `key=value`, with `\\,` for a comma, and set no key below a plain value"
         )
-    release = Release(
-        reference, layout, values, job, output, [], schemas, "", tuple(sorted(unserved))
-    )
+    release = Release(reference, layout, values, job, output, [], schemas, questions)
     if output.error.startswith(SCHEMA_REFUSED):
         release.schema_refusal, release.output = output.error, job.run()
     if release.lacks_dependencies:

@@ -1,10 +1,12 @@
 """Runs `helm template` on a private copy, through the cache."""
 
+import gzip
 import json
 import re
+import tarfile
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from threading import Lock
 from weakref import WeakKeyDictionary
 
@@ -12,69 +14,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.documents.encodings import decode
-from auditor.documents.go_templates import ACTION, STRING
 from auditor.documents.observations import observed
 from auditor.external.allowance import Allowance
 from auditor.external.cache import Cache, digest
 from auditor.external.renderers import Renderer, identity_of
+from auditor_plugins.sources.helm.steadying import steady
 
-# Replaces chance and the clock in templates, so that an audit is the same from run to run.
-
-
-def _first_of(character: str) -> str:
-    # The length is the last argument, as it is for the functions that this stands for.
-    return f'printf "%.[2]*[1]s" (repeat 4096 "{character}")'
-
-
-_REPLACEMENTS = {
-    "randAlphaNum": _first_of("x"),
-    "randAlpha": _first_of("x"),
-    "randAscii": _first_of("x"),
-    "randNumeric": _first_of("1"),
-    "uuidv4": '(print "aaaaaaaa-aaaa-4aaa-aaaa-aaaaaaaaaaaa")',
-    "now": '(toDate "2006-01-02T15:04:05Z07:00" "2020-01-01T12:00:00Z")',
-}
-_NAMES = "|".join(_REPLACEMENTS)
-_MENTION = re.compile(rf"\b(?:{_NAMES}|keys)\b".encode())
-_STRING_OR_FUNCTION = re.compile(rf"{STRING}|/\*(?s:.*)|(?<![\w.$])(?:{_NAMES})\b")
-_TOKEN = re.compile(rf"{STRING}|/\*(?s:.*)|'(?:\\.|[^'\\])'|(?<![\w.$])keys\b|[()|]|(?:\s-)?\}}\}}")
-
-
-def steady(template: bytes) -> bytes:
-    if not _MENTION.search(template):
-        return template
-    text = template.decode(errors="surrogateescape")
-    return ACTION.sub(_steady_action, text).encode(errors="surrogateescape")
-
-
-def _steady_action(action: re.Match[str]) -> str:
-    text = _STRING_OR_FUNCTION.sub(lambda found: _REPLACEMENTS.get(found[0], found[0]), action[0])
-    return _with_sorted_keys(text) if "keys" in text else text
-
-
-def _with_sorted_keys(action: str) -> str:
-    """`keys` gives another order on each run, so `sortAlpha` is piped after each call."""
-    calls_keys = [False]  # for the command at each depth of parentheses
-
-    def sorting(token: re.Match[str]) -> str:
-        text = token[0]
-        if text == "keys":
-            calls_keys[-1] = True
-        elif text == "(":
-            calls_keys.append(False)
-        elif text.strip() in ("|", ")", "}}", "-}}"):
-            text = f" | sortAlpha {text}" if calls_keys.pop() else text
-            if token[0] != ")" or not calls_keys:
-                calls_keys.append(False)
-        return text
-
-    return _TOKEN.sub(sorting, action)
-
-
-# Running Helm.
-
-_SECTION = "helm-renders-2"  # the number changes with the way that a job is run
+_SECTION = "helm-renders-3"  # the number changes with the way that a job is run
 _HEADER = re.compile(r"^---\n# Source: (.+)\n", re.MULTILINE)
+_ARCHIVE = "./chart.tgz"
 _UNPARSABLE = "templates/cluster-auditor-raw.yaml"
 _SAMPLE = (
     ("template", "sample", "--namespace=a", "--include-crds", "--kube-version=1.30.0", "./chart"),
@@ -151,14 +99,27 @@ class Job(Struct, frozen=True):
 
     def _run_helm(self) -> Output:
         values = {f"values-{index}.yaml": data for index, data in enumerate(self.values)}
-        copy = {
-            f"chart/{name}": steady(data) if "templates" in name.split("/") else data
-            for name, data in self.files.items()
-        }
-        files = copy | values
+        files = {_ARCHIVE: _packed(self.files), **values}
         render = self.helm.render(
-            ["template", *self.arguments, *(f"--values={name}" for name in values), "./chart"],
+            ["template", *self.arguments, *(f"--values={name}" for name in values), _ARCHIVE],
             files,
-            Allowance.for_rendering(sum(map(len, files.values()))),
+            Allowance.for_rendering(sum(map(len, (*self.files.values(), *self.values)))),
         )
         return Output(decode(render.stdout), render.refusal)
+
+
+def _packed(files: Mapping[str, bytes]) -> bytes:
+    """One file is staged far faster than hundreds. They are in the order that Helm walks them."""
+    blocks: list[bytes] = []
+    for name in sorted(files, key=lambda name: name.split("/")):
+        data = steady(files[name]) if "templates" in name.split("/") else files[name]
+        blocks += _header(name, len(data)), data, bytes(-len(data) % tarfile.BLOCKSIZE)
+    return gzip.compress(b"".join(blocks) + bytes(2 * tarfile.BLOCKSIZE), 0, mtime=0)
+
+
+@lru_cache(maxsize=4096)
+def _header(name: str, size: int) -> bytes:
+    # In an archive, Helm would take a backslash for the end of a folder's name.
+    member = tarfile.TarInfo("chart/" + name.replace("\\", "_"))
+    member.size = size
+    return member.tobuf(tarfile.GNU_FORMAT, "utf-8")
