@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from threading import Lock
 from typing import Any
 
 from auditor.documents.dialects import KUBECTL, Dialect
@@ -25,6 +27,8 @@ _SEPARATOR = re.compile(r"\n(?=---(?:\s|\Z))")
 _DIRECTIVE = r"(?m)^%(?:YAML|TAG) .*\n(?:[ \t]*+(?:#.*)?\n)*+\Z"
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\["\]])')
 _BLANKS = re.compile(r"\s*")
+_DEFINITION = "\nkind: CustomResourceDefinition\n"
+_building = Lock()
 
 
 class DocumentError(InputError):
@@ -90,7 +94,10 @@ def _parse_yaml(source: SourceFile, dialect: Dialect) -> Iterator[Document | Inp
         if ("%YAML" in text or "%TAG" in text) and (directive := re.search(_DIRECTIVE, text)):
             text = text[: directive.start()]
         try:
-            data = consume(text, builder)
+            if _DEFINITION in text:
+                data, overwritten = _definition(text, dialect)
+            else:
+                data, overwritten = consume(text, builder), builder.overwritten
         except YamlError as error:
             offset = start + min(error.offset, len(text.rstrip()))
             location = source.span(offset, offset + 1)
@@ -101,10 +108,22 @@ def _parse_yaml(source: SourceFile, dialect: Dialect) -> Iterator[Document | Inp
                 yield DocumentError(f"invalid YAML: {error.message}", location, text)
         else:
             if data is not None:
-                locator = TextLocator(
-                    source, start, start + len(text), dialect, builder.overwritten
-                )
+                locator = TextLocator(source, start, start + len(text), dialect, overwritten)
                 yield Document(data, locator)
+
+
+def _definition(text: str, dialect: Dialect) -> tuple[Any, list[Overwritten]]:
+    """These are large, and each render repeats them. Only the top, an object's identity, is new."""
+    with _building:
+        shared, overwritten = _built(text, dialect)
+    data = shared.copy() if isinstance(shared, dict) else shared
+    return data, [(data if holder is shared else holder, k, v) for holder, k, v in overwritten]
+
+
+@lru_cache(maxsize=64)
+def _built(text: str, dialect: Dialect) -> tuple[Any, list[Overwritten]]:
+    builder = ValueBuilder(dialect)
+    return consume(text, builder), builder.overwritten
 
 
 def _parse_json(source: SourceFile, dialect: Dialect) -> Iterator[Document | InputError]:

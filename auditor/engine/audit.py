@@ -178,7 +178,7 @@ class Audit:
         """Call it last. It cannot judge with only some clusters, nor in `unvaried` charts."""
         if not self._suppressions or self._request.clusters or self._ledger.has_failed:
             return
-        if not self._suppressions.has_any():
+        if not self._suppressions.has_unused():
             return
         known = self._registry.rules.values()
         unsure = {item.location.path for item in self._omissions.finished() if item.location}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pluggy
 
 from auditor import hooks
-from auditor.engine.errors import Failures
+from auditor.engine.errors import Failures, suggestion
 from auditor.findings.report import Format
 from auditor.findings.rule import InfrastructureRules, Rule
 from auditor.model.load_balancer import Balancer
@@ -114,10 +114,11 @@ class Registry:
                 self._enter(offer, plugin, rules)
         return _by_family(rules)
 
-    @cached_property
-    def rule_names(self) -> set[str]:
-        """Ids and families."""
-        return {name for rule in self.rules.values() for name in (rule.id, rule.family)}
+    def objection_to(self, name: str) -> str:
+        """Empty for a rule's id or family. Only another name imports the infrastructure rules."""
+        if name in _names(self.application_rules) or name in (known := _names(self.rules)):
+            return ""
+        return f"unknown rule or family `{name}`{suggestion(name, known)}"
 
     @cached_property
     def _rule_offers(self) -> list[tuple[str, Rule | InfrastructureRules]]:
@@ -130,6 +131,10 @@ class Registry:
             self.failures.add(f"plugin {plugin}", f"`{rule.id}` must be named `vendor/name`")
         else:
             rules[rule.id] = rule
+
+
+def _names(rules: dict[str, Rule]) -> set[str]:
+    return {name for rule in rules.values() for name in (rule.id, rule.family)}
 
 
 def _by_family(rules: dict[str, Rule]) -> dict[str, Rule]:

@@ -22,13 +22,13 @@ def fits(source):
 
 def read(source, folder):
     (folder / "c.toml").write_text(source)
-    return read_config(folder / "c.toml", folder, {"selector"})
+    return read_config(folder / "c.toml", folder, lambda name: "" if name == "selector" else "no")
 
 
 def test_schema_has_the_keys_that_the_reader_allows(tmp_path, monkeypatch):
     jsonschema.Draft7Validator.check_schema(SCHEMA)
     allowed = {}
-    monkeypatch.setattr(Table, "allow", lambda t, *keys, **_: allowed.update({t.keys: set(keys)}))
+    monkeypatch.setattr(Table, "allow", lambda t, *keys: allowed.update({t.keys: set(keys)}))
     read(EVERY_TABLE, tmp_path)
     described = {
         (): SCHEMA,
@@ -36,7 +36,6 @@ def test_schema_has_the_keys_that_the_reader_allows(tmp_path, monkeypatch):
         ("clusters", "a"): SCHEMA["definitions"]["cluster"],
         ("clusters", "a", "charts", 0): SCHEMA["definitions"]["chart"],
     }
-    del allowed["rules",]
     assert allowed == {keys: set(schema["properties"]) for keys, schema in described.items()}
 
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 from tests.builders import HEALTHY
+from tests.sources.helm.support import POD, SERVICE, chart
 
 
 def imported_by_check():
@@ -40,6 +41,15 @@ def test_healthy_manifests_import_nothing_that_traces_fixes_or_reads_other_input
         "auditor_rules.load_balancer.",
     )
     assert [name for name in imported_by_check() if name.startswith(waiting)] == []
+
+
+def test_a_config_file_or_a_varied_chart_imports_no_infrastructure_rule(write, monkeypatch):
+    monkeypatch.delenv("CLUSTER_AUDITOR_NO_VARY")
+    files = chart("app", {"templates/pod.yaml": POD, "templates/service.yaml": SERVICE})
+    write(files | {"cluster-auditor.toml": '[rules]\nselector = "warning"\n'})
+    modules = imported_by_check()
+    assert "auditor.engine.varying.trials" in modules
+    assert [name for name in modules if name.startswith("auditor_rules.cni")] == []
 
 
 def test_plain_manifests_import_no_renderer_and_no_loader_of_inventories(write):

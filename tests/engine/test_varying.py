@@ -125,6 +125,13 @@ def test_a_value_that_repeats_a_moved_one_is_no_fault(audit):
     assert audit(web(ingress("service.port", "ingress.port"))).summary == []
 
 
+def test_what_is_no_fault_of_a_template_is_not_shrunk(audit):
+    def renders(files):
+        return audit(web(files)).report["coverage"]["varied"][0]["renders"]
+
+    assert renders(ingress("service.port", "ingress.port")) == renders({})
+
+
 def test_a_fault_that_a_further_switch_cures_is_a_note(audit):
     port = "port: {{ if .Values.ingress.enabled }}http{{ else }}metrics{{ end }}"
     (found,) = audit(web({"templates/monitor.yaml": MONITOR.replace("port: http", port)})).findings

@@ -17,9 +17,20 @@ from auditor.model.core_kinds import WORKLOAD_KINDS, read_core_kinds
 from auditor.model.gaps import Gap
 from auditor.model.resources import Resource
 from auditor.model.settings import Claim, Strength
-from auditor.sources.units import Options, ReadsCapabilities, Role, Unit
+from auditor.sources.units import (
+    Blanks,
+    Includes,
+    LateFailures,
+    Options,
+    ReadsCapabilities,
+    Role,
+    Unit,
+)
+from auditor.sources.variations import Variable
 
 PROVIDED = "Provided/"
+# These say nothing of the cluster, which would count them as infrastructure.
+_OF_LOADING = Blanks, Includes, LateFailures, ReadsCapabilities, Variable
 _NOWHERE = Field.at(SourceFile("", "").start(), "flag")
 
 
@@ -80,7 +91,8 @@ def _build(
     group: Group, units: Sequence[Loaded], given: list[object], registry: Registry
 ) -> Cluster:
     facts = [*given, *registry.operators, *registry.balancers]
-    facts += (fact for loaded in units for fact in loaded.facts)
+    for loaded in units:
+        facts += (f for f in loaded.facts if type(f) is Resource or not isinstance(f, _OF_LOADING))
     snapshot = None
     if any(u.is_file and u.resources and u.resources[0].observed for u in units):
         from auditor.engine.grouping.snapshots import Snapshot

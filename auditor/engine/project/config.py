@@ -1,7 +1,7 @@
 """Reads and checks `cluster-auditor.toml`."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from msgspec import Struct, field
@@ -11,7 +11,6 @@ from auditor.documents.disk import read_file
 from auditor.documents.encodings import decode
 from auditor.documents.paths import relative_path
 from auditor.documents.source import Location
-from auditor.engine.errors import suggestion
 from auditor.engine.project.config_tables import Origin, Table
 from auditor.external.mirrors import Mirror
 from auditor.findings.finding import Level
@@ -64,7 +63,7 @@ class Config(Struct, frozen=True):
         return replace(flags, mirrors=flags.mirrors + self.mirrors)
 
 
-def read_config(path: Path, root: Path, rule_names: Collection[str]) -> Config:
+def read_config(path: Path, root: Path, objection_to: Callable[[str], str]) -> Config:
     """Paths in the file start at `root`. Raises `UsageError` with the file and line."""
     import tomllib
 
@@ -84,13 +83,14 @@ def read_config(path: Path, root: Path, rule_names: Collection[str]) -> Config:
     )
     baseline = top.get("baseline", str, "a file name")
     rules, clusters = top.table("rules"), top.table("clusters")
-    rules.allow(*rule_names, noun="rule or family")
+    for name in filter(objection_to, rules.data):
+        rules.fail(name, objection_to(name))
     return Config(
         exclude=top.texts("exclude"),
         accept_gaps=top.texts("accept-gaps"),
         clusters=tuple(_cluster(name, clusters.table(name)) for name in clusters.data),
         levels={name: LEVELS[rules.choice(name, LEVELS)] for name in rules.data},
-        ignores=tuple(_ignore(table, rule_names) for table in top.tables("ignore")),
+        ignores=tuple(_ignore(table, objection_to) for table in top.tables("ignore")),
         baseline=Path(relative_path(root / baseline)) if baseline else None,
         mirrors=tuple(_mirrors(top.table("mirrors"))),
         vary=top.get("vary", bool, "true or false") is not False,
@@ -133,13 +133,13 @@ def _cluster(name: str, table: Table) -> ClusterConfig:
     return ClusterConfig(name, paths, charts, options, provided, complete)
 
 
-def _ignore(table: Table, rule_names: Collection[str]) -> IgnoreConfig:
+def _ignore(table: Table, objection_to: Callable[[str], str]) -> IgnoreConfig:
     table.allow("rules", "objects", "paths", "reason")
     table.get("reason", str, "a string")
     rules, objects, paths = map(table.texts, ("rules", "objects", "paths"))
     for name in rules:
-        if name not in rule_names and name != "all":
-            table.fail("rules", f"unknown rule or family `{name}`{suggestion(name, rule_names)}")
+        if name != "all" and (objection := objection_to(name)):
+            table.fail("rules", objection)
     if not rules or not (objects or paths):
         table.fail("rules", "an ignore needs `rules`, and `objects` or `paths`")
     return IgnoreConfig(table.location("rules"), rules, objects, paths)

@@ -48,10 +48,10 @@ class Table(Struct, frozen=True):
         source = SourceFile(relative_path(origin.path, origin.root), origin.text)
         return source.whole_line(origin.line_of((*self.keys, key)))
 
-    def allow(self, *known: str, noun: str = "key") -> None:
+    def allow(self, *known: str) -> None:
         for key in self.data:
             if key not in known:
-                self.fail(key, f"unknown {noun} `{key}`{suggestion(key, known)}")
+                self.fail(key, f"unknown key `{key}`{suggestion(key, known)}")
 
     def get(self, key: str, kind: Any, description: str) -> Any:
         value = self.data.get(key)

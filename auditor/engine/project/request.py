@@ -114,7 +114,7 @@ def open_project(request: Request, registry: Registry) -> Project:
     for path in paths:
         if not path.is_relative_to(root):
             raise UsageError(f"{relative_path(path)} is outside the root, {relative_path(root)}")
-    config = read_config(config_path, root, registry.rule_names) if config_path else Config()
+    config = read_config(config_path, root, registry.objection_to) if config_path else Config()
     if not (is_edge_given or _names_paths(config)):
         roots = list(map(repository_of, dict.fromkeys(roots)))
         root = common_folder(roots)

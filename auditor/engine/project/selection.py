@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import overload
 
-from auditor.engine.errors import suggestion
 from auditor.engine.registry import Registry
 from auditor.findings.finding import Level
 from auditor.findings.rule import Rule
@@ -32,8 +31,8 @@ class Selection(Sequence[Rule]):
         self._registry, self._levels, self._compares = registry, levels or {}, compares
         self._select, self._ignore = select, ignore
         for name in (*select, *ignore):
-            if name not in (known := registry.rule_names):
-                raise UsageError(f"unknown rule or family `{name}`{suggestion(name, known)}")
+            if objection := registry.objection_to(name):
+                raise UsageError(objection)
         if select and not self and any(map(self._is_wanted, registry.rules.values())):
             raise UsageError("--select names only change rules, which `diff` and `upgrade` run")
 

@@ -59,8 +59,8 @@ class Suppressions:
         self._used |= hits
         return bool(hits)
 
-    def has_any(self) -> bool:
-        return any(self._all())
+    def has_unused(self) -> bool:
+        return any((at.path, at.line, name) not in self._used for at, name in self._all())
 
     def unused(
         self, known: Collection[Rule], ran: Collection[Rule], unsure: Collection[str]

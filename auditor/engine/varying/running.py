@@ -79,12 +79,11 @@ def vary(
     `checkpoint` is called between renders, and may raise to end the search.
     """
     path = package.variable.path
-    rules = tuple(rule for rule in registry.rules.values() if rule.broken_reference)
-    trials = Trials(package.variable, package.cluster, rules, registry, checkpoint)
+    trials = Trials(package.variable, package.cluster, registry, checkpoint)
     varied, culprit = Varied(path), f"varying the values of {path}"
     with trials.failures.guard(culprit):
         try:
-            outcome = _remembered(trials, rules)
+            outcome = _remembered(trials, registry)
             found = [each for seen in outcome.sightings for each in _findings(trials, seen)]
             varied = Varied(path, outcome.renders, found)
         except IncompleteError as error:
@@ -92,7 +91,8 @@ def vary(
     return replace(varied, failures=trials.failures.sorted())
 
 
-def _remembered(trials: Trials, rules: tuple[Rule, ...]) -> Outcome:
+def _remembered(trials: Trials, registry: Registry) -> Outcome:
+    rules = tuple(rule for rule in registry.application_rules.values() if rule.broken_reference)
     store, key = Cache(), digest(trials.variable.content, _edition(rules))
     if stored := store.get(_SECTION, key):
         with suppress(msgspec.DecodeError):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import Struct
 
 from auditor.documents.fields import Field
+from auditor.documents.source import Location
 from auditor.engine.varying.trials import Fault, Trials
 from auditor.findings.finding import Finding, Level
 from auditor.model.doubts import Unseen
@@ -71,7 +72,10 @@ class _Shrinker:
     def sightings(self, fault: Fault, seen: Variation) -> Iterator[Sighting]:
         """Findings of one fault that involve other templates may need other changes."""
         findings = _new(self._trials, fault, seen.changes).values()
-        for involved in dict.fromkeys(map(self._involved, findings)):
+        moves = tuple(change for change in seen.changes if change.moves)
+        # One render places them all, while each would take several to be shrunk.
+        worthwhile = (each for each in findings if self._is_templates_fault(each, moves))
+        for involved in dict.fromkeys(map(self._involved, worthwhile)):
             changes = self._shrunk(fault, involved, seen.changes)
             for index, finding in self._alike(fault, involved, changes).items():
                 if self._is_templates_fault(finding, changes):
@@ -122,15 +126,16 @@ class _Shrinker:
     def _is_templates_fault(self, finding: Finding, changes: _Changes) -> bool:
         """Not a sample among the values, nor a value that repeats one which was moved."""
         field = finding.at.field
-        lines = [field.locate()]
+        if not self._variable.is_template(field.locate().path) or self._variable.is_sample(field):
+            return False
+        lines: list[Location] = []
         moved = [change.argument.rpartition("=")[2] for change in changes if change.moves]
         if moved and not any(value in field.text for value in moved):
             lines += (location for location, _ in field.trail())
         elif not moved and (places := {change.argument for change in changes if change.places}):
             stated = (each for each in _namespaces(field) if each.text not in places)
             lines += (location for each in stated for location, _ in each.trail())
-        in_templates = all(self._variable.is_template(line.path) for line in lines)
-        return in_templates and not self._variable.is_sample(field)
+        return all(self._variable.is_template(line.path) for line in lines)
 
 
 def _namespaces(field: Field) -> list[Field]:

@@ -1,14 +1,14 @@
 """Audits one package alone, with some of its values changed."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
 from auditor.engine.errors import Failures
 from auditor.engine.grouping.assembly import Assembled, alone
+from auditor.engine.project.selection import Selection
 from auditor.engine.registry import Registry
 from auditor.engine.results.examination import Raised, examine
-from auditor.findings.rule import Rule
 from auditor.model.cluster import grouped
 from auditor.sources.variations import Change, Variable
 
@@ -31,16 +31,11 @@ class Trials:
     """Each set of changes is rendered once. Its methods raise `IncompleteError`."""
 
     def __init__(
-        self,
-        variable: Variable,
-        cluster: str,
-        rules: Collection[Rule],
-        registry: Registry,
-        checkpoint: Callable[[], None],
+        self, variable: Variable, cluster: str, registry: Registry, checkpoint: Callable[[], None]
     ) -> None:
         self.variable = variable
         self.failures = Failures()
-        self._cluster, self._rules, self._registry = cluster, rules, registry
+        self._cluster, self._rules, self._registry = cluster, Selection(registry), registry
         self._checkpoint = checkpoint
         self._done: dict[frozenset[Change], Trial | None] = {}
 
@@ -61,7 +56,8 @@ class Trials:
         if not (facts := self.variable.load(changes)):
             return None
         assembled = alone(self._cluster, self.variable.path, facts, self._registry)
-        findings = examine(self._rules, assembled.cluster, None, self.failures)[0]
+        rules = (r for r in self._rules.concerning(assembled.cluster) if r.broken_reference)
+        findings = examine(rules, assembled.cluster, None, self.failures)[0]
         return Trial(assembled, grouped(findings, self._fault))
 
     def _fault(self, raised: Raised) -> Fault:

@@ -76,7 +76,9 @@ def test_a_failure_while_locating_fails_the_audit(audit, shim):
 
 def test_a_failure_while_locating_gives_the_file_and_says_so(load, shim):
     shim('case "$*" in *--debug*) kill -9 $$;; esac')
-    facts = load(chart("app", {"templates/service.yaml": SERVICE}))
+    # With two lines that can write the field, only a render tells which did.
+    template = SERVICE + "    {{- if false }}\n    app: other\n    {{- end }}\n"
+    facts = load(chart("app", {"templates/service.yaml": template}))
     field = facts.only.spec["selector"]["app"]
     assert blame(field)[::2] == ("app/templates/service.yaml:1", "file")
     assert "as if it was killed" in field.trail()[0][1]

@@ -1,14 +1,18 @@
 """A chart with its subcharts, laid out as `helm template` wants it."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from msgspec import Struct
 
 from auditor.api import Field
 from auditor_plugins.sources.helm.files import ChartFile
+from auditor_plugins.sources.helm.syntax import DEFINITION, stated_kinds
 
-_SCHEMA = "values.schema.json"
+CRD = "CustomResourceDefinition"
+SCHEMA = "values.schema.json"
 _ALWAYS_READ = ("Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock", "values.yaml")
 
 
@@ -55,7 +59,7 @@ class Mount(Struct, frozen=True, eq=False):
 
     @property
     def schema_name(self) -> str:
-        return self.prefix + _SCHEMA
+        return self.prefix + SCHEMA
 
 
 class Layout:
@@ -74,10 +78,21 @@ class Layout:
                     self.templates[mount.prefix + name] = file
                 elif name.startswith("crds/") or name in _ALWAYS_READ:
                     self.essentials[mount.prefix + name] = file
-                elif name == _SCHEMA:
+                elif name == SCHEMA:
                     self.schemas[mount.prefix + name] = file
                 else:
                     self.extras[mount.prefix + name] = file
+
+    @cached_property
+    def definitions(self) -> set[str]:
+        """The templates that hold nothing but CustomResourceDefinitions."""
+        return {name for name, file in self.templates.items() if _only_defines_kinds(file)}
+
+    def without_definitions(self) -> "Layout":
+        lean = copy(self)
+        blanks = {name: ChartFile.holding(name, b"") for name in self.definitions}
+        lean.templates = self.templates | blanks
+        return lean
 
     @property
     def own_mounts(self) -> list[Mount]:
@@ -95,6 +110,11 @@ class Layout:
     def file(self, label: str) -> ChartFile | None:
         name = self.find(label)[1]
         return self.templates.get(name) or self.essentials.get(name)
+
+
+def _only_defines_kinds(file: ChartFile) -> bool:
+    text = file.source.text if CRD.encode() in file.data else ""
+    return stated_kinds(text) == {CRD} and not DEFINITION.search(text)
 
 
 def _mounts(mount: Mount) -> Iterator[Mount]:

@@ -1,7 +1,6 @@
 """What the object that asks for a release says of it, whether or not the chart renders."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
 
 from msgspec.structs import replace
 
@@ -15,7 +14,7 @@ from auditor.api import (
     Resource,
     Workspace,
 )
-from auditor.documents.fields import is_unresolved
+from auditor.documents.fields import descend, is_unresolved
 from auditor.model.gaps import Install
 from auditor.model.releases import Release
 from auditor.sources.references import UnfetchedChart
@@ -110,7 +109,7 @@ def declared_dependency(
     name = mount.entry
     if name is None or name.text != mount.chart.name or reference.hides_values:
         return
-    entry = reduce(Field.__getitem__, name.path[:-1], name.document.root)
+    entry = descend(name.document.root, name.path[:-1])
     namespace = known_namespace(reference)
     asker = Resource(entry, "", "Subchart", mount.scope[-1], namespace, source)
     values, address = _passed_down(mount, layers), entry["repository"].text
@@ -118,9 +117,4 @@ def declared_dependency(
 
 
 def _passed_down(mount: Mount, layers: list[Layer]) -> tuple[Field, ...]:
-    passed = (
-        reduce(Field.__getitem__, mount.scope[len(layer.scope) :], layer.root)
-        for layer in layers
-        if mount.scope[: len(layer.scope)] == layer.scope
-    )
-    return tuple(filter(None, passed))
+    return tuple(filter(None, (layer.at(mount.scope) for layer in layers)))

@@ -23,12 +23,9 @@ from auditor_plugins.sources.helm.refused_files import (
     SEE_HELM,
     refused_file,
 )
-from auditor_plugins.sources.helm.release import (
-    TEMPLATE_POSITION,
-    Release,
-    invalid_output_label,
-    known_namespace,
-)
+from auditor_plugins.sources.helm.release import Release, invalid_output_label, known_namespace
+from auditor_plugins.sources.helm.rendering import TEMPLATE_POSITION, UNDEFINED
+from auditor_plugins.sources.helm.syntax import CALL, DEFINITION
 
 _GIVE_VALUES = "pass `--values FILE` or `--set`, or add a `values-<env>.yaml` to the chart"
 _FORMAT_VERB = re.compile(r"%[-+#0-9.]*[a-zA-Z]")
@@ -142,7 +139,7 @@ def _template_failure(release: Release, positions: list[tuple[str, str]]) -> Fai
         message = _authors_message(release, error.partition("): ")[2])
         reason = f"it needs a value: {message}" if message else "it refuses its values"
         return _at_line(release, label, line, reason, _set_remedy(release, label, line))
-    undefined = re.search(r'(?:no template|template) "([^"]+)" (?:associated|not defined)', error)
+    undefined = UNDEFINED.search(error)
     if undefined and release.mentions(f'"{undefined[1]}"'.encode()):
         reason = f"the template includes `{undefined[1]}`, which is not defined"
         if release.lacks_dependencies:
@@ -224,9 +221,6 @@ def _remedy_for(key: str) -> str:
 
 # Tells whether a template may fail here only because Helm is not talking to the cluster.
 
-_DEFINITION = re.compile(r'\{\{-?\s*(?:define|block)\s+"([^"]+)"')
-_CALL = re.compile(r'\b(?:include|template)\s+(?:"([^"]+)"|\S)')
-
 
 def asks_cluster(release: Release, labels: Iterable[str]) -> bool:
     """Whether these templates, or any that they include, read what only the cluster knows."""
@@ -236,7 +230,7 @@ def asks_cluster(release: Release, labels: Iterable[str]) -> bool:
     pattern = re.compile(rf"\b({'|'.join(unknown)})\b")
     bodies: dict[str, str] = {}
     for template in release.layout.templates.values():
-        pieces = _DEFINITION.split(template.source.text)
+        pieces = DEFINITION.split(template.source.text)
         for name, body in zip(pieces[1::2], pieces[2::2], strict=True):
             bodies[name] = bodies.get(name, "") + body
     files = filter(None, map(release.layout.file, labels))
@@ -250,7 +244,7 @@ def asks_cluster(release: Release, labels: Iterable[str]) -> bool:
         )
         if pattern.search(code):
             return True
-        for called in _CALL.findall(code):
+        for called in CALL.findall(code):
             names = [called] if called else list(bodies)  # a computed name may be any
             pending += (bodies.pop(name, "") for name in names)
     return False

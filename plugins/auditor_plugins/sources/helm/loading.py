@@ -4,7 +4,7 @@ import dataclasses
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -37,7 +37,7 @@ from auditor.sources.units import LateFailures, ReadsCapabilities
 from auditor_plugins.sources.helm.assembly import Assembler, absence
 from auditor_plugins.sources.helm.blame.locator import RenderedLocator
 from auditor_plugins.sources.helm.blame.origins import Origins, Rendered
-from auditor_plugins.sources.helm.charts import Chart, Layout, Missing, Mount
+from auditor_plugins.sources.helm.charts import CRD, Chart, Layout, Missing, Mount
 from auditor_plugins.sources.helm.declared import (
     declared,
     declared_dependency,
@@ -49,12 +49,11 @@ from auditor_plugins.sources.helm.declared import (
 from auditor_plugins.sources.helm.failures import Failure, diagnose, invalid_output
 from auditor_plugins.sources.helm.release import Release, known_namespace, render
 from auditor_plugins.sources.helm.schema import RefusedValues, schema_facts
+from auditor_plugins.sources.helm.syntax import stated_kinds
 from auditor_plugins.sources.helm.variable import VariableChart
 
-_DEFINITION = re.compile(r"^kind: *CustomResourceDefinition", re.MULTILINE)
 _TEST_HOOKS = {"test", "test-success", "test-failure"}
 _POOLS = re.compile(r"address[-_]?pools|ipaddresspool\b", re.IGNORECASE)
-_KIND = re.compile(r"^kind: *[\"']?(\w+)", re.MULTILINE)
 
 
 def load_release(reference: ChartReference, context: LoadContext) -> list[object]:
@@ -136,29 +135,17 @@ class _Loader:
                 facts_of = partial(_varied_facts, self._context)
                 yield VariableChart(self._name, reference, layout, self._context, facts_of)
 
-    def objects_and_gaps(self, release: Release) -> Iterator[object]:
+    def varied(self, release: Release) -> Iterator[object]:
         """All that rules about references need of a release that renders."""
 
         def give_up(error: IncompleteError) -> None:
             raise error
 
-        enabled = {release.layout.find(label)[0].chart for label, _ in release.output.parts}
-        missing = list(self._dependency_gaps(release, enabled))
+        missing = list(self._dependency_gaps(release))
         yield from missing
-        origins, namespaces = Origins(release, give_up), Counter[str | None]()
-        for label, text in release.output.parts:
-            if release.layout.find(label)[0].chart.missing or _DEFINITION.search(text):
-                continue
-            for item in _parsed(label, text):
-                document = Document(
-                    item.data, RenderedLocator(Rendered(origins, label, text, item))
-                )
-                for found in resources_in(document, self._source):
-                    if not _is_test(found):
-                        namespace = self._namespace_of(found)
-                        namespaces[namespace] += 1
-                        yield found.in_namespace(namespace)
-        yield from self._left_out(release, missing, namespaces)
+        for fact in self._contents(Origins(release, give_up), missing):
+            if isinstance(fact, Gap) or (isinstance(fact, Resource) and fact.kind != CRD):
+                yield fact
 
     def _rendered(self, release: Release) -> Iterator[object]:
         late = LateFailures([])
@@ -167,11 +154,10 @@ class _Loader:
         yield Includes(frozenset(file.path for file in release.emitted_files.values()))
         if release.mentions(b"Capabilities") or release.layout.chart.metadata["kubeVersion"]:
             yield ReadsCapabilities(release.questions.asks)
-        enabled = {release.layout.find(label)[0] for label, _ in release.output.parts}
-        missing = list(self._dependency_gaps(release, {mount.chart for mount in enabled}))
+        missing = list(self._dependency_gaps(release))
         yield from missing
         for mount in release.layout.mounts:
-            if mount.chart.missing and mount in enabled:
+            if mount.chart.missing and mount in release.enabled:
                 yield from declared_dependency(
                     self._reference, mount, release.values.layers, self._source
                 )
@@ -187,14 +173,17 @@ class _Loader:
             is_explained = any(isinstance(fact, Unreadable) for fact in objections)
             yield from self._failed(release, diagnose(origins), is_explained)
             return
-        # Helm also claims to serve removed APIs, so a chart that asks may pick one.
-        asks = release.mentions(b"APIVersions")
         for group in release.questions.unserved_platforms if release.layout.chart.folder else ():
             reason = f"its objects of {group} are rendered only where that API is served"
             remedy = "audit it together with a CustomResourceDefinition of that API"
             gap = self._gap(reason, remedy, release.anchor(release.layout.mounts[0]))
             yield replace(gap, kinds=frozenset(), advisory=True)
-        namespaces = Counter[str | None]()
+        yield from self._contents(origins, missing)
+
+    def _contents(self, origins: Origins, missing: list[Gap]) -> Iterator[object]:
+        release, namespaces = origins.release, Counter[str | None]()
+        # Helm also claims to serve removed APIs, so a chart that asks may pick one.
+        asks = release.mentions(b"APIVersions")
         for fact in self._objects(origins):
             if not isinstance(fact, Resource):
                 yield fact
@@ -205,12 +194,7 @@ class _Loader:
                 yield dataclasses.replace(
                     fact, namespace=namespace, source=self._source, picks_api_version=picks
                 )
-        yield from self._left_out(release, missing, namespaces)
-
-    def _left_out(
-        self, release: Release, missing: list[Gap], namespaces: Counter[str | None]
-    ) -> Iterator[Gap]:
-        """Templates that need a `missing` dependency would write where most of the others do."""
+        # Templates that need a missing dependency would write where most of the others do.
         usual = max(namespaces, key=namespaces.__getitem__, default=self._namespace)
         for gap in missing[:1] if release.skipped else ():
             kinds = _kinds_left_out(release)
@@ -226,11 +210,12 @@ class _Loader:
             if definitions and definitions.editable:  # Helm copies crds/ as they are
                 yield from read_manifests(definitions.source, required=True)
                 continue
+            own = origins if name in layout.definitions else origins.without_definitions
             for item in parse(SourceFile(label, text)):
                 if isinstance(item, InputError):
                     yield from self._failed(origins.release, invalid_output(origins, label, text))
                 else:
-                    locator = RenderedLocator(Rendered(origins, label, text, item))
+                    locator = RenderedLocator(Rendered(own, label, text, item))
                     document = Document(item.data, locator)
                     resources = list(resources_in(document, self._source))
                     yield from resources
@@ -243,9 +228,9 @@ class _Loader:
             return self._namespace
         return None if UNKNOWN_NAMESPACE in written.upper() else resource.namespace
 
-    def _dependency_gaps(self, release: Release, enabled: set[Chart]) -> Iterator[Gap]:
+    def _dependency_gaps(self, release: Release) -> Iterator[Gap]:
         """One gap for all the dependencies that are missing for the same reason."""
-        layout = release.layout
+        layout, enabled = release.layout, {mount.chart for mount in release.enabled}
         # Even a disabled dependency may be the one whose named templates were wanted.
         all_count = release.output.error or release.skipped
         causes: dict[Missing, list[Mount]] = {}
@@ -304,13 +289,7 @@ class _Loader:
 
 
 def _varied_facts(context: LoadContext, release: Release) -> Iterator[object]:
-    return _Loader(release.reference, context).objects_and_gaps(release)
-
-
-@lru_cache(maxsize=512)
-def _parsed(label: str, text: str) -> list[Document]:
-    """Most templates write the same text in each variation."""
-    return [item for item in parse(SourceFile(label, text)) if isinstance(item, Document)]
+    return _Loader(release.reference, context).varied(release)
 
 
 def _parts(chart: Chart) -> list[str]:
@@ -324,7 +303,7 @@ def _parts(chart: Chart) -> list[str]:
 def _kinds_left_out(release: Release) -> frozenset[str] | None:
     """What skipped templates may supply. One that names no kind may write any."""
     files = [file for file in release.skipped if not file.path.endswith("NOTES.txt")]
-    written = [_KIND.findall(file.source.text) for file in files]
+    written = [stated_kinds(file.source.text) - {""} for file in files]
     kinds = frozenset(kind for some in written for kind in some)
     pods = {"Pod"} if kinds & WORKLOAD_KINDS else set()
     return kinds | pods if all(written) else None

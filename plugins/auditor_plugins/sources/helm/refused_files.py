@@ -1,7 +1,6 @@
 """Finds the line of a Chart.yaml, a values file or a parameter that Helm stops at."""
 
 import re
-from functools import reduce
 
 from msgspec import Struct
 
@@ -43,7 +42,7 @@ def refused_file(release: Release) -> Refusal | None:
         return _parameter(release)
     if mismatch := re.search(r"type mismatch on ([\w.-]+):", error):
         return _subchart_values(release, mismatch[1])
-    if large := re.search(r'file "(.+)" is larger than the maximum', error):
+    if large := re.search(r'file "(?:chart/)?(.+)" is larger than the maximum', error):
         file = (layout.extras | layout.essentials | layout.templates).get(large[1])
         at = Field.at(file.source.start(), "size") if file and file.editable else None
         reason = "Helm refuses a file of the chart for its size"
@@ -87,12 +86,7 @@ def _metadata(mount: Mount, error: str) -> Refusal | None:
 
 def _subchart_values(release: Release, name: str) -> Refusal:
     scopes = [mount.scope for mount in release.layout.mounts if mount.scope[-1:] == (name,)]
-    entries = (
-        reduce(Field.__getitem__, scope[len(layer.scope) :], layer.root)
-        for layer in reversed(release.values.layers)
-        for scope in scopes
-        if scope[: len(layer.scope)] == layer.scope
-    )
+    entries = (layer.at(scope) for layer in reversed(release.values.layers) for scope in scopes)
     wrong = next((entry for entry in entries if entry and not isinstance(entry.value, dict)), None)
     reason = f"Helm refuses the values of the subchart `{name}`, which are no mapping"
     at = wrong.key if wrong and not wrong.unresolved else None

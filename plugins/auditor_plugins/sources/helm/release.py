@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from auditor.api import ChartReference, Field, LoadContext, SourceFile, Version
@@ -17,17 +17,16 @@ from auditor_plugins.sources.helm.files import ChartFile
 from auditor_plugins.sources.helm.offline_schema import OfflineSchemas
 from auditor_plugins.sources.helm.parameters import set_arguments
 from auditor_plugins.sources.helm.rendering import Job, Output, renderer_for
-from auditor_plugins.sources.helm.syntax import only_definitions
+from auditor_plugins.sources.helm.skipping import without_failing
 from auditor_plugins.sources.helm.values import DEFAULTS, Values
 
-MAX_SKIPPED_TEMPLATES = 50
 SCHEMA_REFUSED = "Error: values don't meet the specifications of the schema"
 SET_REFUSED = "Error: failed parsing --set"
 
-TEMPLATE_POSITION = re.compile(r'(?:^|[\s(])([^\s"(]+/templates/[^\n:"]+):(\d+)')
 _INVALID_OUTPUT = re.compile(r"Error: YAML parse error on (.+?): ")
 _API = re.compile(r"[\w./-]+")  # Helm reads the flag as CSV, and fails on a quote
 _MAX_RELEASE_NAME = 53
+_WITH_CRDS = "--include-crds"
 
 
 @dataclass(eq=False)
@@ -46,6 +45,12 @@ class Release:
     schemas: OfflineSchemas
     questions: Questions
     schema_refusal: str = ""
+
+    def without_definitions(self) -> "Release":
+        """For further renders, of which CustomResourceDefinitions would take the most time."""
+        blanks = dict.fromkeys(self.layout.definitions, b"")
+        job = self.job.with_files(blanks).without_arguments(_WITH_CRDS)
+        return replace(self, layout=self.layout.without_definitions(), job=job)
 
     def mentions(self, word: bytes) -> bool:
         return _mentions(self.layout, self.values, word)
@@ -72,6 +77,10 @@ class Release:
                 SourceFile(chart if isinstance(chart, str) else "", "").start(), "chart"
             )
         return self.layout.chart.metadata["name"]
+
+    @cached_property
+    def enabled(self) -> set[Mount]:
+        return {self.layout.find(label)[0] for label, _ in self.output.parts}
 
     @cached_property
     def has_editable_templates(self) -> bool:
@@ -101,7 +110,7 @@ def render(reference: ChartReference, layout: Layout, context: LoadContext) -> R
     arguments = [
         _release_name(reference.release or layout.chart.name),
         f"--namespace={known_namespace(reference) or UNKNOWN_NAMESPACE}",
-        *(() if reference.skip_crds else ("--include-crds",)),
+        *(() if reference.skip_crds else (_WITH_CRDS,)),
         *(f"--set={assignment}" for assignment in reference.set_values),
         *(argument for item in values.parameters for argument in set_arguments(item.root.value)),
     ]
@@ -139,7 +148,9 @@ def render(reference: ChartReference, layout: Layout, context: LoadContext) -> R
     if output.error.startswith(SCHEMA_REFUSED):
         release.schema_refusal, release.output = output.error, job.run()
     if release.lacks_dependencies:
-        _skip_failing_templates(release)
+        rest = without_failing(layout, job, release.output)
+        release.job, release.output = rest.job, rest.output
+        release.skipped = [layout.templates[name] for name in rest.skipped]
     return release
 
 
@@ -150,23 +161,6 @@ def known_namespace(reference: ChartReference) -> str | None:
 def invalid_output_label(error: str) -> str | None:
     """Helm's name for the template whose output it could not parse."""
     return match[1] if (match := _INVALID_OUTPUT.match(error)) else None
-
-
-def _skip_failing_templates(release: Release) -> None:
-    """Leave out, one by one, the templates that fail for want of a dependency."""
-    while release.output.error and len(release.skipped) < MAX_SKIPPED_TEMPLATES:
-        error = release.output.error
-        position = TEMPLATE_POSITION.search(error)
-        # Parse errors and `required` are the chart's own affair.
-        if not position or error.startswith(("Error: parse error", "Error: execution error")):
-            return
-        name = release.layout.find(position[1])[1]
-        file = release.layout.templates.get(name)
-        if file is None or file in release.skipped:
-            return
-        release.skipped.append(file)
-        release.job = release.job.with_files({name: only_definitions(file.source.text).encode()})
-        release.output = release.job.run()
 
 
 def _versions_to_try(known: Version | None, constraint: str) -> Iterator[str]:

@@ -20,6 +20,9 @@ from auditor.external.cache import Cache, digest
 from auditor.external.renderers import Renderer, identity_of
 from auditor_plugins.sources.helm.steadying import steady
 
+TEMPLATE_POSITION = re.compile(r'(?:^|[\s(])([^\s"(]+/templates/[^\n:"]+):(\d+)')
+UNDEFINED = re.compile(r'template "([^"]+)" (?:associated|not defined)')
+
 _SECTION = "helm-renders-3"  # the number changes with the way that a job is run
 _HEADER = re.compile(r"^---\n# Source: (.+)\n", re.MULTILINE)
 _ARCHIVE = "./chart.tgz"
@@ -77,6 +80,9 @@ class Job(Struct, frozen=True):
 
     def with_arguments(self, *arguments: str) -> "Job":
         return replace(self, arguments=(*self.arguments, *arguments))
+
+    def without_arguments(self, *arguments: str) -> "Job":
+        return replace(self, arguments=tuple(a for a in self.arguments if a not in arguments))
 
     def raw(self) -> "Job":
         """A job that prints what each template wrote, whole and whether or not it is YAML.

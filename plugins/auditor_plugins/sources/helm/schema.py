@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from auditor.api import Field, Gap
 from auditor.model.gaps import Unreadable
-from auditor_plugins.sources.helm.charts import Mount
+from auditor_plugins.sources.helm.charts import SCHEMA, Mount
 from auditor_plugins.sources.helm.release import Release
 from auditor_plugins.sources.helm.values import holds_variable
 
@@ -167,7 +167,6 @@ def _unescaped(text: str) -> str:
 
 # Decides which of a schema's objections are findings, and finds their values lines.
 
-_SCHEMA = "values.schema.json"
 _MOST_NAMED = 5
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 
@@ -182,8 +181,7 @@ def schema_facts(release: Release, make_gap: MakeGap) -> Iterator[Gap | Unreadab
 
 def _facts(release: Release, make_gap: MakeGap) -> Iterator[Gap | Unreadable]:
     schemas, files = release.schemas, release.layout.schemas
-    in_use = {release.layout.find(label)[0] for label, _ in release.output.parts}
-    mounts = {mount.schema_name: mount for mount in (release.layout.mounts[0], *in_use)}
+    mounts = {mount.schema_name: mount for mount in (release.layout.mounts[0], *release.enabled)}
     unusable = {
         name: (fault.message, Field.at(fault.location, "syntax"))
         for name, fault in schemas.faults.items()
@@ -203,15 +201,14 @@ def _facts(release: Release, make_gap: MakeGap) -> Iterator[Gap | Unreadable]:
         if files[name].editable and name not in schemas.partial:
             yield Unreadable(message, at)
         else:
-            reason = f"the {_SCHEMA} of {mounts[name].chart.name} cannot be applied"
-            gap = make_gap(reason, "run `helm lint` on the chart", release.anchor(mounts[name]))
-            yield replace(gap, kinds=frozenset())  # every object is rendered all the same
+            reason = f"the {SCHEMA} of {mounts[name].chart.name} cannot be applied"
+            yield make_gap(reason, "run `helm lint` on the chart", release.anchor(mounts[name]))
     for name in schemas.partial:
         if files[name].editable and name in mounts and name not in unusable:
-            reason = f"its {_SCHEMA} refers to other schemas, which are never loaded"
+            reason = f"its {SCHEMA} refers to other schemas, which are never loaded"
             at = Field.at(files[name].source.start(), "schema")
             gap = make_gap(reason, "copy them into its `$defs`", at)
-            yield replace(gap, kinds=frozenset(), advisory=True)
+            yield replace(gap, advisory=True)
     yield from _judged(release, found, make_gap)
 
 
@@ -227,14 +224,14 @@ def _judged(
         at = written[0].key if written and path else _nearest(release, path)
         if _is_proven(release, path, violation, written):
             subject = f"`{name}`" if name else "the whole"
-            message = f"{_SCHEMA} refuses the values: {subject} {violation.clause}"
+            message = f"{SCHEMA} refuses the values: {subject} {violation.clause}"
             yield Unreadable(message, at, "Helm will not install the chart with these values")
         else:
             wanted[name] = at
     if wanted:
         names = [f"`{name}`" for name in wanted if name]
         listing = ", ".join(names[:_MOST_NAMED]) + (" and more" if names[_MOST_NAMED:] else "")
-        reason = f"its {_SCHEMA} needs " + (f"a value for {listing}" if names else "more values")
+        reason = f"its {SCHEMA} needs " + (f"a value for {listing}" if names else "more values")
         remedy = "" if release.reference.deployed else "pass `--values FILE` or `--set`"
         yield make_gap(reason, remedy, next(iter(wanted.values())))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -11,11 +12,14 @@ from auditor.documents.go_templates import ACTION
 HOLE = "\0"  # in a statement's `shape`, a character of an action that writes
 SILENT = "\1"  # a character of one that does not
 
+CALL = re.compile(r'\b(?:include|template)\s+(?:"([^"]*)"|\S)')
+DEFINITION = re.compile(r'\{\{-?\s*(?:define|block)\s+"([^"]+)"')
+
 _DEFINERS = ("define", "block")
 _OPENERS = ("if", "range", "with", *_DEFINERS)
 _KEYWORD = re.compile(r"(if|range|with|define|block|else|end|break|continue)\b")
 _ASSIGNMENT = re.compile(r"\$\w*\s*:?=")
-_CALL = re.compile(r'\b(?:include|template)\s+(?:"([^"]*)"|\S)')
+_KIND = re.compile(r"\nkind: *[\"']?(\w*)")
 _QUOTED = re.compile(r'"([^"]*)"')
 
 
@@ -43,10 +47,16 @@ class Statement(Struct, frozen=True, eq=False):
     @property
     def calls(self) -> list[str]:
         """The named templates that it includes; an empty name is one that is computed."""
-        return _CALL.findall(self.text) if HOLE in self.shape else []
+        return CALL.findall(self.text) if HOLE in self.shape else []
 
 
-def statements(source: SourceFile) -> Iterator[Statement]:
+@lru_cache(maxsize=512)
+def statements(source: SourceFile) -> list[Statement]:
+    """The releases of one chart share them."""
+    return list(_statements(source))
+
+
+def _statements(source: SourceFile) -> Iterator[Statement]:
     blocks: list[tuple[str, str]] = []
     for line in _logical_lines(source.text):
         shape, start, length = "", 0, 0
@@ -100,6 +110,11 @@ def _logical_lines(text: str) -> Iterator[list[tuple[int, str, bool]]]:
             line.append((action.start(), action[0], True))
             offset = action.end()
     yield line
+
+
+def stated_kinds(text: str) -> set[str]:
+    """Those of a template's objects. An empty one is computed."""
+    return set(_KIND.findall(f"\n{text}"))
 
 
 def only_definitions(text: str) -> str:

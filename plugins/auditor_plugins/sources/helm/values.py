@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from auditor.api import ChartReference, Field, InputError, SourceFile, Workspace, parse
 from auditor.documents.encodings import is_wide
-from auditor.documents.fields import is_unresolved
+from auditor.documents.fields import descend, is_unresolved
 from auditor_plugins.sources.helm.charts import Layout
 from auditor_plugins.sources.helm.files import ChartFile, unreadable_bytes
 from auditor_plugins.sources.helm.parameters import read_parameters, set_arguments
@@ -31,12 +31,16 @@ class Layer(Struct, frozen=True, eq=False):
     scope: tuple[str, ...] = ()
     peers: Sequence[Field] = ()
 
+    def at(self, scope: tuple[str, ...]) -> Field | None:
+        """What it gives the chart with this scope; `None` if it is another chart's."""
+        depth = len(self.scope)
+        return descend(self.root, scope[depth:]) if scope[:depth] == self.scope else None
+
     def swapped(self, job: Job, data: Any) -> Job:
         """The job with `data` in place of this layer."""
         if self.slot is None:
-            own = set(set_arguments(self.root.value))
-            others = tuple(argument for argument in job.arguments if argument not in own)
-            return replace(job, arguments=(*others, *set_arguments(data)))
+            others = job.without_arguments(*set_arguments(self.root.value))
+            return others.with_arguments(*set_arguments(data))
         content = _merged([data if peer is self.root else peer.value for peer in self.peers])
         if isinstance(self.slot, str):
             return job.with_files({self.slot: content})

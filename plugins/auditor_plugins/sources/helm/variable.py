@@ -13,6 +13,7 @@ from auditor_plugins.sources.helm.charts import Layout
 from auditor_plugins.sources.helm.release import Release, render
 from auditor_plugins.sources.helm.rendering import renderer_for
 from auditor_plugins.sources.helm.settings import Settings
+from auditor_plugins.sources.helm.syntax import stated_kinds
 from auditor_plugins.sources.helm.variations import offer
 
 _REFERRING = re.compile(
@@ -72,15 +73,17 @@ class VariableChart(Variable):
         return label if label in self._settings.templates else ""
 
     def templates_for(self, kind: str) -> set[str]:
-        writes = re.compile(rf"^kind: *[\"']?{re.escape(kind)}\b", re.MULTILINE)
-        return {name for name, text in self._settings.templates.items() if writes.search(text)}
+        return {
+            name for name, text in self._settings.templates.items() if kind in stated_kinds(text)
+        }
 
     def is_sample(self, field: Field) -> bool:
         if re.search(r"\btpl\b", field.locate().line_text):
             return True  # a value that is a template itself leaves no trail
-        lines = {(location.path, location.line) for location, _ in field.trail()}
-        entries = (entry.locate() for entry in self._settings.listed() if entry.text == field.text)
-        return any((entry.path, entry.line) in lines for entry in entries)
+        entries = [entry for entry in self._settings.listed() if entry.text == field.text]
+        steps = field.trail() if entries else ()  # it may take further renders
+        lines = {(location.path, location.line) for location, _ in steps}
+        return any((at.path, at.line) in lines for at in map(Field.locate, entries))
 
     def is_template(self, path: str) -> bool:
         return any(file.editable and file.path == path for file in self._layout.templates.values())
@@ -88,6 +91,10 @@ class VariableChart(Variable):
     @cached_property
     def _settings(self) -> Settings:
         return Settings(self._layout)
+
+    @cached_property
+    def _lean(self) -> Layout:
+        return self._layout.without_definitions()
 
     def _refusal(self, changes: Sequence[Change]) -> str:
         release = self._render(changes)
@@ -103,6 +110,6 @@ class VariableChart(Variable):
             skip_crds=any(name.startswith("crds/") for name in self._layout.essentials),
         )
         try:
-            return render(reference, self._layout, self._context)
+            return render(reference, self._lean, self._context)
         except UsageError:
             return None  # a key lies below a plain value

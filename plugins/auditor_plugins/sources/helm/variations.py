@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from auditor.external.cache import digest
 from auditor.sources.variations import Change, Offer, Variation
-from auditor_plugins.sources.helm.release import TEMPLATE_POSITION, invalid_output_label
+from auditor_plugins.sources.helm.release import invalid_output_label
+from auditor_plugins.sources.helm.rendering import TEMPLATE_POSITION
 from auditor_plugins.sources.helm.settings import Key, Settings, is_networking
 
 MAX_TRIES = 12  # renders to find the switches that a chart accepts together

@@ -1,7 +1,8 @@
 """Finds the entry of the values that feeds a rendered field.
 
 Candidates are entries whose text shows in the field. One that the template line names is taken
-at its word; any other is changed, and counts only if the change shows in a new render.
+at its word, as is the only source of a word. Any other is changed, and counts only if the change
+shows in a new render.
 """
 
 import re
@@ -12,15 +13,17 @@ from typing import Any
 from msgspec import Struct
 
 from auditor.api import Field
-from auditor.documents.fields import FieldPath
+from auditor.documents.fields import FieldPath, descend
 from auditor_plugins.sources.helm.release import Release
 from auditor_plugins.sources.helm.rendering import Output
 from auditor_plugins.sources.helm.values import Layer
 
-MAX_PROBES = 6  # renders for one field
+MAX_PROBES = 6  # candidates for one field
 
 _VALUES_PATH = re.compile(r"\.Values((?:\.\w+)+)")
 _WORD = re.compile(r"\w+")
+_PLAIN_WORD = re.compile(r"[A-Za-z0-9]{3,}")
+_BOOLEANS = ("true", "false")
 
 
 class Feed(Struct, frozen=True, eq=False):
@@ -32,10 +35,7 @@ class Feed(Struct, frozen=True, eq=False):
     by_key: bool = False
 
     def field(self, levels_up: int = 0) -> Field:
-        field = self.layer.root
-        for step in self.path[: len(self.path) - levels_up]:
-            field = field[step]
-        return field
+        return descend(self.layer.root, self.path[: len(self.path) - levels_up])
 
 
 class Question(Struct, frozen=True):
@@ -86,32 +86,62 @@ class Feeds:
         candidates = [feed for feed in self._entries if _may_feed(feed, question.field)]
         # The sort is stable, so among equals the strongest layer stays first.
         candidates.sort(key=promise, reverse=True)
-        for feed in candidates[:MAX_PROBES]:
+        likely = candidates[:MAX_PROBES]
+        for feed in likely:
             if is_named(feed) and not self._release.reference.set_values:
                 return feed
-            if self._changes(feed, question):
+            twins = [each for each in self._entries if each in likely and _are_twins(feed, each)]
+            if self._is_only_source(feed, question.field) or self._changes(feed, twins, question):
                 return feed
         return None
+
+    def may_give_key(self, field: Field) -> bool:
+        """Whether the field may be part of a mapping or a text of the values, written out whole."""
+        key, beside = field.key.text, descend(field.document.root, field.path[:-1]).value
+        return any(key in each for each in self._release.reference.set_values) or any(
+            (feed.text == key and feed.field(levels_up=1).value.keys() <= beside.keys())
+            if feed.by_key
+            else f"{key}:" in feed.text
+            for feed in self._entries
+        )
 
     @cached_property
     def _entries(self) -> list[Feed]:
         layers = reversed(self._release.values.layers)
         return [feed for layer in layers for feed in _entries(layer, layer.root, ())]
 
-    def _changes(self, feed: Feed, question: Question) -> bool:
-        changed = _altered(feed.text if feed.by_key else feed.field().value)
-        data = _replaced(feed.layer.root.value, feed.path, changed, feed.by_key)
-        output, path = feed.layer.swapped(self._release.job, data).run(), question.field.path
-        if not question.field.text:
+    @cached_property
+    def _input(self) -> bytes:
+        job = self._release.job
+        arguments = " ".join(job.arguments).encode(errors="replace")
+        return b"\n".join((*job.files.values(), *job.values, arguments)).lower()
+
+    def _is_only_source(self, feed: Feed, field: Field) -> bool:
+        """Whether it has a word that Helm is given nowhere else, as is usual for a typo."""
+        is_copy = feed.text == field.text and feed.path[-1:] == field.path[-1:]
+        # A number may also be a sum.
+        words = (word for word in _PLAIN_WORD.findall(feed.text) if is_copy or not word.isdigit())
+        return any(self._input.count(word.lower().encode()) == 1 for word in words)
+
+    def _changes(self, feed: Feed, twins: list[Feed], question: Question) -> bool:
+        """Its `twins` share the render, in which each is altered in its own way."""
+        data, old, path = feed.layer.root.value, question.field.text, question.field.path
+        altered = {twin: _altered(twin, way) for way, twin in enumerate(twins)}
+        for twin, value in altered.items():
+            data = _replaced(data, twin.path, value, twin.by_key)
+        output, changed = feed.layer.swapped(self._release.job, data).run(), altered[feed]
+        if not old:
             holder = question.read(output, path[:-1])
             return holder is not None and changed in dict(holder.items())
         field = question.read(output, path)
         text = "" if field is None else field.text
-        if text == question.field.text:
-            return False
+        if not text and len(twins) > 1:  # the chart may have refused another's change
+            return self._changes(feed, [feed], question)
+        mark = str(changed).lower()
         # A chart may refuse or replace an altered choice, such as the `type` of a Service.
-        is_copy = feed.text == question.field.text and feed.path[-1:] == path[-1:]
-        return str(changed).lower() in text.lower() or (is_copy and _is_choice(feed))
+        is_copy = feed.text == old and feed.path[-1:] == path[-1:]
+        shows = text.lower().count(mark) > old.lower().count(mark)
+        return shows or (text != old and is_copy and _is_choice(feed))
 
 
 def shared_tail(one: FieldPath, other: FieldPath) -> int:
@@ -149,16 +179,23 @@ def _is_choice(feed: Feed) -> bool:
     return not feed.by_key and feed.text.isalpha() and feed.text[0].isupper()
 
 
-def _altered(value: Any) -> Any:
+def _are_twins(feed: Feed, other: Feed) -> bool:
+    """Equal values under equal keys, if they can be altered in more than one way."""
+    is_free = not (feed.by_key or other.by_key or _is_choice(feed) or feed.text in _BOOLEANS)
+    is_equal = feed.text == other.text and feed.path[-1:] == other.path[-1:]
+    return feed is other or (is_free and is_equal and feed.layer is other.layer)
+
+
+def _altered(feed: Feed, way: int) -> Any:
     """A value of the same type and form, so that the chart still accepts it."""
+    value, text = feed.text if feed.by_key else feed.field().value, feed.text
     if isinstance(value, bool):
         return not value
     if isinstance(value, int | float):
-        return value + 1
-    text = str(value)
+        return value + 1 + way
     if text[-1].isdigit():
-        return text[:-1] + ("2" if text[-1] == "1" else "1")
-    return f"{text}q"
+        return text[:-1] + "123456789".replace(text[-1], "")[way]
+    return text + "qjkwxz"[way]
 
 
 def _replaced(data: Any, path: FieldPath, changed: Any, rename: bool) -> Any:

@@ -7,8 +7,9 @@ from auditor.api import Field, Location
 from auditor.documents.fields import Document, FieldPath, Locator
 from auditor.external.errors import IncompleteError
 from auditor_plugins.sources.helm.blame.origins import Rendered
+from auditor_plugins.sources.helm.blame.reading import literal_in_helper
 from auditor_plugins.sources.helm.blame.spans import Written, passed_argument, whole
-from auditor_plugins.sources.helm.blame.template_lines import TemplateLines, literal_in_helper
+from auditor_plugins.sources.helm.blame.template_lines import TemplateLines
 from auditor_plugins.sources.helm.blame.values_lines import ValuesLines
 
 
@@ -105,6 +106,8 @@ class RenderedLocator(Locator):
         """A helper is shared, so a value that one caller passes to it is fixed at that call."""
         if self._rendered.is_secret(field.path):
             return None
+        if not passed_argument(written, self._lines.possible_callers(), field.text):
+            return None  # so there is no need of a render that tells the true ones
         callers = filter(self._templates.is_editable, self._lines.writers(field))
         return passed_argument(written, callers, field.text)
 

@@ -41,9 +41,6 @@ class Templates:
     def of_file(self, file: ChartFile) -> list[Statement]:
         return [item for item in self._statements.get(file, ()) if item.define is None]
 
-    def of_define(self, name: str) -> list[Statement]:
-        return self._defines.get(name, [])
-
     def writers(self, label: str, text: str, line: int) -> list[Statement]:
         """The statements that may have written a line of `text`, which template `label` wrote.
 
@@ -64,7 +61,7 @@ class Templates:
     @cached_property
     def _statements(self) -> dict[ChartFile, list[Statement]]:
         return {
-            file: list(statements(file.source))
+            file: statements(file.source)
             for name, file in self._files.items()
             if file not in self._release.skipped and not name.endswith("NOTES.txt")
         }
@@ -78,7 +75,7 @@ class Templates:
         return {file.source for file in self._statements if file.editable}
 
     @cached_property
-    def _defines(self) -> dict[str, list[Statement]]:
+    def defines(self) -> dict[str, list[Statement]]:
         defines = defaultdict(list)
         for statement in self._numbered:
             if statement.define is not None:
@@ -103,7 +100,7 @@ class Templates:
     def _render(self, in_defines: bool) -> dict[str, list[_Line]]:
         yaml_defines = {
             name
-            for name, body in self._defines.items()
+            for name, body in self.defines.items()
             if in_defines and any(_YAML_LINE.match(statement.shape) for statement in body)
         }
         numbers = {

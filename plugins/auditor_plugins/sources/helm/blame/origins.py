@@ -31,6 +31,10 @@ class Origins:
         self._report(error)
 
     @cached_property
+    def without_definitions(self) -> "Origins":
+        return Origins(self.release.without_definitions(), self._report)
+
+    @cached_property
     def verbatim(self) -> list[Document]:
         """Documents that a template copies from the chart's other files."""
         files = self.release.emitted_files.values()

@@ -1,81 +1,14 @@
 """Finds the template line that wrote a field of one rendered document."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
-from auditor.api import Field, Location, Precision
-from auditor.documents.fields import FieldPath
-from auditor_plugins.sources.helm.blame.markers import Templates
+from auditor.api import Field, Location
 from auditor_plugins.sources.helm.blame.origins import Rendered
+from auditor_plugins.sources.helm.blame.reading import only_writer, search
 from auditor_plugins.sources.helm.blame.spans import Written, find_entry, find_item, whole
+from auditor_plugins.sources.helm.files import ChartFile
 from auditor_plugins.sources.helm.syntax import Statement
-
-# Looks for a field by its key path, where `fromYaml` or `merge` has shed the markers.
-
-
-def search(
-    templates: Templates,
-    roots: list[Statement],
-    path: FieldPath,
-    key: Location,
-    value: Location | None,
-) -> Written | None:
-    """The one best place among `roots` and the named templates that they include."""
-    wanted = [step for step in path[:-1] if isinstance(step, str)][::-1]
-    scored = []
-    for body in _reachable(templates, roots):
-        for index, statement in enumerate(body):
-            written = find_entry(statement, key, value)
-            if written is None:
-                continue
-            parents = list(_parent_keys(body, index))
-            literal = bool(value and written.value and _unquoted(written.value) == _unquoted(value))
-            agrees = all(own == theirs for own, theirs in zip(parents, wanted, strict=False))
-            if agrees and (literal or written.computed or value is None):
-                scored.append(((literal, len(parents)), written))
-    scored.sort(key=lambda item: item[0], reverse=True)
-    if not scored or (len(scored) > 1 and scored[0][0] == scored[1][0]):
-        return None
-    return scored[0][1]
-
-
-def literal_in_helper(templates: Templates, statement: Statement, text: str) -> Location | None:
-    """The line of a named template that consists of the value which `statement` includes."""
-    for body in _reachable(templates, [statement]):
-        for line in body:
-            if line.shape.strip("\"'") == text and templates.is_editable(line):
-                return line.source.span(line.start, line.end, Precision.BLOCK)
-    return None
-
-
-def _reachable(templates: Templates, roots: list[Statement]) -> list[list[Statement]]:
-    bodies, seen = [roots], set()
-    for body in bodies:  # it grows as it is read
-        for name in (name for statement in body for name in statement.calls):
-            if name not in seen:
-                seen.add(name)
-                bodies.append(templates.of_define(name))
-    return bodies
-
-
-def _parent_keys(body: list[Statement], index: int) -> Iterator[str]:
-    """The keys above a statement as its indentation shows them, nearest first."""
-    column = _key_column(body[index])
-    for statement in reversed(body[:index]):
-        if statement.shape.endswith(":") and _key_column(statement) < column:
-            column = _key_column(statement)
-            yield statement.shape.lstrip("- ").removesuffix(":").strip("\"'")
-
-
-def _key_column(statement: Statement) -> int:
-    dashes = len(statement.shape) - len(statement.shape.lstrip("- "))
-    return statement.source.span(statement.start, statement.start).column + dashes
-
-
-def _unquoted(location: Location) -> str:
-    return location.text.strip("\"'")
-
-
-# By the markers.
 
 
 class TemplateLines:
@@ -84,11 +17,23 @@ class TemplateLines:
         self._release = rendered.origins.release
         self._templates = rendered.origins.templates
 
+    @cached_property
+    def _file(self) -> ChartFile | None:
+        return self._release.layout.file(self._rendered.label)
+
+    @cached_property
+    def _roots(self) -> list[Statement]:
+        return self._templates.of_file(self._file) if self._file else []
+
     def writers(self, field: Field) -> list[Statement]:
-        file = self._release.layout.file(self._rendered.label)
-        if not self._release.has_editable_templates or file is None:
+        if not (self._file and self._release.has_editable_templates):
             return []
         return self._writers_of_line(field.key.locate().line)
+
+    def possible_callers(self) -> Iterator[Statement]:
+        yield from self._roots
+        for body in self._templates.defines.values():
+            yield from body
 
     def written(self, field: Field) -> Written | None:
         """Where a template spells out the field's key, or the dash of its list item."""
@@ -96,7 +41,7 @@ class TemplateLines:
         if key is None and (first := next(field.items(), None)):
             written = self.written(first[1])
             return written and Written(written.statement, None, whole(written.statement), False)
-        for statement in self.writers(field):
+        for statement in (key and self._evident_writer(field)) or self.writers(field):
             if key is None:
                 written = find_item(statement, field.locate())
             else:
@@ -106,6 +51,17 @@ class TemplateLines:
             if written:
                 return written
         return None
+
+    def _evident_writer(self, field: Field) -> list[Statement]:
+        """It spares a render where nothing but one line can have written the key."""
+        release, key = self._release, str(field.path[-1])
+        if not (self._file and self._file.editable) or release.emitted_files:
+            return []
+        writer = only_writer(self._templates, self._roots, field)
+        # A template may also build a mapping, or write out one of the values.
+        if not writer or release.mentions(f'"{key}" '.encode()):
+            return []
+        return [] if self._rendered.origins.feeds.may_give_key(field) else [writer]
 
     def _writers_of_line(self, line: int) -> list[Statement]:
         return self._templates.writers(self._rendered.label, self._rendered.text, line)
@@ -120,10 +76,9 @@ class TemplateLines:
 
     def searched(self, field: Field) -> Written | None:
         key, value = _rendered_spans(field)
-        file = self._release.layout.file(self._rendered.label)
-        if not (key and file and self._release.has_editable_templates):
+        if not (key and self._file and self._release.has_editable_templates):
             return None
-        roots = self.writers(field)[:1] or self._templates.of_file(file)
+        roots = self.writers(field)[:1] or self._roots
         return search(self._templates, roots, field.path, key, value)
 
 

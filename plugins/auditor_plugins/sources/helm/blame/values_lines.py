@@ -7,7 +7,7 @@ from itertools import islice
 from msgspec import Struct
 
 from auditor.api import Field, Location, SourceFile, parse
-from auditor.documents.fields import Document, FieldPath
+from auditor.documents.fields import Document, FieldPath, descend
 from auditor_plugins.sources.helm.blame.feeds import Feed, Question, shared_tail
 from auditor_plugins.sources.helm.blame.origins import Rendered
 from auditor_plugins.sources.helm.blame.template_lines import TemplateLines
@@ -111,12 +111,7 @@ class ValuesLines:
 
     def _read_again(self, output: Output, path: FieldPath) -> Field | None:
         counterpart = find_counterpart(self._rendered, output)
-        if counterpart is None:
-            return None
-        field = counterpart
-        for step in path:
-            field = field[step]
-        return field
+        return None if counterpart is None else descend(counterpart, path)
 
 
 def _children(field: Field) -> list[Field]:
