@@ -14,8 +14,9 @@ import pytest
 from auditor.cli.main import main
 from auditor.engine.project.selection import Selection
 from auditor.engine.results.examination import examine
+from tests import remembering
 from tests.builders import text
-from tests.remembering import STORE, TOOLS, run_process_once
+from tests.remembering import STORE, TOOLS
 
 
 @dataclass
@@ -73,7 +74,11 @@ def pytest_configure(config):
         store = TemporaryDirectory(prefix="renders-")
         config.add_cleanup(store.cleanup)
         patch.setenv(STORE, store.name)
-    patch.setattr("auditor.external.processes.run_process", run_process_once)
+    patch.setattr("auditor.external.processes.run_process", remembering.run_process_once)
+    patch.setattr("auditor.engine.registry.installed_plugins", remembering.installed_plugins_once)
+    patch.setattr("auditor.cli.main.build_parser", remembering.build_parser_once)
+    # The command itself collects no garbage at all.
+    gc.set_threshold(50_000)
 
 
 def pytest_collection_finish():

@@ -2,14 +2,18 @@
 
 import os
 import pickle
+import sys
+from functools import cache
 from pathlib import Path
 from uuid import uuid4
 
 from msgspec.structs import replace
 
+from auditor.cli.main import build_parser
 from auditor.documents.limits import scale
 from auditor.external.cache import digest
 from auditor.external.processes import run_process
+from auditor.packages import installed_plugins
 
 TOOLS = Path(__file__).parent.parent / ".tools" / "bin"
 STORE = "TEST_RENDERS"  # the variable that names the folder which all workers of one run share
@@ -17,6 +21,7 @@ STORE = "TEST_RENDERS"  # the variable that names the folder which all workers o
 _RENDERERS = {str(TOOLS / name) for name in ("helm", "kustomize")}
 _OF_ONE_TEST = ("PYTEST_", "XDG_CACHE_HOME")
 _FOLDER = "\0folder\0"
+_PARSERS = {}
 
 
 def run_process_once(command, folder, online, *settings):
@@ -37,3 +42,24 @@ def run_process_once(command, folder, online, *settings):
         draft.write_bytes(pickle.dumps(kept))
         draft.replace(entry)
     return outcome
+
+
+# Each of the next two takes a tenth of a small audit.
+
+
+def installed_plugins_once():
+    return _installed_plugins(*sys.path)
+
+
+@cache
+def _installed_plugins(*_path):
+    return installed_plugins()
+
+
+def build_parser_once(registry, arguments):
+    if registry.installed:
+        return build_parser(registry, arguments)
+    key = (*arguments[:1], *registry.formats)
+    if key not in _PARSERS:
+        _PARSERS[key] = build_parser(registry, arguments)
+    return _PARSERS[key]

@@ -33,7 +33,7 @@ def main(arguments: Sequence[str]) -> int:
     except SystemExit as stop:
         return _INCOMPLETE if stop.code else 0
     if extra:
-        flags.paths += extra
+        flags.paths = [*flags.paths, *extra]
     code = _INCOMPLETE
     with registry.failures.guard("internal error"):
         try:

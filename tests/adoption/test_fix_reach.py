@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from auditor.engine.registry import Registry
 from tests.adoption.test_fix import MENDED, PODS, SAVED, SERVICE
 from tests.builders import ingress, port, service, text, workload
+from tests.inputs.samples import CHECK_RULES, SAMPLES
 
-SAMPLES = Path(__file__).parents[2] / "samples"
+SNAPSHOTS = Path(__file__).parents[1] / "snapshots" / "samples"
 CHART = "apiVersion: v2\nname: web\nversion: 1.0.0\n"
 
 
@@ -19,21 +19,22 @@ def contents():
     return {path.as_posix(): path.read_bytes() for path in Path().rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize(
-    "rule", [rule.id for rule in Registry().rules.values() if not rule.compares]
-)
-def test_sample_is_corrected_by_its_fix_or_left_alone(audit, rule):
+def offers_a_fix(rule):
+    return any("\n  fix: " in path.read_text() for path in SNAPSHOTS.glob(f"{rule}.txt"))
+
+
+@pytest.mark.parametrize("rule", list(filter(offers_a_fix, CHECK_RULES)))
+def test_sample_is_corrected_by_its_fix(audit, rule):
     shutil.copytree(SAMPLES / rule / "broken", ".", dirs_exist_ok=True)
     expected = contents()
     (found,) = audit({}).findings
-    if fix := found["fix"]:
-        at = fix["location"]
-        lines = expected[at["path"]].decode().split("\n")
-        line = lines[at["line"] - 1]
-        start, end = line[: at["column"] - 1], line[at["endColumn"] - 1 :]
-        lines[at["line"] - 1] = start + fix["replacement"] + end
-        expected[at["path"]] = "\n".join(lines).encode()
-        assert audit({}, "--fix").summary == []
+    at = found["fix"]["location"]
+    lines = expected[at["path"]].decode().split("\n")
+    line = lines[at["line"] - 1]
+    start, end = line[: at["column"] - 1], line[at["endColumn"] - 1 :]
+    lines[at["line"] - 1] = start + found["fix"]["replacement"] + end
+    expected[at["path"]] = "\n".join(lines).encode()
+    assert audit({}, "--fix").summary == []
     assert contents() == expected
 
 

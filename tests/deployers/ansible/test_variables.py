@@ -1,7 +1,7 @@
 """Which value a template gets, also compared with the real Ansible."""
 
-import sys
-from pathlib import Path
+import re
+from base64 import b64decode
 
 import pytest
 import yaml
@@ -56,15 +56,15 @@ def test_precedence(audit, winner):
 
 
 def test_ansible_agrees(write):
-    saving = {"template": {"src": "web.j2", "dest": "{{ playbook_dir }}/rendered.yaml"}}
-    role = ROLE | {"roles/web/tasks/main.yml": dump([saving])}
-    python = f"ansible_python_interpreter={sys.executable}"
+    # A module that writes the file would take three times as long.
+    showing = {"debug": {"msg": "RENDERED {{ lookup('template', 'web.j2') | b64encode }}"}}
+    role = ROLE | {"roles/web/tasks/main.yml": dump([showing])}
     for winner in ("beside", "file", "included", "item", "parameter"):
         files = role | HOSTS | CASES[winner]
         write({f"{winner}/{name}": content for name, content in files.items()})
         arguments = ("-i", f"{winner}/inventory", f"{winner}/site.yml", "--skip-tags", "always")
-        run_ansible("-m", "ansible", "playbook", *arguments, "-e", python)
-        rendered = yaml.safe_load_all(Path(winner, "rendered.yaml").read_text())
+        said = run_ansible("-m", "ansible", "playbook", *arguments)
+        rendered = yaml.safe_load_all(b64decode(re.search(r'RENDERED (.*)"', said)[1]))
         assert list(rendered)[1] == service(target=winner)
 
 
