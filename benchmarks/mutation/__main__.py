@@ -3,8 +3,9 @@
     pip install -e '.[dev,mutation]'
     python -m benchmarks.mutation FOLDER [--seed N] [--sample N] [--minutes N]
 
-FOLDER gets a copy of HEAD, and keeps the progress: the same command goes on where it stopped. Read
-`unnoticed-SEED.txt` and `unreached.txt` there. The exit code is 1 if a test fails on the original.
+FOLDER gets a copy of HEAD, and keeps the progress: the same command goes on where it stopped, and
+takes in tests that you add there. Read `unnoticed-SEED.txt` and `unreached.txt` in it.
+The exit code is 1 if a test fails on the original.
 
     killed     a test fails, which passes when run alone on the original
     survived   every test that reaches the mutant passes

@@ -17,6 +17,8 @@ from benchmarks.mutation.suite import Outcome, Suite, forked, in_new_process
 
 T = TypeVar("T")
 
+_CONTROL = Path("control.pickle")
+
 
 @dataclass(frozen=True)
 class Control:
@@ -31,7 +33,10 @@ class Campaign:
     def __init__(self, suite: Suite, flags: Namespace) -> None:
         self._suite, self._flags, self._probes = suite, flags, Probes()
         self._mutants = _kept(MUTANTS, _all_mutants)
-        self._control = _kept(Path("control.pickle"), self._run_control)
+        known = _kept(_CONTROL, lambda: Control({}, {}, []))
+        if known.seconds.keys() != suite.tests.keys():
+            _CONTROL.write_bytes(pickle.dumps(forked(lambda: self._run_control(known))))
+        self._control: Control = pickle.loads(_CONTROL.read_bytes())
         self._trusted: set[str] = set()
 
     def run(self) -> bool:
@@ -53,10 +58,15 @@ class Campaign:
             record(seed, row | asdict(mutant) | asdict(self._try(mutant)))
         return not failed
 
-    def _run_control(self) -> Control:
+    def _run_control(self, known: Control) -> Control:
+        """Only tests that are new, or that failed, are run."""
         self._probes.install(self._suite.functions)
         control = Control({}, {}, [])
         for test in self._suite.tests:
+            if test in known.reached:
+                control.seconds[test] = known.seconds[test]
+                control.reached[test] = known.reached[test]
+                continue
             passed, control.seconds[test] = self._suite.timed(test)
             sites = self._probes.take()
             if passed:
@@ -85,9 +95,10 @@ class Campaign:
             return Outcome("invalid")
         site, nearby = self._probes.site_of(mutant), self._probes.in_file(mutant.path)
         readers = 0 if site else self._probes.readers(mutant)
-        tests = most_varied_first(
-            self._control.reached, site or readers or nearby, nearby | readers
-        )
+        # Most tests only pass through a module. Those of its own topic look at what it does.
+        topic = f"/{Path(mutant.path).parent.name}/"
+        reached = dict(sorted(self._control.reached.items(), key=lambda pair: topic not in pair[0]))
+        tests = most_varied_first(reached, site or readers or nearby, nearby | readers)
         if not tests:
             return Outcome("uncovered")
         spent = accumulate((self._control.seconds[test] for test in tests[:-1]), initial=0.0)
