@@ -56,7 +56,7 @@ def cluster_auditor_follow(cluster: Cluster, context: LoadContext) -> Iterator[U
             application.owner.source,
             partial(load_application, application, own, tracking),
             variant=application.name,
-            revision=content_key([application.spec, held, tracking]),
+            revision=content_key([application.subject, application.spec, held, tracking]),
             destination=application.destination,
             applier=applier(application),
             takes=tuple(own.path(path) for url, path in named if path and own.holds(url)),

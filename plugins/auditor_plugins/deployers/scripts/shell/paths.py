@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from auditor.api import Workspace
 from auditor.documents.workspace import join, parent
@@ -36,6 +36,7 @@ class Place:
     workspace: Workspace
     folders: tuple[str, ...]
     copies: tuple[tuple[str, str], ...] = ()
+    _matched: dict[str, list[str]] = field(default_factory=dict, compare=False)
 
     def entering(self, text: str) -> "Place":
         found = [absolute(path) for path in self._meanings(text) if self.matches(path)]
@@ -62,7 +63,9 @@ class Place:
         return [join(place, name) for place in places]
 
     def matches(self, pattern: str) -> list[str]:
-        return self.workspace.glob(as_glob(pattern), hidden=False)
+        if pattern not in self._matched:
+            self._matched[pattern] = self.workspace.glob(as_glob(pattern), hidden=False)
+        return self._matched[pattern]
 
     def _from(self, folder: str, text: str) -> str:
         return text if text.startswith(("/", "~", "${HOME}")) else f"{folder}/{text}"
