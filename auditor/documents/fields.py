@@ -275,3 +275,12 @@ class _NestedLocator(Locator, Struct, frozen=True):
 
     def trail(self, path: FieldPath) -> Sequence[tuple[Location, str]]:
         return self.parent.document.locator.trail(self.parent.path + path)
+
+
+def is_true(switch: Field | None) -> bool:
+    """As Go reads a flag or a variable. What is unknown is neither true nor false."""
+    return switch is not None and switch.text.lower() in ("true", "t", "1")
+
+
+def is_false(switch: Field | None) -> bool:
+    return switch is not None and switch.text.lower() in ("false", "f", "0")

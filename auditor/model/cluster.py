@@ -12,6 +12,7 @@ from auditor.model.doubts import AtVersion
 from auditor.model.gaps import Gap
 from auditor.model.invocation import Invocation
 from auditor.model.nodes import Node
+from auditor.model.releases import Release
 from auditor.model.resources import Resource, may_share_namespace, nearness
 from auditor.model.services import Route, Service
 from auditor.model.settings import Claim, Setting, Strength
@@ -107,6 +108,18 @@ class Cluster:
         return [
             (workload, container) for image, workload, container in self._images if word in image
         ]
+
+    def releases(self, chart: str) -> list[Release]:
+        return [release for release in self.facts(Release) if release.chart_name == chart]
+
+    def unrendered(self, chart: str | None = None) -> list[Release]:
+        """The releases of which only the values are known: those of one chart, or all."""
+        releases = self.facts(Release) if chart is None else self.releases(chart)
+        return [release for release in releases if not release.rendered]
+
+    def release_outlining(self, resource: Resource) -> Release | None:
+        """The one for whose object this stands in, so that its values may say more."""
+        return next((each for each in self.facts(Release) if each.outlines(resource)), None)
 
     def named(self, kind: str, name: str) -> Sequence[Resource]:
         """Every object of this kind and name, in any namespace."""

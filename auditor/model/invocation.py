@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from auditor.documents.fields import Field
+from auditor.documents.fields import Field, is_false
 from auditor.model.workloads import Container, Workload
 
 _REFERENCE = re.compile(r"\$\$|\$\(([^()]+)\)")
@@ -46,6 +46,11 @@ class Invocation:
             if flag == name:
                 return value if is_attached or not switch else self._bare[flag]
         return None
+
+    def may_be_on(self, name: str) -> bool:
+        """Whether a switch is given, and not as false."""
+        switch = self.flag(name, switch=True)
+        return switch is not None and not is_false(switch)
 
     def flags(self) -> Iterator[tuple[str, Field]]:
         """Each without its dashes, in order. One that no value follows is `true`."""

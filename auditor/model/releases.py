@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from auditor.documents.derived import merge
 from auditor.documents.fields import Field, descend
 from auditor.model.resources import Resource, may_share_namespace
+from auditor.model.versions import Version
 
 
 class Release(Struct, frozen=True, eq=False):
@@ -45,6 +46,17 @@ class Release(Struct, frozen=True, eq=False):
     def chart_name(self) -> str:
         return self.chart.text.rstrip("/").rpartition("/")[2]
 
+    @property
+    def chart_version(self) -> Version | None:
+        """The newest that its version or range allows; `None` if that is open."""
+        return Version.newest_in(self.version.text)
+
+    @property
+    def merged_values(self) -> Field:
+        """Empty if it is given none."""
+        layers = [layer for layer in self.values if isinstance(layer.value, dict)]
+        return merge(layers) if layers else self.chart["values"]
+
     def value(self, *path: str) -> Field:
         """The winning value at a path; an empty field if none is given."""
         found = (descend(layer, path) for layer in reversed(self.values))
@@ -58,8 +70,8 @@ class Release(Struct, frozen=True, eq=False):
 
     def texts_in_use(self) -> Iterator[tuple[str, Field, Field]]:
         """Each text at any depth with its name and its holder, unless it is switched off."""
-        layers = [layer for layer in self.values if isinstance(layer.value, dict)]
-        return _texts("", merge(layers), layers[-1]) if layers else iter(())
+        values = self.merged_values
+        return _texts("", values, values)
 
 
 def _texts(name: str, value: Field, holder: Field) -> Iterator[tuple[str, Field, Field]]:

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from auditor.documents.fields import Field
 from auditor.model.resources import Resource
+from auditor.model.versions import Version
 
 _PROBES = ("readinessProbe", "startupProbe", "livenessProbe")
 
@@ -53,6 +54,11 @@ class Container(Struct, frozen=True):
     @property
     def image_tag(self) -> str:
         return self.image.text[len(self.image_name) :].partition("@")[0].removeprefix(":")
+
+    @property
+    def version(self) -> Version | None:
+        """That of its image, if the tag is one."""
+        return Version.parse(self.image_tag)
 
     @property
     def probes(self) -> list[tuple[str, Field]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from auditor.documents.fields import Field
+from auditor.documents.fields import Field, is_true
 from auditor.model import addressing, proxy, settings
 from auditor.model.addressing import PortRange, Use
 from auditor.model.proxy import MetricsAddress, RequestedMode
@@ -13,7 +13,6 @@ from auditor.network.addressing.reading import (
     entries,
     host_address,
     host_and_port,
-    is_true,
     number_in,
     range_facts,
 )

@@ -18,11 +18,6 @@ def number_in(field: Field) -> int | None:
     return int(text) if text.isdecimal() and len(text) < 10 else None
 
 
-def is_true(switch: Field | None) -> bool:
-    """As Go reads a flag or a variable."""
-    return switch is not None and switch.text.lower() in ("true", "t", "1")
-
-
 def entries(field: Field) -> list[Field]:
     """The items of a list, or of a text that commas or spaces divide."""
     if isinstance(field.value, list):

@@ -45,7 +45,7 @@ class DnsServer(Struct, frozen=True, eq=False):
         """Of CoreDNS; a cache has numbers of its own."""
         if self.container is None or self.cache:
             return None
-        return Version.parse(self.container.image_tag)
+        return self.container.version
 
     @property
     def doubts(self) -> list[Assumes]:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, hookimpl
+from auditor.documents.fields import is_true
 from auditor.model.addressing import HostAddress
-from auditor.network.addressing.reading import host_address, is_true
+from auditor.network.addressing.reading import host_address
 
 
 @hookimpl

@@ -23,7 +23,6 @@ from auditor.model.endpoints import EndpointList, Placeholder, endpoint_objects
 from auditor.model.labels import labels_in
 from auditor.model.load_balancer import CILIUM_BGP, CILIUM_L2
 from auditor.model.nodes import BgpSession, LinkChoice
-from auditor.model.releases import Release
 from auditor.network.load_balancer.matching import selects
 from auditor.network.load_balancer.reading import block_entries, has_all_values
 
@@ -67,7 +66,7 @@ def cluster_auditor_balancers() -> list[Balancer]:
 
 @hookimpl
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
-    pools = cluster.of_kind("CiliumLoadBalancerIPPool", "cilium.io")
+    pools = cluster.of_kind("CiliumLoadBalancerIPPool", _GROUP)
     announcing = list(_advertisements(cluster))
     yield from map(_pool, pools)
     yield from announcing
@@ -191,8 +190,7 @@ def _installation(
         return
     # A fragment of the ConfigMap is a patch, and lacks what every installation states.
     configs = [c for c in cluster.named("ConfigMap", "cilium-config") if c.root["data"]["ipam"]]
-    releases = [r for r in cluster.facts(Release) if r.chart_name == "cilium" and not r.rendered]
-    releases = [release for release in releases if release.decides("ConfigMap")]
+    releases = [release for release in cluster.unrendered("cilium") if release.decides("ConfigMap")]
     for setting, key, section in _FEATURES:
         for config in configs:
             yield from _claim(setting, config.root["data"][key], key, config.at)

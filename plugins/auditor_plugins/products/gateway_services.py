@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 
 from auditor.api import Cluster, Field, Resource, hookimpl
 from auditor.documents.derived import combine
-from auditor.model.releases import Release
 from auditor.model.resources import may_share_namespace
 from auditor.model.routing import GatewayFrontend
 from auditor.model.services import ServiceOutline
@@ -55,7 +54,7 @@ def _parameters(gateway: Resource, of_class: Resource | None) -> list[Field]:
 
 
 def _cilium(cluster: Cluster, gateway: Resource, of_class: Resource | None) -> Made:
-    releases = (found for found in cluster.facts(Release) if found.chart_name == "cilium")
+    releases = cluster.releases("cilium")
     switches = [found.value("gatewayAPI", "hostNetwork", "enabled") for found in releases]
     configs = cluster.named("ConfigMap", "cilium-config")
     switches += [found.root["data"]["gateway-api-hostnetwork-enabled"] for found in configs]

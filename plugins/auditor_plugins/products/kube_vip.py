@@ -21,9 +21,10 @@ from auditor.api import (
     Workload,
     hookimpl,
 )
+from auditor.documents.fields import is_true
 from auditor.model.nodes import BgpSession, LinkChoice
 from auditor.model.releases import Release
-from auditor.network.addressing.reading import entries, is_true
+from auditor.network.addressing.reading import entries
 from auditor.network.load_balancer.reading import announcing_leader, has_all_values, stock_daemon
 
 KUBE_VIP = "kube-vip"
@@ -69,7 +70,7 @@ def cluster_auditor_balancers() -> list[Balancer]:
 @hookimpl
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
     running, config_maps = cluster.running("kube-vip"), cluster.named("ConfigMap", "kubevip")
-    releases = [r for r in cluster.facts(Release) if "kube-vip" in r.chart_name and not r.rendered]
+    releases = [release for release in cluster.unrendered() if "kube-vip" in release.chart_name]
     if not (running or config_maps or releases):
         return
     for workload, container in running:

@@ -6,7 +6,6 @@ from auditor.api import Cluster, Field, InputError, Resource, Spread, Workload, 
 from auditor.documents.embedded import parse_embedded
 from auditor.model.addresses import parse_address
 from auditor.model.addressing import PodAddress
-from auditor.model.releases import Release
 
 _ANNOTATION = "k8s.v1.cni.cncf.io/networks"
 
@@ -22,8 +21,8 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[PodAddress]:
     yield from shown
     # A workload in the file of a release may be the one that its values describe.
     sources = {found.owner.source for found in shown}
-    for release in cluster.facts(Release):
-        if release.rendered or release.owner.source in sources:
+    for release in cluster.unrendered():
+        if release.owner.source in sources:
             continue
         if any(_ANNOTATION in repr(layer.value) for layer in release.values):
             for name, written, _ in release.texts_in_use():

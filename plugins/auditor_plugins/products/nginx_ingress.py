@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, hookimpl
+from auditor.documents.fields import is_true
 from auditor.model.invocation import Invocation
 from auditor.model.routing import Controller, ControllerPort
 
 _IMAGES = ("nginx/nginx-ingress", "nginx-plus-ingress")
-_TRUE = ("1", "t", "T", "true", "True", "TRUE")
 # A template may give the listeners other options than the ConfigMap's switch does.
 _TEMPLATES = ("main-template", "ingress-template", "virtualserver-template")
 
@@ -55,4 +55,4 @@ def _reads_header(cluster: Cluster, invocation: Invocation) -> Field:
     if options.unresolved or switch.unresolved or any(options[name] for name in _TEMPLATES):
         return at.with_value(None)
     # The key of ingress-nginx is not read, but is the line to change.
-    return (switch or options["use-proxy-protocol"] or found.at).with_value(switch.text in _TRUE)
+    return (switch or options["use-proxy-protocol"] or found.at).with_value(is_true(switch))

@@ -24,9 +24,8 @@ _KEYS = {
 
 @hookimpl
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Monitor | Scraper | Scrape]:
-    for release in cluster.facts(Release):
-        if release.chart_name == "kube-prometheus-stack" and not release.rendered:
-            yield from _scrapes(release)
+    for release in cluster.unrendered("kube-prometheus-stack"):
+        yield from _scrapes(release)
     servers = [*cluster.of_kind("Prometheus", _GROUP), *cluster.of_kind("PrometheusAgent", _GROUP)]
     for kind, (selects, section, prefix) in _MONITORS.items():
         for found in cluster.of_kind(kind, _GROUP):

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, hookimpl
-from auditor.documents.derived import combine, merge
-from auditor.model.releases import Release
+from auditor.documents.derived import combine
 from auditor.model.services import ServiceOutline
 from auditor.network.load_balancer.reading import names_a_balancer
 
@@ -13,10 +12,12 @@ _SPEC_KEYS = ("type", "loadBalancerIP", "loadBalancerClass", "externalTrafficPol
 
 @hookimpl
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[ServiceOutline]:
-    for release in cluster.facts(Release):
-        layers = [layer for layer in release.values if isinstance(layer.value, dict)]
-        if layers and not (release.rendered or release.outlined) and release.decides("Service"):
-            values = merge(layers)
+    for release in cluster.unrendered():
+        if (
+            not release.outlined
+            and release.decides("Service")
+            and (values := release.merged_values)
+        ):
             replicas = _plain_replicas(values) if release.decides("Deployment") else None
             for service in _services(cluster, values, under_service=False):
                 # Some charts pass a `spec` through, beside their own keys.

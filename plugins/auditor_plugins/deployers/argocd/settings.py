@@ -26,7 +26,7 @@ def setting(cluster: Cluster, key: str) -> Field | None:
 
 
 def charts(cluster: Cluster) -> list[Release]:
-    return [release for release in cluster.facts(Release) if release.chart_name == "argo-cd"]
+    return cluster.releases("argo-cd")
 
 
 def versions(cluster: Cluster) -> Iterator[Version]:

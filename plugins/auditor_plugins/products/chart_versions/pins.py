@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from auditor.api import Cluster, Field, Label, Version, per_cluster
-from auditor.documents.derived import merge
 from auditor.model.releases import Release
 from auditor.network.node_agents import node_agents
 
@@ -57,12 +56,11 @@ def pins(cluster: Cluster) -> list[Pin]:
 
 
 def _pins(cluster: Cluster, chart: str, table: "Table") -> Iterator[Pin]:
-    releases = [release for release in cluster.facts(Release) if release.chart_name == chart]
+    releases = cluster.releases(chart)
     for release in releases:
         is_another = any(word in release.repository for word in table.not_from)
-        if not is_another and (version := Version.newest_in(release.version.text)):
-            layers = [layer for layer in release.values if isinstance(layer.value, dict)]
-            yield Pin(table, version, release.version, release, merge(layers) if layers else None)
+        if not is_another and (version := release.chart_version):
+            yield Pin(table, version, release.version, release, release.merged_values)
     for _, container in cluster.running(f"{table.image}:") if table.image and not releases else ():
-        if version := Version.parse(container.image.text.partition("@")[0].rpartition(":")[2]):
+        if version := container.version:
             yield Pin(table, version, container.image)

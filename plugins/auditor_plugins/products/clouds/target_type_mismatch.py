@@ -35,7 +35,6 @@ from auditor.api import (
 )
 from auditor.model.cluster import grouped
 from auditor.model.endpoints import placeholder_of
-from auditor.model.releases import Release
 from auditor.model.services import RouteApi
 from auditor.network.backends import backend_paths
 from auditor.network.load_balancer.reading import has_all_values
@@ -111,12 +110,11 @@ def _of_class(cluster: Cluster, route: Route) -> Field | None:
         name = verdict.route_class.resource.spec["parameters"]["name"].text
         given = [found.spec["targetType"] for found in cluster.named("IngressClassParams", name)]
     else:
-        given = [r.value("ingressClassParams", "spec", "targetType") for r in _releases(cluster)]
+        given = [
+            r.value("ingressClassParams", "spec", "targetType")
+            for r in cluster.unrendered(_PRODUCT)
+        ]
     return next(filter(None, given), None)
-
-
-def _releases(cluster: Cluster) -> list[Release]:
-    return [r for r in cluster.facts(Release) if r.chart_name == _PRODUCT and not r.rendered]
 
 
 @per_cluster
@@ -127,7 +125,7 @@ def _defaults(cluster: Cluster) -> list[Field]:
         started = cluster.invocation(workload, container)
         usual = container.image.with_value(None if started.open else "instance")
         found.append(started.flag("default-target-type") or usual)
-    for release in _releases(cluster):
+    for release in cluster.unrendered(_PRODUCT):
         is_whole = has_all_values(cluster, release) and release.decides("Deployment")
         usual = release.chart.with_value("instance" if is_whole else None)
         found.append(release.value("defaultTargetType") or usual)

@@ -14,12 +14,10 @@ from auditor.api import (
     Workload,
     settings,
 )
-from auditor.documents.derived import merge
 from auditor.model.addressing import BGP_MESH_PORT, TUNNEL_PORT, USES_POD_CIDRS, Use
 from auditor.model.cni import HOST_PORTS, PluginConflict, PodNetwork
 from auditor.model.invocation import Invocation
 from auditor.model.proxy import REPLACES_PROXY
-from auditor.model.releases import Release
 from auditor.network.addressing.reading import number_in, range_facts
 from auditor.network.node_agents import agents_named
 from auditor_plugins.products.cni import calico_pools, versions
@@ -71,7 +69,7 @@ def claims(cluster: Cluster) -> Iterator[object]:
             birds.append(backend or node.image)
         if backend and backend.text == "vxlan":
             switch = invocation.env("FELIX_PROGRAMCLUSTERROUTES")
-            if not (routes := _felix_routes_ipip(cluster, switch, Version.parse(node.image_tag))):
+            if not (routes := _felix_routes_ipip(cluster, switch, node.version)):
                 bgp_off, shows_version = backend, routes is False
         # The environment is read only while no pool exists.
         no_default = invocation.env("NO_DEFAULT_POOLS")
@@ -131,11 +129,14 @@ def _installations(cluster: Cluster) -> Iterator[tuple[Resource, Field, Field, V
     for installation in cluster.of_kind("Installation", "operator.tigera.io"):
         running = installation.root["status"]["calicoVersion"]
         yield installation, installation.spec, installation.at, Version.parse(running.text)
-    for release in cluster.facts(Release):
-        if release.chart_name == "tigera-operator" and not release.rendered and release.values:
-            spec = merge(release.values)["installation"]
-            if spec["enabled"].value is not False and release.decides("Installation"):
-                yield release.owner, spec, release.chart, Version.newest_in(release.version.text)
+    for release in cluster.unrendered("tigera-operator"):
+        spec = release.merged_values["installation"]
+        if (
+            release.values
+            and spec["enabled"].value is not False
+            and release.decides("Installation")
+        ):
+            yield release.owner, spec, release.chart, release.chart_version
 
 
 def _installed(at: Field, name: str) -> Iterator[object]:
@@ -175,7 +176,7 @@ def _manifest(cluster: Cluster, invocation: Invocation) -> Iterator[object]:
 def _stock_pool(cluster: Cluster, invocation: Invocation) -> Iterator[object]:
     """Calico falls back on it only where kubeadm has no pod range to offer."""
     node = invocation.container
-    version = Version.parse(node.image_tag)
+    version = node.version
     if version and versions.STOCK_POOL_AVOIDS_NODES.holds_in(version):
         return
     kubeadm = cluster.of_kind("ClusterConfiguration", "kubeadm.k8s.io")

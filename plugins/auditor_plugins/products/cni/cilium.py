@@ -6,7 +6,6 @@ from auditor.api import Cluster, Field, Resource, Strength, settings
 from auditor.model.addressing import USES_POD_CIDRS, Use
 from auditor.model.cni import HOST_PORTS, PluginConflict, PodNetwork
 from auditor.model.proxy import KNOWS_API_SERVER, REPLACES_PROXY
-from auditor.model.releases import Release
 from auditor.network.addressing.reading import range_facts
 from auditor.network.node_agents import agents_named
 from auditor_plugins.products.cni.cilium_options import Options, options_in
@@ -45,8 +44,7 @@ def claims(cluster: Cluster) -> Iterator[object]:
 def _signs(cluster: Cluster) -> Iterator[tuple[Resource, Field]]:
     for workload, agent in agents_named(cluster, _AGENT):
         yield workload.resource, agent.image
-    releases = cluster.facts(Release)
-    yield from ((found.owner, found.chart) for found in releases if found.chart_name == "cilium")
+    yield from ((release.owner, release.chart) for release in cluster.releases("cilium"))
 
 
 def _pools(options: Options) -> Iterator[object]:

@@ -40,9 +40,10 @@ def _prerequisites(options: Options, version: Version | None) -> Iterator[object
 
 def _version(cluster: Cluster, options: Options) -> Version | None:
     if options.release:
-        return Version.newest_in(options.release.version.text)
-    tags = (agent.image_tag for _, agent in agents_named(cluster, "cilium-agent"))
-    return next(filter(None, map(Version.parse, tags)), None)
+        return options.release.chart_version
+    return next(
+        filter(None, (agent.version for _, agent in agents_named(cluster, "cilium-agent"))), None
+    )
 
 
 def _value(options: Options, key: str) -> Field:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from auditor.api import Cluster, Field, Resource, Version
+from auditor.api import Cluster, Field, Resource
 from auditor.model.releases import Release
 from auditor.model.versions import Behaviour
 from auditor_plugins.products.cni import versions
@@ -93,7 +93,7 @@ class Options(Struct, frozen=True):
 
     def chart_has(self, behaviour: Behaviour) -> bool:
         """Not if the version is unknown."""
-        version = Version.newest_in(self.release.version.text) if self.release else None
+        version = self.release.chart_version if self.release else None
         return version is not None and behaviour.holds_in(version)
 
     def is_on(self, key: str) -> bool:
@@ -107,12 +107,11 @@ def options_in(cluster: Cluster) -> Iterator[Options]:
     has_options = any(map(cluster.config_maps_with, (_ALWAYS_WRITTEN, *_VALUES)))
     for config_map in cluster.named("ConfigMap", "cilium-config") if has_options else ():
         yield Options(config_map, config_map.at, bool(config_map.root["data"][_ALWAYS_WRITTEN]))
-    for release in cluster.facts(Release):
-        if release.chart_name == "cilium" and not release.rendered and release.decides("ConfigMap"):
+    for release in cluster.unrendered("cilium"):
+        if release.decides("ConfigMap"):
             yield Options(release.owner, release.chart, _shows_all(release), release)
 
 
 def _shows_all(release: Release) -> bool:
-    has_values = any(isinstance(layer.value, dict) for layer in release.values)
     preset = any(release.value(name, "enabled").value for name in _PRESETS)
-    return has_values and not (release.hides_values or preset)
+    return bool(release.merged_values) and not (release.hides_values or preset)

@@ -3,16 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from auditor.api import (
-    Cluster,
-    Container,
-    Field,
-    InputError,
-    Strength,
-    Version,
-    parse_embedded,
-    settings,
-)
+from auditor.api import Cluster, Container, Field, InputError, Strength, parse_embedded, settings
+from auditor.documents.fields import is_false
 from auditor.model.addressing import ENCAPSULATION, TUNNEL_PORT, USES_POD_CIDRS, Use
 from auditor.model.cni import APPENDS_ACCEPTS, SKIPS_TUNNEL, UNDERLAY_MTU, PodNetwork
 from auditor.model.gaps import Unreadable
@@ -24,7 +16,6 @@ from auditor.network.addressing.reading import number_in, range_facts
 from auditor_plugins.products.cni import versions
 from auditor_plugins.products.cni.calico import runs_calico
 
-_FALSE = ("false", "f", "0")
 _NAME = r"[a-z][\w.-]*"
 _VXLAN_PORT = 8472
 _STOCK_NETWORK = "10.244.0.0/16"
@@ -53,15 +44,11 @@ def claims(cluster: Cluster) -> Iterator[object]:
             yield from _installed(invocation)
             yield _accepts(invocation, in_nftables)
             yield from _interfaces(_told(invocation))
-            if version := Version.parse(container.image_tag):
+            if version := container.version:
                 inserts = versions.INSERTS_ACCEPTS.holds_in(version)
                 yield APPENDS_ACCEPTS.claim(not inserts, container.image, "flannel")
-    for release in cluster.facts(Release):
-        if (
-            release.chart_name == "flannel"
-            and not release.rendered
-            and release.decides("ConfigMap")
-        ):
+    for release in cluster.unrendered("flannel"):
+        if release.decides("ConfigMap"):
             yield from _release(release)
 
 
@@ -107,7 +94,7 @@ def _installed(invocation: Invocation) -> Iterator[object]:
     # Without this, flannel leases subnets from etcd.
     switch = invocation.flag("kube-subnet-mgr", switch=True)
     switch = switch or invocation.env("FLANNELD_KUBE_SUBNET_MGR")
-    if switch and switch.text.lower() not in _FALSE:
+    if switch and not is_false(switch):
         yield USES_POD_CIDRS.claim(True, switch, "flannel")
 
 
@@ -159,8 +146,8 @@ def _accepts(invocation: Invocation, in_nftables: Field | None) -> object:
     switch = invocation.flag("iptables-forward-rules", switch=True)
     switch = switch or invocation.env("FLANNELD_IPTABLES_FORWARD_RULES")
     container = invocation.container
-    version = Version.parse(container.image_tag)
-    if switch and switch.text.lower() in _FALSE:
+    version = container.version
+    if switch and is_false(switch):
         return nothing(switch, "flannel's `--iptables-forward-rules=false`")
     if not versions.ADDS_ACCEPTS.holds_in(version):
         return nothing(container.image, f"flannel {version}, which predates its accept rules,")

@@ -32,9 +32,8 @@ _ADDED = {
 def folder_facts(cluster: Cluster) -> Iterator[object]:
     for workload in node_agents(cluster):
         yield from _of_agent(workload)
-    for release in cluster.facts(Release):
-        if not release.rendered:
-            yield from _of_release(release)
+    for release in cluster.unrendered():
+        yield from _of_release(release)
 
 
 def _of_agent(workload: Workload) -> Iterator[object]:

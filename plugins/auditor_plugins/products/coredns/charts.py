@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from auditor.api import Cluster, Field, Gap, InputError, Resource, parse_embedded
-from auditor.documents.derived import merge
 from auditor.model.dns import CorefileOutline, corefile_line
 from auditor.model.gaps import Unreadable
 from auditor.model.releases import Release
@@ -15,14 +14,14 @@ _CACHES = ("node-local-dns", "nodelocaldns", "nodelocal-dns")
 
 
 def chart_outlines(cluster: Cluster) -> Iterator[CorefileOutline | Gap | Unreadable]:
-    for release in cluster.facts(Release):
-        if release.rendered or release.hides_values or not release.decides("ConfigMap"):
+    for release in cluster.unrendered():
+        if release.hides_values or not release.decides("ConfigMap"):
             continue
+        values = release.merged_values
         if release.chart_name == "coredns":
-            values = _merged(release)
             yield from _coredns(release.owner, values, _is_for_cluster(release, values))
         elif release.chart_name == "rke2-coredns":
-            yield from _rke2(cluster, release.owner, _merged(release))
+            yield from _rke2(cluster, release.owner, values)
         elif release.chart_name in _CACHES:
             yield _cache(release)
     if not cluster.named("HelmChart", "rke2-coredns"):
@@ -34,11 +33,6 @@ def chart_outlines(cluster: Cluster) -> Iterator[CorefileOutline | Gap | Unreada
                 yield from () if content.unresolved else unreadable(error)
             else:
                 yield from _rke2(cluster, config, values)
-
-
-def _merged(release: Release) -> Field:
-    layers = [layer for layer in release.values if isinstance(layer.value, dict)]
-    return merge(layers) if layers else release.chart["values"]
 
 
 def _is_for_cluster(release: Release, values: Field) -> bool:

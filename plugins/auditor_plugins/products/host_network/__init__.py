@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, hookimpl
-from auditor.model.releases import Release
 
 
 @hookimpl
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
-    if releases := [release for release in cluster.facts(Release) if not release.rendered]:
+    if releases := cluster.unrendered():
         from auditor_plugins.products.host_network.charts import chart_facts
 
         yield from (fact for release in releases for fact in chart_facts(release))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from auditor.api import Field, Version
+from auditor.api import Field
 from auditor.model.nodes import HostPods, OutboundProxy
 from auditor.model.releases import Release
 from auditor.model.versions import Behaviour
@@ -73,7 +73,7 @@ def _of_row(release: Release, row: _Pods) -> Iterator[object]:
         value(k).value not in (None, True) for k in row.off
     ):
         return
-    version, port = Version.newest_in(release.version.text), None
+    version, port = release.chart_version, None
     if row.port and (row.port_since is None or row.port_since.holds_in(version)):
         port = value(row.port_key) or at.with_value(row.port)
     namespace = None if value("namespaceOverride").text else release.namespace

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from auditor.api import Backend, Cluster, Field, Resource, Route, Version, hookimpl
+from auditor.api import Backend, Cluster, Field, Resource, Route, hookimpl
+from auditor.documents.fields import is_true
 from auditor.model.invocation import Invocation
-from auditor.model.releases import Release
 from auditor.model.routing import Controller, ControllerPort, TakesTargetPorts
 from auditor.model.services import Prerequisite, RouteApi, Stream
 from auditor.network.load_balancer.reading import has_all_values
 from auditor_plugins.products.ingress_nginx import versions
-from auditor_plugins.products.ingress_nginx.validation import PREFIX, TRUE, objections
+from auditor_plugins.products.ingress_nginx.validation import PREFIX, objections
 
 _PRODUCT = "ingress-nginx"
 _IMAGES = ("ingress-nginx/controller", "ingress-nginx/controller-chroot")
@@ -49,16 +49,12 @@ def _meant_for_it(cluster: Cluster) -> Iterator[Resource]:
 
 
 def _controller(invocation: Invocation) -> Controller:
-    container = invocation.container
+    container, is_on = invocation.container, invocation.may_be_on
     at = container.root["args"].key if container.root["args"] else container.image
-
-    def is_on(name: str) -> bool:
-        switch = invocation.flag(name, switch=True)
-        return switch is not None and switch.text != "false"
 
     annotation = invocation.flag("ingress-class") or at.with_value("nginx")
     namespace = _namespaced(invocation, "watch-namespace")
-    old = versions.CLASS_BY_NAME.holds_in(Version.parse(container.image_tag))
+    old = versions.CLASS_BY_NAME.holds_in(container.version)
     return Controller(
         _PRODUCT,
         invocation.workload,
@@ -76,12 +72,14 @@ def _controller(invocation: Invocation) -> Controller:
 def _ports(
     cluster: Cluster, invocation: Invocation, options: Field | None
 ) -> Iterator[ControllerPort]:
-    at, releases = invocation.container.image, cluster.facts(Release)
-    release = next((each for each in releases if each.outlines(invocation.workload.resource)), None)
+    at, release = (
+        invocation.container.image,
+        cluster.release_outlining(invocation.workload.resource),
+    )
     switch = at.with_value(None) if options is None else options["use-proxy-protocol"]
     is_known = not (options is None or options.unresolved or switch.unresolved or invocation.open)
     is_known = is_known and (release is None or has_all_values(cluster, release))
-    header = (switch or at).with_value(switch.text.lower() in TRUE if is_known else None)
+    header = (switch or at).with_value(is_true(switch) if is_known else None)
     has_protocols = (
         release and release.value("controller", "service", "appProtocol").value is not False
     )

@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Container, Field, Resource, Version
+from auditor.documents.fields import is_true
 from auditor.model.invocation import Invocation
 from auditor.model.routing import Refusal
 from auditor_plugins.products.ingress_nginx import versions
 
 _SNIPPETS = ("auth", "configuration", "modsecurity", "server", "stream")
 PREFIX = "nginx.ingress.kubernetes.io/"
-TRUE = ("1", "t", "true")
 
 
 def objections(cluster: Cluster, invocation: Invocation, options: Field) -> Iterator[Refusal]:
     controller, container = invocation.workload, invocation.container
-    version = Version.parse(container.image_tag)
+    version = container.version
     if version is None:
         return
     strict = _strict_paths(version, container, options)
@@ -38,7 +38,7 @@ def _strict_paths(version: Version, container: Container, options: Field) -> Fie
     """The line that turns the check on."""
     switch = options["strict-validate-path-type"]
     if switch:
-        is_on = versions.STRICT_PATHS_OPTION.holds_in(version) and switch.text.lower() in TRUE
+        is_on = versions.STRICT_PATHS_OPTION.holds_in(version) and is_true(switch)
         return switch if is_on else None
     return container.image if versions.STRICT_PATHS_BY_DEFAULT.holds_in(version) else None
 
@@ -67,9 +67,7 @@ def _snippet_ban(
         return None
     limit = versions.RISK_LEVEL_OPTION if risk else versions.RISK_LIMITED_BY_DEFAULT
     is_too_risky = limit.holds_in(version) and risk.text.lower() != "critical"
-    if allow.text.lower() not in TRUE and (
-        allow or versions.SNIPPETS_OFF_BY_DEFAULT.holds_in(version)
-    ):
+    if not is_true(allow) and (allow or versions.SNIPPETS_OFF_BY_DEFAULT.holds_in(version)):
         enforced = has_webhook or is_too_risky
         return 'allow-snippet-annotations: "true"', allow or invocation.container.image, enforced
     if is_too_risky:

@@ -118,7 +118,7 @@ def _components(cluster: Cluster) -> list[tuple[Workload, Container]]:
 
 
 def releases(cluster: Cluster) -> list[Release]:
-    return [release for release in cluster.facts(Release) if release.chart_name == "metallb"]
+    return cluster.releases("metallb")
 
 
 def homes(cluster: Cluster) -> dict[str | None, Field]:
@@ -130,10 +130,10 @@ def homes(cluster: Cluster) -> dict[str | None, Field]:
 
 def _versions(cluster: Cluster) -> Iterator[Claim[Version]]:
     for _, container in _components(cluster):
-        if found := Version.parse(container.image_tag):
+        if found := container.version:
             yield settings.METALLB_VERSION.claim(found, container.image, "its image")
     for release in releases(cluster):
-        found = Version.newest_in(release.version.text)
+        found = release.chart_version
         # The project's own chart is numbered like MetalLB; Bitnami's is not.
         if found and found.major == 0:
             yield settings.METALLB_VERSION.claim(found, release.version, "its chart")
@@ -158,14 +158,13 @@ def speakers(cluster: Cluster) -> Iterator[Speaker]:
 
 
 def _running(started: Invocation) -> Speaker:
-    ignores = started.flag("ignore-exclude-lb", switch=True)
     gossips = started.env("METALLB_ML_BIND_ADDR") is not None
     served = started.flag("lb-class")
     return Speaker(
         METALLB,
         started.container.image,
         started.workload,
-        ignores_exclusion=ignores is not None and ignores.text != "false",
+        ignores_exclusion=started.may_be_on("ignore-exclude-lb"),
         # An abridged manifest says nothing about memberlist.
         elect_among_themselves=gossips or started.env("METALLB_HOST") is None,
         service_class=served.text if served else "",
@@ -230,7 +229,7 @@ def _of_release(release: Release) -> BgpMode | None:
     switches = frr, daemon, release.value("frrk8s", "external")
     if chosen := next((switch for switch in switches if switch.value is True), None):
         return BgpMode(True, chosen)
-    version = Version.newest_in(release.version.text)
+    version = release.chart_version
     if version is None or version.major or not CHART_RUNS_FRR.holds_in(version):
         return None
     usual = daemon if CHART_RUNS_FRR_K8S.holds_in(version) else frr

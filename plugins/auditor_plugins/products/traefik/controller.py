@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from auditor.api import Cluster, Container, Field, Gap, Version, Workload
+from auditor.documents.fields import is_false
 from auditor.model.invocation import Invocation
 from auditor.model.releases import Release
 from auditor.model.resources import may_share_namespace
@@ -21,7 +22,6 @@ _CRD = "providers.kubernetescrd"
 _GATEWAY = "providers.kubernetesgateway"
 _HEADER_REMEDY = "give the entry point `proxyProtocol.trustedIPs` with the balancer's addresses"
 _GROUPS_BY_PROVIDER = {_INGRESS: ("networking.k8s.io", "extensions"), _CRD: GROUPS}
-_OFF = ("0", "f", "false")
 # Where a file is looked for that takes the place of all flags.
 _FILE_MOUNTS = r"/etc/traefik/?|(/etc/traefik)?/traefik\.(toml|ya?ml)"
 
@@ -36,7 +36,9 @@ def controllers(cluster: Cluster) -> Iterator[Controller | Gap]:
     for workload, container in _containers(cluster):
         invocation = cluster.invocation(workload, container)
         flags = _flags(invocation)
-        yield (controller := _with_ports(cluster, _controller(invocation), invocation, flags))
+        yield (
+            controller := _with_ports(cluster, _controller(invocation, flags), invocation, flags)
+        )
         # It turns to its variables only if it has neither a file nor a flag.
         if not flags or _has_other_settings(flags, invocation):
             reason = "not all of its settings are read, so it is not known which routes it refuses"
@@ -75,7 +77,7 @@ def _flags(invocation: Invocation) -> dict[str, Field]:
 
 
 def _is_on(flag: Field | None) -> bool:
-    return flag is not None and flag.text.lower() not in _OFF
+    return flag is not None and not is_false(flag)
 
 
 def _is_enabled(provider: str, flags: dict[str, Field]) -> bool:
@@ -95,9 +97,8 @@ def _has_other_settings(flags: dict[str, Field], invocation: Invocation) -> bool
     )
 
 
-def _controller(invocation: Invocation) -> Controller:
+def _controller(invocation: Invocation, flags: dict[str, Field]) -> Controller:
     workload, container = invocation.workload, invocation.container
-    flags = _flags(invocation)
     at = container.root["args"].key if container.root["args"] else container.image
     ids = tuple(at.with_value(name) for name in _IDS)
     only_class = flags.get(f"{_INGRESS}.ingressclass")
@@ -141,8 +142,7 @@ def _with_ports(
     cluster: Cluster, controller: Controller, invocation: Invocation, flags: dict[str, Field]
 ) -> Controller:
     """The outline of a chart has the addresses of its entry points, and its values the rest."""
-    at, releases = controller.at, cluster.facts(Release)
-    release = next((each for each in releases if each.outlines(controller.resource)), None)
+    at, release = controller.at, cluster.release_outlining(controller.resource)
     if not flags or _has_other_settings(flags, invocation):
         return controller
     if release and not has_all_values(cluster, release):

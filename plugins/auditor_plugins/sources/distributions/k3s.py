@@ -7,11 +7,12 @@ from msgspec import Struct
 
 from auditor.api import Field, Includes, LoadContext, Workspace, settings
 from auditor.documents.assembled import Implied, assemble
+from auditor.documents.fields import is_true
 from auditor.model.addressing import Use
 from auditor.model.dns import RESOLV_CONF
 from auditor.model.nodes import KEEPS_MASTER_LABEL
 from auditor.network.addressing.flags import Flags, flag_values
-from auditor.network.addressing.reading import domain_claims, entries, is_true, range_facts
+from auditor.network.addressing.reading import domain_claims, entries, range_facts
 from auditor.sources.installers import brought_by, unread_settings
 from auditor_plugins.sources.distributions.files import read, written_elsewhere
 
