@@ -106,6 +106,8 @@ HAIRPIN = Setting[bool]("hairpin mode")
 MASQUERADES = Setting[bool]("masquerading of pod traffic")
 # Destinations that the plugin reaches by plain routes, and so does not masquerade.
 NATIVE_RANGE = Setting[Network]("native routing range")
+# Whether the plugin itself announces the `externalIPs` of Services.
+ANNOUNCES_EXTERNAL_IPS = Setting[bool]("announcement of external IPs")
 # Whether nodes of one subnet send to each other without the tunnel.
 SKIPS_TUNNEL = Setting[bool]("direct routes within a subnet")
 # The plugin that sends pods' packets past the host's routing and netfilter.

@@ -39,10 +39,11 @@ from auditor.model.services import RouteApi
 from auditor.network.backends import backend_paths
 from auditor.network.load_balancer.reading import has_all_values
 from auditor.network.routing.classes import Served, route_classes
+from auditor_plugins.products.clouds.prefixes import AWS
 
 _PRODUCT = "aws-load-balancer-controller"
 _FOR_INGRESS = "alb.ingress.kubernetes.io/target-type"
-_FOR_SERVICE = "service.beta.kubernetes.io/aws-load-balancer-nlb-target-type"
+_FOR_SERVICE = f"{AWS}nlb-target-type"
 _UNSEEN_DEFAULT = AtVersion("the controller's default target type is `instance`")
 
 

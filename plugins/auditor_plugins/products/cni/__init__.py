@@ -8,8 +8,10 @@ from auditor.model.releases import Release
 from auditor.network.addressing.reading import number_in
 from auditor.network.node_agents import node_agents
 from auditor_plugins.products.cni import calico, cilium, files, flannel, policy_engines
+from auditor_plugins.products.cni.bgp import announcements
 from auditor_plugins.products.cni.chains import chain_claims, shared_subnets
 from auditor_plugins.products.cni.datapaths import DATAPATHS
+from auditor_plugins.products.cni.tunnel_ends import shared_tunnel_ends
 
 _CHAIN_KEYS = ("cni-conf.json", "cni_network_config")
 
@@ -36,6 +38,8 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
         yield from folder_facts(cluster)
     yield from shared_subnets(cluster)
     yield from _stored_chains(cluster)
+    yield from announcements(cluster)
+    yield from shared_tunnel_ends(cluster)
 
 
 def _stored_chains(cluster: Cluster) -> Iterator[object]:

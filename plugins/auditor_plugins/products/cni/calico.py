@@ -29,13 +29,17 @@ _BIRD_CHECKS = ("bird-ready", "bird-live", "bird6-ready", "bird6-live")
 _GROUPS = ("projectcalico.org", "crd.projectcalico.org")
 
 
+def objects(cluster: Cluster, *kinds: str) -> list[Resource]:
+    return [found for kind in kinds for found in cluster.of_kind(kind, *_GROUPS)]
+
+
 def runs_calico(workload: Workload) -> bool:
     return any(container.name == _NODE for container in workload.containers)
 
 
 def claims(cluster: Cluster) -> Iterator[object]:
-    objects = cluster.of_kind("IPPool", *_GROUPS)
-    pools = [pool for found in objects for pool in calico_pools.from_object(found)]
+    written = objects(cluster, "IPPool")
+    pools = [pool for found in written for pool in calico_pools.from_object(found)]
     bgp_off, shows_version = None, True
     birds: list[Field] = []
     for owner, spec, at, version in _installations(cluster):
@@ -73,7 +77,7 @@ def claims(cluster: Cluster) -> Iterator[object]:
                 bgp_off, shows_version = backend, routes is False
         # The environment is read only while no pool exists.
         no_default = invocation.env("NO_DEFAULT_POOLS")
-        if not (objects or (no_default and no_default.text == "true")):
+        if not (written or (no_default and no_default.text == "true")):
             pools += calico_pools.from_environment(invocation)
             yield from _stock_pool(cluster, invocation)
     doubt = AtVersion(f"the cluster runs {versions.IPIP_NEEDS_BGP.releases}")
@@ -85,7 +89,7 @@ def claims(cluster: Cluster) -> Iterator[object]:
 
 def _mesh_port(cluster: Cluster, bird: Field) -> Iterator[object]:
     """Without the mesh, a node may open every session itself."""
-    specs = [found.spec for found in cluster.of_kind("BGPConfiguration", *_GROUPS)]
+    specs = [found.spec for found in objects(cluster, "BGPConfiguration")]
     port = next(filter(None, (spec["listenPort"] for spec in specs)), bird.with_value(_BGP_PORT))
     is_mesh = all(spec["nodeToNodeMeshEnabled"].value in (None, True) for spec in specs)
     if is_mesh and (number := number_in(port)):
@@ -94,7 +98,7 @@ def _mesh_port(cluster: Cluster, bird: Field) -> Iterator[object]:
 
 def _felix_routes_ipip(cluster: Cluster, own: Field | None, version: Version | None) -> bool | None:
     """Whether IPIP pools may do without BGP: on request from 3.31, and by default from 3.33."""
-    configurations = cluster.of_kind("FelixConfiguration", *_GROUPS)
+    configurations = objects(cluster, "FelixConfiguration")
     stated = [own, *(found.spec["programClusterRoutes"] for found in configurations)]
     if modes := [mode.text for mode in stated if mode and mode.text]:
         return modes[0] not in ("BIRD", "Disabled", "EnabledNoEncapOnly")
@@ -117,7 +121,7 @@ def _vxlan_port(cluster: Cluster, pools: list[calico_pools.Pool]) -> Iterator[ob
     always = [p.vxlan for p in pools if p.vxlan and "subnet" not in p.vxlan.text.lower()]
     if not always:
         return
-    stated = [found.spec["vxlanPort"] for found in cluster.of_kind("FelixConfiguration", *_GROUPS)]
+    stated = [found.spec["vxlanPort"] for found in objects(cluster, "FelixConfiguration")]
     agents = (cluster.invocation(*agent) for agent in agents_named(cluster, _NODE))
     stated += filter(None, (agent.env("FELIX_VXLANPORT") for agent in agents))
     port = next(filter(None, stated), always[0].with_value(_VXLAN_PORT))
@@ -159,7 +163,7 @@ def _installation(cluster: Cluster, owner: Resource, spec: Field, at: Field) -> 
 
 
 def _felix_uses_bpf(cluster: Cluster) -> bool:
-    configurations = cluster.of_kind("FelixConfiguration", *_GROUPS)
+    configurations = objects(cluster, "FelixConfiguration")
     return any(found.spec["bpfEnabled"].value is True for found in configurations)
 
 

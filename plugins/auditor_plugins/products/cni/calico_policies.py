@@ -38,6 +38,7 @@ from auditor.model.policy_peers import (
     holds,
 )
 from auditor.network.namespace_labels import NAME_LABEL, selects_namespace
+from auditor_plugins.products.cni import calico
 from auditor_plugins.products.cni.calico_selectors import EVERYTHING, among, parse
 
 _API = PolicyApi(
@@ -67,17 +68,16 @@ _PARTY_KEYS = {*_SELECTORS, "nets", "notNets", "services"}
 
 
 class Reader:
-    def __init__(self, cluster: Cluster, groups: tuple[str, ...], reach: Reach) -> None:
+    def __init__(self, cluster: Cluster, reach: Reach) -> None:
         self._cluster, self._reach = cluster, reach
         self._tiers = {
             tier.name: (
                 Tier(_order(tier.spec), tier.name),
                 tier.spec["defaultAction"].text != "Pass",
             )
-            for tier in cluster.of_kind("Tier", *groups)
+            for tier in calico.objects(cluster, "Tier")
         } | _STOCK_TIERS
-        kinds = ("NetworkSet", "GlobalNetworkSet")
-        self._sets = [each for kind in kinds for each in cluster.of_kind(kind, *groups)]
+        self._sets = calico.objects(cluster, "NetworkSet", "GlobalNetworkSet")
 
     def policy(self, resource: Resource) -> Policy | OpaquePolicy | None:
         spec, is_global = resource.spec, resource.kind == "GlobalNetworkPolicy"

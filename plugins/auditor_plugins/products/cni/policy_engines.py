@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from auditor.api import Cluster
 from auditor.model.policies import POLICIES_OFF, PluginProxy, PolicySupport
 from auditor.model.policy_peers import Reach
+from auditor_plugins.products.cni import calico
 from auditor_plugins.products.cni.cilium_options import Options, options_in
 
-_CALICO_GROUPS = ("projectcalico.org", "crd.projectcalico.org")
 _CALICO_REACH = Reach(pods=True, nodes=True)
-_CALICO_KINDS = ("NetworkPolicy", "GlobalNetworkPolicy")
 _CILIUM_KINDS = ("CiliumNetworkPolicy", "CiliumClusterwideNetworkPolicy")
 _CILIUM_PROXIES = ("io.cilium/gateway-controller", "cilium.io/ingress-controller")
 _ADMIT_PROXY = "admit `fromEntities: [ingress]` in a CiliumNetworkPolicy; no selector or CIDR does"
@@ -22,10 +21,10 @@ def facts(cluster: Cluster) -> Iterator[object]:
 
 def _calico(cluster: Cluster) -> Iterator[object]:
     yield from (PolicySupport(name, True, _CALICO_REACH) for name in ("calico", "canal"))
-    if found := [each for kind in _CALICO_KINDS for each in cluster.of_kind(kind, *_CALICO_GROUPS)]:
+    if found := calico.objects(cluster, "NetworkPolicy", "GlobalNetworkPolicy"):
         from auditor_plugins.products.cni.calico_policies import Reader
 
-        reader = Reader(cluster, _CALICO_GROUPS, _CALICO_REACH)
+        reader = Reader(cluster, _CALICO_REACH)
         yield from filter(None, map(reader.policy, found))
 
 

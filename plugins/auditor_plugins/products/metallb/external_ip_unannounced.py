@@ -14,13 +14,12 @@ from collections.abc import Iterator
 
 from auditor.api import Assumes, Breaks, Clients, Cluster, Finding, Label, Level, Stage, rule
 from auditor.model.addresses import parse_address
+from auditor.model.cni import ANNOUNCES_EXTERNAL_IPS
 from auditor.network.addressing.ranges import host_addresses
 from auditor.network.load_balancer.balancers import instances
 from auditor.network.load_balancer.pools import pools_of
 from auditor.network.load_balancer.requests import request_of, requests_to
 from auditor_plugins.products.metallb.balancer import METALLB
-
-_CALICO = ("projectcalico.org", "crd.projectcalico.org")
 
 
 @rule("metallb-external-ip-unannounced", level=Level.WARNING, family="metallb")
@@ -58,7 +57,5 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 
 
 def _others_may_announce(cluster: Cluster) -> bool:
-    configs = cluster.of_kind("BGPConfiguration", *_CALICO)
-    return any(each.name != METALLB for each in instances(cluster)) or any(
-        config.spec["serviceExternalIPs"].value for config in configs
-    )
+    has_other = any(each.name != METALLB for each in instances(cluster))
+    return has_other or bool(cluster.claims(ANNOUNCES_EXTERNAL_IPS))

@@ -31,10 +31,7 @@ from auditor.network.injection import may_get_proxy
 from auditor.network.listening import probe_if_all
 from auditor.network.routing.controllers import entrances
 from auditor.network.selectors import selected_workloads
-
-_AWS = "service.beta.kubernetes.io/aws-load-balancer-"
-_DIGITALOCEAN = "service.beta.kubernetes.io/do-loadbalancer-"
-_HETZNER = "load-balancer.hetzner.cloud/"
+from auditor_plugins.products.clouds.prefixes import AWS, DIGITALOCEAN, HETZNER
 
 
 class _Ending(Struct, frozen=True):
@@ -61,7 +58,7 @@ def _lists(ports: Field, port: ServicePort) -> bool:
 
 def _on_aws(service: Service, port: ServicePort) -> _Ending | None:
     certificate, ports, protocol, kind = (
-        service.resource.annotation(_AWS + key)
+        service.resource.annotation(AWS + key)
         for key in ("ssl-cert", "ssl-ports", "backend-protocol", "type")
     )
     if not certificate.text or not (ports.text in ("", "*") or _lists(ports, port)):
@@ -75,7 +72,7 @@ def _on_aws(service: Service, port: ServicePort) -> _Ending | None:
 
 def _on_digitalocean(service: Service, port: ServicePort) -> _Ending | None:
     def own(key: str) -> Field:
-        return service.resource.annotation(_DIGITALOCEAN + key)
+        return service.resource.annotation(DIGITALOCEAN + key)
 
     certificate = own("certificate-id") or own("certificate-name")
     if not certificate.text or own("tls-passthrough").text not in ("", "false"):
@@ -87,7 +84,7 @@ def _on_digitalocean(service: Service, port: ServicePort) -> _Ending | None:
 
 
 def _on_hetzner(service: Service, _port: ServicePort) -> _Ending | None:
-    protocol = service.resource.annotation(f"{_HETZNER}protocol")
+    protocol = service.resource.annotation(f"{HETZNER}protocol")
     return _Ending(protocol) if protocol.text == "https" else None
 
 

@@ -30,10 +30,10 @@ from auditor.api import (
 )
 from auditor.model.cluster import grouped
 from auditor.network.routing.controllers import Entrance, entrances
+from auditor_plugins.products.clouds.prefixes import AWS, AZURE, BETA
 
-_BETA = "service.beta.kubernetes.io/"
-_PROBE = f"{_BETA}azure-load-balancer-health-probe-"
-_AWS_PORT = f"{_BETA}aws-load-balancer-healthcheck-port"
+_PROBE = f"{AZURE}load-balancer-health-probe-"
+_AWS_PORT = f"{AWS}healthcheck-port"
 
 
 @rule("health-probe-fails", level=Level.ERROR, family="load-balancer")
@@ -47,7 +47,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 
 
 def _of_port(service: Service, number: int | None, setting: str) -> Field:
-    return service.resource.annotation(f"{_BETA}port_{number}_{setting}")
+    return service.resource.annotation(f"{BETA}port_{number}_{setting}")
 
 
 def _unknown_ports(service: Service) -> Iterator[Finding]:
@@ -92,7 +92,7 @@ def _failing_path(entrance: Entrance) -> Field | None:
 @per_cluster
 def _sign_of_azure(cluster: Cluster) -> Field | None:
     annotations = (s.resource.metadata["annotations"].items() for s in cluster.services)
-    signs = [v for pairs in annotations for k, v in pairs if str(k).startswith(f"{_BETA}azure-")]
+    signs = [v for pairs in annotations for k, v in pairs if str(k).startswith(AZURE)]
     providers = (node.spec["providerID"] for node in cluster.of_kind("Node"))
     return next(iter([*signs, *(p for p in providers if p.text.startswith("azure://"))]), None)
 

@@ -14,13 +14,12 @@ from collections.abc import Iterator
 from auditor.api import Assumes, Cluster, Field, Finding, Label, Level, rule
 from auditor.model.versions.kubernetes import LOAD_BALANCER_IP_MODE
 from auditor.network.routing.controllers import entrances
+from auditor_plugins.products.clouds.prefixes import DIGITALOCEAN, HETZNER
 
-_DIGITALOCEAN = "service.beta.kubernetes.io/do-loadbalancer-"
-_HETZNER = "load-balancer.hetzner.cloud/"
 # The annotation that sends the header, the one that hides the address, and if `ipMode` is set.
 _CLOUDS = (
-    (f"{_DIGITALOCEAN}enable-proxy-protocol", f"{_DIGITALOCEAN}hostname", False),
-    (f"{_HETZNER}uses-proxyprotocol", f"{_HETZNER}hostname", True),
+    (f"{DIGITALOCEAN}enable-proxy-protocol", f"{DIGITALOCEAN}hostname", False),
+    (f"{HETZNER}uses-proxyprotocol", f"{HETZNER}hostname", True),
 )
 
 

@@ -35,9 +35,8 @@ from auditor.api import (
 from auditor.model.cluster import grouped
 from auditor.model.routing import Gateway, GatewayFrontend
 from auditor.network.routing.controllers import entrances
+from auditor_plugins.products.clouds.prefixes import AWS, BETA, DIGITALOCEAN, HETZNER
 
-_BETA = "service.beta.kubernetes.io/"
-_AWS = f"{_BETA}aws-load-balancer-"
 _ATTRIBUTE = "proxy_protocol_v2.enabled"
 
 
@@ -50,13 +49,13 @@ class _Cloud(Struct, frozen=True):
 
 
 _CLOUDS = (
-    _Cloud(_AWS, ("proxy-protocol",), "*"),
-    _Cloud(f"{_BETA}do-loadbalancer-", ("enable-proxy-protocol",)),
-    _Cloud("load-balancer.hetzner.cloud/", ("uses-proxyprotocol",)),
-    _Cloud(f"{_BETA}scw-loadbalancer-", ("proxy-protocol-v2", "proxy-protocol-v1")),
+    _Cloud(AWS, ("proxy-protocol",), "*"),
+    _Cloud(DIGITALOCEAN, ("enable-proxy-protocol",)),
+    _Cloud(HETZNER, ("uses-proxyprotocol",)),
+    _Cloud(f"{BETA}scw-loadbalancer-", ("proxy-protocol-v2", "proxy-protocol-v1")),
     _Cloud("loadbalancer.openstack.org/", ("proxy-protocol",)),
-    _Cloud(f"{_BETA}ovh-loadbalancer-", ("proxy-protocol",), "v2"),
-    _Cloud(f"{_BETA}linode-loadbalancer-", ("default-proxy-protocol", "proxy-protocol"), "v2"),
+    _Cloud(f"{BETA}ovh-loadbalancer-", ("proxy-protocol",), "v2"),
+    _Cloud(f"{BETA}linode-loadbalancer-", ("default-proxy-protocol", "proxy-protocol"), "v2"),
     _Cloud("kubernetes.civo.com/", ("loadbalancer-enable-proxy-protocol",), "send-proxy-v2"),
 )
 _ON = ("true", "1", "*", "v1", "v2", "send-proxy", "send-proxy-v2")
@@ -142,7 +141,7 @@ def _sends(owner: Resource, annotations: Field) -> Field:
             return given.with_value(None if _is_ignored_on_aws(annotations) else True)
         if key in known and given.text.lower() in _OFF:
             verdict = given.with_value(verdict.value)
-        elif key == f"{_AWS}target-group-attributes" and not given.unresolved:
+        elif key == f"{AWS}target-group-attributes" and not given.unresolved:
             is_on = f"{_ATTRIBUTE}=true" in given.text.replace(" ", "")
             verdict = given.with_value(True) if is_on else verdict
         elif _may_ask_for_it(str(key), given):
@@ -152,8 +151,8 @@ def _sends(owner: Resource, annotations: Field) -> Field:
 
 def _is_ignored_on_aws(annotations: Field) -> bool:
     """The older cloud controller adds the header only on a classic balancer that passes TCP."""
-    is_http = annotations[f"{_AWS}backend-protocol"].text in ("http", "https")
-    kind = annotations[f"{_AWS}type"].text
+    is_http = annotations[f"{AWS}backend-protocol"].text in ("http", "https")
+    kind = annotations[f"{AWS}type"].text
     return kind == "nlb" or (is_http and not kind)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Field, Resource, hookimpl
+from auditor.api import Cluster, Field, Resource
 from auditor.model.cni import PluginConflict
 
 _PLUGINS = (
@@ -11,8 +11,7 @@ _PLUGINS = (
 )
 
 
-@hookimpl
-def cluster_auditor_interpret(cluster: Cluster) -> Iterator[PluginConflict]:
+def shared_tunnel_ends(cluster: Cluster) -> Iterator[PluginConflict]:
     for plugin, annotation, option in _PLUGINS:
         owners: dict[tuple[str, str], dict[str, Field]] = {}
         for node in cluster.of_kind("Node"):
