@@ -8,6 +8,7 @@ from auditor.documents.source import Location, SourceFile
 from auditor.model import settings
 
 _LINE = re.compile(r"\s*-?([\w./-]+)\s*=\s*(\S+)\s*")
+LOADS_BRIDGE_MODULE = r"(?m)^[ \t]*(br[_-]netfilter)\b"  # in a file of modules-load.d
 SYSCTLS = {
     "net.ipv4.ip_forward": settings.IP_FORWARD,
     "net.ipv4.conf.all.forwarding": settings.IP_FORWARD,

@@ -1,14 +1,26 @@
 """Turns ranges and addresses as they are written into facts. For plugins."""
 
+import re
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from auditor.documents.fields import Field, is_unresolved
 from auditor.model import settings
 from auditor.model.addresses import Network, parse_address, parse_network
-from auditor.model.addressing import HostAddress, InvalidRange, StatedRange, UndecidedRange, Use
+from auditor.model.addressing import (
+    DEFAULT_NODE_PORTS,
+    HostAddress,
+    InvalidRange,
+    PortRange,
+    StatedRange,
+    UndecidedRange,
+    Use,
+)
 from auditor.model.settings import Strength
 
+NODE_PORT_FLAG = "service-node-port-range"
+
+_COMMENT_OR_NODE_PORTS = rf"""(?m)^[ \t]*[#;].*|{NODE_PORT_FLAG}(?:[= ]|: )["']?(\d+[-+]\d+)"""
 _ONE_PER_FAMILY = (Use.PODS, Use.SERVICES, Use.LOCAL_TRAFFIC)
 
 
@@ -94,3 +106,14 @@ def host_address(
     address = parse_address(host_and_port(field.text)[0])
     if address and not (address.is_loopback or address.is_unspecified):
         yield HostAddress(address, field, by, source, node, floating)
+
+
+def wider_node_ports(text: str) -> Iterator[tuple[re.Match[str], PortRange]]:
+    """The API server's flag in a script or a unit. Group 1 of each match is its value.
+
+    It may be for another cluster, so it counts only where it widens the default.
+    """
+    for found in re.finditer(_COMMENT_OR_NODE_PORTS, text) if NODE_PORT_FLAG in text else ():
+        ports = PortRange.parse(found[1]) if found[1] else None
+        if ports and DEFAULT_NODE_PORTS.first in ports and DEFAULT_NODE_PORTS.last in ports:
+            yield found, ports

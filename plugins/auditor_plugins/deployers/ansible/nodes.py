@@ -8,7 +8,7 @@ from auditor.api import Claim, Field, Unit, settings
 from auditor.documents.fields import Opaque
 from auditor.sources.ansible.output import Output
 from auditor.sources.ansible.tasks import Task
-from auditor.sources.sysctls import SYSCTLS, assignments, is_on
+from auditor.sources.sysctls import LOADS_BRIDGE_MODULE, SYSCTLS, assignments, is_on
 from auditor_plugins.deployers.ansible import firewalls
 from auditor_plugins.deployers.ansible.calls import Call, Playthrough
 from auditor_plugins.deployers.ansible.copies import Copy
@@ -114,16 +114,13 @@ def _modules(machine: Machine) -> Iterator[Claim[bool]]:
         call
         for call in machine.calls
         if call.module == "modprobe" and call.text("persistent").text == "present"
-        if re.fullmatch(_BRIDGE_MODULE, call.text("name").text)
+        if re.fullmatch(LOADS_BRIDGE_MODULE, call.text("name").text)
     ]
     loading += (
         copy.call
         for copy in machine.copies
         if "/modules-load.d/" in copy.destination and not isinstance(text := copy.text, Opaque)
-        if re.search(_BRIDGE_MODULE, (text.source if isinstance(text, Output) else text).text)
+        if re.search(LOADS_BRIDGE_MODULE, (text.source if isinstance(text, Output) else text).text)
     )
     for call in loading[:1]:
         yield settings.BRIDGE_MODULE.claim(True, call.at, "modules-load.d")
-
-
-_BRIDGE_MODULE = r"(?m)^[ \t]*br[_-]netfilter\b"

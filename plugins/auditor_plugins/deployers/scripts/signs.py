@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from auditor.api import InputError, Tree, Workspace
+from auditor.network.addressing.reading import NODE_PORT_FLAG
 from auditor.sources.references import KUSTOMIZATION_FILES
 
 DEPLOYS = re.compile(r"(?i)kubectl|helm(?![a-z])|kustomize|\boc ")
-NODE_PORT_FLAG = "service-node-port-range"
 
 _WRITES = r"\b(curl|wget|cp|mv|tee|sops|envsubst)\b|> *\S+\.(ya?ml|env|json)\b"
 _SHEBANG = re.compile(rb"(\xef\xbb\xbf)?#![^\n]*\b(ba|z|da|k|a)?sh\b")

@@ -99,18 +99,16 @@ def _length_faults(advertisement: Resource) -> Iterator[Finding]:
 
 def _preferences(cluster: Cluster, covered: dict[Resource, list[Resource]]) -> _Refusals:
     """Two advertisements of the same route, to the same peers, need one `localPref`."""
-
     plain = [item for item in covered if not item.spec["serviceSelectors"].value]
     for first, second in combinations(plain[:MAX_COMPARED], 2):
         one, other = first.spec["localPref"], second.spec["localPref"]
-        shared = [
-            p for p in covered[first] if p in covered[second] and _same_routes(first, second, p)
-        ]
         differ = (one.value or 0) != (other.value or 0) and not (one.unresolved or other.unresolved)
-        if differ and shared and first.name != second.name and share_a_node(cluster, first, second):
-            cause = (
-                f"{first} sends the same routes of pool {shared[0].name} with another `localPref`"
-            )
+        if not differ or first.name == second.name:
+            continue
+        both = (pool for pool in covered[first] if pool in covered[second])
+        shared = next((pool for pool in both if _same_routes(first, second, pool)), None)
+        if shared and share_a_node(cluster, first, second):
+            cause = f"{first} sends the same routes of pool {shared.name} with another `localPref`"
             remedy = "give both the same `localPref`, or different peers"
             yield second, because(cause, other, remedy, [(one, "the other preference")])
 

@@ -9,7 +9,9 @@ from functools import partial
 
 from auditor.api import Field, Gap, LoadContext, Source, Tree, Unit, hookimpl
 from auditor.documents.workspace import parent
+from auditor.model.addressing import NODE_PORT_RANGE
 from auditor.model.cluster import grouped
+from auditor.network.addressing.reading import NODE_PORT_FLAG, wider_node_ports
 
 _PATH_WORDS = ("config", "k3s", "rke2", "talos", "controlplane")
 _K3S_PATH = r"(config(\.ya?ml\.d/[^/]+)?|(k3s|rke2)[^/]*(/[^/]+)?)\.ya?ml$"
@@ -24,7 +26,6 @@ _TALHELPER_SIGN = r"(?m)^clusterName:"
 _TALOS_PATH = r"(talos.*|controlplane)\.ya?ml$"
 _TALOS_SIGN = r"(?m)^(cluster:|machine:|kind: (Kube[A-Za-z]+|Layer2VIP)Config) *$"
 _COMMAND_SIGN = r"get\.k3s\.io|INSTALL_K3S_EXEC|\b(k3s|rke2) +(\\\s+)?server\b"
-_UNIT_SIGN = "service-node-port-range"
 _OF_OTHER_SOURCES = r"(?m)^(sops|metadata):"
 
 
@@ -75,11 +76,16 @@ def _command_lines(tree: Tree) -> Iterator[Unit]:
             if commands.server_in(tree.workspace.read(path)):
                 yield Unit("k3s or RKE2 command", path, partial(commands.load, path))
                 continue
-        if path.endswith(".service") and _shows(tree, path, _UNIT_SIGN):
-            from auditor_plugins.sources.distributions import systemd
-
+        if path.endswith(".service") and _shows(tree, path, NODE_PORT_FLAG):
             tree.take([path])
-            yield Unit("systemd unit", path, partial(systemd.load, path))
+            yield Unit("systemd unit", path, partial(_load_unit, path))
+
+
+def _load_unit(path: str, context: LoadContext) -> Iterator[object]:
+    source = context.workspace.read(path)
+    for found, ports in wider_node_ports(source.text):
+        at = Field.at(source.span(*found.span(1)), NODE_PORT_FLAG, found[1])
+        yield NODE_PORT_RANGE.claim(ports, at, f"--{NODE_PORT_FLAG}")
 
 
 def _shows(tree: Tree, path: str, sign: str) -> bool:

@@ -12,7 +12,7 @@ from auditor.model.addressing import Use
 from auditor.model.dns import RESOLV_CONF
 from auditor.model.nodes import KEEPS_MASTER_LABEL
 from auditor.network.addressing.flags import Flags, flag_values
-from auditor.network.addressing.reading import domain_claims, entries, range_facts
+from auditor.network.addressing.reading import NODE_PORT_FLAG, domain_claims, entries, range_facts
 from auditor.sources.installers import brought_by, unread_settings
 from auditor_plugins.sources.distributions.files import read, written_elsewhere
 
@@ -83,7 +83,7 @@ def facts(options: Options, source: str) -> Iterator[object]:
     yield from _dns(options)
     if is_true(switch := options["disable-kube-proxy"]):
         yield settings.PROXY_MODE.claim("none", switch, "disable-kube-proxy")
-    name = "service-node-port-range"
+    name = NODE_PORT_FLAG
     yield from Flags("kube-apiserver", {name: options[name]}, source).facts()
     for component in _COMPONENTS:
         yield from Flags(component, flag_values(options[f"{component}-arg"]), source).facts()

@@ -1,6 +1,7 @@
 """Tables while they are being read, and what the readers of one cluster share."""
 
 from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from auditor.model.filter_rules import Elements, FilterRule, Pattern
@@ -27,6 +28,13 @@ class ChainDraft:
     rules: list[FilterRule]
     hook: Hook | None = None
     complete: bool = True
+
+    def add(self, rule: FilterRule, line: int) -> None:
+        self.rules.append(rule)
+        self.lines.append(line)
+
+    def numbered(self) -> Iterator[tuple[FilterRule, int]]:
+        return zip(self.rules, self.lines[1:], strict=True)
 
 
 @dataclass(slots=True)

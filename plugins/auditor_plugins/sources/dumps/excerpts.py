@@ -41,7 +41,7 @@ def _supply_endpoints(table: TableDraft) -> None:
     if any(name.startswith("KUBE-SEP-") and chain.rules for name, chain in table.chains.items()):
         return
     for chain in list(table.chains.values()):
-        for rule, line in zip(chain.rules, chain.lines[1:], strict=True):
+        for rule, line in chain.numbered():
             socket = rule.comment.partition(" -> ")[2]
             if socket and rule.target.startswith("KUBE-SEP-"):
                 table.chains[rule.target] = ChainDraft([line], [])
@@ -94,9 +94,7 @@ def take_run_together(loose: TableDraft, line: str, number: int) -> bool:
     for part in re.split(r"(?=-A KUBE-)", line)[1:]:
         if match := re.match(_WHOLE_RULE, part):
             name, rule = read_rule(match[0])
-            chain = loose.chains.setdefault(name, ChainDraft([number], []))
-            chain.rules.append(rule)
-            chain.lines.append(number)
+            loose.chains.setdefault(name, ChainDraft([number], [])).add(rule, number)
     return True
 
 
@@ -119,15 +117,14 @@ def _supply_jump(table: TableDraft, name: str, matches: str, target: str) -> Non
     line = table.chains[target].lines[0]
     chain = table.chains.setdefault(name, ChainDraft([line], [], complete=False))
     if all(rule.target != target for rule in chain.rules):
-        chain.rules.append(read_rule(f"-A {name} {matches}-j {target}")[1])
-        chain.lines.append(line)
+        chain.add(read_rule(f"-A {name} {matches}-j {target}")[1], line)
 
 
 def sort_into_tables(loose: TableDraft) -> Iterator[TableDraft]:
     """kube-proxy's rules for Services. Any other rule means nothing without those around it."""
     tables: dict[str, TableDraft] = {}
     for name, chain in loose.chains.items():
-        for rule, line in zip(chain.rules, chain.lines[1:], strict=True):
+        for rule, line in chain.numbered():
             if name.startswith(_ONLY_IN_FILTER) or name == "KUBE-SERVICES":
                 home = "nat" if rule.target.startswith(_ONLY_IN_NAT) else "filter"
             elif name.startswith(_ONLY_IN_NAT) and not rule.text.endswith("ACCEPT"):
@@ -136,9 +133,7 @@ def sort_into_tables(loose: TableDraft) -> Iterator[TableDraft]:
                 continue
             new = TableDraft(loose.family, home, loose.tool, loose.backend, is_excerpt=True)
             chains = tables.setdefault(home, new).chains
-            kept = chains.setdefault(name, ChainDraft([line], [], complete=False))
-            kept.rules.append(rule)
-            kept.lines.append(line)
+            chains.setdefault(name, ChainDraft([line], [], complete=False)).add(rule, line)
     for table in tables.values():
         supply_stock_chains(table)
         _supply_jumps(table)

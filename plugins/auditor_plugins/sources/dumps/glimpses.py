@@ -109,9 +109,8 @@ def _service(row: Row, rules: str) -> _Shape:
 
 
 def _policy(row: Row, side: str, rules: str) -> Field | str | None:
-    if stated := row.cells.get(f"{side.title()} Traffic Policy"):
-        return stated
-    if stated := row.cells.get(f"{side}TrafficPolicy"):
+    cell = row.cells.get
+    if stated := cell(f"{side.title()} Traffic Policy") or cell(f"{side}TrafficPolicy"):
         return stated
     namespace = re.escape(row.namespace) if row.namespace else r"[\w-]+"
     port = rf"{namespace}/{re.escape(row.name)}(?::[\w-]*)?"

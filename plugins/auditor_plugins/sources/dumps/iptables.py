@@ -43,8 +43,7 @@ def read_tables(lines: list[str], path: str, shared: Shared) -> list[TableDraft]
             break
         name, rule = known[line]
         chain = table.chains.get(name) or table.chains.setdefault(name, ChainDraft([number], []))
-        chain.rules.append(rule)
-        chain.lines.append(number)
+        chain.add(rule, number)
         table.garbled_at = reader.unread_line
     if reader.table and lines[-1].lstrip().startswith("-"):
         reader.table.cut_at = len(lines)

@@ -43,8 +43,7 @@ def read_table(lines: list[str], file_name: str) -> list[TableDraft]:
         elif re.fullmatch(_HEADER, line):
             headers += 1
         elif name and (row := re.fullmatch(_ROW, line)):
-            table.chains[name].rules.append(_rule(name, *row.groups("")))
-            table.chains[name].lines.append(number)
+            table.chains[name].add(_rule(name, *row.groups("")), number)
         elif name and line:
             table.chains[name].complete = False
     hooked = {name for name, chain in table.chains.items() if chain.hook}
@@ -52,7 +51,7 @@ def read_table(lines: list[str], file_name: str) -> list[TableDraft]:
         return []
     # A listing has no end mark, so only a jump shows that a chain was left out.
     for chain in list(table.chains.values()):
-        for rule, at in zip(chain.rules, chain.lines[1:], strict=True):
+        for rule, at in chain.numbered():
             if any(isinstance(action, Jump) for action in rule.actions):
                 table.chains.setdefault(rule.target, ChainDraft([at], [], complete=False))
     return [table]

@@ -77,8 +77,7 @@ def _read_chain(chain: ChainDraft, lines: _Lines, shared: Shared) -> bool:
             chain.lines[0] = number
         elif not line.startswith("comment "):
             line = line if line in known else _until_closed(line, lines)
-            chain.rules.append(known.get(line) or known.setdefault(line, read_rule(line)))
-            chain.lines.append(number)
+            chain.add(known.get(line) or known.setdefault(line, read_rule(line)), number)
     return False
 
 

@@ -4,22 +4,17 @@ import re
 from collections.abc import Iterator
 
 from auditor.api import Claim, Field, SourceFile, Strength, settings
-from auditor.sources.sysctls import is_on
+from auditor.model.cluster import grouped
+from auditor.sources.sysctls import SYSCTLS, is_on
 
-_KEYS = {
-    settings.IP_FORWARD: r"net\.ipv4\.(?:ip_forward|conf\.all\.forwarding)",
-    settings.IPV6_FORWARD: r"net\.ipv6\.conf\.all\.forwarding",
-    settings.BRIDGE_NETFILTER: r"net\.bridge\.bridge-nf-call-iptables",
-    settings.STRICT_RP_FILTER: r"net\.ipv4\.conf\.all\.rp_filter",
-}
 _NO_MODULE = r"cannot stat (/proc/sys/net/bridge\S*): No such file"
 
 
 def read_claims(source: SourceFile, node: str) -> Iterator[Claim[bool]]:
     if not re.search(r"net[./](?:ipv|bridge)", source.text):
         return
-    for setting, key in _KEYS.items():
-        line = rf"^[ \t]*{key} ?= ?([0-9]+)[ \t]*$"
+    for setting, keys in grouped(SYSCTLS, SYSCTLS.__getitem__).items():
+        line = rf"^[ \t]*(?:{'|'.join(map(re.escape, keys))}) ?= ?([0-9]+)[ \t]*$"
         if match := re.search(line, source.text, re.MULTILINE):
             value = is_on(setting, match[1])
             at = Field.at(source.span(*match.span(1)), setting.name, value)

@@ -7,10 +7,10 @@ from functools import partial
 from auditor.api import Field, Includes, LoadContext, Tree, Unit, settings
 from auditor.documents.sealed import unsealed
 from auditor.model.cluster import grouped
+from auditor.sources.sysctls import LOADS_BRIDGE_MODULE
 from auditor_plugins.sources.nodes.paths import node_name
 
 _PATH = re.compile(r"(?:^|/)(?:modules-load\.d/[^/]+\.conf|etc/modules)$")
-_BRIDGE_MODULE = re.compile(r"^[ \t]*(br[_-]netfilter)\b", re.MULTILINE)
 
 
 def discover(tree: Tree) -> Iterator[Unit]:
@@ -23,6 +23,8 @@ def discover(tree: Tree) -> Iterator[Unit]:
 def _load(paths: list[str], context: LoadContext) -> Iterator[object]:
     yield Includes(frozenset(paths))
     sources = [unsealed(context.workspace.read(path)) for path in paths]
-    lines = [s.span(*found.span(1)) for s in sources if (found := _BRIDGE_MODULE.search(s.text))]
+    lines = [
+        s.span(*found.span(1)) for s in sources if (found := re.search(LOADS_BRIDGE_MODULE, s.text))
+    ]
     at = Field.at(lines[0] if lines else sources[0].start(), "br_netfilter")
     yield settings.BRIDGE_MODULE.claim(bool(lines), at, "modules-load.d", node=node_name(paths[0]))

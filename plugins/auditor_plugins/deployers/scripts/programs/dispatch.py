@@ -3,16 +3,15 @@
 import re
 
 from auditor.api import Includes
-from auditor.model.addressing import DEFAULT_NODE_PORTS, NODE_PORT_RANGE, PortRange
+from auditor.model.addressing import NODE_PORT_RANGE
+from auditor.network.addressing.reading import NODE_PORT_FLAG, wider_node_ports
 from auditor_plugins.deployers.scripts.programs import files, filters, helm, kubectl
 from auditor_plugins.deployers.scripts.programs.arguments import Arguments
 from auditor_plugins.deployers.scripts.programs.record import Record, is_trial
 from auditor_plugins.deployers.scripts.programs.streams import Edit, Stream, Text, Unseen, stream_of
 from auditor_plugins.deployers.scripts.shell.state import Command, State
 from auditor_plugins.deployers.scripts.shell.words import Word
-from auditor_plugins.deployers.scripts.signs import NODE_PORT_FLAG
 
-_RANGE = re.compile(rf"""(?m)^[ \t]*#.*|{NODE_PORT_FLAG}(?:[= ]|: )["']?(\d+[-+]\d+)""")
 _THROWAWAY = (["kind", "create"], ["k3d", "cluster"], ["minikube", "start"], ["ct", "install"])
 _WRAPPED = ("helm", "kubectl")
 _ONLY_PRINTS = re.compile(r"(?i)print|log|info|warn|err|die|fail|usage|msg|say|check|requir|need")
@@ -119,12 +118,8 @@ class Dispatcher:
         self._record.not_followed(word, "some of its commands cannot be parsed")
 
     def _note_range(self, word: Word) -> None:
-        """An installer's flag may be for another cluster, so it counts only if it widens."""
-        for found in _RANGE.finditer(word.text) if NODE_PORT_FLAG in word.text else ():
-            ports = PortRange.parse(found[1]) if found[1] else None
-            if not ports or found[1] in self._ranges:
-                continue
-            if DEFAULT_NODE_PORTS.first in ports and DEFAULT_NODE_PORTS.last in ports:
+        for found, ports in wider_node_ports(word.text):
+            if found[1] not in self._ranges:
                 line = word.line + word.text.count("\n", 0, found.start())
                 at = Word(found[1], word.script, line, found[1]).field(NODE_PORT_FLAG)
                 self._ranges.add(found[1])
