@@ -93,14 +93,15 @@ class Call:
         return self.task.written["name"].text or self.module
 
     def install(
-        self, what: Reference | Facts | Gap, name: str = "", used: Sequence[str] = ()
+        self, what: Reference | Gap | Iterable[object], name: str = "", used: Sequence[str] = ()
     ) -> Unit:
         """`used` are the files that went into it."""
+        given = what if isinstance(what, Reference | Gap) else tuple(what)
 
         def changes(facts: Sequence[object], _: LoadContext) -> list[object]:
             return [*map(self.marked, facts), *[Includes(frozenset(used))] * bool(used)]
 
-        return self.playthrough.install(what, name or self.name, changes)
+        return self.playthrough.install(given, name or self.name, changes)
 
     def marked(self, fact: object) -> object:
         if self.turn.doubt and isinstance(fact, Resource):

@@ -35,6 +35,7 @@ from auditor.sources.references import (
 from auditor_plugins.deployers.ansible import charts, objects
 from auditor_plugins.deployers.ansible.calls import KIND, Call
 from auditor_plugins.deployers.ansible.copies import Copies, Copy
+from auditor_plugins.deployers.ansible.inventories import LOCALHOST
 from auditor_plugins.deployers.ansible.project import CHECKOUT
 
 MODULES = ("command", "shell", "raw")
@@ -72,9 +73,7 @@ def installs(call: Call, copies: Copies) -> Iterator[object]:
         if "--dry-run" not in text:
             call.files.used.clear()
             output, namespace = render(stdin, call.turn.scope), _NAMESPACE.search(text)
-            yield call.install(
-                tuple(objects.facts_of(call, output, namespace and namespace[1], KUBECTL))
-            )
+            yield call.install(objects.facts_of(call, output, namespace and namespace[1], KUBECTL))
         return
     start = call.text("chdir").text
     text = f"cd {shlex.quote(start)} && {text}" if start else text
@@ -117,10 +116,11 @@ def _line(call: Call) -> Field:
 
 
 def _is_local(call: Call) -> bool:
-    run, local = call.turn.scope.run, ("localhost", "127.0.0.1")
+    run = call.turn.scope.run
     names = (call.task.written["delegate_to"].text, run.host and run.host.name, *run.groups)
     return (
-        any(name in local for name in names) or run.variables["ansible_connection"].value == "local"
+        any(name in LOCALHOST for name in names)
+        or run.variables["ansible_connection"].value == "local"
     )
 
 

@@ -22,6 +22,7 @@ from auditor.sources.ansible.vars_files import Layer
 from auditor_plugins.deployers.ansible.project import Project
 
 OMIT = "__omit_place_holder__"
+LOCALHOST = ("localhost", "127.0.0.1")
 
 _FOLDER = re.compile(r"(?i)inventor(y|ies)|inv|hosts|env(ironment)?s?")
 _NAMED = re.compile(r"(?i)(.*[-_.])?(hosts?|inventory)([-_.].*)?|prod(uction)?|staging|.*\.ini")

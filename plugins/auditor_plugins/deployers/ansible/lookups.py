@@ -74,18 +74,17 @@ class Files(Struct, frozen=True):
         return self.project.find(name, *self.project.search_path(self.role, self.folder, part))
 
     def find_folder(self, name: str, part: str) -> str | None:
-        places = self.project.search_path(self.role, self.folder, part)
-        paths = [self.project.local(name)] if name[:1] == "/" else [join(p, name) for p in places]
-        return next(filter(self.project.workspace.is_folder, filter(None, paths)), None)
+        return next(filter(self.project.workspace.is_folder, self._meanings(name, part)), None)
+
+    def _meanings(self, name: str, part: str) -> list[str]:
+        if name.startswith("/"):
+            return list(filter(None, [self.project.local(name)]))
+        return [join(top, name) for top in self.project.search_path(self.role, self.folder, part)]
 
     def matching(self, pattern: str, part: str) -> list[str]:
         """The files of a glob, in the first place that has any."""
-        workspace, above = self.project.workspace, dirname(pattern)
-        places = self.project.search_path(self.role, self.folder, part)
-        folders = (
-            [self.project.local(above)] if above[:1] == "/" else [join(p, above) for p in places]
-        )
-        for folder in filter(None, folders):
+        workspace = self.project.workspace
+        for folder in self._meanings(dirname(pattern), part):
             names = (
                 name for name in workspace.names(folder) if fnmatchcase(name, basename(pattern))
             )

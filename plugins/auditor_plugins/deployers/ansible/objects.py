@@ -31,6 +31,7 @@ _APPLIED_FOLDER = re.compile(r"/server/manifests/.*\.(ya?ml|json)$")
 _WORKLOADS = ("Deployment", "DaemonSet", "StatefulSet")
 _IDENTIFYING = frozenset({"apiVersion", "kind", "metadata", "name", "namespace"})
 _NEED_NO_CONTENT = ("Namespace", "ServiceAccount", "ConfigMap", "Secret")
+_UNKNOWN_OBJECT = Opaque("one of its objects is known only at deploy time")
 _UNKNOWN_NAME = Opaque("the name of its file is known only at deploy time")
 
 
@@ -46,16 +47,16 @@ def applied_by_module(call: Call, copies: Copies) -> Iterator[Unit]:
         for entry in given if isinstance(given.value, list) else [given]:
             name = (entry["path"] or entry).text
             text = call.files.text(name, call.turn.scope) if name else _UNKNOWN_NAME
-            yield call.install(tuple(facts_of(call, text, namespace, ANSIBLE)))
+            yield call.install(facts_of(call, text, namespace, ANSIBLE))
     elif name := call.text("src", "filename").text:
         yield _from_file(call, name, copies.at(name), namespace)
     elif call.text("kind").text == "Namespace":
-        yield call.install(tuple(_objects(call, [call.at.with_value({})], namespace)))
+        yield call.install(_objects(call, [call.at.with_value({})], namespace))
 
 
 def applied_by_server(copy: Copy) -> Iterator[Unit]:
     if _APPLIED_FOLDER.search(copy.destination):
-        yield copy.call.install(tuple(facts_of_copy(copy, None)))
+        yield copy.call.install(facts_of_copy(copy, None))
 
 
 def facts_of_copy(copy: Copy, namespace: str | None) -> list[object]:
@@ -71,11 +72,9 @@ def facts_of(
     call: Call, text: Output | SourceFile | Opaque, namespace: str | None, dialect: Dialect
 ) -> Iterator[object]:
     roots = documents(text, dialect)
-    return (
-        _unknown(call, roots, namespace)
-        if isinstance(roots, Opaque)
-        else _objects(call, roots, namespace)
-    )
+    if isinstance(roots, Opaque):
+        return _unknown(call, roots, namespace)
+    return _objects(call, roots, namespace)
 
 
 def placed(fact: object, namespace: str | None) -> object:
@@ -87,7 +86,7 @@ def placed(fact: object, namespace: str | None) -> object:
 def _defined(call: Call, written: Field, namespace: str | None) -> Iterator[Unit]:
     if "\n" in written.text.strip() and not written.text.lstrip().startswith("{{"):
         output = render(written, call.turn.scope)
-        yield call.install(tuple(facts_of(call, output, namespace, ANSIBLE)))
+        yield call.install(facts_of(call, output, namespace, ANSIBLE))
         return
     given = call.turn.scope.field(written)
     roots: list[Field] = []
@@ -96,11 +95,11 @@ def _defined(call: Call, written: Field, namespace: str | None) -> Iterator[Unit
         if isinstance(found, Elsewhere):
             yield _elsewhere(call, found, namespace)
         elif isinstance(found, Opaque):
-            yield call.install(tuple(_unknown(call, found, namespace)))
+            yield call.install(_unknown(call, found, namespace))
         else:
             roots += found
     if roots:
-        yield call.install(tuple(_objects(call, roots, namespace)))
+        yield call.install(_objects(call, roots, namespace))
 
 
 def _parsed(call: Call, part: Field, written: Field) -> list[Field] | Opaque:
@@ -126,9 +125,9 @@ def _from_file(call: Call, name: str, copy: Copy | None, namespace: str | None) 
     if "://" in name:
         return call.install(_remote(call, name, namespace))
     if copy:
-        return call.install(tuple(facts_of_copy(copy, namespace)))
+        return call.install(facts_of_copy(copy, namespace))
     text = _UNKNOWN_NAME if UNKNOWN in name else call.files.text(name, None)
-    return call.install(tuple(facts_of(call, text, namespace, ANSIBLE)))
+    return call.install(facts_of(call, text, namespace, ANSIBLE))
 
 
 def _remote(call: Call, url: str, namespace: str | None) -> Gap:
@@ -152,12 +151,12 @@ def _objects(call: Call, roots: Sequence[Field], namespace: str | None) -> Itera
     role, here = call.task.role, call.at.locate().path
     for root in map(with_placeholders, roots):
         if not isinstance(root.value, dict):
-            yield call.gap(Opaque("one of its objects is known only at deploy time"), namespace)
+            yield call.gap(_UNKNOWN_OBJECT, namespace)
             continue
         source = root["kind"].locate().path if root["kind"] else here
         for found in resources_in(Document(_completed(call, root), root.document.locator), source):
             if UNKNOWN in found.kind or not isinstance(found.metadata.value, dict):
-                yield call.gap(Opaque("one of its objects is known only at deploy time"), namespace)
+                yield call.gap(_UNKNOWN_OBJECT, namespace)
             elif _is_patch(found):
                 reason = f"it changes a part of a {found.kind}, which is not followed"
                 yield Gap(f"Task/{call.name}", reason, at=call.at, kinds=frozenset(), advisory=True)

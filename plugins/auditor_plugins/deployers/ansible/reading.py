@@ -18,14 +18,19 @@ from auditor.sources.ansible.tasks import Task
 from auditor.sources.ansible.tree import Role
 from auditor_plugins.deployers.ansible import charts, commands, copies, included_vars, objects
 from auditor_plugins.deployers.ansible.calls import Call, Playthrough
-from auditor_plugins.deployers.ansible.inventories import Inventory, Source, select, sources
+from auditor_plugins.deployers.ansible.inventories import (
+    LOCALHOST,
+    Inventory,
+    Source,
+    select,
+    sources,
+)
 from auditor_plugins.deployers.ansible.lookups import Files
 from auditor_plugins.deployers.ansible.nodes import Machine, node_facts
 from auditor_plugins.deployers.ansible.project import Project
 
 MAX_HOSTS = 8  # of one play; each stands for those with the same groups
 
-_LOCAL = ("localhost", "127.0.0.1")
 _IN_ROLE = re.compile(r"(?:(.*)/)?(?:tasks|handlers)/.*")
 _CLUSTER_ROLE = re.compile(r"(?i)k8s|kubernetes|k3s|rke|metallb|ingress|argo|cert.manager")
 _MODULES = frozenset({"helm", "helm_repository", "include_vars", *objects.MODULES, *copies.MODULES})
@@ -134,7 +139,9 @@ class _Walk:
             own = join(self._source.folder, "host_vars", host.name)
             is_local = host.variables.get("ansible_connection", host.at).text == "local"
             alike.setdefault((frozenset(hosts.memberships(host)), own if is_local else ""), host)
-        is_anothers = pattern not in _LOCAL and any(select(o.hosts, pattern) for o in self._others)
+        is_anothers = pattern not in LOCALHOST and any(
+            select(o.hosts, pattern) for o in self._others
+        )
         return list(alike.values())[:MAX_HOSTS] or ([] if is_anothers else [None])
 
     def _with_files(self, play: Play, run: Run) -> Play:

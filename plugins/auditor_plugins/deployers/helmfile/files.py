@@ -57,7 +57,7 @@ class Files:
             return None
         path = join(folder, entry.text)
         if is_unknown(entry.text):
-            self.patterns.add(_PLACEHOLDER.sub("*", path))
+            self.patterns.add(shown(path, "*"))
             return None
         return self.workspace.glob(path)
 
@@ -141,9 +141,8 @@ def is_unknown(text: str) -> bool:
     return UNKNOWN_PREFIX in text
 
 
-def shown(text: str) -> str:
-    """With `?` for each placeholder."""
-    return _PLACEHOLDER.sub("?", text)
+def shown(text: str, placeholder: str = "?") -> str:
+    return _PLACEHOLDER.sub(placeholder, text)
 
 
 def _without_secret_references(root: Field) -> Field:

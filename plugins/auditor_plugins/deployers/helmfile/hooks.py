@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from auditor.api import Field
 from auditor.documents.go_templates import ACTION
 from auditor.sources.references import CommandsReference
+from auditor_plugins.deployers.helmfile.files import shown
 from auditor_plugins.deployers.helmfile.states import State
-from auditor_plugins.deployers.helmfile.templates.translation import UNKNOWN, UNKNOWN_PREFIX
+from auditor_plugins.deployers.helmfile.templates.translation import UNKNOWN
 
 _WHEN_DEPLOYING = frozenset({"prepare", "preapply", "presync", "postsync"})
 _SHELL = re.compile(r"(.*/)?(ba|z|da)?sh")
@@ -19,8 +20,7 @@ def hook_commands(
 ) -> Iterator[CommandsReference]:
     for hook in hooks:
         if not _WHEN_DEPLOYING.isdisjoint(hook["events"].texts) and (script := _script(hook)):
-            text = ACTION.sub(UNKNOWN, script.text)
-            text = re.sub(rf"{UNKNOWN_PREFIX}\w*?__", "${UNKNOWN}", text)
+            text = shown(ACTION.sub(UNKNOWN, script.text), "${UNKNOWN}")
             yield CommandsReference(script.with_value(text), state.path, state.folder, environment)
 
 

@@ -16,7 +16,6 @@ from auditor.api import (
     RemoteChart,
     Resource,
     Unit,
-    Workspace,
     install,
 )
 from auditor.documents.derived import combine, merge
@@ -121,7 +120,8 @@ def _folder(
     if not isinstance(path, str) or "Chart.yaml" in (names := workspace.names(path)) or not names:
         return None
     if set(names).isdisjoint(KUSTOMIZATION_FILES):
-        return FilesReference(tuple(_manifests(path, workspace)), namespace, origin)
+        manifests = (each for each in workspace.walk(path) if each.endswith((".yaml", ".yml")))
+        return FilesReference(tuple(sorted(manifests)), namespace, origin)
     layers = [
         root
         for layer in given.values
@@ -135,7 +135,3 @@ def _folder(
     overlay = combine({key: values[key] for key in _KUSTOMIZE_VALUES}, values)
     overlays = (origin.with_value({}), overlay) if overlay.value else ()
     return FolderReference(path, overlays=overlays, origin=origin)
-
-
-def _manifests(folder: str, workspace: Workspace) -> list[str]:
-    return sorted(path for path in workspace.walk(folder) if path.endswith((".yaml", ".yml")))

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from auditor.api import Field
 from auditor.documents.derived import combine, rewrite
+from auditor.documents.fields import descend
 from auditor_plugins.deployers.helmfile.files import Files, Scope, is_unknown
 from auditor_plugins.deployers.helmfile.states import State
 from auditor_plugins.deployers.helmfile.templates.evaluator import each
@@ -63,9 +64,7 @@ class Release(Struct, frozen=True):
         condition = spec["conditionTemplate"] or spec["condition"]
         switches = [spec["installedTemplate"] or spec["installed"], condition]
         if condition.text.endswith(".enabled"):
-            switch = self.state.environment.scope.values
-            for key in condition.text.split(".")[:-1]:
-                switch = switch[key]
+            switch = descend(self.state.environment.scope.values, condition.text.split(".")[:-1])
             if not isinstance(switch.value, dict):
                 return None
             switches[1] = switch["enabled"] or switch.with_value(False)

@@ -166,13 +166,9 @@ def _object(pairs: Sequence[tuple[Value, Value]], at: Value) -> Value:
 def _binary(sign: str, left: Value, right: Value, at: Value) -> Value:
     if sign in ("&&", "||"):
         deciding, truths = sign == "||", (left.truth, right.truth)
-        return (
-            at.new(deciding)
-            if deciding in truths
-            else at
-            if None in truths
-            else at.new(not deciding)
-        )
+        if deciding in truths:
+            return at.new(deciding)
+        return at if None in truths else at.new(not deciding)
     if not (left.is_whole and right.is_whole):
         return at
     if sign in ("==", "!="):

@@ -14,7 +14,7 @@ from auditor_plugins.deployers.terraform import functions
 from auditor_plugins.deployers.terraform.expressions import Evaluator, TooComplexError
 from auditor_plugins.deployers.terraform.syntax import Block, parse_hcl
 from auditor_plugins.deployers.terraform.templates import Names, template_file
-from auditor_plugins.deployers.terraform.values import PLACEHOLDER, Value
+from auditor_plugins.deployers.terraform.values import Value, as_glob
 
 _MAX_STEPS = 1_000_000
 _MAX_INSTANCES = 200
@@ -199,7 +199,7 @@ class Module:
         workspace, written = self.configuration.workspace, arguments[0]
         path = join(self.configuration.folder, written.text)
         if isinstance(written.data, str):
-            self.configuration.reached.add(path.replace(PLACEHOLDER, "*"))
+            self.configuration.reached.add(as_glob(path))
         if not all(each.is_known for each in arguments) or path.startswith("/"):
             return at
         if function == "fileexists":

@@ -8,7 +8,7 @@ from auditor.model.core_kinds import WORKLOAD_KINDS
 from auditor_plugins.deployers.terraform.modules import Module
 from auditor_plugins.deployers.terraform.syntax import Block
 from auditor_plugins.deployers.terraform.templates import Names
-from auditor_plugins.deployers.terraform.values import PLACEHOLDER, Value
+from auditor_plugins.deployers.terraform.values import as_glob, at_block
 
 MANIFESTS = {"kubectl_manifest": "yaml_body", "kubernetes_manifest": "manifest"}
 _ONLY_PATCHES = re.compile(
@@ -22,7 +22,7 @@ _REMEDY = "pipe `kubectl get -o yaml` into `cluster-auditor check -`"
 
 def manifest(module: Module, block: Block, names: Names) -> Iterator[Reference | Gap]:
     body = module.attribute(block, MANIFESTS[block.labels[0]], names)
-    at = Value(None, block.head.locate).as_field(".".join(block.labels))
+    at = at_block(block)
     namespace = module.attribute(block, "override_namespace", names).text or None
     if body.file:
         yield FilesReference((body.file,), namespace, at)
@@ -39,7 +39,7 @@ def manifest(module: Module, block: Block, names: Names) -> Iterator[Reference |
         yield OverlayReference(tuple(found), (), at)
     if len(found) < len(documents):
         reason = "its manifest is known only at deploy time"
-        yield Gap(f"Resource/{'.'.join(block.labels)}", reason, _REMEDY, at, None, namespace)
+        yield Gap(f"Resource/{block.address}", reason, _REMEDY, at, None, namespace)
 
 
 def typed(module: Module, block: Block, names: Names) -> Iterator[Gap]:
@@ -53,13 +53,13 @@ def typed(module: Module, block: Block, names: Names) -> Iterator[Gap]:
     name, namespace = (module.attribute(metadata, key, names) for key in ("name", "namespace"))
     labels = _pod_labels(module, block, names) if kind in WORKLOAD_KINDS else ()
     is_open = kind in WORKLOAD_KINDS and not labels
-    globs = () if is_open else (name.text.replace(PLACEHOLDER, "*") or "*",)
+    globs = () if is_open else (as_glob(name.text) or "*",)
     where = (namespace.text or "default") if namespace.is_known else None
     yield Gap(
         f"{kind}/{where or '-'}/{name.text if name.is_known and name.text else block.labels[1]}",
         "it is written in the schema of Terraform's provider",
         _REMEDY,
-        Value(None, block.head.locate).as_field(".".join(block.labels)),
+        at_block(block),
         frozenset({kind, "Pod"} if kind in WORKLOAD_KINDS else {kind}),
         where,
         globs,
@@ -74,7 +74,7 @@ def _pod_labels(module: Module, block: Block, names: Names) -> tuple[str, ...]:
         block = inner
     labels = module.attribute(next(block.all("metadata"), block), "labels", names)
     pairs = labels.data.items() if isinstance(labels.data, dict) else ()
-    return tuple(f"{key}={value.text}".replace(PLACEHOLDER, "*") for key, value in pairs)
+    return tuple(as_glob(f"{key}={value.text}") for key, value in pairs)
 
 
 def _has_template(block: Block) -> bool:

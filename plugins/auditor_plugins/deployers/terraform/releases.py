@@ -11,7 +11,7 @@ from auditor.sources.charts import remote_chart
 from auditor_plugins.deployers.terraform.modules import Module
 from auditor_plugins.deployers.terraform.syntax import Block
 from auditor_plugins.deployers.terraform.templates import Names
-from auditor_plugins.deployers.terraform.values import PLACEHOLDER, Missing, Value
+from auditor_plugins.deployers.terraform.values import PLACEHOLDER, Missing, Value, as_glob
 
 _SWITCH = re.compile(r"(?i)(enabled?|create|install)$")
 
@@ -22,14 +22,15 @@ def release(module: Module, block: Block, names: Names, *, is_root: bool) -> Cha
     def attribute(key: str) -> Value:
         return module.attribute(block, key, names)
 
-    address = ".".join(block.labels)
+    address = block.address
     layers, parameters = list(_layers(attribute("values"))), list(_parameters(module, block, names))
     readable = [layer for layer in layers if layer.file or isinstance(layer.data, dict)]
     named = [entry for entry in parameters if entry.get("name").is_known]
-    is_hidden = len(readable) < len(layers) or len(named) < len(parameters)
-    is_hidden = is_hidden or any(_hides(layer) for layer in readable)
-    is_hidden = is_hidden or any(
-        _is_unknown_switch(e.get("name").text, e.get("value")) for e in named
+    is_hidden = (
+        len(readable) < len(layers)
+        or len(named) < len(parameters)
+        or any(map(_hides, readable))
+        or any(_is_unknown_switch(entry.get("name").text, entry.get("value")) for entry in named)
     )
     is_patched = "postrender" in block.attributes or any(block.all("postrender"))
     name, namespace = attribute("name"), attribute("namespace")
@@ -63,7 +64,7 @@ def _chart(module: Module, repository: str, name: str, version: Value) -> str | 
     if name and is_path and PLACEHOLDER not in name:
         return workspace.real_path(path)
     if PLACEHOLDER in name:
-        module.configuration.reached.add(path.replace(PLACEHOLDER, "*"))
+        module.configuration.reached.add(as_glob(path))
         return RemoteChart(PLACEHOLDER, name.rpartition("/")[2])
     return remote_chart("", name, version.text)
 

@@ -25,7 +25,7 @@ from auditor_plugins.deployers.terraform.provisioners import commands
 from auditor_plugins.deployers.terraform.releases import release
 from auditor_plugins.deployers.terraform.syntax import Block
 from auditor_plugins.deployers.terraform.templates import Names
-from auditor_plugins.deployers.terraform.values import PLACEHOLDER, Value
+from auditor_plugins.deployers.terraform.values import PLACEHOLDER, Value, as_glob, at_block
 from auditor_plugins.deployers.terraform.variables import environments
 
 _INSTALLS = re.compile(r"\b(helm_release|kubectl_manifest|kubernetes_\w+|kustomization_resource)\b")
@@ -132,7 +132,7 @@ class _Root:
             is_call = block.type == "module" and len(block.labels) == 1
             is_resource = block.type == "resource" and len(block.labels) == 2
             if block.type == "data" and block.labels[:1] == ["kubectl_path_documents"]:
-                pattern = module.attribute(block, "pattern", {}).text.replace(PLACEHOLDER, "*")
+                pattern = as_glob(module.attribute(block, "pattern", {}).text)
                 self.configuration.reached.add(join(self.configuration.folder, pattern))
             elif block.type == "data" and block.labels[:1] == ["kubectl_file_documents"]:
                 module.attribute(block, "content", {})  # which notes the file as reached
@@ -154,8 +154,7 @@ class _Root:
             if not instances and (
                 block.labels[0] == "helm_release" or self._may_install(module, block)
             ):
-                at = Value(None, block.head.locate).as_field(address)
-                reason = "Terraform's variables switch it off"
+                at, reason = at_block(block, address), "Terraform's variables switch it off"
                 gap = Gap(f"Resource/{address}", reason, "", at, frozenset(), advisory=True)
                 yield self._install(path, address, gap)
 
@@ -176,9 +175,8 @@ class _Root:
         elif block.labels[0].startswith("kubernetes_"):
             yield from objects.typed(module, block, names)
         else:
-            address = ".".join(block.labels)
-            at = Value(None, block.head.locate).as_field(address)
-            yield Gap(f"Resource/{address}", "its provider is not followed", _RENDERED, at)
+            reason = "its provider is not followed"
+            yield Gap(f"Resource/{block.address}", reason, _RENDERED, at_block(block))
 
     def _local(self, module: Module, call: Block) -> str:
         source = module.attribute(call, "source", {}).text
@@ -208,11 +206,9 @@ class _Root:
 
     def _remote(self, source: Value, call: Block, path: str, name: str) -> Iterator[Unit]:
         if _INSTALLING_SOURCE.search(source.text):
-            at = Value(None, call.head.locate).as_field(name)
+            subject = f"Module/{name.removeprefix('module.')}"
             reason = "its Terraform module is not in the repository"
-            yield self._install(
-                path, name, Gap(f"Module/{name.removeprefix('module.')}", reason, _RENDERED, at)
-            )
+            yield self._install(path, name, Gap(subject, reason, _RENDERED, at_block(call, name)))
 
     def _install(self, path: str, name: str, what: Reference | Gap) -> Unit:
         self.installs = True

@@ -64,6 +64,10 @@ class Block(Struct, frozen=True):
     attributes: dict[str, Expression]
     blocks: list["Block"]
 
+    @property
+    def address(self) -> str:
+        return ".".join(self.labels)
+
     def all(self, kind: str) -> Iterator["Block"]:
         return (block for block in self.blocks if block.type == kind)
 

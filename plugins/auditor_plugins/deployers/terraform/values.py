@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from auditor.api import Field, InputError, Location, SourceFile, parse
 from auditor.documents.fields import Document, FieldPath, Locator
+from auditor_plugins.deployers.terraform.syntax import Block
 
 PLACEHOLDER = "${unknown}"
 MAX_SIZE = 2_000_000
@@ -159,3 +160,12 @@ class _ValueLocator(Locator, Struct, frozen=True):
         for step in path:
             value = value.get(step)
         return value.at()
+
+
+def at_block(block: Block, name: str = "") -> Field:
+    """Stands for a block as a whole."""
+    return Value(None, block.head.locate).as_field(name or block.address)
+
+
+def as_glob(text: str) -> str:
+    return text.replace(PLACEHOLDER, "*")

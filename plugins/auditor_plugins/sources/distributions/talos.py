@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from auditor.api import Field, LoadContext, settings
 from auditor.documents.derived import combine, merge
+from auditor.documents.fields import descend
 from auditor.documents.workspace import join, parent
 from auditor.model.addressing import NODE_PREFIXES, Use
 from auditor.model.cluster import grouped
@@ -51,10 +52,7 @@ class Machine:
 
     def listed(self, *path: str) -> Iterator[Field]:
         """A patch adds to a list, rather than replace it; but for the two lists of ranges."""
-        for holder in self.documents:
-            for step in path:
-                holder = holder[step]
-            yield from holder
+        return (item for root in self.documents for item in descend(root, path))
 
 
 def _undeleted(field: Field) -> Field:
@@ -70,13 +68,11 @@ def load(path: str, context: LoadContext) -> Iterator[object]:
     if machine.documents:
         yield from cluster_facts(machine, path)
         yield from node_facts(machine, path)
-        yield from _node_groups(
-            machine, context.workspace.is_file(join(parent(path), "worker.yaml"))
-        )
+        has_workers = context.workspace.is_file(join(parent(path), "worker.yaml"))
+        yield from _node_groups(machine, has_workers)
         # Only a whole configuration shows what no patch switches off.
-        if (endpoint := machine[""]["cluster"]["controlPlane"]["endpoint"]) and machine[""][
-            "version"
-        ]:
+        endpoint = machine[""]["cluster"]["controlPlane"]["endpoint"]
+        if endpoint and machine[""]["version"]:
             yield from addons(machine, endpoint)
 
 

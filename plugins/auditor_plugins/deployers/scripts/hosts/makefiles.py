@@ -18,6 +18,7 @@ _ASSIGNMENT = re.compile(
     r"((?:(?:export|override)\s+)*)([\w.-]+)\s*(:{0,3}|[?+!])=\s*(.*)", re.DOTALL
 )
 _RULE = re.compile(r"((?:\$[({][^)}]*[)}]|[^:=#$])+)::?(?!=)(.*)", re.DOTALL)
+_CONDITIONAL = re.compile(r"ifn?eq(\(.*)?|ifn?def|else|endif")
 _MAX_EXPANSIONS = 200_000
 
 
@@ -45,7 +46,6 @@ class _Make:
     def __init__(self, path: str, shell: Shell, state: State) -> None:
         self._shell, self._state, self._folder = shell, state, parent(path)
         self._read, self._expansions, self._is_one_shell = {path}, 0, False
-        self._conditional: set[str] = set()
         self.rules: dict[str, _Rule] = {}
         start = Script.of(state.place.workspace.read(path))
         known = {"CURDIR": absolute(self._folder), "MAKEFILE_LIST": absolute(path), "MAKE": "make"}
@@ -63,10 +63,7 @@ class _Make:
                 continue
             text = re.sub(r"\s*\\\n\s*", " ", re.sub(r"(?s)(?<!\\)#.*", "", text)).strip()
             word, *rest = text.split() or [""]
-            if word in ("ifeq", "ifneq", "ifdef", "ifndef", "else", "endif") or word[:5] in (
-                "ifeq(",
-                "ifneq",
-            ):
+            if _CONDITIONAL.fullmatch(word):
                 depth += (word[:2] == "if") - (word == "endif")
             elif word == "define" and rest:
                 body = "".join(iter(lambda: _unless_end(next(lines, ("endef",))[0]), None))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import dropwhile
 
 from auditor.sources.environments import environment_in
 from auditor_plugins.deployers.scripts.shell.paths import bindings
@@ -37,6 +38,11 @@ class Arguments:
                 self.options.append((f"-{text[-1]}", next(rest, word.reading(""))))
             else:
                 self.options.append((name, word.reading(value if equals else "true")))
+
+    @property
+    def subcommand(self) -> list[Word]:
+        """The operands from the verb on. Unknown words before it are taken for options."""
+        return list(dropwhile(lambda word: UNKNOWN.fullmatch(word.text), self.operands))
 
     def all(self, *names: str) -> list[Word]:
         return [value for name, value in self.options if name in names]

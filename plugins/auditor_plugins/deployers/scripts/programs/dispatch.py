@@ -8,7 +8,7 @@ from auditor.network.addressing.reading import NODE_PORT_FLAG, wider_node_ports
 from auditor_plugins.deployers.scripts.programs import files, filters, helm, kubectl
 from auditor_plugins.deployers.scripts.programs.arguments import Arguments
 from auditor_plugins.deployers.scripts.programs.record import Record, is_trial
-from auditor_plugins.deployers.scripts.programs.streams import Edit, Stream, Text, Unseen, stream_of
+from auditor_plugins.deployers.scripts.programs.streams import Edit, Stream, Text, stream_of
 from auditor_plugins.deployers.scripts.shell.state import Command, State
 from auditor_plugins.deployers.scripts.shell.words import Word
 
@@ -74,8 +74,7 @@ class Dispatcher:
         return None
 
     def _input(self, command: Command, paths: list[Word]) -> Stream:
-        unseen = stream_of(Unseen("-", "it is the output of another program"))
-        stdin = command.stdin if isinstance(command.stdin, Stream) else unseen
+        stdin = files.stdin(command)
         streams = [stdin if w.text == "-" else self.read(w, command.state) for w in paths]
         return files.joined(streams or [stdin])
 

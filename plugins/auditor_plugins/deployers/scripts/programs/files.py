@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from auditor.api import Writes
+from auditor.sources.paths import WRITTEN_AT_DEPLOY_TIME
 from auditor_plugins.deployers.scripts.programs.arguments import Arguments
 from auditor_plugins.deployers.scripts.programs.record import Record
 from auditor_plugins.deployers.scripts.programs.streams import (
@@ -11,7 +12,7 @@ from auditor_plugins.deployers.scripts.programs.streams import (
     Remote,
     Some,
     Stream,
-    Unseen,
+    Unavailable,
     stream_of,
 )
 from auditor_plugins.deployers.scripts.shell.paths import absolute, as_glob
@@ -29,7 +30,7 @@ _OUTPUT_OPTIONS = (
     "-keyout",
     "--sealed-secret-file",
 )
-_NOT_HERE = "it is not in the repository"
+NOT_HERE = "it is not in the repository"
 
 
 def read(record: Record, word: Word, state: State, *, recurse: bool = False) -> Stream:
@@ -57,9 +58,15 @@ def read(record: Record, word: Word, state: State, *, recurse: bool = False) -> 
     return joined(streams)
 
 
-def unseen(word: Word) -> Unseen:
+def stdin(command: Command) -> Stream:
+    if isinstance(command.stdin, Stream):
+        return command.stdin
+    return stream_of(Unavailable("-", "it is the output of another program"))
+
+
+def unseen(word: Word) -> Unavailable:
     name = word.text.removeprefix(f"{ROOT}/")
-    return Unseen(name, _NOT_HERE if word.is_known else "its path is known only at deploy time")
+    return Unavailable(name, NOT_HERE if word.is_known else "its path is known only at deploy time")
 
 
 def joined(streams: list[Stream]) -> Stream:
@@ -82,7 +89,7 @@ def write(
     if isinstance(output, Stream):
         record.files[key] = joined([read(record, word, state), output]) if appends else output
     elif not appends and not any(map(record.workspace.is_file, paths)):
-        record.files[key] = stream_of(Unseen(unseen(word).name, "it is written at deploy time"))
+        record.files[key] = stream_of(Unavailable(unseen(word).name, WRITTEN_AT_DEPLOY_TIME))
 
 
 def download(record: Record, command: Command) -> Stream | None:
@@ -94,7 +101,9 @@ def download(record: Record, command: Command) -> Stream | None:
         command.words[1:], (*naming, *folders, "-H", "--header", "-u", "-d", "-X")
     )
     address = next((word for word in arguments.operands if "://" in word.text), None)
-    stream = stream_of(Remote(address.text) if address else Unseen(command.program, "it is remote"))
+    stream = stream_of(
+        Remote(address.text) if address else Unavailable(command.program, "it is remote")
+    )
     names = [word for word in arguments.all(*naming) if word.text != "-"]
     flags = [word.text for word in command.words]
     keeps_name = any(re.fullmatch(r"-[a-zA-Z]*O[a-zA-Z]*|--remote-name", flag) for flag in flags)

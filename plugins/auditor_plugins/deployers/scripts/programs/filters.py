@@ -79,11 +79,8 @@ def _substitution(pattern: str, replacement: str, flags: str, is_extended: bool)
         elif piece == "$" and index < len(pieces) - 1 and not is_extended:
             pieces[index] = r"\$"
     options = re2.Options()
-    options.log_errors, options.case_sensitive, options.longest_match = (
-        False,
-        "I" not in flags,
-        True,
-    )
+    options.log_errors, options.longest_match = False, True
+    options.case_sensitive = "I" not in flags
     try:
         compiled = re2.compile("".join(pieces), options)
     except (re2.error, UnicodeError):

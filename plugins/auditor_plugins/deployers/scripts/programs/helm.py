@@ -38,13 +38,9 @@ _SETS_NO_VALUES = re.compile(r"(?i)dry|debug|wait|atomic|timeout|context|kubecon
 
 def run(record: Record, command: Command) -> Stream | None:
     arguments = Arguments(command.words[1:], _VALUED)
-    operands = [
-        word
-        for word in arguments.operands
-        if word.text != "secrets" or word is not arguments.operands[0]
-    ]
-    while operands and UNKNOWN.fullmatch(operands[0].text):
-        operands.pop(0)
+    if arguments.operands and arguments.operands[0].text == "secrets":
+        del arguments.operands[0]  # The plugin hands the rest on to Helm.
+    operands = arguments.subcommand
     verb, *texts = [word.text for word in operands] or [""]
     if verb == "repo" and texts[:1] == ["add"] and len(texts) > 2 and "${" not in texts[2]:
         record.repositories[texts[1]] = without_secret("", texts[2])

@@ -13,7 +13,7 @@ from auditor_plugins.deployers.scripts.programs.streams import (
     Remote,
     Some,
     Stream,
-    Unseen,
+    Unavailable,
     stream_of,
 )
 from auditor_plugins.deployers.scripts.shell.paths import as_glob
@@ -42,9 +42,7 @@ _LABELLED = {
 
 def run(record: Record, command: Command) -> Stream | None:
     arguments = Arguments(command.words[1:], _VALUED)
-    operands = list(arguments.operands)
-    while operands and UNKNOWN.fullmatch(operands[0].text):
-        operands.pop(0)
+    operands = arguments.subcommand
     verb, *texts = [word.text for word in operands] or [""]
     state, namespace = command.state, arguments.all("-n", "--namespace")
     if verb in ("kustomize", "build"):
@@ -82,8 +80,7 @@ def run(record: Record, command: Command) -> Stream | None:
 
 def _manifests(record: Record, command: Command, arguments: Arguments, word: Word) -> Stream:
     if word.text in ("-", "/dev/stdin"):
-        unseen = Unseen("-", "it is the output of another program")
-        return command.stdin if isinstance(command.stdin, Stream) else stream_of(unseen)
+        return files.stdin(command)
     recurse = arguments.has("-R", "--recursive")
     paths = [word] if word.output else map(word.reading, word.text.split(","))
     stream = files.joined([files.read(record, p, command.state, recurse=recurse) for p in paths])
@@ -101,7 +98,7 @@ def _built(record: Record, command: Command, arguments: Arguments, word: Word) -
     if path is None:
         return stream_of(files.unseen(word))
     if not any(record.workspace.is_file(join(path, name)) for name in KUSTOMIZATION_FILES):
-        made = Unseen(join(path, KUSTOMIZATION_FILES[0]), "it is not in the repository")
+        made = Unavailable(join(path, KUSTOMIZATION_FILES[0]), files.NOT_HERE)
         return stream_of(made if word.is_known and "*" not in path else Some(path))
     relaxed = "none" in arguments.text("--load-restrictor", "--load_restrictor").lower()
     return stream_of(FolderReference(path, relaxed=relaxed, origin=word.field("kustomize")))

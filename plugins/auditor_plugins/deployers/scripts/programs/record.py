@@ -37,7 +37,7 @@ from auditor_plugins.deployers.scripts.programs.streams import (
     Some,
     Stream,
     Text,
-    Unseen,
+    Unavailable,
     documents,
     edited_object,
     placed,
@@ -200,7 +200,7 @@ def _suggested(source: object, target: Target) -> list[Gap]:
     return [Gap(subject, reason, "", target.at, namespace=namespace, names=names, listed=False)]
 
 
-def _gap(source: Remote | Unseen, at: Field, namespace: str | None) -> Gap:
+def _gap(source: Remote | Unavailable, at: Field, namespace: str | None) -> Gap:
     if isinstance(source, Remote):
         address = re.sub(r"^\w+://([^/@]*@)?|[?#].*", "", source.address)
         return remote_gap(f"Remote/{address}", source.address, at, namespace)
@@ -246,4 +246,4 @@ def _objects(
             yield from (r.in_unit("", f"{parent(path)}/*") for r in resources_in(document, path))
     except InputError:
         reason = "its text is not YAML until it is filled in at deploy time"
-        yield _gap(Unseen(path, reason), target.at, target.namespace)
+        yield _gap(Unavailable(path, reason), target.at, target.namespace)

@@ -61,7 +61,7 @@ class Some:
 
 
 @dataclass(frozen=True)
-class Unseen:
+class Unavailable:
     """A path that the repository lacks, or another program's output. `name` may be shown."""
 
     name: str
@@ -69,7 +69,7 @@ class Unseen:
 
 
 Known = File | Text | ChartReference | FilesReference | FolderReference
-Source = Known | Some | Remote | Unseen | Gap
+Source = Known | Some | Remote | Unavailable | Gap
 
 
 @dataclass(frozen=True)

@@ -101,11 +101,8 @@ class Shell:
 
     def _forked(self, pipeline: Pipeline, script: Script, state: State, stdin: object) -> object:
         """A command that deploys is taken once for each branch that set its variables."""
-        text = (
-            " ".join(t.text for stage in pipeline.stages for t in stage.words)
-            if state.forks
-            else ""
-        )
+        stages = pipeline.stages if state.forks else ()
+        text = " ".join(token.text for stage in stages for token in stage.words)
         used = {
             name
             for name in (re.findall(r"\$\{?(\w+)", text) if DEPLOYS.search(text) else ())
