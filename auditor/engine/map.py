@@ -22,8 +22,9 @@ from auditor.model.nodes import Node
 from auditor.model.services import Service, ServicePort
 from auditor.model.workloads import Workload
 from auditor.network.inventory.clients import admission, calls, explained
-from auditor.network.inventory.entries import BACKEND, GUARDS, ROUTE, THROUGH, Entry, owners
+from auditor.network.inventory.entries import BACKEND, GUARDS, ROUTE, THROUGH, Entry
 from auditor.network.inventory.outages import outage
+from auditor.network.selectors import owners
 from auditor.sources.units import UsageError
 
 

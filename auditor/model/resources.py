@@ -58,6 +58,11 @@ class Resource:
         return bool(self.metadata["uid"] or self.metadata["resourceVersion"].text)
 
     @property
+    def is_owned(self) -> bool:
+        """Whether a controller has made it for another object."""
+        return bool(self.metadata["ownerReferences"].value)
+
+    @property
     def glimpsed(self) -> bool:
         """Whether the input shows only a few of its fields, as a table of kubectl's does."""
         return self.metadata["resourceVersion"].text == UNSHOWN

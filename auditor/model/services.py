@@ -11,7 +11,7 @@ from auditor.model.resources import Resource
 from auditor.model.routing import Parent
 from auditor.model.workloads import Workload
 
-SOURCE_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges"
+_SOURCE_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges"
 _OMITTED = (None, 0, "")
 
 
@@ -51,6 +51,18 @@ class ServiceOutline(Struct, frozen=True, eq=False):
         """A chart has its own default for `type`."""
         written = self.spec["type"].text
         return written == "LoadBalancer" or not (written or self.owner.kind == "Service")
+
+    @property
+    def ingress(self) -> Field:
+        """The addresses that a balancer has given it, if it was read back from a cluster."""
+        return self.owner.root["status"]["loadBalancer"]["ingress"]
+
+    @property
+    def source_ranges(self) -> tuple[Field, list[str]]:
+        """The line that limits a balancer's clients, and its entries. An empty field gives way."""
+        listed, annotation = self.spec["loadBalancerSourceRanges"], self.annotations[_SOURCE_RANGES]
+        written = listed if listed.value else annotation or listed
+        return written, [text.strip() for text in written.texts or written.text.split(",") if text]
 
     def __str__(self) -> str:
         return str(self.owner) if self.owner.kind == "Service" else f"the Service of {self.owner}"
@@ -92,6 +104,11 @@ class Service:
     @property
     def outline(self) -> ServiceOutline:
         return ServiceOutline(self.resource, self.spec, self.resource.metadata["annotations"])
+
+    @property
+    def is_exposed(self) -> bool:
+        """Whether it has an address or a port that a client outside the cluster can use."""
+        return self.type in ("NodePort", "LoadBalancer") or bool(self.spec["externalIPs"].value)
 
     @property
     def headless(self) -> bool:

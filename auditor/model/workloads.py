@@ -43,6 +43,10 @@ class Container(Struct, frozen=True):
         return self.init and self.root["restartPolicy"].text == "Always"
 
     @property
+    def keeps_running(self) -> bool:
+        return self.sidecar or not self.init
+
+    @property
     def image(self) -> Field:
         return self.root["image"]
 
@@ -116,6 +120,15 @@ class Workload:
     @cached_property
     def pod_spec(self) -> Field:
         return self.template["spec"]
+
+    @property
+    def on_host_network(self) -> bool:
+        return self.pod_spec["hostNetwork"].value is True
+
+    @property
+    def service_account(self) -> str:
+        """Empty for the namespace's default. The API server still takes the older key."""
+        return self.pod_spec["serviceAccountName"].text or self.pod_spec["serviceAccount"].text
 
     @property
     def replicas(self) -> int | None:

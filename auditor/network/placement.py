@@ -102,8 +102,9 @@ def _term_admits(term: Field, node: Node) -> bool:
 def _tolerates(workload: Workload, taint: Taint) -> bool:
     kind = taint.key, taint.effect
     if workload.spread is Spread.EVERY_NODE:
-        on_host = workload.pod_spec["hostNetwork"].value is True
-        if kind in _DAEMON_TOLERATIONS or (on_host and kind == _HOST_NETWORK_TOLERATION):
+        if kind in _DAEMON_TOLERATIONS or (
+            workload.on_host_network and kind == _HOST_NETWORK_TOLERATION
+        ):
             return True
     relevant = [
         toleration
@@ -190,7 +191,7 @@ def _counts_own_pods(rule: Field, workload: Workload) -> bool:
 
 def host_ports(workload: Workload) -> Iterator[tuple[ContainerPort, Field]]:
     """The ports that the scheduler reserves on a node for a pod, each with its number there."""
-    key = "containerPort" if workload.pod_spec["hostNetwork"].value is True else "hostPort"
+    key = "containerPort" if workload.on_host_network else "hostPort"
     for port in workload.ports:
-        if port.root[key].integer and (port.container.sidecar or not port.container.init):
+        if port.root[key].integer and port.container.keeps_running:
             yield port, port.root[key]

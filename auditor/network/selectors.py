@@ -1,5 +1,7 @@
 """Which pods a Service selects."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from auditor.documents.fields import Field
@@ -67,3 +69,8 @@ def _agreeing_workload(mismatch: Mismatch) -> Workload | None:
         return None
     entry = own_selector(workload).get(mismatch.wanted.key.text)
     return workload if entry is not None and entry.text == mismatch.wanted.text else None
+
+
+def owners(workloads: Sequence[Workload]) -> list[Workload]:
+    """Less the pods and ReplicaSets that these have made."""
+    return [workload for workload in workloads if not workload.resource.is_owned] or list(workloads)

@@ -12,11 +12,12 @@ from auditor.model.resources import Resource
 from auditor.model.workloads import Workload
 from auditor.network.change.objects import object_changes
 from auditor.network.inventory.clients import admission, calls, explained
-from auditor.network.inventory.entries import ROUTE, Entry, inner_name, owners
+from auditor.network.inventory.entries import ROUTE, Entry, inner_name
 from auditor.network.network_policy.enforcement import policies_in_force, unenforcing_plugin
 from auditor.network.network_policy.evaluation import Allowed, Decision, Denied, behind
 from auditor.network.network_policy.selection import AnyPolicy, policy_index
 from auditor.network.path.hops import Hop, State
+from auditor.network.selectors import owners
 
 # Pairs of a client and a port. It keeps a change to every pod of a large cluster to seconds.
 _MAX_PAIRS = 100_000

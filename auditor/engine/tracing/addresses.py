@@ -8,7 +8,7 @@ from auditor.model.addresses import Address, parse_address, parse_network
 from auditor.model.cluster import Cluster
 from auditor.model.filter_rules import address_number
 from auditor.model.nodes import Node
-from auditor.model.services import SOURCE_RANGES, Service
+from auditor.model.services import Service
 from auditor.model.snapshots import Replaced
 from auditor.model.workloads import Workload
 from auditor.network.load_balancer.requests import request_of
@@ -69,8 +69,8 @@ def owner_of(cluster: Cluster, address: Address) -> Node | Workload | None:
 
 
 def source_range_hops(service: Service, client: Address) -> Iterator[Hop]:
-    written = service.spec["loadBalancerSourceRanges"] or service.resource.annotation(SOURCE_RANGES)
-    ranges = [parse_network(text) for text in written.texts or written.text.split(",") if text]
+    written, texts = service.outline.source_ranges
+    ranges = list(map(parse_network, texts))
     if service.type != "LoadBalancer" or not ranges:
         return
     if any(network and client in network for network in ranges):

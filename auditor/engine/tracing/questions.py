@@ -31,7 +31,6 @@ from auditor.network.node_dump.named import named_services
 from auditor.network.path.hops import Hop, State, Through
 from auditor.network.path.name_lookup import way_hops, way_of
 from auditor.network.path.route import follow_url, route_hops
-from auditor.network.path.service import is_exposed
 from auditor.network.path.whole import AnyPod
 from auditor.network.routing.controllers import controller_of
 from auditor.sources.units import UsageError
@@ -185,9 +184,9 @@ def to_service(
     client: Node | Workload | None = None
     if origin not in ("", OUTSIDE):
         client = _client(cluster, origin, service)
-    elif not is_exposed(service) and not origin:
+    elif not service.is_exposed and not origin:
         client = AnyPod(service.namespace)
-    elif not is_exposed(service) and routed:
+    elif not service.is_exposed and routed:
         return
     for port in ports:
         yield direct(_journey(service, port, client, dialled))

@@ -90,17 +90,18 @@ def all_of(cluster: Cluster, use: Use) -> list[StatedRange]:
 @per_cluster
 def pod_ranges(cluster: Cluster) -> list[StatedRange]:
     """Without those that only repeat the cluster's, so that one fault is reported once."""
-    kept = stated_ranges(cluster, Use.PODS)
-    for found in stated_ranges(cluster, Use.NODE_POOL, Use.POD_POOL, Use.OVERLAY):
-        if not any(within(found.network, other.network) for other in kept):
-            kept.append(found)
+    of_plugins = stated_ranges(cluster, Use.NODE_POOL, Use.POD_POOL, Use.OVERLAY)
+    kept = _with_further(stated_ranges(cluster, Use.PODS), of_plugins)
     return kept or stated_ranges(cluster, Use.LOCAL_TRAFFIC)
 
 
 def service_ranges(cluster: Cluster) -> list[StatedRange]:
     """The API server's, and what ServiceCIDRs add to them."""
-    kept = stated_ranges(cluster, Use.SERVICES)
-    for found in service_cidrs(cluster):
+    return _with_further(stated_ranges(cluster, Use.SERVICES), service_cidrs(cluster))
+
+
+def _with_further(kept: list[StatedRange], others: list[StatedRange]) -> list[StatedRange]:
+    for found in others:
         if not any(within(found.network, other.network) for other in kept):
             kept.append(found)
     return kept

@@ -83,7 +83,7 @@ def dns_caches(cluster: Cluster) -> list[DnsCache]:
     return [
         DnsCache(workload, addresses)
         for workload in node_agents(cluster)
-        if not (workload.resource.kind == "Pod" and workload.resource.metadata["ownerReferences"])
+        if not (workload.resource.kind == "Pod" and workload.resource.is_owned)
         for container in workload.containers
         if "dns" in container.image.text or "node-cache" in container.name
         if (addresses := cluster.invocation(workload, container).flag("localip"))

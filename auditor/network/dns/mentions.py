@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.documents.embedded import on_line
-from auditor.documents.fields import Field
+from auditor.documents.fields import Field, descend
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.invocation import Invocation
 from auditor.model.releases import Release
@@ -93,9 +93,7 @@ def _in_container(started: Invocation) -> list[Mention]:
 
 
 def _is_spelt_out(mention: Mention) -> bool:
-    written = mention.at.document.root
-    for step in mention.at.path:
-        written = written[step]
+    written = descend(mention.at.document.root, mention.at.path)
     return "$(" not in written.text or mention.host.partition(".")[0] in written.text
 
 

@@ -11,14 +11,10 @@ from auditor.model.workloads import Workload
 from auditor.network.dns.names import Lookup, lookups
 
 
-def on_host_network(workload: Workload) -> bool:
-    return workload.pod_spec["hostNetwork"].value is True
-
-
 def uses_cluster_dns(workload: Workload) -> bool:
     policy = workload.pod_spec["dnsPolicy"].text or "ClusterFirst"
     return policy == "ClusterFirstWithHostNet" or (
-        policy == "ClusterFirst" and not on_host_network(workload)
+        policy == "ClusterFirst" and not workload.on_host_network
     )
 
 

@@ -15,7 +15,7 @@ from auditor.network.dns.corefile import Directive, upstream_address, zones
 from auditor.network.dns.domain import claimed_domains, served_zones
 from auditor.network.dns.names import DEFAULT_DOMAIN
 from auditor.network.dns.plugins import FORWARDERS
-from auditor.network.dns.pod_resolver import SearchPath, on_host_network, uses_cluster_dns
+from auditor.network.dns.pod_resolver import SearchPath, uses_cluster_dns
 from auditor.network.dns.servers import DnsServer, dns_servers
 from auditor.network.selectors import selected_workloads
 
@@ -122,7 +122,7 @@ def _is_client_of_cluster(server: DnsServer) -> bool:
 def _listens(server: DnsServer, block: Directive, address: Address) -> bool:
     bound = [argument.text for bind in block.all("bind") for argument in bind.arguments]
     # On the host's network, another program may have a loopback address to itself.
-    on_host = server.workload and on_host_network(server.workload)
+    on_host = server.workload and server.workload.on_host_network
     return str(address) in bound or (address.is_loopback and not bound and not on_host)
 
 
@@ -167,9 +167,8 @@ def cluster_domain(cluster: Cluster) -> str:
     main = cluster_server(cluster)
     served = [key.name for key in served_zones(main) if key.name] if main else []
     claimed = [domain.name for domain in claimed_domains(cluster)]
-    return (claimed or sorted(served, key=lambda name: name != DEFAULT_DOMAIN) or [DEFAULT_DOMAIN])[
-        0
-    ]
+    served.sort(key=lambda name: name != DEFAULT_DOMAIN)
+    return next(iter(claimed or served), DEFAULT_DOMAIN)
 
 
 @per_cluster

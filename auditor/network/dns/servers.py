@@ -89,7 +89,7 @@ def _running(cluster: Cluster, holders: list[Resource]) -> Iterator[DnsServer]:
     caches = {cache.workload for cache in dns_caches(cluster)}
     serving = _serving(cluster)
     for workload in cluster.workloads:
-        if workload.resource.metadata["ownerReferences"].value:
+        if workload.resource.is_owned:
             continue
         cache = workload in caches
         for container in workload.containers:

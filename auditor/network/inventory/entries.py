@@ -50,8 +50,3 @@ def worded(at: Field, things: Iterable[object]) -> Field:
 
 def inner_name(service: Service) -> str:
     return ".".join(filter(None, (service.name, service.namespace)))
-
-
-def owners(workloads: Sequence[Workload]) -> list[Workload]:
-    """Less the pods and ReplicaSets that these have made."""
-    return [w for w in workloads if not w.resource.metadata["ownerReferences"]] or list(workloads)

@@ -7,23 +7,14 @@ from auditor.findings.breaks import Journey, Stage
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.resources import Resource
 from auditor.model.routing import Gateway
-from auditor.model.services import SOURCE_RANGES, Service, ServiceOutline, ServicePort
-from auditor.network.inventory.entries import (
-    BACKEND,
-    GUARDS,
-    PODS,
-    Entry,
-    inner_name,
-    owners,
-    worded,
-)
+from auditor.model.services import Service, ServiceOutline, ServicePort
+from auditor.network.inventory.entries import BACKEND, GUARDS, PODS, Entry, inner_name, worded
 from auditor.network.load_balancer.requests import AddressRequest, address_requests, possible_pools
 from auditor.network.path.hops import Hop, State, Through
-from auditor.network.path.service import is_exposed
 from auditor.network.path.whole import AnyPod
 from auditor.network.placement import host_ports
 from auditor.network.routing.attachment import root_of
-from auditor.network.selectors import selected_workloads
+from auditor.network.selectors import owners, selected_workloads
 
 _ANY_NODE = "<node>"
 
@@ -52,8 +43,7 @@ def outer_address(cluster: Cluster, outline: ServiceOutline) -> Field:
     if spec["type"].text != "LoadBalancer":
         return worded(spec["externalIPs"], own) if own else spec["type"].with_value(_ANY_NODE)
     request = _requests(cluster).get(spec.identity)
-    status = outline.owner.root["status"]["loadBalancer"]["ingress"]
-    held = [(each["ip"] or each["hostname"]).text for each in status]
+    held = [(each["ip"] or each["hostname"]).text for each in outline.ingress]
     asked = request.address_texts if request else [spec["loadBalancerIP"].text]
     at = request.at if request else spec["loadBalancerIP"] or spec["type"]
     pools = (
@@ -73,20 +63,18 @@ def gateway_address(cluster: Cluster, gateway: Resource) -> Field:
 
 
 def _exposure(cluster: Cluster, outline: ServiceOutline) -> dict[str, Field]:
-    spec = outline.spec
-    ranges = spec["loadBalancerSourceRanges"] or outline.annotations[SOURCE_RANGES]
-    listed = ranges.texts if isinstance(ranges.value, list) else ranges.text.split(",")
+    spec, (ranges, listed) = outline.spec, outline.source_ranges
     is_balanced, policy = spec["type"].text == "LoadBalancer", spec["externalTrafficPolicy"]
     return {
         "address": outer_address(cluster, outline),
-        GUARDS: worded(ranges, map(str.strip, listed if is_balanced else ())),
+        GUARDS: worded(ranges, listed if is_balanced else ()),
         "balancer class": spec["loadBalancerClass"],
         "traffic policy": policy.with_value("Local" if policy.text == "Local" else ""),
     }
 
 
 def _of_service(cluster: Cluster, service: Service, port: ServicePort) -> Entry:
-    spec, outside = service.spec, is_exposed(service)
+    spec, outside = service.spec, service.is_exposed
     pods = owners(selected_workloads(cluster, service))
     kind, at = service.type, spec["type"] or service.resource.at
     number = str(port) if port.root else ""
@@ -133,13 +121,13 @@ def _of_gateways(cluster: Cluster) -> Iterator[Entry]:
 
 def _of_nodes(cluster: Cluster) -> Iterator[Entry]:
     for workload in cluster.workloads:
-        if workload.resource.metadata["ownerReferences"]:
+        if workload.resource.is_owned:
             continue
         on_host = workload.pod_spec["hostNetwork"]
-        kind = "hostNetwork" if on_host.value is True else "hostPort"
+        kind = "hostNetwork" if workload.on_host_network else "hostPort"
         for port, number in host_ports(workload):
             host, text = port.root["hostIP"].text or _ANY_NODE, f"{number.text}/{port.protocol}"
-            at = on_host if on_host.value is True else number
+            at = on_host if workload.on_host_network else number
             aspects = {
                 "type": at.with_value(kind),
                 "address": port.root["hostIP"].with_value(host),

@@ -14,7 +14,6 @@ from auditor.network.inventory.entries import (
     ROUTE,
     THROUGH,
     Entry,
-    owners,
     worded,
 )
 from auditor.network.inventory.ports import gateway_address, outer_address
@@ -31,7 +30,7 @@ from auditor.network.routing.classes import Served, route_classes
 from auditor.network.routing.guards import guards_in_force
 from auditor.network.routing.hostnames import covers
 from auditor.network.routing.urls import Candidate, Request
-from auditor.network.selectors import selected_workloads
+from auditor.network.selectors import owners, selected_workloads
 
 _SECURE = ("HTTPS", "TLS")
 
@@ -118,16 +117,13 @@ def _through(cluster: Cluster, route: Route, attachment: Attachment | None) -> F
         name = "/".join(filter(None, (reference.namespace, reference.name.text)))
         return reference.name.with_value(f"{reference.kind} {name}")
     if route.product:
-        points = worded(next(iter(route.entry_points), route.resource.at), _texts(route))
+        names = (point.text for point in route.entry_points)
+        points = worded(next(iter(route.entry_points), route.resource.at), names)
         return points.with_value(route.product + (f" ({points.text})" if points.text else ""))
     verdict, named = route_classes(cluster).get(route), route.class_name
     if not named and isinstance(verdict, Served) and verdict.route_class:
         named = verdict.route_class.resource.at
     return (named or route.resource.at).with_value(f"class {named.text}" if named else "no class")
-
-
-def _texts(route: Route) -> list[str]:
-    return [point.text for point in route.entry_points]
 
 
 def _backend(backend: Backend) -> str:

@@ -79,11 +79,8 @@ def _obstacles(cluster: Cluster, advertisement: Advertisement, node: Node) -> It
 
 
 def _passed_over(cluster: Cluster, balancer: Balancer, node: Node) -> Iterator[Obstacle]:
-    own, skips, flag = (
-        speakers(cluster, balancer.name),
-        balancer.skips_excluded_nodes,
-        balancer.exclusion_flag,
-    )
+    own = speakers(cluster, balancer.name)
+    skips, flag = balancer.skips_excluded_nodes, balancer.exclusion_flag
     is_excluded = EXCLUDED in node.labels and not any(each.ignores_exclusion for each in own)
     if skips and is_excluded and cluster.has(skips):
         version = cluster.setting(balancer.version) if balancer.version else None
@@ -102,9 +99,8 @@ def _passed_over(cluster: Cluster, balancer: Balancer, node: Node) -> Iterator[O
             doubts=doubts,
             also=version.at if version and version.at.locate().path else None,
         )
-    for item in (
-        cluster.named("Node", node.name) if does(cluster, balancer.skips_unavailable_nodes) else ()
-    ):
+    skips_unavailable = does(cluster, balancer.skips_unavailable_nodes)
+    for item in cluster.named("Node", node.name) if skips_unavailable else ():
         for condition in item.root["status"]["conditions"]:
             if (condition["type"].text, condition["status"].text) == ("NetworkUnavailable", "True"):
                 yield Obstacle("NetworkUnavailable", condition["status"], "fix the node's network")

@@ -62,8 +62,7 @@ class AddressRequest(Struct, frozen=True, eq=False):
     @property
     def held(self) -> list[Address]:
         """The addresses in its status."""
-        entries = self.service.owner.root["status"]["loadBalancer"]["ingress"]
-        return [address for entry in entries if (address := parse_address(entry["ip"].text))]
+        return list(filter(None, (parse_address(each["ip"].text) for each in self.service.ingress)))
 
     def may_draw_on(self, pool: AddressPool) -> bool:
         """By the pool that it names, if any, whomever the pool is kept for."""
@@ -167,8 +166,7 @@ def requests_to(cluster: Cluster, balancer: str) -> list[AddressRequest]:
 
 def unassigned_services(cluster: Cluster) -> Iterator[ServiceOutline]:
     for service, _ in load_balancers(cluster):
-        has_address = service.owner.root["status"]["loadBalancer"]["ingress"].value
-        if service.spec["type"].text == "LoadBalancer" and not has_address:
+        if service.spec["type"].text == "LoadBalancer" and not service.ingress.value:
             yield service
 
 

@@ -90,7 +90,7 @@ def _premise(service: ServiceOutline) -> Assumes:
 
 def _ports(service: ServiceOutline) -> dict[str, Field]:
     return {
-        f"{entry['port'].text}/{entry['protocol'].text or 'TCP'}": entry["port"]
+        f"{entry['port'].text}/{entry['protocol'].text.upper() or 'TCP'}": entry["port"]
         for entry in service.spec["ports"]
         if entry["port"].integer
     }
@@ -137,19 +137,12 @@ def _permits_different_pods(request: AddressRequest) -> bool:
 def _obstacles(cluster: Cluster, own: AddressRequest, holder: AddressRequest) -> Iterator[Finding]:
     if not own.balancer.shares_without_key:
         yield from _keys(cluster, own, holder)
+    yield from _common_ports(own.service, holder.service)
     if own.manifest and holder.manifest:
-        taken = {(port.number, port.protocol): port for port in holder.manifest.ports}
-        for port in own.manifest.ports:
-            if port.number and (other := taken.get((port.number, port.protocol))):
-                remedy = "use another port, or another address"
-                evidence = [(other.root["port"], "the same port")]
-                yield because(f"both use port {port}", port.root["port"], remedy, evidence)
         if not own.balancer.shares_without_key:
             yield from _policies(own, holder)
         if own.balancer.annotations.sharing_namespaces:
             yield from _namespaces(own, holder)
-    else:
-        yield from _common_ports(own.service, holder.service)
 
 
 def _keys(cluster: Cluster, own: AddressRequest, holder: AddressRequest) -> Iterator[Finding]:

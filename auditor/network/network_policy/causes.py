@@ -14,7 +14,6 @@ from auditor.model.policies import FIRST_ORDER, Direction, PluginProxy, Policy, 
 from auditor.model.policy_peers import Block, Peer
 from auditor.model.services import ServicePort
 from auditor.model.workloads import Workload
-from auditor.network.dns.pod_resolver import on_host_network
 from auditor.network.network_policy.evaluation import Denied, Question, rule_matches
 from auditor.network.network_policy.matching import (
     PodPort,
@@ -197,7 +196,7 @@ def _peer_causes(
         return
     labels, namespace = labels_cover(peer, other), namespace_covers(cluster, policy, peer, other)
     selector = LabelSelector(peer.pods)
-    if isinstance(other, Workload) and on_host_network(other) and labels and namespace:
+    if isinstance(other, Workload) and other.on_host_network and labels and namespace:
         clause = f"selects {other} by labels, but on the host's network it has its node's address"
         evidence = [(other.pod_spec["hostNetwork"], "no selector matches such pods")]
         yield Cause(policy, peer.root, clause, policy.api.add_nodes, True, evidence)

@@ -15,7 +15,7 @@ from auditor.model.releases import Release
 from auditor.model.workloads import Workload
 from auditor.network.dns.cluster_dns import bound_addresses, dns_caches, dns_services, resolvers
 from auditor.network.dns.names import Lookup, known_domains, lookups
-from auditor.network.dns.pod_resolver import on_host_network, uses_cluster_dns
+from auditor.network.dns.pod_resolver import uses_cluster_dns
 from auditor.network.dns.spelling import VARIABLE
 from auditor.network.network_policy.enforcement import policies_in_force, unenforcing_plugin
 from auditor.network.network_policy.evaluation import (
@@ -48,7 +48,7 @@ def _targets_for(cluster: Cluster, protocol: str) -> list[Target]:
     caches = dns_caches(cluster)
     bound = [address for cache in caches for address in bound_addresses(cache)]
     is_redirected = cluster.facts(LocalRedirect) or not all(
-        on_host_network(cache.workload) for cache in caches
+        cache.workload.on_host_network for cache in caches
     )
     on_node = [
         Target(address, PodPort(53, protocol), at=resolver.at)
@@ -73,8 +73,7 @@ def _targets_for(cluster: Cluster, protocol: str) -> list[Target]:
 
 
 def _system_releases(cluster: Cluster) -> list[Release]:
-    releases = cluster.facts(Release)
-    return [item for item in releases if not item.rendered and item.namespace == "kube-system"]
+    return [release for release in cluster.unrendered() if release.namespace == "kube-system"]
 
 
 def dns_access(cluster: Cluster, client: Workload, protocol: str) -> tuple[Decision, Target]:
@@ -129,7 +128,7 @@ def _filters(cluster: Cluster, client: Workload) -> list[tuple[Policy, Domain]]:
     """The names that it may look up. Empty if some rule, or the lack of any, may admit all."""
     selecting = policy_index(cluster).selecting(client)
     is_isolated = any(Direction.EGRESS in policy.isolates for policy in selecting.certain)
-    if selecting.possible or not is_isolated or on_host_network(client):
+    if selecting.possible or not is_isolated or client.on_host_network:
         return []
     targets = dns_targets(cluster) if uses_cluster_dns(client) else []
     asked = [Question(Direction.EGRESS, client, each.party, each.port) for each in targets]

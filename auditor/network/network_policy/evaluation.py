@@ -12,7 +12,6 @@ from auditor.model.policies import Action, Direction, OpaquePolicy, Policy, Poli
 from auditor.model.policy_peers import Unread, tests_in
 from auditor.model.services import Service, ServicePort
 from auditor.model.workloads import Spread, Workload
-from auditor.network.dns.pod_resolver import on_host_network
 from auditor.network.network_policy.matching import (
     Party,
     PodPort,
@@ -91,7 +90,7 @@ def rank(decision: Decision) -> int:
 def decide(cluster: Cluster, question: Question) -> Decision:
     subject, direction = question.subject, question.direction
     index = policy_index(cluster)
-    if direction not in index.directions or on_host_network(subject):
+    if direction not in index.directions or subject.on_host_network:
         return _UNISOLATED
     decision = _by_rules(cluster, question)
     for policy in index.selecting(subject).possible:
@@ -229,7 +228,7 @@ def _targets(path: PortPath) -> Iterator[Target]:
 
 def _named(workload: Workload, port: ServicePort) -> int | None:
     wanted = port.target.text, port.protocol
-    lasting = (p for p in workload.ports if p.container.sidecar or not p.container.init)
+    lasting = (p for p in workload.ports if p.container.keeps_running)
     return next((p.number for p in lasting if (p.name, p.protocol) == wanted), None)
 
 

@@ -32,7 +32,6 @@ from auditor.model.relation import applied_together
 from auditor.model.resources import Resource, may_share_namespace
 from auditor.model.settings import POD_RANGES
 from auditor.model.workloads import Workload
-from auditor.network.dns.pod_resolver import on_host_network
 from auditor.network.namespace_labels import NAME_LABEL, label_fields
 from auditor.network.network_policy.enforcement import plugin_reach
 from auditor.network.selectors import selected_workloads
@@ -168,14 +167,14 @@ def _passes(cluster: Cluster, policy: Policy, test: Test, party: Party) -> bool 
 
 def _is_pod(party: Party) -> bool:
     return (
-        not on_host_network(party) if isinstance(party, Workload) else isinstance(party, StockPods)
+        not party.on_host_network if isinstance(party, Workload) else isinstance(party, StockPods)
     )
 
 
 def _is_node(cluster: Cluster, party: Party) -> bool:
     if party is Someone.API_SERVER:
         return any(key in node.labels for node in cluster.nodes for key in CONTROL_PLANE_KEYS)
-    return party is Someone.NODE or (isinstance(party, Workload) and on_host_network(party))
+    return party is Someone.NODE or (isinstance(party, Workload) and party.on_host_network)
 
 
 def _belongs(cluster: Cluster, party: Party, entity: Entity) -> bool | None:
@@ -197,8 +196,7 @@ def _is_labelled(cluster: Cluster, test: Labelled, party: Workload | StockPods) 
         written = label_fields(cluster, party.namespace or "")
         labels = labels_in(next(iter(written), None)) | {NAME_LABEL: party.namespace or ""}
     elif isinstance(party, Workload):
-        spec = party.pod_spec
-        name = spec["serviceAccountName"].text or spec["serviceAccount"].text or "default"
+        name = party.service_account or "default"
         account = cluster.referenced(party.resource, "ServiceAccount", name)
         labels = labels_in(account.metadata["labels"] if account else None) | {NAME_LABEL: name}
         fits = selector.matches(labels, partial=account is None)
@@ -242,9 +240,7 @@ def _selects(cluster: Cluster, policy: Policy, peer: Peer, party: Party) -> bool
         return False
     selected = selectors_cover(cluster, policy, peer, party)
     # Such a pod has its node's address, which plugins do not trace back to its labels.
-    return (
-        False if selected and isinstance(party, Workload) and on_host_network(party) else selected
-    )
+    return False if selected and isinstance(party, Workload) and party.on_host_network else selected
 
 
 def selectors_cover(

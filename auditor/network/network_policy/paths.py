@@ -158,9 +158,7 @@ def api_server_paths(cluster: Cluster) -> Iterator[Path]:
     """Only for an account that one workload has to itself: of several, any may be the user."""
     if Direction.EGRESS not in policy_index(cluster).directions:
         return
-    users = grouped(
-        cluster.workloads, lambda w: (w.namespace, w.pod_spec["serviceAccountName"].text)
-    )
+    users = grouped(cluster.workloads, lambda w: (w.namespace, w.service_account))
     targets = [
         Target(Someone.API_SERVER, PodPort(port, "TCP")) for port in _api_server_ports(cluster)
     ]
@@ -197,7 +195,7 @@ def _grants_watching(cluster: Cluster, binding: Resource) -> bool:
 
 
 def _has_token(cluster: Cluster, workload: Workload) -> bool:
-    name = workload.pod_spec["serviceAccountName"].text
+    name = workload.service_account
     mounts = workload.pod_spec["automountServiceAccountToken"]
     if not mounts and (account := cluster.referenced(workload.resource, "ServiceAccount", name)):
         mounts = account.root["automountServiceAccountToken"]

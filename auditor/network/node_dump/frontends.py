@@ -12,7 +12,7 @@ from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.endpoints import Endpoint, endpoint_lists
 from auditor.model.filter_rules import PROTOCOLS, address_number, numbered_address
 from auditor.model.resources import UNSHOWN
-from auditor.model.services import SOURCE_RANGES, Service, ServicePort
+from auditor.model.services import Service, ServicePort
 from auditor.network.node_dump.packet import OUTSIDE, Packet, first_packet
 
 Socket = tuple[int, int]
@@ -129,7 +129,7 @@ def all_frontends(cluster: Cluster) -> list[Frontend]:
 def frontends_of(cluster: Cluster, service: Service) -> Iterator[Frontend]:
     """Where its cluster IP is masked or not shown, its other IPv4 frontends still count."""
     spec = service.spec
-    ingress = service.resource.root["status"]["loadBalancer"]["ingress"]
+    ingress = service.outline.ingress
     balanced = [entry["ip"] for entry in ingress if entry["ipMode"].text != "Proxy"]
     balanced = balanced if service.type == "LoadBalancer" else []
     for cluster_ip in service.cluster_ips or [spec["clusterIP"]]:
@@ -161,9 +161,7 @@ def frontends_of(cluster: Cluster, service: Service) -> Iterator[Frontend]:
 
 
 def _admitted_client(service: Service, anyone: Address) -> Address | None:
-    written = service.spec["loadBalancerSourceRanges"].texts
-    written = written or service.resource.annotation(SOURCE_RANGES).text.split(",")
-    ranges = [network for text in written if (network := parse_network(text))]
+    ranges = list(filter(None, map(parse_network, service.outline.source_ranges[1])))
     if not ranges or any(anyone in network for network in ranges):
         return anyone
     return next((network[-1] for network in ranges if network.version == anyone.version), None)

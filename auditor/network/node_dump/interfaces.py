@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from auditor.model import settings
-from auditor.model.addresses import Network, parse_address, parse_network
+from auditor.model.addresses import Network, parse_address
 from auditor.model.addressing import ENCAPSULATION
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.datapaths import Datapath, datapath_of
@@ -16,6 +16,7 @@ from auditor.model.filter_rules import (
     network_numbers,
     numbered_network,
 )
+from auditor.network.addressing.blocks import pod_cidrs
 from auditor.network.node_dump.dumps import NodeDump
 from auditor.network.node_dump.packet import UPLINK, Interface
 from auditor.network.node_dump.proxies import local_range
@@ -187,8 +188,6 @@ def _pod_addresses(cluster: Cluster) -> dict[int, dict[str, int]]:
 def _block_addresses(cluster: Cluster) -> dict[int, dict[str, int]]:
     """An address in each Node's podCIDR, by family."""
     found: dict[int, dict[str, int]] = {4: {}, 6: {}}
-    for node in cluster.of_kind("Node"):
-        for written in list(node.spec["podCIDRs"]) or [node.spec["podCIDR"]]:
-            if network := parse_network(written.text):
-                found[network.version][node.name] = _sample(network)
+    for each in pod_cidrs(cluster):
+        found[each.network.version][each.node.name] = _sample(each.network)
     return found

@@ -30,7 +30,7 @@ def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop | Through]:
 
 def _address(cluster: Cluster, service: Service, request: AddressRequest | None) -> Hop:
     if request is None:
-        status = service.resource.root["status"]["loadBalancer"]["ingress"][0]
+        status = service.outline.ingress[0]
         if held := status["ip"] or status["hostname"]:
             return Hop(Stage.ADDRESS, State.OK, f"it has the address {held.text}", held)
         reported = service.resource.observed and service.resource.root["status"]["loadBalancer"]

@@ -60,9 +60,8 @@ def _service_hops(cluster: Cluster, journey: Journey) -> Iterator[Hop | Through]
     deliveries = {name: delivery for name, (_, delivery) in fates.items()}
     if unknown := _unknown_ones(nodes):
         first, *others = unknown
-        summary = f"{first} {nodes[first].summary}" + f", and so do {len(others)} more" * bool(
-            others
-        )
+        more = f", and so do {len(others)} more" if others else ""
+        summary = f"{first} {nodes[first].summary}{more}"
         yield Hop(Stage.NODE, State.UNKNOWN, summary, deliveries[first].at, nodes=nodes)
     elif nodes:
         summary = f"the rules on {_some(nodes)} match the endpoints"

@@ -16,12 +16,7 @@ from auditor.model.workloads import Workload
 from auditor.network.coverage import Uncovered, local_coverage, unready_nodes
 from auditor.network.path.hops import Hop, NodeState, State, Through, why_unknown
 from auditor.network.ports import OnSomePods, Reaches, Undeclared, port_paths
-from auditor.network.selectors import selected_workloads, selections
-
-
-def is_exposed(service: Service) -> bool:
-    """Whether it has an address or a port that a client outside the cluster can use."""
-    return service.type in ("NodePort", "LoadBalancer") or bool(service.spec["externalIPs"].texts)
+from auditor.network.selectors import owners, selected_workloads, selections
 
 
 def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop | Through]:
@@ -58,7 +53,7 @@ def _address(journey: Journey) -> Iterator[Hop]:
         pinned = next(iter(service.cluster_ips), None)
         address = f"its cluster IP is {pinned.text}" if pinned else "it is given a cluster IP"
         yield hop(address, pinned or own)
-    elif not is_exposed(service):
+    elif not service.is_exposed:
         summary = f"a {service.type} Service has no address outside the cluster"
         yield hop(summary, spec["type"] or own, State.BROKEN)
     elif service.type == "NodePort" or journey.by_node_port:
@@ -78,7 +73,7 @@ def _nodes(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
         yield Hop(Stage.NODE, State.UNKNOWN, summary, policy)
         return
     if policy.value != "Local":
-        if is_exposed(service) or not journey.from_outside:
+        if service.is_exposed or not journey.from_outside:
             summary = "any node passes traffic to a pod on any node"
             yield Hop(Stage.NODE, State.OK, summary, policy or service.resource.at)
         return
@@ -129,11 +124,12 @@ def _pods(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
         yield Hop(Stage.SERVICE_PORT, State.UNKNOWN, summary, selector)
     if not isinstance(selection, Found):
         return
-    owners = [w for w in selection.value if not w.resource.metadata["ownerReferences"]]
-    names = list(dict.fromkeys(map(str, owners or selection.value)))
+    pods = owners(selection.value)
+    names = list(dict.fromkeys(map(str, pods)))
     more = f" and {len(names) - 3} more" if len(names) > 3 else ""
     target = "" if port.target.value == UNSHOWN else f"`{port.target.text}` on "
-    summary = f"{port} goes to {target}the pods of {', '.join(names[:3])}{more}"
+    whose = "" if all(each.resource.kind == "Pod" for each in pods) else "the pods of "
+    summary = f"{port} goes to {target}{whose}{', '.join(names[:3])}{more}"
     yield Hop(Stage.SERVICE_PORT, State.OK, summary, port.target)
     match next((path.target for path in port_paths(cluster) if path.port is port), None):
         case Reaches(declared) | OnSomePods(declared):

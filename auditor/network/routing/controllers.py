@@ -105,11 +105,7 @@ def _is_undecided(port: ServicePort, workload: Workload) -> bool:
 
 def frontends_of(cluster: Cluster, controller: Workload) -> list[Service]:
     """The Services that lead to it from outside."""
-    return [
-        service
-        for service in selecting_services(cluster, controller)
-        if service.type in ("LoadBalancer", "NodePort") or service.spec["externalIPs"].value
-    ]
+    return [service for service in selecting_services(cluster, controller) if service.is_exposed]
 
 
 @per_cluster

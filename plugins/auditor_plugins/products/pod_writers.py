@@ -17,14 +17,13 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Gap]:
     """A gap covers the workload's namespace. Elsewhere, custom resources tell what it makes."""
     accounts = grouped(_writing_subjects(cluster), lambda subject: subject[0])
     for workload in cluster.workloads if accounts else ():
-        spec = workload.pod_spec
-        account = spec["serviceAccountName"].text or spec["serviceAccount"].text or "default"
+        account = workload.service_account or "default"
         if any(may_share_namespace(ns, workload.namespace) for _, ns in accounts.get(account, ())):
             yield Gap(
                 workload.resource.id,
                 f"{workload} may make or label pods while it runs",
                 "add `kubectl get pods -o yaml` from the cluster",
-                spec["serviceAccountName"],
+                workload.pod_spec["serviceAccountName"],
                 kinds=frozenset({"Pod"}),
                 namespace=workload.namespace,
                 listed=False,

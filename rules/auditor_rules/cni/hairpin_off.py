@@ -36,7 +36,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     calls = [
         (workload, service)
         for workload in cluster.workloads
-        if workload.pod_spec["hostNetwork"].value is not True
+        if not workload.on_host_network
         for service in selecting_services(cluster, workload)
         if not service.headless and _is_named(cluster, workload, service)
     ]

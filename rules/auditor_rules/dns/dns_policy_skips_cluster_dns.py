@@ -29,7 +29,7 @@ from auditor.api import (
 from auditor.model.addresses import parse_address
 from auditor.network.dns.cluster_dns import dns_services, resolvers, service_at
 from auditor.network.dns.names import lookups
-from auditor.network.dns.pod_resolver import needs_cluster_dns, on_host_network, uses_cluster_dns
+from auditor.network.dns.pod_resolver import needs_cluster_dns, uses_cluster_dns
 
 
 @rule("dns-policy-skips-cluster-dns", level=Level.WARNING)
@@ -45,7 +45,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         doubt: Doubt = Assumes("that resolver does not pass names on to the cluster's DNS")
         if policy.text != "None" and cluster.claims(settings.KUBESPRAY_VERSION):
             doubt = AtVersion("kubespray has not pointed the nodes at the cluster's DNS")
-        right = "ClusterFirstWithHostNet" if on_host_network(workload) else "ClusterFirst"
+        right = "ClusterFirstWithHostNet" if workload.on_host_network else "ClusterFirst"
         yield Finding(
             f"{workload} cannot resolve `{lookup.mention}`: {cause}",
             at=Label(policy or host, "the cluster's DNS is not asked"),

@@ -67,7 +67,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 def _read_on_node(cluster: Cluster, workload: Workload) -> list[Field]:
     """The values in which `localhost` means the node. The node pulls every image."""
     fields = [container.image for container in workload.containers]
-    if workload.pod_spec["hostNetwork"].value is True:
+    if workload.on_host_network:
         for container in workload.containers:
             invocation = cluster.invocation(workload, container)
             fields += (*invocation.words, *invocation.variables.values())

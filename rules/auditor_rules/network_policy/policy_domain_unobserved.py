@@ -18,7 +18,6 @@ from auditor.model.labels import LabelSelector, any_of
 from auditor.model.policies import Direction, OpaquePolicy, Policy, PolicyRule
 from auditor.model.policy_peers import Block, Domain
 from auditor.model.resources import may_share_namespace
-from auditor.network.dns.pod_resolver import on_host_network
 from auditor.network.network_policy.dns_access import dns_targets, unseen_lookup_rule
 from auditor.network.network_policy.enforcement import unenforcing_plugin
 from auditor.network.network_policy.matching import (
@@ -55,7 +54,7 @@ def _companies(cluster: Cluster, policy: Policy) -> Iterator[list[AnyPolicy]]:
     """For each of its workloads, all their policies; with none shown, all that may share pods."""
     for workload in (pods := selected_pods(cluster)[policy]):
         selecting = policy_index(cluster).selecting(workload)
-        if policy in selecting.certain and not on_host_network(workload):
+        if policy in selecting.certain and not workload.on_host_network:
             yield [*selecting.certain, *selecting.possible]
     if not pods:
         every: list[AnyPolicy] = [*selected_pods(cluster), *cluster.facts(OpaquePolicy)]

@@ -14,7 +14,6 @@ from auditor.model.addressing import TUNNEL_PORT
 from auditor.model.datapaths import datapath_of
 from auditor.model.nodes import HostPods
 from auditor.network.addressing.reading import number_in
-from auditor.network.dns.pod_resolver import on_host_network
 from auditor.network.placement import host_ports
 
 _KUBELET, _PROXY_HEALTH = 10250, 10256

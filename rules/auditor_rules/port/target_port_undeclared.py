@@ -93,7 +93,7 @@ def _other_ports(cluster: Cluster, path: PortPath) -> Iterator[Label]:
 def _misses_probed(cluster: Cluster, path: PortPath) -> bool:
     """Whether the one port that is declared and probed is what this Service port is for."""
     (declared, *others), workload, service = path.declared_ports, path.workloads[0], path.service
-    running = [each for each in workload.containers if each.sidecar or not each.init]
+    running = [each for each in workload.containers if each.keeps_running]
     if others or len(running) > 1 or len(path.workloads) > 1 or may_get_proxy(cluster, workload):
         return False
     if service.headless or declared.protocol != path.port.protocol:

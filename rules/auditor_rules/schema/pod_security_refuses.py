@@ -58,7 +58,7 @@ def _need(pods: HostPods | Workload) -> HostPods | None:
 
 
 def _forbidden(workload: Workload) -> Iterator[Field]:
-    if workload.pod_spec["hostNetwork"].value is True:
+    if workload.on_host_network:
         yield workload.pod_spec["hostNetwork"]
     yield from (port.root["hostPort"] for port in workload.ports if port.root["hostPort"].integer)
     for container in workload.containers:

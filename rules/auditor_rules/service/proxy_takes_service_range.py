@@ -54,7 +54,7 @@ def _of_api_clients(cluster: Cluster) -> Iterator[OutboundProxy]:
         if subject["kind"].text == "ServiceAccount":
             accounts.setdefault(subject["name"].text, []).append(subject["namespace"].text or None)
     for workload in cluster.workloads if accounts else ():
-        homes = accounts.get(workload.pod_spec["serviceAccountName"].text, ())
+        homes = accounts.get(workload.service_account, ())
         # Of several containers, any may be the one that uses the account.
         running = [each for each in workload.containers if not each.init]
         if len(running) == 1 and any(may_share_namespace(h, workload.namespace) for h in homes):

@@ -51,7 +51,6 @@ from auditor.model.settings import PROXY_MODE
 from auditor.model.versions.kubernetes import IPVS_LOCAL_BINDS_PODS
 from auditor.network.coverage import Uncovered, is_running_pod, local_coverage
 from auditor.network.dns.names import lookups
-from auditor.network.dns.pod_resolver import on_host_network
 from auditor.network.load_balancer.balancers import serving_balancers
 from auditor.network.load_balancer.requests import request_of
 from auditor.network.placement import kept_apart
@@ -231,11 +230,11 @@ def _called_from_inside(cluster: Cluster, service: Service) -> _Exposure | None:
         return None
     request = request_of(cluster, service)
     addresses = {service.spec["loadBalancerIP"].text, *map(str, request.asked if request else ())}
-    addresses |= {e["ip"].text for e in service.resource.root["status"]["loadBalancer"]["ingress"]}
+    addresses |= {e["ip"].text for e in service.outline.ingress}
     binds_pods = cluster.has(IPVS_LOCAL_BINDS_PODS)
     own = selected_workloads(cluster, service)
     for workload in cluster.workloads:
-        if workload in own or not (binds_pods or on_host_network(workload)):
+        if workload in own or not (binds_pods or workload.on_host_network):
             continue
         for container in workload.containers:
             for _, value in cluster.invocation(workload, container).options():

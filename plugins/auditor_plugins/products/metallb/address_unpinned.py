@@ -26,7 +26,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         mistaken = bool(reported) and not service.owner.observed
         if (mistaken or _is_ingress_controller(request)) and not is_pinned(cluster, request):
             cause = "`ip-allocated-from-pool` requests nothing" if reported else "it asks for none"
-            current = service.owner.root["status"]["loadBalancer"]["ingress"][0]["ip"].text
+            current = service.ingress[0]["ip"].text
             yield Finding(
                 f"the address of {service} can change when it is recreated: {cause}",
                 at=(
