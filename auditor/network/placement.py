@@ -101,11 +101,9 @@ def _term_admits(term: Field, node: Node) -> bool:
 
 def _tolerates(workload: Workload, taint: Taint) -> bool:
     kind = taint.key, taint.effect
-    if workload.spread is Spread.EVERY_NODE:
-        if kind in _DAEMON_TOLERATIONS or (
-            workload.on_host_network and kind == _HOST_NETWORK_TOLERATION
-        ):
-            return True
+    is_for_host = workload.on_host_network and kind == _HOST_NETWORK_TOLERATION
+    if workload.spread is Spread.EVERY_NODE and (kind in _DAEMON_TOLERATIONS or is_for_host):
+        return True
     relevant = [
         toleration
         for toleration in workload.pod_spec["tolerations"]

@@ -18,6 +18,14 @@ def balanced(**spec):
     return service(type="LoadBalancer", **spec)
 
 
+def limited_by_annotation():
+    """It counts even beside an empty field."""
+    made = balanced(loadBalancerSourceRanges=[])
+    key = "service.beta.kubernetes.io/load-balancer-source-ranges"
+    made["metadata"]["annotations"] = {key: "192.0.2.0/24"}
+    return made
+
+
 def admitting(*names):
     peers = [{"podSelector": {"matchLabels": {"app": name}}} for name in names]
     spec = {"podSelector": {"matchLabels": {"app": "web"}}, "ingress": [{"from": peers}]}
@@ -56,6 +64,11 @@ def calling(url):
         ),
         (
             [balanced(loadBalancerSourceRanges=["192.0.2.0/24"])],
+            [balanced()],
+            ["no longer limited by 192.0.2.0/24"],
+        ),
+        (
+            [limited_by_annotation()],
             [balanced()],
             ["no longer limited by 192.0.2.0/24"],
         ),

@@ -21,12 +21,6 @@ def is_assumed(applier: Applier) -> bool:
     return not applier.unit
 
 
-def is_kept_on_purpose(cluster: Cluster, resource: Resource) -> bool:
-    return resource.annotation("helm.sh/resource-policy").text == "keep" or any(
-        annotations.keeps(resource) for annotations in cluster.facts(ApplierAnnotations)
-    )
-
-
 def is_applied_in_place(cluster: Cluster, resource: Resource) -> bool:
     """Not so a dump, nor a hook or an object without a name, which is made anew each time."""
     return (

@@ -43,11 +43,6 @@ def conflicts(cluster: Cluster) -> dict[AddressRequest, tuple[AddressRequest, Fi
     return found
 
 
-@per_cluster
-def in_conflict(cluster: Cluster) -> set[AddressRequest]:
-    return {each for own, (holder, _) in conflicts(cluster).items() for each in (own, holder)}
-
-
 def fewest_addresses(sharers: Sequence[AddressRequest]) -> int:
     """How many addresses the Services with one sharing key need at the least."""
     shown = [(request, request.manifest) for request in sharers if request.manifest]

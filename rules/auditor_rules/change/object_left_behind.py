@@ -11,11 +11,11 @@ without `prune`. Where the input does not show whether anything prunes, it is a 
 
 from collections.abc import Iterator
 
-from auditor.api import AtVersion, Cluster, Finding, Label, Level, OldLabel, change_rule
+from auditor.api import AtVersion, Cluster, Finding, Label, Level, OldLabel, Resource, change_rule
 from auditor.findings.wording import listing
-from auditor.model.appliers import Applier
+from auditor.model.appliers import Applier, ApplierAnnotations
 from auditor.model.cluster import grouped
-from auditor.network.change.appliers import applier_of, is_kept_on_purpose
+from auditor.network.change.appliers import applier_of
 from auditor.network.change.objects import object_changes
 
 # What goes on serving, routing or filtering traffic. A ConfigMap that stays does no harm.
@@ -34,7 +34,7 @@ def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
     removed = [
         resource
         for resource in object_changes(old, new).removed
-        if resource.kind in _ACTIVE_KINDS and not is_kept_on_purpose(old, resource)
+        if resource.kind in _ACTIVE_KINDS and not _is_kept_on_purpose(old, resource)
     ]
     for objects in grouped(removed, lambda resource: resource.unit).values():
         former = applier_of(old, objects[0])
@@ -54,3 +54,9 @@ def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
             help=f"delete {'them' if others else 'it'} with `kubectl delete`",
             unless=[AtVersion("it is applied without pruning")] if deletes is None else [],
         )
+
+
+def _is_kept_on_purpose(cluster: Cluster, resource: Resource) -> bool:
+    return resource.annotation("helm.sh/resource-policy").text == "keep" or any(
+        annotations.keeps(resource) for annotations in cluster.facts(ApplierAnnotations)
+    )

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 
 from auditor.api import Assumes, Balancer, Cluster, Field, Finding, Level, Service, Unseen, rule
 from auditor.model.addresses import parse_address
+from auditor.model.cluster import per_cluster
 from auditor.model.near_miss import is_typo
 from auditor.network.load_balancer.balancers import (
     balancer_named,
@@ -23,7 +24,7 @@ from auditor.network.load_balancer.balancers import (
 )
 from auditor.network.load_balancer.pools import pools_of
 from auditor.network.load_balancer.requests import AddressRequest, address_requests, possible_pools
-from auditor.network.load_balancer.sharing import in_conflict
+from auditor.network.load_balancer.sharing import conflicts
 from auditor.network.load_balancer.wording import because, no_address, with_outcome
 from auditor.network.selectors import selected_workloads
 
@@ -67,7 +68,7 @@ def _ignored(cluster: Cluster, request: AddressRequest) -> Iterator[Finding]:
     if not any(pool.audience for pool in pools_of(cluster, request.balancer.name)):
         labels = request.service.owner.metadata["labels"]
         for names, effective in purposes:
-            if names is known.sharing_key and request in in_conflict(cluster):
+            if names is known.sharing_key and request in _in_conflict(cluster):
                 continue  # The conflict names the label as its cause.
             for label in filter(None, (labels[name] for name in names if not effective)):
                 cause = f"`{label.key.text}` is a label, and {balancer} reads annotations"
@@ -210,3 +211,8 @@ def _is_typo_for(written: str, name: str, balancer: Balancer) -> bool:
         return True
     # A kind such as IPAddressPool tempts people to name the annotation after it.
     return f"{prefix}/" in balancer.annotations.prefixes and plain.rstrip("s") == f"ip{own_plain}"
+
+
+@per_cluster
+def _in_conflict(cluster: Cluster) -> set[AddressRequest]:
+    return {each for own, (holder, _) in conflicts(cluster).items() for each in (own, holder)}

@@ -24,7 +24,7 @@ _Holders = dict[tuple[int | None, str], tuple[str, Field | None]]
 @rule("host-port-reserved", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding]:
     held = _holders(cluster)
-    for workload in filter(on_host_network, cluster.workloads):
+    for workload in (each for each in cluster.workloads if each.on_host_network):
         for port, number in host_ports(workload):
             holder, shown = held.get((number.integer, port.protocol), ("", None))
             own = f"{workload.resource.name} {port.container.name} {port.container.image_name}"

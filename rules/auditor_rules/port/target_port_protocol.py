@@ -13,6 +13,7 @@ flags, variables or configuration files show that, or the port's name, or a numb
 UDP protocol such as WireGuard, SNMP or StatsD.
 """
 
+import re
 from collections.abc import Iterator
 
 from auditor.api import (
@@ -21,15 +22,22 @@ from auditor.api import (
     Cluster,
     ContainerPort,
     Edit,
+    Field,
     Finding,
     Label,
     Level,
     Stage,
     rule,
 )
+from auditor.documents.embedded import on_line
+from auditor.model.workloads import Workload
 from auditor.network import PortPath, Reaches, Undeclared, WrongProtocol, port_paths
-from auditor.network.listening import configured_texts, udp_setting
+from auditor.network.listening import EVERY_ADDRESS, configured_texts
 from auditor_rules.phrases import port_of
+
+_SECTION_LINES = 20
+_UDP = r"(?i)(?<![a-z])udp|udp(?![a-z])"
+_TRANSPORT = r"(?i)[\s\"'-]*(protocol|proto|mode|transport|network|type)\W+(udp|tcp)"
 
 _TCP_WORDS = ("tcp", "http", "web", "grpc")
 # Some of these have a TCP form, which clients use only if they are told to.
@@ -110,7 +118,7 @@ def _sign_of_udp(cluster: Cluster, path: PortPath, number: int) -> Label | None:
         return None
     names = (str(number), port.target.text)
     is_probed = any(at.text in names for each in pods.containers for _, at in each.probe_ports)
-    if not is_probed and (setting := udp_setting(cluster, pods, number)):
+    if not is_probed and (setting := _udp_setting(cluster, pods, number)):
         return Label(setting, "the pod listens for UDP")
     if port.root["protocol"]:
         return None
@@ -143,3 +151,55 @@ def _means_protocol(declared: ContainerPort) -> bool:
     is_probed = any(port.value in own for _, port in declared.container.probe_ports)
     is_named_for_tcp = any(word in declared.name for word in _TCP_WORDS)
     return bool(declared.root["protocol"]) or is_probed or is_named_for_tcp
+
+
+def _udp_setting(cluster: Cluster, workload: Workload, number: int) -> Field | None:
+    """The line that gives the pod this port for UDP, unless another gives it for anything else."""
+    first = None
+    for at, is_udp in _transports(cluster, workload, number):
+        if not is_udp:
+            return None
+        first = first or at
+    return first
+
+
+def _transports(cluster: Cluster, workload: Workload, number: int) -> Iterator[tuple[Field, bool]]:
+    # After a host's name or address, it is a port that the pod calls.
+    own_port = rf"({EVERY_ADDRESS}|(?<![\w.:])){number}(?![\w.])"
+
+    def is_named(text: str) -> bool:
+        return str(number) in text and bool(re.search(own_port, text))
+
+    def is_udp(text: str) -> bool:
+        return bool(re.search(_UDP, text)) and "tcp" not in text.lower()
+
+    for container in workload.containers:
+        invocation = cluster.invocation(workload, container)
+        for name, value in invocation.options():
+            if is_named(setting := f"{name}={value.text}"):
+                yield value, is_udp(setting)
+        for file in invocation.files.values():
+            lines = file.text.split("\n") if str(number) in file.text else []
+            for index, line in enumerate(lines):
+                if is_named(line := line.partition("#")[0]):
+                    own = [each for each in _section(lines, index) if re.match(_TRANSPORT, each)]
+                    yield on_line(file, index + 1), is_udp(" ".join([line, *own]))
+
+
+def _section(lines: list[str], index: int) -> Iterator[str]:
+    """The lines of one table, mapping or list item, whatever the file's format."""
+
+    def depth(line: str) -> int:
+        return len(line) - len(line.lstrip(" \t-"))
+
+    def starts_item(line: str) -> bool:
+        return line.lstrip().startswith(("- ", "[", "{", "}", "<"))
+
+    own = depth(lines[index])
+    for step in (-1, 1):
+        for at in range(index + step, index + step * _SECTION_LINES, step):
+            if not (0 <= at < len(lines) and lines[at].strip()):
+                break
+            if depth(lines[at]) < own or starts_item(lines[max(at, at - step)]):
+                break
+            yield from [lines[at]] * (depth(lines[at]) == own)

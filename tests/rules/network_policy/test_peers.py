@@ -204,6 +204,7 @@ NO_API = "warning policy-blocks-api-server"
 
 @cases(
     token=([ACCOUNT, *watcher()], NO_API),
+    account_under_its_older_key=([workload(serviceAccount="web"), *watcher()], NO_API),
     account_without_a_token=([ACCOUNT, *watcher(automountServiceAccountToken=False)],),
     pod_that_asks_for_one=(
         [
