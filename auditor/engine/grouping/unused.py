@@ -1,7 +1,10 @@
-"""Tells the units that nothing deploys from those that are deployed, or presumed to be."""
+"""Tells the units that nothing deploys from those that are deployed, or presumed to be.
+
+Each reason is a function in `_BY_ITSELF` or `_BY_OMISSION`, and `unused_units` weighs them.
+"""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
@@ -49,29 +52,40 @@ class Unused(Struct, frozen=True):
         return not self.path or any(is_within(path, self.path) for path in paths)
 
 
+class _Input(Struct, frozen=True):
+    """`entries` are the units that are not kept aside. `doubtful` are the globs of `MayDeploy`."""
+
+    entries: Sequence[Loaded]
+    survey: Survey
+    doubtful: Collection[str]
+
+    def may_reach(self, path: str) -> bool:
+        globs = (glob for pattern in self.doubtful for glob in (pattern, join(pattern, "*")))
+        return any(fnmatchcase(path, glob) for glob in globs)
+
+    def may_deploy(self, loaded: Loaded) -> bool:
+        files = loaded.includes if loaded.unit.variant else ()
+        return any(map(self.may_reach, (loaded.unit.path, *files)))
+
+
+_Reasons = Iterator[tuple[Loaded, Unused]]
+
+
 def unused_units(found: Survey) -> dict[Loaded, Unused]:
+    """Of several reasons for one unit, the last is given."""
     entries = [loaded for loaded in found.entries if loaded.facts]
     unused = dict(_kept_aside(entries))
     rest = [loaded for loaded in entries if loaded not in unused]
-    doubtful = [
-        fact.pattern
-        for loaded in (*rest, *found.deployed)
-        for fact in loaded.facts
-        if type(fact) is MayDeploy
-    ]
-    unused |= _trials(rest)
-    unused |= _patches(rest)
-    unused |= {u: Unused(f"{u.unit.path} has none of its files") for u in rest if _is_stub(u)}
-    repeats = _repeated(rest, doubtful)
-    bases = _loose_bases(rest, found)
-    for loaded, why in (*repeats, *bases, *_left_out(rest, found), *_passed_over(rest)):
-        paths = {loaded.unit.path, *loaded.includes} if loaded.unit.variant else [loaded.unit.path]
-        if not any(_may_reach(pattern, path) for pattern in doubtful for path in paths):
-            unused[loaded] = why
+    facts = (fact for loaded in (*rest, *found.deployed) for fact in loaded.facts)
+    given = _Input(rest, found, {fact.pattern for fact in facts if type(fact) is MayDeploy})
+    for reasons in _BY_ITSELF:
+        unused.update(reasons(given))
+    for reasons in _BY_OMISSION:
+        unused.update(pair for pair in reasons(given) if not given.may_deploy(pair[0]))
     return unused
 
 
-def _kept_aside(entries: Sequence[Loaded]) -> Iterator[tuple[Loaded, Unused]]:
+def _kept_aside(entries: Sequence[Loaded]) -> _Reasons:
     """Fixtures, backups and samples. Where there is nothing else, they are the product."""
     aside = Aside(entries)
     places = {loaded: aside.holding(loaded.unit.path) or _backup(loaded) for loaded in entries}
@@ -81,8 +95,8 @@ def _kept_aside(entries: Sequence[Loaded]) -> Iterator[tuple[Loaded, Unused]]:
                 yield loaded, Unused(f"{place} is a sample, a fixture or a backup", place)
 
 
-def _trials(entries: Sequence[Loaded]) -> Iterator[tuple[Loaded, Unused]]:
-    packages = (loaded for loaded in entries if loaded.unit.role is Role.PACKAGE)
+def _trials(given: _Input) -> _Reasons:
+    packages = (loaded for loaded in given.entries if loaded.unit.role is Role.PACKAGE)
     for own in grouped(packages, lambda loaded: loaded.unit.path).values():
         variants = [loaded.unit.variant for loaded in own]
         for loaded in own:
@@ -92,17 +106,18 @@ def _trials(entries: Sequence[Loaded]) -> Iterator[tuple[Loaded, Unused]]:
                 yield loaded, Unused(reason, package=next(iter(loaded.variables), None))
 
 
-def _patches(entries: Sequence[Loaded]) -> Iterator[tuple[Loaded, Unused]]:
+def _patches(given: _Input) -> _Reasons:
     """A script that may reach one merges it into something."""
-    for loaded in filter(_could_be_synced, entries):
+    for loaded in filter(_could_be_synced, given.entries):
         if loaded.is_file and re.search(_PATCH, path := loaded.unit.path):
             yield loaded, Unused(f"{path} is a patch that no kustomization names")
 
 
-def _loose_bases(entries: Sequence[Loaded], found: Survey) -> Iterator[tuple[Loaded, Unused]]:
+def _loose_bases(given: _Input) -> _Reasons:
     """Beside Flux or Argo CD, a base means nothing until something builds on it."""
-    syncing = {u.unit.path for u in found.deployed if u.unit.accounts_for is Accounts.FOLDERS}
-    for loaded in entries if syncing else ():
+    deployed = given.survey.deployed
+    syncing = {u.unit.path for u in deployed if u.unit.accounts_for is Accounts.FOLDERS}
+    for loaded in given.entries if syncing else ():
         path = loaded.unit.path
         is_base = loaded.unit.role is Role.OVERLAY and is_in_base(path)
         syncs = not syncing.isdisjoint(item.source for item in loaded.resources)
@@ -110,20 +125,22 @@ def _loose_bases(entries: Sequence[Loaded], found: Survey) -> Iterator[tuple[Loa
             yield loaded, Unused(f"{path} is a base that nothing deployed builds on")
 
 
-def _is_stub(loaded: Loaded) -> bool:
+def _stubs(given: _Input) -> _Reasons:
     """One file may be missing by mistake. With all gone, it is left over or filled in later."""
-    lacking = sum(type(fact) is Unreadable for fact in loaded.facts)
-    return loaded.unit.role is Role.OVERLAY and not loaded.resources and lacking >= _MANY_MISSING
+    for loaded in given.entries:
+        is_empty = loaded.unit.role is Role.OVERLAY and not loaded.resources
+        if is_empty and sum(type(fact) is Unreadable for fact in loaded.facts) >= _MANY_MISSING:
+            yield loaded, Unused(f"{loaded.unit.path} has none of its files")
 
 
-def _repeated(entries: Sequence[Loaded], named: Sequence[str]) -> Iterator[tuple[Loaded, Unused]]:
+def _repeated(given: _Input) -> _Reasons:
     """Plain files that nothing names, while something else installs the same workloads."""
 
     def is_named(loaded: Loaded) -> bool:
-        return any(_may_reach(pattern, loaded.unit.path) for pattern in named)
+        return given.may_reach(loaded.unit.path)
 
-    originals = [u for u in entries if u.unit.role is Role.INSTALL or is_named(u)]
-    for own, original in copies(entries, originals):
+    originals = [u for u in given.entries if u.unit.role is Role.INSTALL or is_named(u)]
+    for own, original in copies(given.entries, originals):
         folder = own[0].folder
         # Folders of plain files side by side may be for several clusters.
         is_plain = original.source.endswith((".yaml", ".yml", ".json"))
@@ -155,15 +172,16 @@ def _makes_cluster(loaded: Loaded) -> bool:
     )
 
 
-def _passed_over(entries: Sequence[Loaded]) -> Iterator[tuple[Loaded, Unused]]:
-    facts = (fact for loaded in entries for fact in loaded.facts if type(fact) is LeavesOut)
+def _passed_over(given: _Input) -> _Reasons:
+    facts = (fact for loaded in given.entries for fact in loaded.facts if type(fact) is LeavesOut)
     reasons = {path: fact.reason for fact in facts for path in fact.paths}
-    for loaded in entries:
+    for loaded in given.entries:
         if loaded.unit.path in reasons and _could_be_synced(loaded):
             yield loaded, Unused(reasons[loaded.unit.path])
 
 
-def _left_out(entries: Sequence[Loaded], found: Survey) -> Iterator[tuple[Loaded, Unused]]:
+def _left_out(given: _Input) -> _Reasons:
+    found = given.survey
     deployed = [loaded for loaded in found.deployed if loaded.unit.accounts_for]
     if not deployed:
         return
@@ -171,7 +189,7 @@ def _left_out(entries: Sequence[Loaded], found: Survey) -> Iterator[tuple[Loaded
     synced = [loaded for loaded in deployed if loaded.unit.accounts_for is Accounts.FOLDERS]
     folders = {path for loaded in synced for path in loaded.includes}
     askers = {loaded.unit.path for loaded in deployed} & folders
-    candidates = [loaded for loaded in entries if _could_be_synced(loaded)]
+    candidates = list(filter(_could_be_synced, given.entries))
     plain = [u.unit.path for u in candidates if u not in found.deployers and u.facts != u.gaps]
     starts = [u.unit.path for u in candidates if u in found.deployers]
     sources = {loaded.unit.path for loaded in synced}
@@ -264,5 +282,7 @@ def _entries(paths: Iterable[str]) -> dict[str, set[str]]:
     return found
 
 
-def _may_reach(pattern: str, path: str) -> bool:
-    return fnmatchcase(path, pattern) or fnmatchcase(path, join(pattern, "*"))
+# What a unit shows by itself holds, whatever a deployer may reach.
+_BY_ITSELF = (_trials, _patches, _stubs)
+# That nothing names it proves nothing where a deployer is only half understood.
+_BY_OMISSION = (_repeated, _loose_bases, _left_out, _passed_over)
