@@ -13,7 +13,6 @@ from auditor.engine.tracing.questions import direct, ports_of, to_service
 from auditor.engine.tracing.steps import Tracer
 from auditor.findings.breaks import Journey
 from auditor.findings.finding import Level
-from auditor.network.path.service import is_exposed
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 RULES = {name: rule for name, rule in Registry().rules.items() if not rule.compares}
@@ -34,7 +33,7 @@ OFF_PATH = {
 def every_itinerary(cluster):
     for service in cluster.services:
         yield from to_service(cluster, service, ports_of(service))
-        clients = [*cluster.workloads, *cluster.nodes, *[None] * is_exposed(service)]
+        clients = [*cluster.workloads, *cluster.nodes, *[None] * service.is_exposed]
         for port in ports_of(service):
             yield from (direct(Journey(service, port, client)) for client in clients)
 
