@@ -174,6 +174,15 @@ class Cluster:
         """The strongest claim."""
         return next(iter(self.claims(setting)), None)
 
+    def strongest(self, setting: Setting[T]) -> list[Claim[T]]:
+        """The strongest claim and its equals."""
+        claims = self.claims(setting)
+        return [claim for claim in claims if claim.strength == claims[0].strength]
+
+    def claimed(self, setting: Setting[tuple[T, ...]]) -> list[T]:
+        """The entries of every claim, for a setting that is a list."""
+        return [entry for claim in self.claims(setting) for entry in claim.value]
+
     def stated(self, setting: Setting[T]) -> Claim[T] | None:
         """The strongest claim, unless it is only a default."""
         claim = self.setting(setting)

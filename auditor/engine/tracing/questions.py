@@ -94,7 +94,7 @@ def _from_address(cluster: Cluster, question: Question, client: Address) -> list
     if owner:
         origin = f"{owner.namespace or _UNKNOWN_NAMESPACE}/{owner.resource.name}"
         return itineraries(cluster, replace(question, origin=origin))
-    if any(client in each for claim in cluster.claims(POD_RANGES) for each in claim.value):
+    if any(client in each for each in cluster.claimed(POD_RANGES)):
         raise NotHereError(f"no pod in the input has {client}; add `kubectl get pods -A -o wide`")
     found = []
     for each in itineraries(cluster, replace(question, origin=OUTSIDE)):

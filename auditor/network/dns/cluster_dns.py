@@ -189,13 +189,13 @@ class _ServerSearch:
 def service_range_without(cluster: Cluster, address: Address) -> Claim[tuple[Network, ...]] | None:
     """The service range, if no source states one that holds the address."""
     claims = cluster.claims(settings.SERVICE_RANGES)
-    stated = (network for claim in claims for network in claim.value)
+    stated = cluster.claimed(settings.SERVICE_RANGES)
     held = any(address in network for network in (*stated, *added_service_ranges(cluster)))
     return claims[0] if claims and not held else None
 
 
 def _claimed(cluster: Cluster, *wanted: settings.Setting[tuple[str, ...]]) -> set[Address]:
-    texts = (text for one in wanted for claim in cluster.claims(one) for text in claim.value)
+    texts = (text for one in wanted for text in cluster.claimed(one))
     return {address for text in texts if (address := parse_address(text))}
 
 

@@ -129,7 +129,7 @@ def _listens(server: DnsServer, block: Directive, address: Address) -> bool:
 def _is_outside(cluster: Cluster, address: Address) -> bool:
     if address.is_global:
         return True
-    ranges = [net for claim in cluster.claims(settings.SERVICE_RANGES) for net in claim.value]
+    ranges = cluster.claimed(settings.SERVICE_RANGES)
     is_shown = bool(ranges or _cluster_addresses(cluster))
     is_local = address.is_loopback or address.is_link_local
     return is_shown and not is_local and not any(address in network for network in ranges)

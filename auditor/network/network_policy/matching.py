@@ -293,7 +293,7 @@ def _block_covers(cluster: Cluster, block: Block, party: Party) -> bool | None:
 def _holds_pods(cluster: Cluster, whole: Network, holes: list[Network]) -> bool | None:
     if whole == _KUBEADM_DNS:
         return False
-    ranges = [network for claim in cluster.claims(POD_RANGES) for network in claim.value]
+    ranges = cluster.claimed(POD_RANGES)
     if all(
         pods[0] in whole and pods[-1] in whole and not any(map(pods.overlaps, holes))
         for pods in [each for each in ranges if each.version == 4] or ranges or _EVERYTHING[:1]

@@ -152,7 +152,7 @@ def _addresses(
 def _pod_ranges(cluster: Cluster, dump: NodeDump, version: int) -> Iterator[Network]:
     if local := local_range(dump, version):
         yield local[0]
-    yield from (r for claim in cluster.claims(settings.POD_RANGES) for r in claim.value)
+    yield from cluster.claimed(settings.POD_RANGES)
     for plugin in cluster.facts(Datapath):
         for place in dump.chains(*plugin.pod_range_rules, version=version):
             sign = plugin.pod_range_rules[place.chain.name]

@@ -48,6 +48,6 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 
 
 def _allocation_off(cluster: Cluster) -> Claim[bool] | None:
-    claims = cluster.claims(ALLOCATES_POD_CIDRS)
-    is_on = any(claim.value for claim in claims if claim.strength == claims[0].strength)
+    claims = cluster.strongest(ALLOCATES_POD_CIDRS)
+    is_on = any(claim.value for claim in claims)
     return claims[0] if claims and not (is_on or pod_cidrs(cluster)) else None

@@ -28,6 +28,6 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 
 def _has_own_folder(cluster: Cluster) -> bool:
     """Multus can be pointed at a folder that the runtime does not read."""
-    read = {folder for claim in cluster.claims(RUNTIME_CONF_DIRS) for folder in claim.value}
+    read = set(cluster.claimed(RUNTIME_CONF_DIRS))
     folders = [claim.value.rstrip("/") for claim in cluster.claims(PLUGIN_CONF_DIR)]
     return any("multus" in folder or (read and folder not in read) for folder in folders)

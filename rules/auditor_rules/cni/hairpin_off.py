@@ -30,8 +30,8 @@ from auditor.network.selectors import selecting_services
 
 @rule("hairpin-off", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding]:
-    claims = cluster.claims(HAIRPIN)
-    if not claims or any(claim.value for claim in claims if claim.strength == claims[0].strength):
+    claims = cluster.strongest(HAIRPIN)
+    if not claims or any(claim.value for claim in claims):
         return
     calls = [
         (workload, service)

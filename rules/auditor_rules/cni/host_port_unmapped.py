@@ -41,8 +41,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 
 def _lack_of_support(cluster: Cluster) -> Claim[bool] | None:
     """Each node's own file counts. Of several manifests, the one with support may be in use."""
-    claims = cluster.claims(HOST_PORTS)
-    strongest = [claim for claim in claims if claim.strength == claims[0].strength]
+    strongest = cluster.strongest(HOST_PORTS)
     lacking = [claim for claim in strongest if not claim.value]
     if lacking and (lacking == strongest or lacking[0].strength is Strength.OBSERVED):
         return lacking[0]

@@ -148,7 +148,7 @@ def _loop_through_node(cluster: Cluster) -> Iterator[Finding]:
 
 def _no_way_out(cluster: Cluster) -> Iterator[Finding]:
     """The file that the kubelet hands on names only servers that lead back to the cluster's."""
-    caches = (text for claim in cluster.claims(DNS_CACHE_ADDRESSES) for text in claim.value)
+    caches = cluster.claimed(DNS_CACHE_ADDRESSES)
     own = {*service_addresses(cluster), *map(parse_address, caches)}
     own |= {address for cache in dns_caches(cluster) for address in bound_addresses(cache)}
     for file in cluster.claims(NODE_RESOLVERS):

@@ -77,8 +77,8 @@ def _may_be_cluster_dns(cluster: Cluster, server: Field) -> bool:
         return True
     known = {resolver.at.text for resolver in resolvers(cluster)}
     known.update(ip.text for service in dns_services(cluster) for ip in service.cluster_ips)
-    ranges = [net for claim in cluster.claims(settings.SERVICE_RANGES) for net in claim.value]
-    installed = [text for c in cluster.claims(settings.DNS_SERVICE_ADDRESSES) for text in c.value]
+    ranges = cluster.claimed(settings.SERVICE_RANGES)
+    installed = cluster.claimed(settings.DNS_SERVICE_ADDRESSES)
     if installed and any(address in network for network in ranges):
         return server.text in (*known, *installed) or service_at(cluster, address) is not None
     # A private resolver of the site may pass the cluster domain on.

@@ -17,7 +17,7 @@ from auditor.network.dns.cluster_dns import dns_services, resolvers
 @rule("dns-service-duplicate", level=Level.NOTE)
 def check(cluster: Cluster) -> Iterator[Finding]:
     resolving = {r.verdict.value for r in resolvers(cluster) if isinstance(r.verdict, Found)}
-    installed = {a for c in cluster.claims(settings.DNS_SERVICE_ADDRESSES) for a in c.value}
+    installed = set(cluster.claimed(settings.DNS_SERVICE_ADDRESSES))
 
     def use(service: Service) -> tuple[bool, bool]:
         return service in resolving, any(ip.text in installed for ip in service.cluster_ips)

@@ -41,7 +41,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 
 def _switched_off(cluster: Cluster) -> list[Claim[bool]]:
     """IPv6 forwarding matters only where pods have IPv6 addresses."""
-    ranges = [network for claim in cluster.claims(settings.POD_RANGES) for network in claim.value]
+    ranges = cluster.claimed(settings.POD_RANGES)
     families = {network.version for network in ranges} or {4}
     switches = {4: settings.IP_FORWARD, 6: settings.IPV6_FORWARD}
     claims = [claim for family in sorted(families) for claim in cluster.claims(switches[family])]

@@ -30,7 +30,7 @@ from auditor.network.node_dump.forwarding import node_forwarding
 
 @rule("node-sysctl-off", level=Level.ERROR, covers=("ip-forward-off", "bridge-netfilter-off"))
 def check(cluster: Cluster) -> Iterator[Finding]:
-    ranges = [network for claim in cluster.claims(settings.POD_RANGES) for network in claim.value]
+    ranges = cluster.claimed(settings.POD_RANGES)
     versions = {network.version for network in ranges} or {4}
     bridged = _pods_share_a_bridge(cluster)
     for setting, needed in (

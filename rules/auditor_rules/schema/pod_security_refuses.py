@@ -37,7 +37,7 @@ _CAPABILITIES = ("NET_ADMIN", "NET_RAW")
 def check(cluster: Cluster) -> Iterator[Finding]:
     if not (cluster.claims(settings.POD_SECURITY) or cluster.of_kind("Namespace")):
         return
-    exempt = {name for c in cluster.claims(settings.POD_SECURITY_EXEMPT) for name in c.value}
+    exempt = set(cluster.claimed(settings.POD_SECURITY_EXEMPT))
     everyone: list[HostPods | Workload] = [*cluster.facts(HostPods), *cluster.workloads]
     for namespace, members in grouped(everyone, lambda pods: pods.namespace).items():
         if namespace is None or not exempt.isdisjoint((namespace, "*")):

@@ -20,7 +20,7 @@ from auditor_rules.service.allocations import cluster_ips
 @rule("cluster-ip-out-of-range", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding]:
     claims = cluster.claims(settings.SERVICE_RANGES)
-    ranges = [network for claim in claims for network in claim.value]
+    ranges = cluster.claimed(settings.SERVICE_RANGES)
     for asked in cluster_ips(cluster) if ranges else ():
         service, address = asked.service, parse_address(asked.at.text)
         if address is None or service.resource.observed:

@@ -28,6 +28,7 @@ from auditor.api import (
 from auditor.model.addresses import parse_address
 from auditor.model.lookup import Named, NearMiss, resolve
 from auditor.network.dns.domain import domain_instead_of
+from auditor.network.dns.names import DEFAULT_DOMAIN
 from auditor.network.service import is_routed
 
 
@@ -46,7 +47,7 @@ def _judged(cluster: Cluster, service: Service, at: Field) -> Finding | None:
     if parse_address(name):
         return _finding(service, "DNS takes the address for a host name", is_dialled=is_dialled)
     claim = cluster.setting(settings.CLUSTER_DOMAIN)
-    domain = claim.value if claim else "cluster.local"
+    domain = claim.value if claim else DEFAULT_DOMAIN
     target, _, rest = name.partition(".")
     namespace, _, suffix = rest.partition(".")
     home = namespace or service.namespace
