@@ -168,12 +168,12 @@ def _circumstances(cluster: Cluster) -> object:
 
 def _standing(cluster: Cluster, workload: Workload) -> object:
     """What policies ask of a pod, and the policies that select it."""
-    selecting, spec = policy_index(cluster).selecting(workload), workload.pod_spec
+    selecting = policy_index(cluster).selecting(workload)
     policies = [
         {each.resource.id: each.resource.root.value for each in some}
         for some in (selecting.certain, selecting.possible)
     ]
-    account, on_host = spec["serviceAccountName"].value, spec["hostNetwork"].value
+    account, on_host = workload.service_account, workload.on_host_network
     return workload.namespace, workload.labels, account, on_host, policies
 
 

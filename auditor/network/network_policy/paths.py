@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec import Struct
 
 from auditor.documents.fields import Field
+from auditor.model.accounts import BoundAccount, bound_accounts
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found
 from auditor.model.label_index import pod_index
@@ -40,7 +41,6 @@ _PEER_PORTS = frozenset(
     {"cluster", "election", "follower", "gossip", "memberlist", "peer", "raft", "serf", "transport"}
 )
 
-_RBAC = "rbac.authorization.k8s.io"
 _USUAL_PORTS = (6443, 443, 8443, 7443, 16443)
 
 
@@ -178,18 +178,14 @@ def _api_server_ports(cluster: Cluster) -> list[int]:
 def _entitled(cluster: Cluster) -> dict[tuple[str | None, str], Field]:
     """The service accounts that a role lets list or watch, each with the line that binds it."""
     return {
-        (subject["namespace"].text or binding.namespace, subject["name"].text): subject["name"]
-        for kind in ("RoleBinding", "ClusterRoleBinding")
-        for binding in cluster.of_kind(kind, _RBAC)
-        if _grants_watching(cluster, binding)
-        for subject in binding.root["subjects"]
-        if subject["kind"].text == "ServiceAccount" and subject["name"].text
+        (account.namespace, account.name.text): account.name
+        for account in bound_accounts(cluster)
+        if _may_watch(cluster, account)
     }
 
 
-def _grants_watching(cluster: Cluster, binding: Resource) -> bool:
-    reference = binding.root["roleRef"]
-    role = cluster.referenced(binding, reference["kind"].text, reference["name"].text)
+def _may_watch(cluster: Cluster, account: BoundAccount) -> bool:
+    role = cluster.referenced(account.binding, *account.role)
     verbs = {verb for rule in (role.root["rules"] if role else ()) for verb in rule["verbs"].texts}
     return not verbs.isdisjoint(("list", "watch", "*"))
 

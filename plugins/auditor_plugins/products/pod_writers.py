@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, Gap, Resource, hookimpl
+from auditor.model.accounts import RBAC, BoundAccount, bound_accounts
 from auditor.model.cluster import grouped
 from auditor.model.resources import may_share_namespace
 
-_RBAC = "rbac.authorization.k8s.io"
 _WRITES = frozenset({"*", "create", "patch", "update"})
 _POD_MAKERS = frozenset({"*", "deployments", "statefulsets", "daemonsets"})
 _BUILT_IN_WRITERS = ("cluster-admin", "admin", "edit")
@@ -15,10 +15,10 @@ _BUILT_IN_WRITERS = ("cluster-admin", "admin", "edit")
 @hookimpl
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Gap]:
     """A gap covers the workload's namespace. Elsewhere, custom resources tell what it makes."""
-    accounts = grouped(_writing_subjects(cluster), lambda subject: subject[0])
+    accounts = grouped(_writing_accounts(cluster), lambda account: account.name.text)
     for workload in cluster.workloads if accounts else ():
-        account = workload.service_account or "default"
-        if any(may_share_namespace(ns, workload.namespace) for _, ns in accounts.get(account, ())):
+        named = accounts.get(workload.service_account or "default", ())
+        if any(may_share_namespace(each.namespace, workload.namespace) for each in named):
             yield Gap(
                 workload.resource.id,
                 f"{workload} may make or label pods while it runs",
@@ -31,17 +31,11 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Gap]:
             )
 
 
-def _writing_subjects(cluster: Cluster) -> Iterator[tuple[str, str | None]]:
-    """The name and namespace of each ServiceAccount that is bound to such a role."""
-    roles = [*cluster.of_kind("Role", _RBAC), *cluster.of_kind("ClusterRole", _RBAC)]
+def _writing_accounts(cluster: Cluster) -> list[BoundAccount]:
+    roles = [*cluster.of_kind("Role", RBAC), *cluster.of_kind("ClusterRole", RBAC)]
     writers = {(role.kind, role.name) for role in roles if _writes_pods(role)}
     writers |= {("ClusterRole", name) for name in _BUILT_IN_WRITERS}
-    for kind in ("RoleBinding", "ClusterRoleBinding"):
-        for binding in cluster.of_kind(kind, _RBAC):
-            reference = binding.root["roleRef"]
-            if (reference["kind"].text, reference["name"].text) in writers:
-                for subject in binding.root["subjects"]:
-                    yield subject["name"].text, subject["namespace"].text or None
+    return [account for account in bound_accounts(cluster) if account.role in writers]
 
 
 def _writes_pods(role: Resource) -> bool:

@@ -14,7 +14,7 @@ _FILLED_IN = object()
 
 _APPS = {"spec.selector": _FILLED_IN}
 _ROLE_REF = {"roleRef.kind": _FILLED_IN, "roleRef.name": _FILLED_IN}
-_RBAC, _GATEWAY = "rbac.authorization.k8s.io", "gateway.networking.k8s.io"
+RBAC, _GATEWAY = "rbac.authorization.k8s.io", "gateway.networking.k8s.io"
 # For each group and kind, the fields with their defaults.
 _FROZEN: dict[tuple[str, str], dict[str, object]] = {
     ("apps", "Deployment"): _APPS,
@@ -44,8 +44,8 @@ _FROZEN: dict[tuple[str, str], dict[str, object]] = {
         "reclaimPolicy": "Delete",
         "volumeBindingMode": "Immediate",
     },
-    (_RBAC, "RoleBinding"): _ROLE_REF,
-    (_RBAC, "ClusterRoleBinding"): _ROLE_REF,
+    (RBAC, "RoleBinding"): _ROLE_REF,
+    (RBAC, "ClusterRoleBinding"): _ROLE_REF,
     ("scheduling.k8s.io", "PriorityClass"): {
         "value": None,
         "preemptionPolicy": "PreemptLowerPriority",

@@ -11,13 +11,13 @@ Add the service range, the pod range and `.svc` to `NO_PROXY`.
 from collections.abc import Iterator
 
 from auditor.api import Assumes, Cluster, Finding, Label, Level, rule, settings
+from auditor.model.accounts import bound_accounts
 from auditor.model.addresses import Network, parse_address, parse_network
+from auditor.model.cluster import grouped
 from auditor.model.datapaths import datapath_of
 from auditor.model.nodes import OutboundProxy
 from auditor.model.resources import may_share_namespace
 from auditor.network.addressing.reading import entries, host_and_port
-
-_RBAC = "rbac.authorization.k8s.io"
 
 
 @rule("proxy-takes-service-range", level=Level.WARNING)
@@ -45,16 +45,9 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 
 def _of_api_clients(cluster: Cluster) -> Iterator[OutboundProxy]:
     """Workloads whose service account is given a role."""
-    bindings = (
-        *cluster.of_kind("RoleBinding", _RBAC),
-        *cluster.of_kind("ClusterRoleBinding", _RBAC),
-    )
-    accounts: dict[str, list[str | None]] = {}
-    for subject in (subject for binding in bindings for subject in binding.root["subjects"]):
-        if subject["kind"].text == "ServiceAccount":
-            accounts.setdefault(subject["name"].text, []).append(subject["namespace"].text or None)
+    accounts = grouped(bound_accounts(cluster), lambda account: account.name.text)
     for workload in cluster.workloads if accounts else ():
-        homes = accounts.get(workload.service_account, ())
+        homes = (each.namespace for each in accounts.get(workload.service_account, ()))
         # Of several containers, any may be the one that uses the account.
         running = [each for each in workload.containers if not each.init]
         if len(running) == 1 and any(may_share_namespace(h, workload.namespace) for h in homes):
