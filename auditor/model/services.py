@@ -125,6 +125,10 @@ class Service:
         return {} if self.type == "ExternalName" else dict(self.spec["selector"].items())
 
     @cached_property
+    def selected_labels(self) -> dict[str, str]:
+        return {key: value.text for key, value in self.selector.items()}
+
+    @cached_property
     def ports(self) -> list[ServicePort]:
         return [
             ServicePort(

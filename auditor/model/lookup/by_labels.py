@@ -279,6 +279,6 @@ def _is_job(holder: Workload | Service) -> bool:
 def _behind_services(cluster: Cluster) -> set[Workload]:
     index, found = pod_index(cluster), set[Workload]()
     for service in cluster.services:
-        if pairs := {key: value.text for key, value in service.selector.items()}:
+        if pairs := service.selected_labels:
             found.update(index.matching(pairs, service.namespace))
     return found

@@ -122,4 +122,4 @@ def _has_other_prefix(host: str, service: str, client: str) -> bool:
 
 def _is_own(service: Service, workload: Workload) -> bool:
     """An app named `shop` that calls `shop-db` does not mean itself, nor an exporter `db`."""
-    return all(workload.labels.get(key) == value.text for key, value in service.selector.items())
+    return service.selected_labels.items() <= workload.labels.items()

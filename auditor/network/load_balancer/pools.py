@@ -74,6 +74,12 @@ def pool_contents(cluster: Cluster) -> dict[AddressPool, PoolContents]:
     return {pool: _contents(pool) for pool in cluster.facts(AddressPool)}
 
 
+def pool_ranges(cluster: Cluster, balancer: str = "") -> list[AddressRange]:
+    """Those of one balancer's pools, or of all."""
+    pools = pools_of(cluster, balancer) if balancer else pool_contents(cluster)
+    return [each for held in pools.values() for each in held.ranges]
+
+
 def pools_of(cluster: Cluster, balancer: str) -> dict[AddressPool, PoolContents]:
     return _by_balancer(cluster).get(balancer, {})
 

@@ -18,7 +18,7 @@ from auditor.model.load_balancer import AddressPool, Protocol
 from auditor.network.addressing.ranges import host_addresses, hosts_between
 from auditor.network.load_balancer.advertisements import of_pools
 from auditor.network.load_balancer.announcing import obstacles
-from auditor.network.load_balancer.pools import pool_contents
+from auditor.network.load_balancer.pools import pool_ranges
 from auditor.network.load_balancer.requests import address_requests, load_balancers, possible_pools
 
 
@@ -28,7 +28,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         return
     mode = cluster.setting(settings.PROXY_MODE)
     harm_if_meant = Level.WARNING if mode and mode.value == "ipvs" else Level.NOTE
-    for entry in (each for pool in pool_contents(cluster).values() for each in pool.ranges):
+    for entry in pool_ranges(cluster):
         # The API server's address may be a Service's on purpose, unless something else holds it.
         inside = hosts_between(cluster, entry.first, entry.last)
         if hosts := [host for host in inside if host.node or host.floating]:

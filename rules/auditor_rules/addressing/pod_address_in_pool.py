@@ -11,14 +11,14 @@ from collections.abc import Iterator
 
 from auditor.api import Assumes, Cluster, Finding, Label, Level, rule
 from auditor.model.addressing import PodAddress
-from auditor.network.load_balancer.pools import pool_contents
+from auditor.network.load_balancer.pools import pool_ranges
 from auditor.network.load_balancer.requests import address_requests
 
 
 @rule("pod-address-in-pool", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding]:
     for pod in cluster.facts(PodAddress):
-        ranges = (each for held in pool_contents(cluster).values() for each in held.ranges)
+        ranges = pool_ranges(cluster)
         if entry := next((each for each in ranges if pod.address in each), None):
             askers = [each for each in address_requests(cluster) if pod.address in each.asked]
             outcome = f"{askers[0].service} asks for it" if askers else "a Service can be given it"

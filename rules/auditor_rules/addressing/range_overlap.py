@@ -22,7 +22,7 @@ from auditor.network.addressing.ranges import (
     service_ranges,
     stated_ranges,
 )
-from auditor.network.load_balancer.pools import pool_contents
+from auditor.network.load_balancer.pools import pool_ranges
 
 _DOCKER_RUNS = Assumes("Docker runs on the cluster's nodes")
 
@@ -60,7 +60,7 @@ def _between_ranges(one: StatedRange, other: StatedRange) -> Finding:
 
 def _with_pools(cluster: Cluster, stated: StatedRange) -> Iterator[Finding]:
     network = part_in_use(cluster, stated)
-    for entry in (each for pool in pool_contents(cluster).values() for each in pool.ranges):
+    for entry in pool_ranges(cluster):
         if entry.first in network or network.network_address in entry:
             yield Finding(
                 f"{entry.at.text} of {entry.pool} overlaps the {stated.use.value} {stated},"

@@ -8,13 +8,14 @@ from msgspec import Struct
 
 from auditor.api import Field, Resource
 from auditor.documents.fields import descend
+from auditor.model.accounts import RBAC
 
 # Marks a field that the server fills in, so that leaving it out is no edit.
 _FILLED_IN = object()
 
 _APPS = {"spec.selector": _FILLED_IN}
 _ROLE_REF = {"roleRef.kind": _FILLED_IN, "roleRef.name": _FILLED_IN}
-RBAC, _GATEWAY = "rbac.authorization.k8s.io", "gateway.networking.k8s.io"
+_GATEWAY = "gateway.networking.k8s.io"
 # For each group and kind, the fields with their defaults.
 _FROZEN: dict[tuple[str, str], dict[str, object]] = {
     ("apps", "Deployment"): _APPS,

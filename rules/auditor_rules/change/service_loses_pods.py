@@ -20,7 +20,6 @@ from auditor.api import (
     Level,
     OldLabel,
     Service,
-    Spread,
     Unknown,
     Unseen,
     Workload,
@@ -29,6 +28,7 @@ from auditor.api import (
 from auditor.model.label_index import pod_index
 from auditor.network import NoPods, object_changes, selected_workloads, selections
 from auditor.network.change.objects import kept_services
+from auditor.network.ports import runs_for_good
 
 
 @change_rule("service-loses-pods", level=Level.ERROR, covers=("service-selects-no-pods",))
@@ -37,7 +37,7 @@ def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
     removed = set(changes.removed)
     successors = {changes.kept[w.resource]: w for w in new.workloads if w.resource in changes.kept}
     for earlier, service in kept_services(old, new):
-        serving = _running(selected_workloads(old, earlier))
+        serving = list(filter(runs_for_good, selected_workloads(old, earlier)))
         if not serving:
             yield from _lost_operand(old, new, earlier, service)
         if not serving or any(workload.resource.observed for workload in serving):
@@ -49,7 +49,7 @@ def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
                 yield from _pause(old, service, selection.value, before, after)
         elif selection and (at := _unmatched_selector(old, service, selection)):
             if all(workload.resource in removed for workload in serving):
-                if _selector(earlier) == _selector(service):
+                if earlier.selected_labels == service.selected_labels:
                     yield _loss(service, at, before, None)
             elif after and after not in pod_index(new).undecided:
                 yield _loss(service, at, before, after)
@@ -59,8 +59,8 @@ def _lost_operand(
     old: Cluster, new: Cluster, earlier: Service, service: Service
 ) -> Iterator[Finding]:
     """An operator labels pods with the name of their resource, and that resource is removed."""
-    selector, selection = _selector(service), selections(new).get(service)
-    if selector != _selector(earlier) or not selection or isinstance(selection, Found):
+    selector, selection = service.selected_labels, selections(new).get(service)
+    if selector != earlier.selected_labels or not selection or isinstance(selection, Found):
         return
     if isinstance(selection, Unknown) and _is_handed_over(old, service, selection):
         return
@@ -111,7 +111,7 @@ def _pause(
             related=[Label(selector, "selects only these pods")],
             level=Level.NOTE,
         )
-    elif not pod_index(old).matching(_selector(service), service.namespace):
+    elif not pod_index(old).matching(service.selected_labels, service.namespace):
         yield Finding(
             f"{service} has no pods until {after} has rolled out: its selector misses the old ones",
             at=Label(selector, "takes effect at once"),
@@ -121,20 +121,12 @@ def _pause(
         )
 
 
-def _running(workloads: list[Workload]) -> list[Workload]:
-    return [w for w in workloads if w.spread is not Spread.UNTIL_DONE and w.replicas != 0]
-
-
-def _selector(service: Service) -> dict[str, str]:
-    return {key: value.text for key, value in service.selector.items()}
-
-
 def _is_handed_over(old: Cluster, service: Service, selection: Unknown) -> bool:
     """Whether a variable, an operator or something new that cannot be read may give it pods."""
     gap = selection.gap
     if any(value.unresolved or value.key.unresolved for value in service.selector.values()):
         return True
-    if gap.is_known_to_label(service.namespace, _selector(service)):
+    if gap.is_known_to_label(service.namespace, service.selected_labels):
         return True
     is_old = any(other.subject == gap.subject for other in old.gaps_in(service.namespace))
     return not (is_old or gap.subject.startswith("Namespace/"))

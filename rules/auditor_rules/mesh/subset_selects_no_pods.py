@@ -24,7 +24,7 @@ from auditor.api import (
     rule,
 )
 from auditor.model.label_index import LabelIndex, pod_index
-from auditor.model.labels import Mismatch, carries, compare, labels_in
+from auditor.model.labels import Mismatch, carries, compare
 from auditor.model.lookup import Miss, Selected, resolve
 from auditor.network import selected_workloads
 from auditor_rules.mesh.subsets import SubsetUse, subset_uses
@@ -38,7 +38,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
         if not named or use.path.backend.idle or not selected_workloads(cluster, use.service):
             continue
         # A canary that is kept in another folder is selected too, once it is applied.
-        namespace, pairs = use.service.namespace, labels_in(use.service.spec["selector"])
+        namespace, pairs = use.service.namespace, use.service.selected_labels
         pods = LabelIndex("Pod", pod_index(cluster).matching(pairs, namespace))
         labels = [(owner, dict(entry["labels"].items())) for owner, entry in named]
         verdicts = [

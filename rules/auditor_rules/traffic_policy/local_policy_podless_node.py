@@ -263,5 +263,4 @@ def _bypasses_nodes(service: ServiceOutline) -> bool:
 
 
 def _is_observed(service: Service) -> bool:
-    resource = service.resource
-    return resource.observed or bool(resource.root["status"]["loadBalancer"]["ingress"])
+    return service.resource.observed or bool(service.outline.ingress)

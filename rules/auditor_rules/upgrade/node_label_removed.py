@@ -17,7 +17,6 @@ from auditor.model.versions.kubernetes import MASTER_ROLE_RENAMED
 from auditor_rules.upgrade.node_roles import (
     CONTROL_PLANE,
     MASTER,
-    is_generated,
     is_other_distribution,
     node_selectors,
     rename_doubts,
@@ -42,7 +41,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     for resource, spec in holders:
         parts = (spec["nodeSelector"], spec["affinity"]) if resource in with_pods else (spec,)
         is_named = any(MASTER in str(part.value) for part in parts)
-        if is_named and not _keeps_label(cluster) and not is_generated(resource):
+        if is_named and not _keeps_label(cluster) and not resource.is_owned:
             for selector in node_selectors(spec):
                 for at, excludes, has_alternatives in _uses(selector):
                     # The taint still keeps pods off those nodes.

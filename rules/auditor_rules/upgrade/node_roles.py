@@ -5,17 +5,7 @@ From 1.24 it removes the label, also from running nodes, and adds the new taint.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Assumes,
-    AtVersion,
-    Cluster,
-    Doubt,
-    Field,
-    Label,
-    Resource,
-    Strength,
-    per_cluster,
-)
+from auditor.api import Assumes, AtVersion, Cluster, Doubt, Field, Label, Strength, per_cluster
 from auditor.model.nodes import CONTROL_PLANE_KEYS, KEEPS_MASTER_LABEL
 from auditor.model.settings import KUBERNETES_VERSION
 from auditor.model.versions.kubernetes import MASTER_ROLE_RENAMED
@@ -38,10 +28,6 @@ def rename_doubts(cluster: Cluster, assumed: str) -> list[Doubt]:
     if known_kubernetes(cluster):
         return [Assumes(assumed)]
     return [Assumes(assumed), AtVersion(f"the cluster runs {MASTER_ROLE_RENAMED.releases}")]
-
-
-def is_generated(resource: Resource) -> bool:
-    return bool(resource.metadata["ownerReferences"].value)
 
 
 def node_selectors(field: Field) -> Iterator[Field]:

@@ -15,7 +15,6 @@ from auditor.model.versions.kubernetes import MASTER_ROLE_RENAMED
 from auditor_rules.upgrade.node_roles import (
     CONTROL_PLANE,
     MASTER,
-    is_generated,
     is_other_distribution,
     node_selectors,
     rename_doubts,
@@ -31,7 +30,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     for workload in cluster.workloads:
         tolerations = list(workload.pod_spec["tolerations"])
         keys = {toleration["key"].text: toleration["key"] for toleration in tolerations}
-        if MASTER not in keys or CONTROL_PLANE in keys or is_generated(workload.resource):
+        if MASTER not in keys or CONTROL_PLANE in keys or workload.resource.is_owned:
             continue
         if any(key.unresolved for key in keys.values()) or any(map(_tolerates_all, tolerations)):
             continue

@@ -17,7 +17,7 @@ from auditor.model.addresses import parse_address
 from auditor.model.cni import ANNOUNCES_EXTERNAL_IPS
 from auditor.network.addressing.ranges import host_addresses
 from auditor.network.load_balancer.balancers import instances
-from auditor.network.load_balancer.pools import pools_of
+from auditor.network.load_balancer.pools import pool_ranges
 from auditor.network.load_balancer.requests import request_of, requests_to
 from auditor_plugins.products.metallb.balancer import METALLB
 
@@ -30,7 +30,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     requests = requests_to(cluster, METALLB)
     reached = {address for request in requests for address in (*request.asked, *request.held)}
     reached |= {host.address for host in host_addresses(cluster)}
-    ranges = [each for held in pools_of(cluster, METALLB).values() for each in held.ranges]
+    ranges = pool_ranges(cluster, METALLB)
     for service, entry in listed:
         address = parse_address(entry.text)
         if not address or address in reached:

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from auditor.api import Assumes, Cluster, Finding, Label, Level, change_rule
 from auditor.findings.wording import listing
 from auditor.network.change.objects import object_changes, renamed_services
-from auditor.network.load_balancer.pools import AddressRange, pools_of
+from auditor.network.load_balancer.pools import AddressRange, pool_ranges, pools_of
 from auditor.network.load_balancer.requests import AddressRequest, is_pinned, requests_to
 from auditor.network.service_index import services_by_resource
 from auditor_plugins.products.metallb.balancer import METALLB
@@ -71,7 +71,7 @@ def _newcomers(old: Cluster, new: Cluster) -> Iterator[tuple[AddressRequest, lis
 
 
 def _usable(cluster: Cluster, request: AddressRequest) -> list[AddressRange]:
-    ranges = (found for held in pools_of(cluster, METALLB).values() for found in held.ranges)
+    ranges = pool_ranges(cluster, METALLB)
     return [found for found in ranges if request.may_draw_on(found.pool)]
 
 
