@@ -95,18 +95,23 @@ def test_a_custom_resource_that_makes_no_pods_hides_nothing(check):
 
 
 @pytest.mark.parametrize(
-    ("selector", "verdicts"),
-    [({"app": "web", "leader": "yes"}, []), ({"app": "wbe"}, ERROR), ({"app": "metrics"}, WARNING)],
+    ("selector", "bound_in", "verdicts"),
+    [
+        ({"app": "web", "leader": "yes"}, "shop", []),
+        ({"app": "web", "leader": "yes"}, "blog", ERROR),
+        ({"app": "wbe"}, "shop", ERROR),
+        ({"app": "metrics"}, "shop", WARNING),
+    ],
 )
-def test_a_workload_that_may_label_pods(check, selector, verdicts):
+def test_a_workload_that_may_label_pods(check, selector, bound_in, verdicts):
     rbac = "rbac.authorization.k8s.io/v1"
     rules = [{"apiGroups": [""], "resources": ["pods"], "verbs": ["patch"]}]
     binding = {
         "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": "labels"},
         "subjects": [{"kind": "ServiceAccount", "name": "web"}],
     }
-    role = resource(rbac, "Role", "labels", rules=rules)
-    bound = resource(rbac, "RoleBinding", "labels", **binding)
+    role = resource(rbac, "Role", "labels", bound_in, rules=rules)
+    bound = resource(rbac, "RoleBinding", "labels", bound_in, **binding)
     run = check(workload(serviceAccountName="web"), role, bound, service(selector=selector))
     assert run.verdicts == verdicts
 
