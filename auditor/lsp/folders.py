@@ -1,6 +1,7 @@
 """Decides when a folder is audited, and keeps that work off the event loop."""
 
 import asyncio
+import gc
 import os
 from collections.abc import Callable
 from concurrent.futures import Executor
@@ -93,11 +94,15 @@ class Folder:
             await asyncio.sleep(_DEBOUNCE_SECONDS if urgent else _PAUSE_SECONDS)
             asked, urgent = self._asked, False
             wanted = self._wanted
-            await self._preview(self._turn, *wanted)
-            await self._update(self._turn, *wanted)
-            self._answered = asked
-            self._progress.set()
-            self._on_update()
+            gc.disable()  # a collection can take as long as the answer, so it comes after it
+            try:
+                await self._preview(self._turn, *wanted)
+                await self._update(self._turn, *wanted)
+                self._answered = asked
+                self._progress.set()
+                self._on_update()
+            finally:
+                gc.enable()
             await self._vary()
 
     async def _vary(self) -> None:
