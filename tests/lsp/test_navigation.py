@@ -138,7 +138,7 @@ async def test_hover_gives_the_default_the_value_in_force_and_its_origin(start):
         said = await editor.hover(ALL, "skydns_server")
         assert f"in force: 10.8.0.3\n  the default, which follows from {CLUSTER}:2" in said
         assert "not a variable of kubespray" in await editor.hover(CLUSTER, "ours")
-        assert "in force on b: 192.168.0.2" in await editor.hover("hosts.ini", "ip=")
+        assert "in force: 192.168.0.2\n" in await editor.hover("hosts.ini", "ip=")
         assert await editor.hover(CLUSTER, "ip: 1") is None
         assert await editor.hover(CLUSTER, "iptables") is None
         assert await editor.definitions(CLUSTER, "ours") == [(ALL, "ours: 10.8.0.0/16")]

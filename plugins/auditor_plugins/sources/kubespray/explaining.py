@@ -22,7 +22,7 @@ _HIDDEN = "(not shown)"
 _VARIABLES_FILE = r"(^|/)(group|host)_vars/"
 _SENSITIVE = (
     r"(?i)pass|pwd|(?<![a-z])(pw|pin|psk|salt)(?![a-z])|secret|token|key|credential|auth|vault"
-    r"|licen[cs]e|fingerprint"
+    r"|licen[cs]e|fingerprint|username|_user$"
 )
 _PLAIN_WORD = r"[\w./-]{0,63}"
 
@@ -32,12 +32,13 @@ def explain(inventory: Inventory, word: Location) -> Explanation | None:
     everywhere = _definitions(inventory, name)
     if not (hosts and (everywhere or inventory.release.knows(name))) or _is_inner_key(word):
         return None
+    hosts = _set_here(inventory, hosts, word) or hosts
     release, first = inventory.release, inventory.variables(hosts[0])
     whose = f"kubespray {release.version}" + " (assumed)" * inventory.choice.assumed
     default = _said(inventory, first, name, first.default_of(name))
     lines = [name, f"default in {whose}: {default}"]
     if not release.knows(name):
-        lines[1] = f"not a variable of {whose}"
+        lines[1] = "Ansible's own" if name.startswith("ansible_") else f"not a variable of {whose}"
     states = grouped(hosts, lambda host: tuple(_state(inventory, inventory.variables(host), name)))
     for (value, *origin), same in list(states.items())[:_MAX_NAMED]:
         where = f" on {_names(same)}" if len(states) > 1 else ""
@@ -62,6 +63,12 @@ def _hosts_reading(inventory: Inventory, path: str) -> list[Host | None]:
         h and h.at.locate().path == path for h in every
     )
     return reading or (list(every) if is_own else [])
+
+
+def _set_here(inventory: Inventory, hosts: list[Host | None], word: Location) -> list[Host | None]:
+    """Those that this very line speaks of, such as one host in the hosts file."""
+    here = f"{word.path}:{word.line}"
+    return [h for h in hosts if here in map(_line, _written(inventory.variables(h), word.text))]
 
 
 def _is_inner_key(word: Location) -> bool:
