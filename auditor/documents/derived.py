@@ -73,6 +73,12 @@ def rewrite(field: Field, replace: Rewrite) -> Field:
     return Field(data, Document(field.document.data if field.path else data, locator), field.path)
 
 
+def because_of(field: Field, causes: Sequence[Field]) -> Field:
+    """The same field, with those that make it wrong in its trail."""
+    locator = _RewrittenLocator(field.document.locator, {field.path: causes} if causes else {})
+    return Field(field.value, Document(field.document.data, locator), field.path, field.on_key)
+
+
 class _CombinedLocator(Locator, Struct, frozen=True):
     parts: Mapping[str, Field]
     holder: Field

@@ -101,7 +101,9 @@ def _add_causes(view: View, snapshot: Snapshot, causes: Causes) -> None:
         if name in causes.lines:
             path, at = causes.lines[name]
             gaps = (each.location for each in snapshot.omissions if each.subject == unit.subject)
-            view.setdefault(path, FileView()).stopped.append(Stopped(unit, at, next(gaps, None)))
+            file = view.setdefault(path, FileView())
+            file.stopped.append(Stopped(unit, at, next(gaps, None)))
+            file.omissions[:] = (each for each in file.omissions if each.subject != unit.subject)
 
 
 def _shown_at(result: Result, at: Location, why: str) -> Result:

@@ -109,6 +109,20 @@ async def test_a_refused_release_is_marked_on_its_values(start, name):
         assert ("unreadable-input", 'name: ""') in await marks(editor, name)
 
 
+@pytest.mark.parametrize(
+    ("values", "marked"),
+    [
+        ({"service": {"name": ""}}, ["name: ''"]),
+        ({"pods": 3, "service": {"name": "web"}}, ["pods: 3"]),
+        ({"pods": None}, ["pods: null"]),
+    ],
+)
+async def test_a_saved_refusal_is_marked_on_the_value_that_helm_names(start, values, marked):
+    async with start(CHART | {"release.yaml": release(**values)}) as editor:
+        assert [line for _, line in await marks(editor, "release.yaml")][1:] == marked
+        assert await marks(editor, VALUES) == []
+
+
 async def test_a_variable_is_marked_where_it_is_typed(start):
     own = "group_vars/all.yml"
     files = {

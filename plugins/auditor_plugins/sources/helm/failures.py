@@ -45,6 +45,7 @@ class Failure(Struct, frozen=True):
     """`reason` is a clause about the release.
 
     A `broken` chart fails whatever it is given. One that fails `by_values` may work with others.
+    `key` is the value that Helm trips over, where that can be told.
     """
 
     reason: str
@@ -52,6 +53,7 @@ class Failure(Struct, frozen=True):
     at: Field
     broken: bool = False
     by_values: bool = False
+    key: str = ""
 
 
 def diagnose(origins: Origins) -> Failure:
@@ -138,7 +140,9 @@ def _template_failure(release: Release, positions: list[tuple[str, str]]) -> Fai
     if error.startswith("Error: execution error"):
         message = _authors_message(release, error.partition("): ")[2])
         reason = f"it needs a value: {message}" if message else "it refuses its values"
-        return _at_line(release, label, line, reason, _set_remedy(release, label, line))
+        key = _required_key(release, label, line)
+        remedy = _remedy_for(key) if key else _GIVE_VALUES
+        return replace(_at_line(release, label, line, reason, remedy), key=key)
     undefined = UNDEFINED.search(error)
     if undefined and release.mentions(f'"{undefined[1]}"'.encode()):
         reason = f"the template includes `{undefined[1]}`, which is not defined"
@@ -151,13 +155,14 @@ def _template_failure(release: Release, positions: list[tuple[str, str]]) -> Fai
     if "nested reference name" in error:
         cause = "a named template includes itself without end"
     unset = re.findall(r"at <\$?\.Values\.([\w.]+)>", error)
-    if unset and cause.startswith(("nil pointer", "invalid value")):
-        key = ".".join([*release.layout.find(positions[0][0])[0].scope, unset[-1]])
-        return _at_line(release, label, line, f"it needs the value `{key}`", _remedy_for(key))
+    key = ".".join([*release.layout.find(positions[0][0])[0].scope, unset[-1]]) if unset else ""
+    if key and cause.startswith(("nil pointer", "invalid value")):
+        reason = f"it needs the value `{key}`"
+        return replace(_at_line(release, label, line, reason, _remedy_for(key)), key=key)
     if not cause and (calls := re.findall(r"error calling (\w+):", error)):
         cause = f"`{calls[-1]}` fails" if release.mentions(calls[-1].encode()) else ""
     reason = "it does not render with these values" + (f": {cause}" if cause else "")
-    return _at_line(release, label, line, reason, _GIVE_VALUES)
+    return replace(_at_line(release, label, line, reason, _GIVE_VALUES), key=key)
 
 
 def _at_line(
@@ -206,13 +211,26 @@ def _authors_message(release: Release, message: str) -> str:
     return best if len(best) <= _LONGEST_MESSAGE else f"{best[:_LONGEST_MESSAGE]}…"
 
 
-def _set_remedy(release: Release, label: str, line: int) -> str:
+def _required_key(release: Release, label: str, line: int) -> str:
+    """Empty unless the line requires exactly one value."""
     file = release.layout.file(label)
     text = file.source.whole_line(line).text if file else ""
     keys = set(re.findall(r"\.Values\.([\w.]+)", text))
     if "required" not in text or len(keys) != 1:
-        return _GIVE_VALUES
-    return _remedy_for(".".join([*release.layout.find(label)[0].scope, keys.pop()]))
+        return ""
+    return ".".join([*release.layout.find(label)[0].scope, keys.pop()])
+
+
+def given_entries(release: Release, key: str) -> list[Field]:
+    """The strongest of the release's own values that sets a key, or is no mapping above it."""
+    found = []
+    for layer in (each for each in release.values.layers if key and isinstance(each.slot, int)):
+        field, steps = layer.root, key.split(".")
+        while steps and isinstance(field.value, dict) and steps[0] in field.value:
+            field = field[steps.pop(0)]
+        if not (steps and isinstance(field.value, dict)):
+            found = [field]
+    return found
 
 
 def _remedy_for(key: str) -> str:

@@ -22,6 +22,7 @@ from auditor.api import (
     read_manifests,
     resources_in,
 )
+from auditor.documents.derived import because_of
 from auditor.documents.fields import Document
 from auditor.documents.workspace import join
 from auditor.external.errors import IncompleteError, UnavailableError
@@ -46,7 +47,7 @@ from auditor_plugins.sources.helm.declared import (
     own_default_files,
     remote_install,
 )
-from auditor_plugins.sources.helm.failures import Failure, diagnose, invalid_output
+from auditor_plugins.sources.helm.failures import Failure, diagnose, given_entries, invalid_output
 from auditor_plugins.sources.helm.release import Release, known_namespace, render
 from auditor_plugins.sources.helm.schema import RefusedValues, schema_facts
 from auditor_plugins.sources.helm.syntax import stated_kinds
@@ -264,7 +265,8 @@ class _Loader:
             origin, place = self._reference.origin, failure.at.locate()
             stop = "" if origin is failure.at else f"; Helm stops at {place.path}:{place.line}"
             message = f"Helm cannot render this release: {failure.reason}"
-            yield Unreadable(message, origin or failure.at, f"fix the release's values{stop}")
+            at = because_of(origin or failure.at, given_entries(release, failure.key))
+            yield Unreadable(message, at, f"fix the release's values{stop}")
         remedy = failure.remedy
         if failure.by_values and self._reference.owner:
             remedy = "give it the value in the input"  # flags do not reach a deployer's release
