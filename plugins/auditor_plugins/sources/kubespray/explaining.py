@@ -125,18 +125,18 @@ def _said(inventory: Inventory, variables: Variables, name: str, value: Any) -> 
 
 def _shown(value: Any, is_sensitive: bool, *, words: bool) -> str:
     """Switches, numbers and addresses; with `words`, also a single word."""
-    if value is None or isinstance(value, bool) or value in ("", [], {}):
+    if not (value is None or isinstance(value, str | int | float | list | dict)):
+        return _HIDDEN if is_sensitive else "(not known)"
+    if isinstance(value, bool) or value in (None, "", [], {}):
         return json.dumps(value)
     if is_sensitive:
         return _HIDDEN
     if isinstance(value, list):
         return f"[{', '.join(_shown(item, False, words=words) for item in value)}]"
     if isinstance(value, dict):
-        hides = {key: bool(re.search(_SENSITIVE, key)) or key == "value" for key in value}
+        hides = {key: bool(re.search(_SENSITIVE, str(key))) or key == "value" for key in value}
         parts = (f"{key}: {_shown(value[key], hides[key], words=key == 'name')}" for key in value)
         return f"{{{', '.join(parts)}}}"
-    if isinstance(value, Opaque):
-        return "(not known)"
     text = str(value)
     is_address = all(parse_address(re.sub(r"/\d+$", "", part)) for part in re.split("[,-]", text))
     is_plain = isinstance(value, int | float) or (words and re.fullmatch(_PLAIN_WORD, text))
