@@ -21,6 +21,7 @@ from auditor.report.terminal import printable
 
 _MARKER = "zqxmarker"  # valid as a name, a port's name and a label
 _LETTER = r"[\w./-]"
+_PLAIN = r'[\w./${}": -]+'
 _OPENS_KEY = r"\s*[\"']?|.*(?<!\{)[{,]\s*[\"']?"
 _OPENS_VALUE = r".*(?::|^\s*-)\s+[\"']?"
 _NO_DATA = r"(?:^|\s)#|\{\{(?!.*\}\})"
@@ -45,7 +46,7 @@ class Blank(Struct, frozen=True):
         found: dict[str, Suggestion] = {}
         for link in links(state.clusters[0].cluster) if state and state.clusters else ():
             for each in self._keys(link) if self.is_key else _values(link, self.text):
-                if each.text and printable(redacted_words(each.text)) == each.text:
+                if re.fullmatch(_PLAIN, each.text) and redacted_words(each.text) == each.text:
                     found.setdefault(each.text, each)
         return list(found.values())
 

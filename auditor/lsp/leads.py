@@ -43,10 +43,11 @@ class Cursor(Struct, frozen=True):
         line = self.at.line_text.partition(" #")[0]
         words = re.findall(_WORD, re.sub(_KEY, "", line))
         keys = re.findall(_KEY, line)
-        if not (words and field.text) or re.search(_INDIRECT, line):
-            # A key of the values may be a name, as that of a port is.
-            return field.key.text in keys or field.text in keys
-        return any(word in field.text for word in words)
+        if any(word in field.text for word in words):
+            return True
+        is_unspelt = not (words and field.text) or re.search(_INDIRECT, line)
+        # A key of the values may be a name, as that of a port is.
+        return bool(is_unspelt) and (field.key.text in keys or field.text in keys)
 
 
 def _places(field: Field) -> Iterator[Location]:
