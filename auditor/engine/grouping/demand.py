@@ -7,6 +7,7 @@ from functools import partial
 from msgspec import Struct
 
 from auditor.documents.fields import Field
+from auditor.documents.workspace import parent
 from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.grouping.vocabulary import Interests, Text, words_at
 from auditor.engine.loading.discovery import discover
@@ -17,6 +18,7 @@ from auditor.engine.registry import Registry
 from auditor.findings.finding import Finding
 from auditor.model.doubts import Unseen
 from auditor.model.gaps import PODS_AND_SERVICES
+from auditor.model.resources import Resource
 from auditor.sources.units import Role, Unit
 
 # Fewer save too little to be worth a report that counts only a part.
@@ -24,6 +26,7 @@ MIN_SPARED = 4
 # The config file, and those that say what git, Helm and Flux leave out.
 _SETTINGS = re.compile(r"(\.toml|(^|/)\.(\w+ignore|gitmodules))$")
 
+Focus = dict[Loaded, set[str]]  # each unit with the paths of it that count
 Assembler = Callable[[list[Unit], Project, Request, Loader], Iterable[Assembled]]
 
 
@@ -41,9 +44,9 @@ class _Side(Struct):
             reads = self.sparing.reach.of([loaded.unit.path])
         return {loaded.unit.path, *loaded.includes, *reads}
 
-    def text(self, *units: Loaded) -> Text:
+    def text(self, units: Focus) -> Text:
         """Of a further unit, it has the object that asks for it, but not the rest of that file."""
-        paths = {path for u in units for path in self.paths(u) - {u.further and u.unit.path}}
+        paths = {path for u in units for path in units[u] - {u.further and u.unit.path}}
         given = [spared.given for u in units for spared in u.spared if u.further]
         for unit in (loaded.unit for loaded in units if loaded.further):
             given += (f"name: {unit.variant.rpartition('/')[2]}", unit.revision)
@@ -109,8 +112,7 @@ class Demand:
         """The files and folders of the units that are asked for, unless nothing was spared."""
         if not self.has_spared:
             return None
-        units = ((side, loaded) for side in self._sides for loaded in self._focus(side))
-        return {path for side, loaded in units for path in side.paths(loaded)}
+        return {path for side in self._sides for own in self._focus(side).values() for path in own}
 
     def _is_unclear(self) -> bool:
         """Whether the units that are asked for cannot be told from the rest, or are most of it."""
@@ -135,65 +137,68 @@ class Demand:
 
     def _forget_needed(self) -> bool:
         """Whether a unit that was spared is needed now. Its loader then forgets it."""
-        needs, has_grown = self._needs, False
-        while needed := [
-            (side, loaded)
-            for side in self._sides
-            for loaded in side.loader.spared
-            if loaded.resources or needs.include(loaded.unit, loaded.includes)
-        ]:
-            has_grown = True
-            for side, loaded in needed:
-                needs.add(loaded.unit, side.sparing.reads[name_of(loaded.unit)])
-            for side in self._sides:
-                side.loader.forget({loaded for _, loaded in needed})
-        return has_grown
+        spared = (loaded for side in self._sides for loaded in side.loader.spared)
+        needed = {u for u in spared if u.resources or self._needs.include(u.unit, u.includes)}
+        self._need(needed)
+        for side in self._sides:
+            side.loader.forget(needed)
+        return bool(needed)
 
     def _concerned(self) -> Iterator[Loaded]:
         foci = [self._focus(side) for side in self._sides]
         yield from (loaded for focus in foci for loaded in focus)
+        for side, focus in zip(self._sides, foci, strict=True):
+            # What only one side deploys, the other may hold on its own.
+            for other in (other for other in self._sides if other is not side):
+                names = {name_of(loaded.unit) for loaded in other.loader.units}
+                paths = {p for u in focus if name_of(u.unit) not in names for p in side.paths(u)}
+                yield from (u for u in other.loader.spared if u.unit.path in paths)
         # Most names are known only once the units that are asked for have been loaded.
         if any(loaded.spared for focus in foci for loaded in focus):
             return
         for side, focus in zip(self._sides, foci, strict=True):
             for assembled in side.clusters:
-                if own := [loaded for loaded in assembled.units if loaded in focus]:
+                if own := {loaded: focus[loaded] for loaded in assembled.units if loaded in focus}:
                     yield from self._related(side, assembled, own)
 
-    def _focus(self, side: _Side) -> set[Loaded]:
+    def _focus(self, side: _Side) -> Focus:
         """The units that are asked for or differ between the sides, and what they deploy."""
         units = side.loader.units
         others = (other.loader.units for other in self._sides if other is not side)
         twins = [{identity(loaded.unit) for loaded in each} for each in others]
-        pending = [
-            loaded
-            for loaded in units
-            if loaded.facts
-            if self._needs.asks_for(side.paths(loaded))
-            or any(loaded.further and identity(loaded.unit) not in each for each in twins)
-        ]
-        focus: set[Loaded] = set()
+        pending: Focus = {}
+        for loaded in (loaded for loaded in units if loaded.facts):
+            if any(loaded.further and identity(loaded.unit) not in each for each in twins):
+                pending[loaded] = side.paths(loaded)
+            elif paths := self._asked_part(loaded, side.paths(loaded)):
+                pending[loaded] = paths
+        focus: Focus = {}
         while pending:
-            focus.update(pending)
-            askers = {item.source for loaded in pending for item in loaded.resources}
+            focus |= pending
+            askers = {item.source for item in _objects(pending)}
             askers |= {u.unit.path for u in pending if u.unit.role is Role.DEPLOYER}
-            pending = [u for u in units if u.further and u.unit.path in askers and u not in focus]
+            deployed = (u for u in units if u.further and u.unit.path in askers)
+            pending = {u: side.paths(u) for u in deployed if focus.get(u) != side.paths(u)}
         return focus
 
-    def _related(self, side: _Side, assembled: Assembled, own: list[Loaded]) -> Sequence[Loaded]:
+    def _asked_part(self, loaded: Loaded, paths: set[str]) -> set[str]:
+        """Of a large unit, a file of objects stands for its folder. A patch stands for it all."""
+        asked = {path for path in paths if self._needs.asks_for([path])}
+        if loaded.variables or not asked <= {item.source for item in loaded.resources}:
+            return paths
+        folders = set(map(parent, asked))
+        return {path for path in paths if parent(path) in folders}
+
+    def _related(self, side: _Side, assembled: Assembled, own: Focus) -> Sequence[Loaded]:
         """The spared units that may bear on these, or these on them."""
         # What shows no object describes the nodes, or the cluster as a whole.
         is_general = any(not (u.further or u.resources or u.gaps) for u in own)
         if is_general or not assembled.spared:
             return assembled.spared
-        texts = {loaded: side.text(loaded) for loaded in assembled.spared}
+        texts = {loaded: side.text({loaded: side.paths(loaded)}) for loaded in assembled.spared}
         others, asker_files = list(set(texts.values())), {loaded.unit.path for loaded in own}
-        interests = Interests(
-            [item for loaded in own for item in loaded.resources],
-            [item for item in assembled.cluster.resources if item.source in asker_files],
-            side.text(*own),
-        )
-        found = set(interests.concerning(others))
+        askers = [item for item in assembled.cluster.resources if item.source in asker_files]
+        found = set(Interests(_objects(own), askers, side.text(own)).concerning(others))
         return [loaded for loaded in assembled.spared if texts[loaded] in found]
 
     def _may_hold(
@@ -206,5 +211,15 @@ class Demand:
             own = (loaded.unit.variant if loaded.further else loaded.unit.path).rpartition("/")[2]
             is_named_after = any(f"-{own}-" in f"-{name}-" for name in sought)
             parts = filter(None, (*sought, absent.namespace))
-            if is_any or is_named_after or side.text(loaded).has_any(parts):
+            if is_any or is_named_after or side.text({loaded: side.paths(loaded)}).has_any(parts):
                 yield loaded
+
+
+def _objects(focus: Focus) -> list[Resource]:
+    """Those that a remote chart or a generator makes are in no file."""
+    return [
+        item
+        for loaded, paths in focus.items()
+        for item in loaded.resources
+        if item.source in paths or item.source not in loaded.includes
+    ]

@@ -1,6 +1,7 @@
 """Tells from its words alone whether a unit that is not loaded may bear on loaded objects."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -23,8 +24,10 @@ _IDENTITY = re.compile(
 _KIND = re.compile(r"""\bkind["']?:[ \t]*["']?(\w+)""")
 _UNKNOWN = re.compile(r"\{\{|\$\{")
 _ADDRESS = re.compile(r"\d+(\.\d+){3}")
-# Others match or contend for the values below these keys.
-_CLAIMING = frozenset({"labels", "host", "hosts", "hostnames", "hostname", "nodePort", "hostPort"})
+_CLAIMING = frozenset(
+    {"host", "hosts", "hostnames", "hostname", "nodePort", "hostPort", "matchExpressions"}
+)
+_FEW = 5
 _ON_EVERYTHING = ("managed-by", "heritage", "version", "chart")
 
 
@@ -46,6 +49,9 @@ class Text:
     def has_any(self, parts: Iterable[str]) -> bool:
         return any(part.lower() in self._text for part in parts)
 
+    def may_select(self, labels: Iterable[tuple[str, str]]) -> bool:
+        return any(value in self.words and self.has_any([key]) for key, value in labels)
+
     def is_a(self, bearing: Bearing) -> bool:
         return not bearing.identities.isdisjoint(self._identities)
 
@@ -62,17 +68,26 @@ class Interests:
     def __init__(self, objects: Sequence[Resource], askers: Sequence[Resource], text: Text) -> None:
         self._text = text
         self._names = {name for item in objects for name in _WORD.findall(item.name.lower())}
-        self._defined = self._names | {word for item in objects for word in _claims(item)}
+        self._claims = {word for item in objects for word in _claims(item)}
+        self._labels = {label for item in objects for label in _labels(item)}
+        self._selectors = list(filter(None, map(_required_labels, objects)))
         said = (*(item.root for item in objects), *(f for item in askers for f in _sources(item)))
         self._said = {word for field in said for word in words_at(field)}
         self._referred = {run for word in self._said for run in _runs(word)}
 
     def concerning(self, others: Sequence[Text]) -> Collection[Text]:
         """Those that may bear on these objects, or these on them."""
-        # Perhaps with a typo.
-        defined = self._defined | _typos({w for o in others for w in o.words}, self._names)
+        mentions = Counter(word for other in others for word in other.words)
+        # A selector needs all its labels, so the rarest will do. Any name may have a typo.
+        sought = self._names | {min(own, key=mentions.__getitem__) for own in self._selectors}
+        defined = self._claims | sought | _typos(set(mentions), sought)
         referred = self._referred | _typos({n for o in others for n in o.names}, self._said)
-        naming = {other for other in others if defined & other.words}
+        # No selector rests on a label that most units have.
+        common = max(_FEW, len(others) / 2)
+        labels = [(key, value) for key, value in self._labels if mentions[value] <= common]
+        naming = {other for other in others if defined & other.words or other.may_select(labels)}
+        # Releases of one chart share its names, which their own then set apart.
+        referred -= {name for name in self._text.names if mentions[name] > common}
         found = naming | {other for other in others if referred & other.names}
         words = self._said.union(self._text.words, *(other.words for other in found))
         for bearing in bearings():
@@ -106,14 +121,29 @@ def _runs(word: str) -> Iterator[str]:
 
 
 def _claims(item: Resource) -> Iterator[str]:
-    """The labels, hosts, ports and addresses by which others may meet it."""
+    """The hosts, ports and addresses for which others may contend, and what it may select."""
     for leaf in item.root.leaves():
-        text, path = str(leaf.value).lower(), leaf.path[len(item.root.path) :]
-        is_claim = path[:2] == ("spec", "selector") or not _CLAIMING.isdisjoint(path)
-        if is_claim and not str(path[-1]).endswith(_ON_EVERYTHING):
-            yield from _WORD.findall(_UNKNOWN.split(text)[0])[:1]
+        if not _CLAIMING.isdisjoint(leaf.path) and leaf.path[-1] not in ("key", "operator"):
+            yield from _first_word(leaf)
         elif item.kind == "Service":
-            yield from (address[0] for address in _ADDRESS.finditer(text))
+            yield from (address[0] for address in _ADDRESS.finditer(leaf.text))
+
+
+def _labels(item: Resource) -> Iterator[tuple[str, str]]:
+    for leaf in item.root.leaves():
+        if leaf.path[-2:-1] == ("labels",) and not str(leaf.path[-1]).endswith(_ON_EVERYTHING):
+            yield from ((str(leaf.path[-1]), word) for word in _first_word(leaf))
+
+
+def _required_labels(item: Resource) -> list[str]:
+    selector = item.spec["selector"]
+    entries = (selector["matchLabels"] or selector).items()
+    return [word for _, value in entries if value.text for word in _first_word(value)]
+
+
+def _first_word(field: Field) -> list[str]:
+    """As far as it is known."""
+    return _WORD.findall(_UNKNOWN.split(str(field.value).lower())[0])[:1]
 
 
 def _sources(asker: Resource) -> Iterator[Field]:

@@ -28,25 +28,19 @@ class Spared(Struct, frozen=True):
 class Needs:
     """What must be loaded. It only grows, and the two sides of a `diff` share it.
 
-    A unit is needed if it is one of the `units`, reads an asked path, or is written in `paths`.
+    A unit is needed if it is one of the `units` or reads an asked path.
     """
 
     def __init__(self, is_asked: Callable[[str], bool]) -> None:
         self._is_asked = cache(is_asked)
         self.units: set[UnitName] = set()
-        self.paths: set[str] = set()
         self.everything = False
 
     def asks_for(self, paths: Iterable[str]) -> bool:
         return any(map(self._is_asked, paths))
 
-    def add(self, unit: Unit, reads: Iterable[str]) -> None:
-        """With the releases that it holds."""
-        self.units.add(name_of(unit))
-        self.paths.update(reads)
-
     def include(self, unit: Unit, reads: Iterable[str]) -> bool:
-        is_named = self.everything or name_of(unit) in self.units or unit.path in self.paths
+        is_named = self.everything or name_of(unit) in self.units
         return is_named or self.asks_for((unit.path, *reads))
 
 
@@ -73,11 +67,8 @@ class Sparing:
             return None
         reads, name = self.reach.of(starts), name_of(unit)
         self.reads[name] = self.reads.get(name, frozenset()) | reads
-        if self.needs.include(unit, reads):
-            self.needs.add(unit, reads)
-            return None
         # With all deployers loaded, what is deployed and where is decided as in a whole audit.
-        if any(map(self._deploys, reads)):
+        if self.needs.include(unit, reads) or any(map(self._deploys, reads)):
             return None
         return [Spared(given), Includes(reads)]
 
