@@ -73,7 +73,8 @@ class Interests:
         self._selectors = list(filter(None, map(_required_labels, objects)))
         said = (*(item.root for item in objects), *(f for item in askers for f in _sources(item)))
         self._said = {word for field in said for word in words_at(field)}
-        self._referred = {run for word in self._said for run in _runs(word)}
+        namespaces = {item.namespace for item in objects}
+        self._referred = self._said | {r for word in self._said - namespaces for r in _runs(word)}
 
     def concerning(self, others: Sequence[Text]) -> Collection[Text]:
         """Those that may bear on these objects, or these on them."""

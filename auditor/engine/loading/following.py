@@ -59,12 +59,16 @@ def _rounds(
 
 
 def _asked(loader: Loader, units: Sequence[Loaded], options: Options) -> dict[_Key, Unit]:
-    cluster = Cluster("", (fact for loaded in units for fact in loaded.facts))
-    asked: list[Unit] = loader.registry.collect(
-        "cluster_auditor_follow", cluster=cluster, context=loader.context(options)
-    )
-    every = (*cluster.facts(Unit), *asked)
-    return {identity(unit): unit for unit in every if unit.role is not Role.INSTALL}
+    """The survey and each cluster go through the same rounds, so the answers are kept."""
+    units = [loaded for loaded in units if loaded.facts and not loaded.spared]
+    if (key := (tuple(units), options)) not in loader.asked:
+        cluster = Cluster("", (fact for loaded in units for fact in loaded.facts))
+        asked: list[Unit] = loader.registry.collect(
+            "cluster_auditor_follow", cluster=cluster, context=loader.context(options)
+        )
+        every = (*cluster.facts(Unit), *asked)
+        loader.asked[key] = {identity(u): u for u in every if u.role is not Role.INSTALL}
+    return loader.asked[key]
 
 
 def _outermost(loader: Loader, units: Sequence[Loaded], options: Options) -> list[Loaded]:

@@ -117,9 +117,11 @@ class Loader:
         self.left_out = left_out or LeftOut(workspace, (), ())
         self.cache = Cache()
         self.sparing: Sparing | None = None
+        self.asked: dict[tuple[tuple[Loaded, ...], Options], dict[tuple[str, ...], Unit]] = {}
         self._has_facts: dict[str, bool] = {}
         self._progress = progress
         self._outlines: dict[Unit, Unit] = {}
+        self._waiting: dict[tuple[Unit, Options], Loaded] = {}
         self._loaded: dict[tuple[object, Options | None], Loaded] = {}
 
     @property
@@ -172,7 +174,9 @@ class Loader:
                 self._outlines[unit] = Unit(f"{unit.kind} outline", unit.path, unit.outline)
         loaded = self.load([self._outlines.get(u, u) for u in units], options, further=False)
         return [
-            Loaded(unit, each.facts, further=False, awaits=options)
+            self._waiting.setdefault(
+                (unit, options), Loaded(unit, each.facts, False, awaits=options)
+            )
             if unit in self._outlines
             else each
             for unit, each in zip(units, loaded, strict=True)
