@@ -236,7 +236,8 @@ def test_every_rule_gets_the_objects_that_it_needs(audit, unspared, monkeypatch,
     whole = audit({f"{n}.yaml": text(item) for n, item in enumerate(objects)})
 
     def stand_in(self, unit):
-        return self.sparing and self.sparing.stand_in(unit, [unit.path])
+        is_plain = unit.kind == "manifests"
+        return self.sparing and is_plain and self.sparing.stand_in(unit, [unit.path])
 
     monkeypatch.setattr(loader.Loader, "_stand_in", stand_in)
     monkeypatch.setattr(demand, "MIN_SPARED", 0)

@@ -22,6 +22,7 @@ _IDENTITY = re.compile(
     r"""|- (\S+/\S+)"""
 )
 _KIND = re.compile(r"""\bkind["']?:[ \t]*["']?(\w+)""")
+_SELECTOR = re.compile(r"(?s)(?:selector|commonlabels|pairs:)(?=(.{0,400}))")
 _UNKNOWN = re.compile(r"\{\{|\$\{")
 _ADDRESS = re.compile(r"\d+(\.\d+){3}")
 _CLAIMING = frozenset(
@@ -49,8 +50,10 @@ class Text:
     def has_any(self, parts: Iterable[str]) -> bool:
         return any(part.lower() in self._text for part in parts)
 
-    def may_select(self, labels: Iterable[tuple[str, str]]) -> bool:
-        return any(value in self.words and self.has_any([key]) for key, value in labels)
+    @cached_property
+    def selected(self) -> set[str]:
+        """The words that stand in or soon after a selector."""
+        return _words(" ".join(_SELECTOR.findall(self._text)))
 
     def is_a(self, bearing: Bearing) -> bool:
         return not bearing.identities.isdisjoint(self._identities)
@@ -58,7 +61,9 @@ class Text:
     @cached_property
     def _identities(self) -> set[str]:
         named = _WORD.findall(" ".join(map(" ".join, _IDENTITY.findall(self._text))))
-        runs = {run for word in (*named, *self.names) for run in _runs(word)}
+        runs = {run for word in named for run in _runs(word)}
+        # `web-traefik` is more likely an application's route than a part of the controller.
+        runs.update(run for name in self.names for run in _runs(name) if name.startswith(run))
         return runs | {f"kind:{kind}" for kind in _KIND.findall(self._text)}
 
 
@@ -85,8 +90,8 @@ class Interests:
         referred = self._referred | _typos({n for o in others for n in o.names}, self._said)
         # No selector rests on a label that most units have.
         common = max(_FEW, len(others) / 2)
-        labels = [(key, value) for key, value in self._labels if mentions[value] <= common]
-        naming = {other for other in others if defined & other.words or other.may_select(labels)}
+        labels = {value for value in self._labels if mentions[value] <= common}
+        naming = {other for other in others if defined & other.words or labels & other.selected}
         # Releases of one chart share its names, which their own then set apart.
         referred -= {name for name in self._text.names if mentions[name] > common}
         found = naming | {other for other in others if referred & other.names}
@@ -130,10 +135,10 @@ def _claims(item: Resource) -> Iterator[str]:
             yield from (address[0] for address in _ADDRESS.finditer(leaf.text))
 
 
-def _labels(item: Resource) -> Iterator[tuple[str, str]]:
+def _labels(item: Resource) -> Iterator[str]:
     for leaf in item.root.leaves():
         if leaf.path[-2:-1] == ("labels",) and not str(leaf.path[-1]).endswith(_ON_EVERYTHING):
-            yield from ((str(leaf.path[-1]), word) for word in _first_word(leaf))
+            yield from _first_word(leaf)
 
 
 def _required_labels(item: Resource) -> list[str]:
