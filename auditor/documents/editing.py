@@ -1,14 +1,11 @@
 """Replaces spans of a file, and leaves every other byte as it is."""
 
-import re
 from collections.abc import Iterable
 
 from msgspec import Struct
 
 from auditor.documents.encodings import lossless_codec
 from auditor.documents.source import Location
-
-_LINES = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
 
 
 class Replacement(Struct, frozen=True):
@@ -22,17 +19,22 @@ def edited(data: bytes, replacements: Iterable[Replacement]) -> bytes | None:
     """`None` if the file no longer has what a replacement expects, or two of them overlap."""
     codec, errors = lossless_codec(data)
     try:
-        lines = _LINES.findall(data.decode(codec, errors))
+        # Unlike text, bytes are split only at CR and LF.
+        lines = _recoded(data, codec, "utf-8", errors).splitlines(keepends=True)
     except UnicodeDecodeError:
         return None
     spans = {(r.location.line, r.location.column, r.location.text, r.text) for r in replacements}
     free_until: dict[int, int] = {}
     for number, column, old, new in sorted(spans, reverse=True):
-        line = lines[number - 1] if number <= len(lines) else ""
+        line = lines[number - 1].decode(errors=errors) if number <= len(lines) else ""
         start = column - 1 + line.startswith("\ufeff")
         end = start + len(old)
         if line[start:end] != old or end > free_until.get(number, end):
             return None
-        lines[number - 1] = line[:start] + new + line[end:]
+        lines[number - 1] = (line[:start] + new + line[end:]).encode(errors=errors)
         free_until[number] = start
-    return "".join(lines).encode(codec, errors)
+    return _recoded(b"".join(lines), "utf-8", codec, errors)
+
+
+def _recoded(data: bytes, old: str, new: str, errors: str) -> bytes:
+    return data if old == new else data.decode(old, errors).encode(new, errors)

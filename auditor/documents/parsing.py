@@ -16,6 +16,7 @@ from auditor.documents.limits import (
     MAX_INLINE_VALUES,
     scaled,
 )
+from auditor.documents.list_items import Items
 from auditor.documents.repeats import Overwritten
 from auditor.documents.sealed import seal_of
 from auditor.documents.source import InputError, LimitError, Location, SourceFile
@@ -95,9 +96,13 @@ def _parse_yaml(source: SourceFile, dialect: Dialect) -> Iterator[Document | Inp
             text = text[: directive.start()]
         try:
             if _DEFINITION in text:
-                data, overwritten = _definition(text, dialect)
+                (data, overwritten), items = _definition(text, dialect), Items()
             else:
-                data, overwritten = consume(text, builder), builder.overwritten
+                data, overwritten, items = (
+                    consume(text, builder),
+                    builder.overwritten,
+                    builder.items,
+                )
         except YamlError as error:
             offset = start + min(error.offset, len(text.rstrip()))
             location = source.span(offset, offset + 1)
@@ -108,7 +113,8 @@ def _parse_yaml(source: SourceFile, dialect: Dialect) -> Iterator[Document | Inp
                 yield DocumentError(f"invalid YAML: {error.message}", location, text)
         else:
             if data is not None:
-                locator = TextLocator(source, start, start + len(text), dialect, overwritten)
+                place = source, start, start + len(text)
+                locator = TextLocator(*place, dialect, overwritten, items)
                 yield Document(data, locator)
 
 
@@ -142,7 +148,7 @@ def _parse_json(source: SourceFile, dialect: Dialect) -> Iterator[Document | Inp
     while (start := _skip_blanks(text, end)) < len(text):
         try:
             data, end = decoder.raw_decode(text, start)
-            _check_depth(data, MAX_DEPTH)
+            _check_depth(data)
         except RecursionError:
             message = f"nesting is deeper than {MAX_DEPTH} levels"
             yield LimitError(message, source.span(start, start + 1), raisable=False)
@@ -173,9 +179,15 @@ def _skip_blanks(text: str, offset: int) -> int:
     return match.end() if match else offset
 
 
-def _check_depth(value: Any, allowed: int) -> None:
-    if isinstance(value, dict | list):
-        if not allowed:
-            raise RecursionError
-        for child in value.values() if isinstance(value, dict) else value:
-            _check_depth(child, allowed - 1)
+def _check_depth(data: Any) -> None:
+    level: list[Any] = [[data]]
+    for _ in range(MAX_DEPTH + 1):
+        level = [
+            child
+            for value in level
+            for child in (value.values() if type(value) is dict else value)
+            if type(child) is dict or type(child) is list
+        ]
+        if not level:
+            return
+    raise RecursionError

@@ -38,8 +38,13 @@ class SourceFile:
         return self.text.split("\n")
 
     @cached_property
+    def has_encrypted(self) -> bool:
+        """Whether SOPS may have encrypted a value in it."""
+        return "ENC[" in self.text
+
+    @cached_property
     def _line_offsets(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
+        return list(accumulate([len(line) + 1 for line in self.lines[:-1]], initial=0))
 
     def span(self, start: int, end: int, precision: Precision = Precision.EXACT) -> "Location":
         """The location of `text[start:end]`, cut at the end of its first line."""

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.documents.dialects import Dialect, key_text
 from auditor.documents.fields import FieldPath, Locator
+from auditor.documents.list_items import Items, json_items
 from auditor.documents.repeats import Overwritten
 from auditor.documents.source import Location, Precision, SourceFile
 from auditor.documents.yaml_events import Events, YamlError, consume
@@ -24,6 +26,7 @@ class _Node(Struct):
     target: "_Node | None" = None  # what an alias stands for
     replaces: "_Node | None" = None  # of a key: where its mapping first has it
     key: "_Node | None" = None  # of a value: the key under which it is written
+    is_plain: bool = False  # of a scalar: it has no quotes
 
     @property
     def has_text(self) -> bool:
@@ -31,7 +34,11 @@ class _Node(Struct):
 
 
 class TextLocator(Locator):
-    """Locates paths in the YAML or JSON document at `source.text[start:end]`."""
+    """Locates paths in the YAML or JSON document at `source.text[start:end]`.
+
+    Each of its `items` is parsed on its own. One of them has an `indent`, for which its `- ` and
+    whatever else stands before it on its line count as blanks.
+    """
 
     def __init__(
         self,
@@ -40,8 +47,10 @@ class TextLocator(Locator):
         end: int,
         dialect: Dialect,
         overwritten: Sequence[Overwritten] = (),
+        items: Items | None = None,
         *,
         json: bool = False,
+        indent: int = 0,
     ) -> None:
         self.overwritten = overwritten
         self._source = source
@@ -49,8 +58,13 @@ class TextLocator(Locator):
         self._end = end
         self._dialect = dialect
         self._json = json
+        self._indent = indent
+        self._items = items
+        self._parts: dict[FieldPath, TextLocator] = {}
 
     def locate(self, path: FieldPath, on_key: bool) -> Location:
+        if part := self._part(path):
+            return part[0].locate(part[1], on_key)
         if self._tree is None:
             return self._source.span(self._start, self._end, Precision.BLOCK)
         key, node, shared, is_found = None, self._tree, False, True
@@ -80,12 +94,30 @@ class TextLocator(Locator):
 
     def locate_first(self, path: FieldPath) -> Location | None:
         """Where a key that is repeated is first written."""
+        if part := self._part(path):
+            return part[0].locate_first(part[1])
         key, node = None, self._tree
         for step in path:
             if node is None:
                 return None
             key, node = (node.target or node).entries.get(step, (None, None))
         return self._span(key.replaces, exact=True) if key and key.replaces else None
+
+    def _part(self, path: FieldPath) -> tuple["TextLocator", FieldPath] | None:
+        """The locator of the item that holds a path, and the path within it."""
+        own = path[: 2 if path[:1] == ("items",) else 1]
+        if not own or isinstance(own[-1], str):
+            return None
+        if self._items is None:
+            self._items = json_items(self._source.text[self._start : self._end])
+        if own not in self._parts and own in self._items:
+            start, end, indent = self._items[own]
+            place = self._source, self._start + start - indent, self._start + end
+            self._parts[own] = TextLocator(
+                *place, self._dialect, (), {}, json=self._json, indent=indent
+            )
+        part = self._parts.get(own)
+        return (part, path[len(own) :]) if part and part._tree else None
 
     @staticmethod
     def _opening(node: _Node) -> _Node:
@@ -100,7 +132,7 @@ class TextLocator(Locator):
 
     @cached_property
     def _tree(self) -> _Node | None:
-        text = self._source.text[self._start : self._end]
+        text = " " * self._indent + self._source.text[self._start + self._indent : self._end]
         if self._json:
             # With these two changes, which keep every offset, JSON is YAML that libyaml accepts.
             text = _SURROGATE_ESCAPE.sub(r"\\u0020", text.replace("\t", " "))
@@ -110,38 +142,42 @@ class TextLocator(Locator):
             return None
 
     def _compose(self, events: Events) -> _Node | None:
-        kinds = events.kinds
+        kinds, next_event = events.kinds, events.next
         anchors: dict[str, _Node] = {}
-        open_nodes: list[tuple[_Node, list[_Node], str | None]] = [(_Node(0, 0), [], None)]
-        while not isinstance(event := events.next(), kinds.StreamEndEvent):
-            node = _Node(event.start_mark.index, event.end_mark.index)
-            if isinstance(event, kinds.CollectionStartEvent):
-                open_nodes.append((node, [], event.anchor))
+        children: list[_Node] = []
+        parents: list[tuple[list[_Node], Any]] = []
+        while (kind := type(event := next_event())) is not kinds.StreamEndEvent:
+            if kind is kinds.ScalarEvent:
+                node = _Node(event.start_mark.index, event.end_mark.index, event.value)
+                node.is_plain = not event.style
+            elif kind is kinds.MappingStartEvent or kind is kinds.SequenceStartEvent:
+                parents.append((children, event))
+                children = []
                 continue
-            if isinstance(event, kinds.CollectionEndEvent):
-                node, children, anchor = open_nodes.pop()
-                if isinstance(event, kinds.MappingEndEvent):
-                    self._fill_mapping(node, children)
+            elif kind is kinds.MappingEndEvent or kind is kinds.SequenceEndEvent:
+                own, (children, event) = children, parents.pop()
+                node = _Node(event.start_mark.index, event.end_mark.index)
+                if kind is kinds.MappingEndEvent:
+                    self._fill_mapping(node, own)
                 else:
-                    node.entries = {index: (None, item) for index, item in enumerate(children)}
-            elif isinstance(event, kinds.ScalarEvent):
-                anchor, node.scalar = event.anchor, event.value
-                if not event.style and event.value != "<<":
-                    node.scalar = key_text(self._dialect.resolve(event.value))
-            elif isinstance(event, kinds.AliasEvent):
-                anchor, node.target = None, anchors.get(event.anchor)
+                    node.entries = {index: (None, item) for index, item in enumerate(own)}
+            elif kind is kinds.AliasEvent:
+                target = anchors.get(event.anchor)
+                children.append(_Node(event.start_mark.index, event.end_mark.index, target=target))
+                continue
             else:
                 continue
-            if anchor:
-                anchors[anchor] = node
-            open_nodes[-1][1].append(node)
-        return next(iter(open_nodes[0][1]), None)
+            if event.anchor:
+                anchors[event.anchor] = node
+            children.append(node)
+        return children[0] if children else None
 
     def _fill_mapping(self, mapping: _Node, children: list[_Node]) -> None:
         written: dict[str, _Node] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
-            name = (key.target or key).scalar or ""
-            if name != "<<":
+            spelt = key.target or key
+            if (name := spelt.scalar or "") != "<<":
+                name = key_text(self._dialect.resolve(name)) if spelt.is_plain else name
                 key.replaces, value.key = written.get(name), key
                 written.setdefault(name, key)
                 mapping.entries[name] = (key, value)

@@ -5,6 +5,7 @@ from typing import Any
 from auditor.documents.dialects import Dialect, Scalar, key_text
 from auditor.documents.fields import Opaque
 from auditor.documents.limits import CHARACTERS_PER_VALUE, MAX_ALIAS_EXPANSION, MAX_DEPTH, scaled
+from auditor.documents.list_items import Item, Items
 from auditor.documents.repeats import Overwritten
 from auditor.documents.sealed import ANSIBLE_VAULT
 from auditor.documents.yaml_events import Events, TooDeepError, TooManyAliasesError, YamlError
@@ -29,6 +30,7 @@ class ValueBuilder:
             self._plain.clear()
         self._anchors = _Anchors()
         self.overwritten: list[Overwritten] = []  # in the last document
+        self.items: Items = {}  # likewise
         # The keys that `<<` brought into each mapping, which is kept so that its id is not reused.
         self._merged: dict[int, tuple[set[str], object]] = {}
 
@@ -40,7 +42,7 @@ class ValueBuilder:
         plain, resolve = self._plain, self._dialect.resolve
         anchors = self._anchors
         anchors.start_document()
-        self.overwritten, self._merged = [], {}
+        self.overwritten, self.items, self._merged = [], {}, {}
         repeats: dict[str, int] = {}
         top: list[Any] = []
         container: Any = top
@@ -77,13 +79,17 @@ class ValueBuilder:
                 container, key = ({}, _NO_KEY) if kind is mapping_start else ([], None)
                 continue
             elif kind is mapping_end or kind is sequence_end:
-                value = container
+                value, last = container, event
                 container, key, event = parents.pop()
+                if key is None and 0 < len(parents) < 3 and kind is mapping_end:
+                    self._note_item(parents, len(container), event, last)
                 if event.anchor is not None:
                     anchors.define(event.anchor, value)
             elif kind is alias:
                 value = anchors.expand(event, len(parents))
             elif kind is stream_end:
+                if anchors or self._merged:
+                    self.items = {}  # They cannot be read apart.
                 return top[0] if top else None
             else:
                 continue
@@ -102,6 +108,13 @@ class ValueBuilder:
                 else:
                     container[key] = value
                 key = _NO_KEY
+
+    def _note_item(self, parents: list[Any], index: int, first: Any, last: Any) -> None:
+        holder = [key for _, key, _ in parents[1:]]
+        if holder in ([], ["items"]):
+            start = first.start_mark
+            indent = 0 if first.flow_style else start.column
+            self.items[*holder, index] = Item(start.index, last.end_mark.index, indent)
 
     def _tagged(self, tag: str, text: str) -> Any:
         if tag in ("!vault", "!vault-encrypted"):
@@ -157,6 +170,9 @@ class _Anchors:
         self._extents: dict[int, tuple[int, int, Any]] = {}
         self._expanded = 0
         self._allowed = scaled(MAX_ALIAS_EXPANSION)
+
+    def __bool__(self) -> bool:
+        return bool(self._values)
 
     def start_document(self) -> None:
         self._values.clear()

@@ -42,13 +42,12 @@ def read_manifests(
 
     A file is `required` when a unit names it; otherwise it may be no manifest at all.
     """
-    has_encrypted = "ENC[" in source.text
     for item in parse(source, dialect):
         if isinstance(item, InputError):
             if required or not isinstance(item, LimitError) or shows_object(source.text):
                 yield from unreadable(item, required=required)
             continue
-        if has_encrypted and _is_encrypted_whole(item):
+        if source.has_encrypted and _is_encrypted_whole(item):
             yield _encrypted(item, source)
             continue
         if isinstance(item.data, list):

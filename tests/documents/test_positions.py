@@ -1,5 +1,14 @@
+import json
+
+import pytest
+import yaml
+
 from auditor.api import Precision, SourceFile, parse, parse_embedded
+from auditor.documents import yaml_positions
 from auditor.documents.derived import combine, merge, rewrite
+from auditor.documents.dialects import KUBECTL
+from auditor.documents.yaml_events import consume
+from auditor.documents.yaml_positions import TextLocator
 
 TEXT = """\
 first: 1
@@ -66,3 +75,42 @@ def test_a_rewritten_value_is_inexact_and_names_its_source():
     assert (copy["a"].value, copy["a"].locate().precision) == ("web", Precision.BLOCK)
     assert [at.path for at, _ in copy["a"].trail()] == ["variables"]
     assert (copy["b"].locate().precision, copy["b"].trail()) == (Precision.EXACT, [])
+
+
+ITEM = {"kind": "é😀", "spec": {"ports": [{"port": 80}, {}], "text": "a\nb\n", "none": None}}
+LISTS = {
+    "block": "kind: List\nitems:\n- a: 1\n  b: |\n    é\n\n#\n-   a:\n    a: [{b: 2}]\n- x\nb: 1",
+    "flow": "items: [{a: 1,\n  b: [2]}, a: 3, [4]]\n",
+    "bare": "- a: 1\n- !!map\n  a: {b: 2}\n",
+    "aliases": "items:\n- a: &one {b: 1}\n- a: *one\n",
+    "json": json.dumps({"metadata": {"a": [1]}, "items": [ITEM, ITEM, 1]}, indent=4),
+    "one line": json.dumps([ITEM, {}, ITEM], ensure_ascii=False),
+    "repeated": '{"items": [{"a": 1}], "items": [{"b": 1, "b": 2}]}',
+}
+
+
+def every_field(field):
+    yield from (field, field.key, field["missing"])
+    for child in [*field, *dict(field.items()).values()]:
+        yield from every_field(child)
+
+
+@pytest.mark.parametrize("text", LISTS.values(), ids=LISTS)
+def test_an_item_is_located_alone_as_it_is_in_its_list(text):
+    source = SourceFile("x", text)
+    (document,) = parse(source)
+    whole = TextLocator(source, 0, len(text), KUBECTL, items={}, json=text[0] in "[{")
+    for field in every_field(document.root):
+        assert field.locate() == whole.locate(field.path, field.on_key)
+        assert document.locator.locate_first(field.path) == whole.locate_first(field.path)
+
+
+@pytest.mark.parametrize("dump", [json.dumps, yaml.safe_dump])
+def test_only_the_item_that_is_located_is_parsed_again(dump, monkeypatch):
+    items = root(dump({"items": [{"name": f"app-{n}"} for n in range(50)]}))["items"]
+    texts = []
+    monkeypatch.setattr(
+        yaml_positions, "consume", lambda text, by: texts.append(text) or consume(text, by)
+    )
+    assert items[7]["name"].locate().text.strip('"') == "app-7"
+    assert [text.count("app-") for text in texts] == [1]

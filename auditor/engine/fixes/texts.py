@@ -42,6 +42,7 @@ class Texts:
         self._hard_links: dict[str, list[str]] = {}
         self._by_inode: dict[object, list[str]] = {}
         self._replacements: dict[TextEdit, Replacement] = {}
+        self._last: dict[str, tuple[set[TextEdit], EditedFile | None]] = {}
         links = filter(self._workspace.is_link, self._files)
         self._symbolic_links = grouped(links, self._workspace.real_path)
 
@@ -63,7 +64,10 @@ class Texts:
     def with_edits(self, edits: Iterable[TextEdit]) -> dict[str, EditedFile | None]:
         """`None` for a file that no longer has what its edits expect."""
         by_path = grouped(edits, lambda edit: edit.path)
-        return {path: self._edited(path, own) for path, own in by_path.items()}
+        for path, own in by_path.items():
+            if self._last.get(path, (None,))[0] != set(own):
+                self._last[path] = set(own), self._edited(path, own)
+        return {path: self._last[path][1] for path in by_path}
 
     def excluded_users(self, edits: Iterable[TextEdit]) -> dict[TextEdit, str]:
         """For each edit, a file that `exclude` hides and that has its old text, if one does."""

@@ -34,7 +34,7 @@ def place_edit(edit: Edit) -> Replacement | None:
 
 def _is_signed(source: SourceFile, *, on_key: bool) -> bool:
     """SOPS signs readable values too, unless told not to. Keys are part of each encryption."""
-    signatures = len(re.findall(_SOPS_MAC, source.text)) if "ENC[" in source.text else 0
+    signatures = len(re.findall(_SOPS_MAC, source.text)) if source.has_encrypted else 0
     return signatures > 0 and (on_key or len(re.findall(_ONLY_ENCRYPTED, source.text)) < signatures)
 
 
