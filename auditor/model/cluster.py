@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, wraps
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from msgspec import Struct
 
@@ -246,6 +246,7 @@ class Cluster:
 
 
 K = TypeVar("K")
+P = ParamSpec("P")
 
 
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
@@ -256,14 +257,20 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     return groups
 
 
-def per_cluster(derive: Callable[[Cluster], T]) -> Callable[[Cluster], T]:
-    """Compute an index or verdict once for each cluster, however many rules ask for it."""
+def per_cluster(
+    derive: Callable[Concatenate[Cluster, P], T],
+) -> Callable[Concatenate[Cluster, P], T]:
+    """Compute an index or verdict once for each cluster, however many rules ask for it.
+
+    With further arguments, which are positional and hashable, it is computed once for each.
+    """
 
     @wraps(derive)
-    def cached(cluster: Cluster) -> T:
-        if derive not in cluster._derived:
-            cluster._derived[derive] = derive(cluster)
-        result: T = cluster._derived[derive]
+    def cached(cluster: Cluster, /, *given: P.args, **_: P.kwargs) -> T:
+        key = (derive, *given) if given else derive
+        if key not in cluster._derived:
+            cluster._derived[key] = derive(cluster, *given)  # type: ignore[call-arg]
+        result: T = cluster._derived[key]
         return result
 
     return cached

@@ -9,7 +9,7 @@ from msgspec import Struct
 from auditor.documents.fields import Field
 from auditor.model.resources import may_share_namespace
 
-T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 
 PODS_AND_SERVICES = frozenset({"Pod", "Service"})
 # Labels that say which program a pod runs. Others, such as `component`, fit any program.
@@ -130,8 +130,8 @@ class Gap(Struct, frozen=True, eq=False):
         return all(selector.get(key, name) == name for key, name in self.labelled)
 
 
-class Found(Struct, Generic[T], frozen=True):
-    value: T
+class Found(Struct, Generic[T_co], frozen=True):
+    value: T_co
 
 
 class Unknown(Struct, frozen=True):

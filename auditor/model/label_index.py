@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Generic, TypeVar
 
 from auditor.documents.fields import is_unresolved
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.labels import carries
 from auditor.model.resources import may_share_namespace
@@ -23,6 +24,7 @@ class LabelIndex(Generic[L]):
         self._by_label: dict[tuple[str, str | None], list[L]] = defaultdict(list)
         self._by_namespace: dict[str | None, list[L]] = grouped(self._all, lambda h: h.namespace)
         self._order: dict[L, int] = {holder: place for place, holder in enumerate(self._all)}
+        self._matching: dict[object, Candidates[L]] = {}
         self.namespaces = set(self._by_namespace)
         for holder in self._all:
             for pair in holder.labels.items():
@@ -36,37 +38,32 @@ class LabelIndex(Generic[L]):
             for holder in carriers
         ]
 
-    def matching(self, selector: Mapping[str, str], namespace: str | None) -> list[L]:
-        return [
-            holder
-            for holder in self._carriers_of_rarest(selector, 1, namespace)
-            if all(carries(holder, *pair) for pair in selector.items())
-        ]
+    def matching(self, selector: Mapping[str, str], namespace: str | None) -> Candidates[L]:
+        if (key := (namespace, *selector.items())) not in self._matching:
+            self._matching[key] = Candidates(
+                holder
+                for holder in self._carriers_of_rarest(selector, namespace)
+                if all(carries(holder, *pair) for pair in selector.items())
+            )
+        return self._matching[key]
 
-    def one_short(self, selector: Mapping[str, str], namespace: str | None) -> list[tuple[L, str]]:
-        """Those that miss exactly one entry of a selector, each with its key."""
-        found = []
-        # Of any two entries, such a one carries at least one.
-        for holder in self._carriers_of_rarest(selector, 2, namespace):
-            missed = [key for key, value in selector.items() if not carries(holder, key, value)]
-            if len(missed) == 1:
-                found.append((holder, missed[0]))
-        return found
+    def matching_rest(
+        self, selector: Mapping[str, str], key: str, namespace: str | None
+    ) -> Candidates[L]:
+        """Those that carry all of a selector but one key, whether or not they carry that too."""
+        return self.matching({k: value for k, value in selector.items() if k != key}, namespace)
 
-    def _carriers_of_rarest(
-        self, selector: Mapping[str, str], count: int, namespace: str | None
-    ) -> list[L]:
+    def _carriers_of_rarest(self, selector: Mapping[str, str], namespace: str | None) -> list[L]:
         # Many namespaces may use the same labels, and then a namespace is the shorter list.
         near = [self._by_namespace.get(each, []) for each in (namespace, None)]
-        size = sum(map(len, near)) if namespace else len(self._all)
-        if len(selector) >= count:
-            buckets = [
-                (self._by_label.get((key, value), ()), self._by_label.get((key, None), ()))
+        if selector:
+            buckets = (
+                (self._by_label.get((key, value), []), self._by_label.get((key, None), []))
                 for key, value in selector.items()
-            ]
-            rarest = sorted(buckets, key=lambda both: len(both[0]) + len(both[1]))[:count]
-            if not namespace or sum(len(bucket) for both in rarest for bucket in both) <= size:
-                carriers = dict.fromkeys(h for both in rarest for bucket in both for h in bucket)
+            )
+            written, added = min(buckets, key=lambda both: len(both[0]) + len(both[1]))
+            if not namespace or len(written) + len(added) <= sum(map(len, near)):
+                carriers = dict.fromkeys(written + added)
                 return [h for h in carriers if may_share_namespace(h.namespace, namespace)]
         return sorted(near[0] + near[1], key=self._order.__getitem__) if namespace else self._all
 

@@ -60,6 +60,14 @@ def labels_in(field: Field | None) -> dict[str, str]:
     return {key: value.text for key, value in field.items()} if field else {}
 
 
+def has_label(holder: Workload | Service, key: str) -> bool:
+    return key in holder.labels
+
+
+def label_of(holder: Workload | Service, key: str) -> str:
+    return holder.labels.get(key, "")
+
+
 def carries(holder: Workload | Service, key: str, value: str) -> bool:
     if holder.labels.get(key) == value:
         return True

@@ -4,6 +4,7 @@ import re
 
 from auditor.documents.fields import Field
 
+MOST_EDITS = 2
 _DIGITS = re.compile(r"\d+")
 _LETTER_SUFFIX = re.compile(r"[-_.][a-z]$")
 _INWARD = re.compile(r"(?<![a-z])(?:int(?=ernal|(?![a-z]))|in(?=gress))")
@@ -11,7 +12,7 @@ _INWARD = re.compile(r"(?<![a-z])(?:int(?=ernal|(?![a-z]))|in(?=gress))")
 
 def is_typo(written: str, meant: str) -> bool:
     """Off by a character or two. Siblings such as `v1` and `v2`, or `db-a` and `db-b`, are not."""
-    if written == meant or not written or not meant or abs(len(written) - len(meant)) > 2:
+    if written == meant or not (written and meant) or abs(len(written) - len(meant)) > MOST_EDITS:
         return False
     if written.lower() == meant.lower():
         return True
@@ -23,7 +24,8 @@ def is_typo(written: str, meant: str) -> bool:
     longest = max(len(written.rpartition("/")[2]), len(meant.rpartition("/")[2]))
     if longest <= 2:
         return written == meant[::-1] or (len(written) != len(meant) and _within(written, meant, 1))
-    return _within(written, meant, 1 if longest <= 4 else 2) and not is_pair(written, meant)
+    edits = 1 if longest <= 4 else MOST_EDITS
+    return _within(written, meant, edits) and not is_pair(written, meant)
 
 
 def is_look_alike(one: str, other: str) -> bool:

@@ -1,10 +1,16 @@
 """Which objects are applied together, and which is meant when the input holds alternatives."""
 
-from collections.abc import Sequence
 from enum import Enum, auto
+from typing import TypeVar
 
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.resources import Resource, may_share_namespace, nearness
+from auditor.model.services import Service
+from auditor.model.workloads import Workload
+
+Held = Resource | Workload | Service
+H = TypeVar("H", bound=Held)
 
 
 class Relation(Enum):
@@ -65,42 +71,113 @@ def are_alternatives(one: Resource, other: Resource) -> bool:
     return one is not other and same_name and may_share_namespace(one.namespace, other.namespace)
 
 
-def meant_by(cluster: Cluster, subject: Resource, matches: Sequence[Resource]) -> list[Resource]:
+def resource_of(item: Held) -> Resource:
+    return item if isinstance(item, Resource) else item.resource
+
+
+def name_of(item: Held) -> str:
+    return resource_of(item).name
+
+
+def batch_of(item: Held) -> str:
+    return resource_of(item).batch
+
+
+def unit_of(item: Held) -> str:
+    return resource_of(item).unit
+
+
+def applied_with(subject: Resource, items: Candidates[H]) -> Candidates[H]:
+    return items.having(batch_of, subject.batch)
+
+
+def meant_by(cluster: Cluster, subject: Resource, matches: Candidates[H]) -> Candidates[H]:
     """The matches that will really stand beside `subject`.
 
     Of an object that is defined twice, only the nearest definitions count, whether or not they
     match. Where a namespace is unknown, only the nearest objects are taken to share it.
     """
-    standing = [match for match in matches if stands_beside(cluster, subject, match)]
-    certain = [match for match in standing if subject.namespace and match.namespace is not None]
-    return certain or (_nearest(subject, standing) if standing else [])
+    standing = standing_beside(cluster, subject, matches)
+    if subject.namespace and (certain := standing.where(_has_namespace)):
+        return certain
+    return applied_with(subject, standing) or nearest(subject, standing)
+
+
+def standing_beside(cluster: Cluster, subject: Resource, items: Candidates[H]) -> Candidates[H]:
+    if not items.where(_has_namesake, cluster):
+        return items
+    # All objects of one place see the same, so the first stands for them.
+    place = subject.namespace, subject.unit, subject.source
+    return items.where(_stands_beside, cluster, _first_at(cluster).setdefault(place, subject))
 
 
 def stands_beside(cluster: Cluster, subject: Resource, other: Resource) -> bool:
     """Whether no other definition of `other` is nearer to `subject`."""
-    if len(cluster.named(other.kind, other.name)) < 2:
+    if not _has_namesake(other, cluster):
         return True
-    twins = [
-        twin
-        for twin in cluster.named_in(other.kind, other.name, other.namespace or subject.namespace)
-        if twin is not other and twin.group == other.group
-        if may_share_namespace(twin.namespace, subject.namespace)
-    ]
+    namespaces = other.namespace or subject.namespace, subject.namespace
+    twins = _definitions(cluster, other.kind, other.name, other.group, *namespaces)
 
     def rank(resource: Resource) -> tuple[object, ...]:
         return _is_whole(resource), nearness(subject, resource)
 
-    return not twins or rank(other) >= max(map(rank, twins))
+    return twins in ([], [other]) or rank(other) >= rank(
+        nearest(subject, twins.where(_is_whole) or twins)[0]
+    )
+
+
+def nearest(subject: Resource, items: Candidates[H]) -> Candidates[H]:
+    """Those of the highest `nearness`."""
+    folders = (items.having(unit_of, subject.unit) or items).once(_shallowest_below)
+    own = _folder(subject)
+    holders = (own[:length] for length in range(len(own), -1, -1))
+    return next((folders[folder] for folder in holders if folder in folders), items)
+
+
+def _shallowest_below(items: Candidates[H]) -> dict[tuple[str, ...], Candidates[H]]:
+    depths: dict[tuple[str, ...], int] = {}
+    found: dict[tuple[str, ...], list[H]] = {}
+    for item in sorted(items, key=lambda item: len(_folder(item))):
+        own = _folder(item)
+        for folder in (own[:length] for length in range(len(own) + 1)):
+            if depths.setdefault(folder, len(own)) == len(own):
+                found.setdefault(folder, []).append(item)
+    return {folder: Candidates(some) for folder, some in found.items()}
+
+
+def _folder(item: Held) -> tuple[str, ...]:
+    return tuple(resource_of(item).source.split("/")[:-1])
+
+
+@per_cluster
+def _definitions(
+    cluster: Cluster, kind: str, name: str, group: str, namespace: str | None, beside: str | None
+) -> Candidates[Resource]:
+    return Candidates(
+        twin
+        for twin in cluster.named_in(kind, name, namespace)
+        if twin.group == group and may_share_namespace(twin.namespace, beside)
+    )
+
+
+@per_cluster
+def _first_at(_: Cluster) -> dict[object, Resource]:
+    return {}
+
+
+def _has_namespace(item: Held) -> bool:
+    return item.namespace is not None
+
+
+def _has_namesake(item: Held, cluster: Cluster) -> bool:
+    resource = resource_of(item)
+    return len(cluster.named(resource.kind, resource.name)) > 1
+
+
+def _stands_beside(item: Held, cluster: Cluster, subject: Resource) -> bool:
+    return stands_beside(cluster, subject, resource_of(item))
 
 
 def _is_whole(resource: Resource) -> bool:
     """A patch names an object without defining it."""
     return any(resource.spec[key] for key in ("selector", "ports", "externalName", "containers"))
-
-
-def _nearest(subject: Resource, matches: Sequence[Resource]) -> list[Resource]:
-    """Those that are applied with it; failing that, those of the nearest folder."""
-    if together := [match for match in matches if applied_together(subject, match)]:
-        return together
-    best = max(nearness(subject, match) for match in matches)
-    return [match for match in matches if nearness(subject, match) == best]

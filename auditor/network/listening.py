@@ -42,11 +42,7 @@ def probe_if_all(cluster: Cluster, port: ServicePort, scheme: str) -> Field | No
 def _probes(cluster: Cluster) -> dict[ServicePort, list[Field]]:
     """For each Service port, the HTTP probes of the container port to which it leads."""
     return {
-        path.port: [
-            probe
-            for workload in path.workloads
-            for probe in _probes_of(workload, path.port.target.text)
-        ]
+        path.port: path.workloads.gathered(_probes_of, path.port.target.text)
         for path in port_paths(cluster)
         if isinstance(path.target, Reaches)
     }

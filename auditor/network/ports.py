@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Gap, Unknown
 from auditor.model.lookup.gaps import misspelt_field, undecided
@@ -57,7 +58,7 @@ Target = Reaches | Missing | OnInitContainer | WrongProtocol | OnSomePods | Unde
 class PortPath(Struct, frozen=True):
     service: Service
     port: ServicePort
-    workloads: Sequence[Workload]
+    workloads: Candidates[Workload]
     target: Target
 
     @property
@@ -70,8 +71,8 @@ class PortPath(Struct, frozen=True):
         return self.named and isinstance(self.target, Missing | OnInitContainer | WrongProtocol)
 
     @property
-    def declared_ports(self) -> list[ContainerPort]:
-        return [port for workload in self.workloads for port in workload.ports]
+    def declared_ports(self) -> Candidates[ContainerPort]:
+        return self.workloads.gathered(ports_of)
 
 
 @per_cluster
@@ -88,9 +89,24 @@ def port_paths(cluster: Cluster) -> list[PortPath]:
 
 
 def _resolve(
-    service: Service, port: ServicePort, workloads: Sequence[Workload], sidecars: bool
+    service: Service, port: ServicePort, workloads: Candidates[Workload], sidecars: bool
 ) -> Target:
-    wanted = port.target.value
+    target, lacking = workloads.once(_target, port.target.value, port.protocol, sidecars)
+    if not lacking:
+        return target
+    if port.target.unresolved or port.root["protocol"].unresolved:
+        return Unknown(undecided(service.resource.id, "a port"))
+    is_misspelt = any(has_typo_of(port.root, key) for key in ("targetPort", "protocol"))
+    if is_misspelt or lacking.where(_has_misspelt_ports):
+        return Unknown(misspelt_field(service.resource.id))
+    doubt = lacking.once(_doubt, port.target.value)
+    return Unknown(doubt) if doubt else target
+
+
+def _target(
+    workloads: Candidates[Workload], wanted: int | str, protocol: str, sidecars: bool
+) -> tuple[Target, Candidates[Workload]]:
+    """As the pods are written, and those of them that lack it."""
     named = isinstance(wanted, str)
 
     def candidates(workload: Workload) -> list[ContainerPort]:
@@ -101,52 +117,48 @@ def _resolve(
         return not container.init or (container.sidecar and (sidecars or not named))
 
     resolved = {
-        workload: [p for p in candidates(workload) if p.protocol == port.protocol and counts(p)]
+        workload: [p for p in candidates(workload) if p.protocol == protocol and counts(p)]
         for workload in workloads
     }
     if all(resolved.values()):
-        return Reaches(resolved[workloads[0]][0])
+        return Reaches(resolved[workloads[0]][0]), Candidates()
     # Of two definitions of one workload, either may be the one that is applied.
     served = {str(workload) for workload, found in resolved.items() if found}
-    lacking = [workload for workload in workloads if str(workload) not in served]
-    declared = next((found[0] for found in resolved.values() if found), None)
-    if declared and not lacking:
-        return Reaches(declared)
-    if doubt := _doubt(service, port, lacking):
-        return Unknown(doubt)
+    lacking = Candidates(workload for workload in workloads if str(workload) not in served)
     others = [p for workload in lacking for p in workload.ports]
-    if declared:
+    if declared := next((found[0] for found in resolved.values() if found), None):
         renamed = (p for p in others if p.number == declared.number or is_typo(p.name, str(wanted)))
-        return OnSomePods(declared, lacking, next(renamed, None))
+        partial = OnSomePods(declared, lacking, next(renamed, None))
+        return partial if lacking else Reaches(declared), lacking
     for near in (p for workload in workloads for p in candidates(workload)):
-        if near.protocol != port.protocol:
-            return WrongProtocol(near)
+        if near.protocol != protocol:
+            return WrongProtocol(near), lacking
         if named:
-            return OnInitContainer(near)
-    if named:
-        return Missing(next((p for p in others if is_typo(wanted, p.name)), None))
-    return Undeclared()
+            return OnInitContainer(near), lacking
+    if isinstance(wanted, str):
+        return Missing(next((p for p in others if is_typo(wanted, p.name)), None)), lacking
+    return Undeclared(), lacking
 
 
-def _doubt(service: Service, port: ServicePort, lacking: Sequence[Workload]) -> Gap | None:
-    if port.target.unresolved or port.root["protocol"].unresolved:
-        return undecided(service.resource.id, "a port")
-    holders = [(c.root, "ports") for workload in lacking for c in workload.containers]
-    if any(
-        has_typo_of(*pair)
-        for pair in ((port.root, "targetPort"), (port.root, "protocol"), *holders)
-    ):
-        return misspelt_field(service.resource.id)
-    key = "name" if isinstance(port.target.value, str) else "containerPort"
+def _has_misspelt_ports(workload: Workload) -> bool:
+    return any(has_typo_of(container.root, "ports") for container in workload.containers)
+
+
+def _doubt(lacking: Candidates[Workload], wanted: int | str) -> Gap | None:
+    key = "name" if isinstance(wanted, str) else "containerPort"
     for workload in lacking:
         subject = workload.resource.id
         if any(p.root[key].unresolved or p.root["protocol"].unresolved for p in workload.ports):
             return undecided(subject, "a port")
         if not workload.containers:
             return Gap(subject, f"{workload} lists no containers")
-        if port.target.value in _INJECTED_PORTS:
+        if wanted in _INJECTED_PORTS:
             return Gap(subject, "a service mesh may add the port when the pod is created")
     return None
+
+
+def ports_of(workload: Workload) -> Sequence[ContainerPort]:
+    return workload.ports
 
 
 def runs_for_good(workload: Workload) -> bool:

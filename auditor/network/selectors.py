@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from auditor.documents.fields import Field
+from auditor.model.candidates import Candidates, inverted
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Found, Unknown
 from auditor.model.label_index import pod_index
@@ -21,7 +22,7 @@ class NoPods(Struct, frozen=True):
     miss: Miss
 
 
-Selection = Found[list[Workload]] | NoPods | Unknown
+Selection = Found[Candidates[Workload]] | NoPods | Unknown
 
 
 @per_cluster
@@ -30,22 +31,19 @@ def selections(cluster: Cluster) -> dict[Service, Selection]:
     return {service: _select(cluster, service) for service in cluster.services if service.selector}
 
 
-def selected_workloads(cluster: Cluster, service: Service) -> list[Workload]:
+def selected_workloads(cluster: Cluster, service: Service) -> Candidates[Workload]:
+    """Services that select the same pods share the list."""
     selection = selections(cluster).get(service)
-    return selection.value if isinstance(selection, Found) else []
+    return selection.value if isinstance(selection, Found) else Candidates()
 
 
-def selecting_services(cluster: Cluster, workload: Workload) -> list[Service]:
-    return _services_by_workload(cluster).get(workload, [])
+def selecting_services(cluster: Cluster, workload: Workload) -> Candidates[Service]:
+    return _services_by_workload(cluster).get(workload) or Candidates()
 
 
 @per_cluster
-def _services_by_workload(cluster: Cluster) -> dict[Workload, list[Service]]:
-    selecting: dict[Workload, list[Service]] = {}
-    for service in cluster.services:
-        for workload in selected_workloads(cluster, service):
-            selecting.setdefault(workload, []).append(service)
-    return selecting
+def _services_by_workload(cluster: Cluster) -> dict[Workload, Candidates[Service]]:
+    return inverted({each: [selected_workloads(cluster, each)] for each in cluster.services})
 
 
 def _select(cluster: Cluster, service: Service) -> Selection:
@@ -56,7 +54,7 @@ def _select(cluster: Cluster, service: Service) -> Selection:
     if mismatch := verdict.mismatch:
         # The template is at fault, and the workload is refused for it: that is the one finding.
         refused = _agreeing_workload(mismatch)
-        return Found([refused]) if refused else NoPods(mismatch.selector_side, verdict)
+        return Found(Candidates([refused])) if refused else NoPods(mismatch.selector_side, verdict)
     if verdict.similar:
         return NoPods(service.resource.metadata["namespace"], verdict)
     entries = list(service.selector.values())

@@ -88,13 +88,19 @@ def _calls(
             now, then = by_line[line]
             if (clients[client], then.port.root) not in calls(old):
                 yield Difference("changed", f"{client} now calls {_target(now)}", at)
-    called = {line for _, line in calls(old)}
+    callers = grouped(calls(old), lambda call: call[1])
+    later = {before: (place, client) for place, (client, before) in enumerate(clients.items())}
     for now, then in ports.items():
-        for client, before in clients.items() if then.port.root in called else ():
-            at_then = calls(old).get((before, then.port.root))
-            if at_then and (client, now.port.root) not in calls(new):
+        kept = (
+            later[w]
+            for w, _ in callers.get(then.port.root, ())
+            if isinstance(w, Workload) and w in later
+        )
+        for _, client in sorted(kept):
+            if (client, now.port.root) not in calls(new):
                 summary = f"{client} no longer calls {_target(now)}"
-                yield Difference("changed", summary, at_then, old=True)
+                at = calls(old)[clients[client], then.port.root]
+                yield Difference("changed", summary, at, old=True)
 
 
 def _target(journey: Journey) -> str:

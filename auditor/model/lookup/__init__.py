@@ -2,6 +2,7 @@
 
 from typing import TypeVar
 
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster
 from auditor.model.gaps import Found, Unknown
 from auditor.model.lookup.by_labels import Selected
@@ -14,11 +15,13 @@ __all__ = ["Absent", "Miss", "Named", "NearMiss", "Selected", "conclude", "resol
 T = TypeVar("T")
 
 
-def resolve(cluster: Cluster, by: Resource, wanted: Wanted[T]) -> Found[list[T]] | Miss | Unknown:
+def resolve(
+    cluster: Cluster, by: Resource, wanted: Wanted[T]
+) -> Found[Candidates[T]] | Miss | Unknown:
     return conclude(cluster, wanted.search(cluster, by))
 
 
-def conclude(cluster: Cluster, search: Search[T]) -> Found[list[T]] | Miss | Unknown:
+def conclude(cluster: Cluster, search: Search[T]) -> Found[Candidates[T]] | Miss | Unknown:
     """The first rung that applies decides. A setting, which is no object, starts here."""
     if found := search.matches():
         return Found(found)

@@ -2,22 +2,38 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Generic
+from typing import Any, Generic
 
 from msgspec import Struct
 
 from auditor.documents.fields import Field, is_unresolved
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.doubts import Unseen
 from auditor.model.gaps import Gap
 from auditor.model.label_index import L, LabelIndex, pod_index
-from auditor.model.labels import Difference, Mismatch, carries, compare, satisfies
+from auditor.model.labels import (
+    Difference,
+    Mismatch,
+    carries,
+    compare,
+    has_label,
+    label_of,
+    satisfies,
+)
 from auditor.model.lookup import gaps
 from auditor.model.lookup.owners import misspelt_owner, unlabelled_by_owner
 from auditor.model.lookup.renames import renamed_pods
 from auditor.model.lookup.verdicts import Absent, Miss, NearMiss
-from auditor.model.near_miss import is_look_alike
-from auditor.model.relation import applied_together, meant_by, stands_beside
+from auditor.model.near_miss import is_look_alike, is_typo
+from auditor.model.relation import (
+    applied_with,
+    meant_by,
+    name_of,
+    nearest,
+    standing_beside,
+    stands_beside,
+)
 from auditor.model.resources import Resource, may_share_namespace, nearness
 from auditor.model.services import Service
 from auditor.model.workloads import Spread, Workload
@@ -53,18 +69,18 @@ class _Search(Generic[L]):
         self._is_wide: bool = wanted.wide
         self._pairs = {key: value.text for key, value in wanted.entries.items()}
 
-    def matches(self) -> list[L]:
+    def matches(self) -> Candidates[L]:
         matching = self._matching(self._namespace)
         if self._is_wide:
             return matching
         if len(matching) == 1 and not _is_job(matching[0]) and self._stands_beside(matching[0]):
             return matching
         # A nearby Job must not displace the pods that serve.
-        lasting: list[L] = self._meant([holder for holder in matching if not _is_job(holder)])
-        jobs: list[L] = self._meant(list(filter(_is_job, matching)))
+        lasting, jobs = (self._meant(matching.having(_is_job, each)) for each in (False, True))
+        if lasting and jobs:
+            return matching.union(lasting, jobs)
         # A Job often shares the labels of pods that come from elsewhere.
-        meant = {*lasting, *jobs} if lasting or not self._gaps else set()
-        return [holder for holder in matching if holder in meant]
+        return lasting if lasting or (jobs and self._gaps) else jobs
 
     def undecided(self) -> Gap | None:
         if any(isinstance(value.value, dict | list) for value in self._entries.values()):
@@ -128,17 +144,17 @@ class _Search(Generic[L]):
         closest = self._closest
         return self._absent(closest.holder.resource if closest else None, closest)
 
-    def _matching(self, namespace: str | None) -> list[L]:
-        matching = self._index.matching(self._pairs, namespace)
-        return list(filter(self._meets_expressions, matching)) if self._expressions else matching
+    def _matching(self, namespace: str | None) -> Candidates[L]:
+        return self._meeting_expressions(self._index.matching(self._pairs, namespace))
 
-    def _meets_expressions(self, holder: Workload | Service) -> bool:
-        return all(satisfies(holder.labels, each) for each in self._expressions)
+    def _meeting_expressions(self, holders: Candidates[L]) -> Candidates[L]:
+        if not self._expressions:
+            return holders
+        wanted = self._expressions
+        return Candidates(h for h in holders if all(satisfies(h.labels, each) for each in wanted))
 
-    def _meant(self, holders: list[L]) -> list[L]:
-        by = self._by.in_namespace(self._namespace) if holders else self._by
-        meant = meant_by(self._cluster, by, [holder.resource for holder in holders])
-        return [holder for holder in holders if holder.resource in meant]
+    def _meant(self, holders: Candidates[L]) -> Candidates[L]:
+        return holders and meant_by(self._cluster, self._by.in_namespace(self._namespace), holders)
 
     def _stands_beside(self, holder: Workload | Service) -> bool:
         return stands_beside(self._cluster, self._by, holder.resource)
@@ -159,20 +175,39 @@ class _Search(Generic[L]):
 
     def _has_own_holder(self) -> bool:
         """Whether it comes with one of its own name, which says more than a chart's name does."""
-        by = self._by
-        return bool(self._gaps) and any(
-            holder.resource.name == by.name and applied_together(by, holder.resource)
-            for holder in self._index.matching({}, self._namespace)
-        )
+        by, everyone = self._by, self._index.matching({}, self._namespace)
+        return bool(self._gaps and applied_with(by, everyone).having(name_of, by.name))
 
     @cached_property
     def _misses(self) -> list[Mismatch]:
-        candidates = self._index.one_short(self._pairs, self._namespace)
+        """Of those that miss exactly one entry, all that can matter."""
         return [
             compare(holder, self._entries, key)
-            for holder, key in candidates
-            if self._meets_expressions(holder)
+            for key, value in self._pairs.items()
+            for holder in self._worth_comparing(key, value)
+            if not carries(holder, key, value)
         ]
+
+    def _worth_comparing(self, key: str, value: str) -> list[L]:
+        """Those in which `compare` may find a likeness, and the nearest of the others."""
+        rest: Candidates[L] = self._index.matching_rest(self._pairs, key, self._namespace)
+        rest = self._meeting_expressions(rest)
+        if not rest or self._matching(self._namespace):
+            return rest
+        found: set[L] = {
+            *rest.typos_for(value, label_of, key),
+            *rest.overlapping(value, label_of, key),
+            *rest.once(_by_value).get(value, ()),
+            *rest.where(_may_be_given, key),
+            *rest.having(name_of, self._by.name),
+        }
+        if len(self._pairs) > 1:
+            plausible = standing_beside(self._cluster, self._by, rest.having(_is_job, False))
+            for some in filter(
+                None, (plausible.having(has_label, has, key) for has in (False, True))
+            ):
+                found.add(nearest(self._by, some).once(_first_by_id))
+        return sorted(found, key=rest.place_of)
 
     @cached_property
     def _closest(self) -> Mismatch | None:
@@ -218,41 +253,41 @@ class _Search(Generic[L]):
     def _in_other_namespace(self) -> Resource | None:
         """A match that was written beside the selector, and has no such selector of its own."""
         by = self._by
-        taken = {twin.namespace for twin in self._cluster.named(by.kind, by.name) if twin is not by}
-        others = (holder.resource for holder in self._matching(None))
-        return next(
-            (
-                other
-                for other in others
-                if self._is_wide or (applied_together(by, other) and other.namespace not in taken)
-                if not may_share_namespace(self._namespace, other.namespace)
-            ),
-            None,
-        )
+        matching = self._matching(None)
+        for holder in matching if self._is_wide else applied_with(by, matching):
+            if not may_share_namespace(self._namespace, namespace := holder.namespace):
+                twins = () if self._is_wide else self._cluster.named_in(by.kind, by.name, namespace)
+                if all(twin is by or twin.namespace != namespace for twin in twins):
+                    return holder.resource
+        return None
 
     def _absent(self, similar: Resource | None, mismatch: Mismatch | None) -> Absent:
-        meant = filter(self._seems_meant, self._index.matching({}, self._namespace))
-        sign = self._in_other_namespace or next((holder.resource for holder in meant), None)
+        sign = self._in_other_namespace or self._seemingly_meant()
         if not sign and self._index.kind == "Service":
             # The pods are there, and their Service is not.
             pods = pod_index(self._cluster).matching(self._pairs, self._namespace)
-            sign = next((w.resource for w in pods if applied_together(self._by, w.resource)), None)
+            sign = next((workload.resource for workload in applied_with(self._by, pods)), None)
         things = "pods" if self._index.kind == "Pod" else f"a {self._index.kind}"
         return Absent(Unseen(f"makes such {things}", expected=bool(sign)), similar, mismatch, sign)
 
-    def _seems_meant(self, holder: Workload | Service) -> bool:
-        by, other = self._by, holder.resource
-        if other.name == by.name or not applied_together(by, other):
-            return other.name == by.name
-        is_spare = by.kind != "Service" or (
-            holder not in _behind_services(self._cluster)
-            and (other.source == by.source or _declares_ports(holder))
-        )
-        is_meant = is_spare or holder in self._labelled_alike
-        return is_look_alike(by.name, other.name) or (is_meant and not _is_job(holder))
+    def _seemingly_meant(self) -> Resource | None:
+        """One of its name; or, applied with it, a look-alike or one that nothing else is for."""
+        by, everyone = self._by, self._index.matching({}, self._namespace)
+        beside = applied_with(by, everyone)
+        spare = lasting = beside.having(_is_job, False)
+        found = everyone.having(name_of, by.name)[:1]
+        alike = beside.overlapping(by.name, name_of)
+        found += (holder for holder in alike if is_look_alike(by.name, name_of(holder)))
+        found += (holder for holder in self._labelled_alike if holder in lasting)
+        if by.kind == "Service":
+            spare = spare.where(_is_unserved, self._cluster)
+            found += spare.having(_source, by.source)[:1]
+            spare = spare.where(_declares_ports)
+        first = min(found + spare[:1], key=everyone.place_of, default=None)
+        return first.resource if first else None
 
     @cached_property
-    def _labelled_alike(self) -> set[Workload | Service]:
+    def _labelled_alike(self) -> set[Any]:
         """Those that would match but for a prefix or suffix of one value."""
         return {
             miss.holder
@@ -260,6 +295,30 @@ class _Search(Generic[L]):
             if miss.difference is Difference.OTHER_VALUE
             and is_look_alike(miss.wanted.text, miss.holder_side.text)
         }
+
+
+def _may_be_given(holder: Workload | Service, key: str) -> bool:
+    return any(key == added or is_typo(key, added) for added in holder.added_labels)
+
+
+def _by_value(holders: Candidates[L]) -> dict[str, list[L]]:
+    found: dict[str, list[L]] = {}
+    for holder in holders:
+        for value in holder.labels.values():
+            found.setdefault(value, []).append(holder)
+    return found
+
+
+def _first_by_id(holders: Candidates[L]) -> L:
+    return min(holders, key=lambda holder: holder.resource.id)
+
+
+def _source(holder: Workload | Service) -> str:
+    return holder.resource.source
+
+
+def _is_unserved(holder: Workload | Service, cluster: Cluster) -> bool:
+    return holder not in _behind_services(cluster)
 
 
 def _declares_ports(holder: Workload | Service) -> bool:
@@ -277,8 +336,10 @@ def _is_job(holder: Workload | Service) -> bool:
 
 @per_cluster
 def _behind_services(cluster: Cluster) -> set[Workload]:
-    index, found = pod_index(cluster), set[Workload]()
-    for service in cluster.services:
-        if pairs := service.selected_labels:
-            found.update(index.matching(pairs, service.namespace))
-    return found
+    index = pod_index(cluster)
+    selected = {
+        index.matching(pairs, service.namespace)
+        for service in cluster.services
+        if (pairs := service.selected_labels)
+    }
+    return {workload for some in selected for workload in some}

@@ -6,15 +6,24 @@ from functools import cached_property
 from msgspec import Struct
 
 from auditor.documents.fields import Field, is_unresolved
-from auditor.model.cluster import Cluster, grouped, per_cluster
+from auditor.model.candidates import Candidates
+from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.doubts import Unseen
 from auditor.model.gaps import Gap
 from auditor.model.lookup import gaps
 from auditor.model.lookup.renames import renamed_service
 from auditor.model.lookup.verdicts import Absent, Miss, NearMiss
-from auditor.model.near_miss import is_look_alike, is_typo
-from auditor.model.relation import applied_together, meant_by
-from auditor.model.resources import Resource, nearness
+from auditor.model.near_miss import is_look_alike
+from auditor.model.relation import (
+    H,
+    applied_together,
+    applied_with,
+    meant_by,
+    name_of,
+    nearest,
+    unit_of,
+)
+from auditor.model.resources import Resource
 
 
 class _Habits(Struct, frozen=True):
@@ -50,7 +59,8 @@ class Named(Struct, frozen=True):
     `Resource.known_as` gives them. Names that are `taken` are in use, and so no near miss.
     Any of the `signs` shows that the object was meant to be in the input.
 
-    `resembles` picks the look-alikes of a name that may also mean something outside the cluster.
+    `resembles` picks the look-alikes of a name that may also mean something outside the cluster,
+    among those that have a word in common with it, or start or end as it does.
     A spare object beside such a reference is no sign that it was meant, and neither is one of
     which `would_do` says that it could not take the place of the one that is named.
 
@@ -79,16 +89,14 @@ class _Search:
         self._habits = _WRITTEN_OUT if wanted.written_out else _HABITS.get(wanted.kind, _Habits())
         self._among = wanted.among or cluster
 
-    def matches(self) -> list[Resource]:
-        named = self._among.named_in(self._kind, self._name, self._namespace)
-        found = self._in_groups(named)
+    def matches(self) -> Candidates[Resource]:
+        found = _named(self._among, self._kind, self._wanted.groups, self._name, self._namespace)
         if len(found) < 2:
             return found
         return meant_by(self._among, self._by.in_namespace(self._namespace), found) or found
 
     def undecided(self) -> Gap | None:
-        is_hidden = (is_unresolved(item.name) or item.at.unresolved for item in self._neighbours)
-        if self._wanted.name.unresolved or any(is_hidden):
+        if self._wanted.name.unresolved or self._neighbours.where(_has_hidden_name):
             return gaps.undecided(self._by.id, f"a {self._kind}'s name")
         return None
 
@@ -124,11 +132,11 @@ class _Search:
         if self._renamed:
             return self._renamed
         name, namespace = self._wanted.name, self._namespace
-        typos = [item for item in self._candidates if is_typo(self._name, item.name)]
+        typos = self._free(self._neighbours.typos_for(self._name, name_of))
         if meant := self._nearest(typos):
             is_sure = not gap and len({item.name for item in typos}) == 1
             return NearMiss(meant, name, meant.name if is_sure else "")
-        typos = [item for item in self._elsewhere if is_typo(namespace or "", item.namespace or "")]
+        typos = Candidates(self._elsewhere.typos_for(namespace or "", _namespace_of))
         if meant := self._nearest(typos):
             # A namespace that runs something is no typo.
             is_typed = not gaps.runs_workloads(self._cluster, namespace)
@@ -142,10 +150,11 @@ class _Search:
         if not self._habits.with_workloads:
             return None if self._elsewhere else self._left_to_others()
         # A route that reaches into another namespace is not expected to bring that one's Services.
-        beside = self._neighbours if namespace in (by.namespace, None) or not by.namespace else []
-        is_at_hand = any(item.unit == by.unit for item in (*beside, *self._elsewhere))
+        is_local = namespace in (by.namespace, None) or not by.namespace
+        beside = is_local and self._neighbours.having(unit_of, by.unit)
+        is_at_hand = beside or self._elsewhere.having(unit_of, by.unit)
         # An object of that very name in the same folder is the one that was meant.
-        is_at_hand = is_at_hand or any(applied_together(by, item) for item in self._elsewhere)
+        is_at_hand = is_at_hand or applied_with(by, self._elsewhere)
         if empty := None if is_at_hand else gaps.empty_namespace(cluster, namespace):
             return empty
         return gaps.snippet(cluster, by) if namespace is None and not self._elsewhere else None
@@ -160,10 +169,8 @@ class _Search:
 
     def _has_own_workload(self) -> bool:
         """Whether a workload of that name comes with it, which says more than a chart's name."""
-        return any(
-            workload.resource.name == self._name and applied_together(self._by, workload.resource)
-            for workload in gaps.workloads_in(self._cluster, self._namespace)
-        )
+        workloads = gaps.workloads_in(self._cluster, self._namespace)
+        return bool(applied_with(self._by, workloads).having(name_of, self._name))
 
     def _left_to_others(self) -> Gap | None:
         cluster, by, kind = self._cluster, self._by, self._kind
@@ -171,7 +178,7 @@ class _Search:
             return None
         if self._habits.kept_elsewhere and self._look_alikes():
             return None
-        others = cluster.of_kind(kind, *self._wanted.groups)
+        others = _of_kind(cluster, kind, self._wanted.groups, None)
         if not others or self._habits.kept_elsewhere:
             has_some = others or self._neighbours
             return gaps.none_of_kind(kind, f"{kind} of that name" if has_some else "")
@@ -181,7 +188,7 @@ class _Search:
         # of them comes with the reference, which must then mean it.
         if cluster.workloads and (by.namespace or not gaps.stands_alone(cluster, by)):
             return None
-        if len({item.name for item in others if applied_together(by, item)}) == 1:
+        if (own := applied_with(by, others)) and own.having(name_of, own[0].name) is own:
             return None
         return gaps.none_of_kind(kind, f"{kind} of that name, and no application that needs it")
 
@@ -191,18 +198,17 @@ class _Search:
         if not self._habits.in_families:
             yield from (item for item in alike if applied_together(by, item))
         yield from self._wanted.signs
-        own = [item for item in self._neighbours if applied_together(by, item)]
+        own = applied_with(by, self._neighbours)
         if not self._habits.with_workloads:
             yield from () if self._habits.open_set else own
             return
-        for workload in gaps.workloads_in(cluster, self._namespace):
+        for workload in self._overlapping(gaps.workloads_in(cluster, self._namespace)):
             item = workload.resource
             is_alike = self._resembles(item) and applied_together(by, item)
             if is_alike or item.name == self._name:
                 yield item
         if not self._wanted.resembles:
-            spare = (item for item in own if item.name not in _routed_names(cluster))
-            yield from filter(self._wanted.would_do, spare)
+            yield from filter(self._wanted.would_do, own.where(_is_unrouted, cluster))
 
     def _resembles(self, item: Resource) -> bool:
         resembles = self._wanted.resembles
@@ -211,39 +217,62 @@ class _Search:
     def _unseen(self, expected: bool) -> Unseen:
         return Unseen(f"creates the {self._kind}", expected=expected, absent_kind=self._kind)
 
-    def _look_alikes(self) -> list[Resource]:
-        return [item for item in self._candidates if self._resembles(item)]
+    def _overlapping(self, items: Candidates[H]) -> list[H]:
+        return items.overlapping(self._name, name_of, words=bool(self._wanted.resembles))
+
+    def _look_alikes(self) -> Candidates[Resource]:
+        return self._free(filter(self._resembles, self._overlapping(self._neighbours)))
+
+    def _free(self, neighbours: Iterable[Resource]) -> Candidates[Resource]:
+        """Those that the name may be a mistake for."""
+        free = (item for item in neighbours if item.name not in self._wanted.taken)
+        is_near = self._habits.kept_elsewhere
+        return Candidates(item for item in free if not is_near or applied_together(self._by, item))
 
     @cached_property
-    def _candidates(self) -> list[Resource]:
-        """The neighbours that the name may be a mistake for."""
-        free = [item for item in self._neighbours if item.name not in self._wanted.taken]
-        if self._habits.kept_elsewhere:
-            return [item for item in free if applied_together(self._by, item)]
-        return free
+    def _neighbours(self) -> Candidates[Resource]:
+        return _of_kind(self._among, self._kind, self._wanted.groups, self._namespace)
 
     @cached_property
-    def _neighbours(self) -> list[Resource]:
-        if self._namespace is None:
-            return self._among.of_kind(self._kind, *self._wanted.groups)
-        index = _by_kind_and_namespace(self._among)
-        places = ((self._kind, namespace) for namespace in (self._namespace, None))
-        return self._in_groups(item for place in places for item in index.get(place, ()))
+    def _elsewhere(self) -> Candidates[Resource]:
+        return _named(self._among, self._kind, self._wanted.groups, self._name, None)
 
-    @cached_property
-    def _elsewhere(self) -> list[Resource]:
-        return self._in_groups(self._among.named(self._kind, self._name))
+    def _nearest(self, resources: Candidates[Resource]) -> Resource | None:
+        return nearest(self._by, resources).once(_last_by_name) if resources else None
 
-    def _in_groups(self, resources: Iterable[Resource]) -> list[Resource]:
-        return [item for item in resources if item.group in self._wanted.groups]
 
-    def _nearest(self, resources: list[Resource]) -> Resource | None:
-        return max(resources, key=lambda item: (nearness(self._by, item), item.name), default=None)
+def _last_by_name(resources: Candidates[Resource]) -> Resource:
+    return max(resources, key=name_of)
+
+
+def _namespace_of(resource: Resource) -> str:
+    return resource.namespace or ""
+
+
+def _has_hidden_name(resource: Resource) -> bool:
+    return is_unresolved(resource.name) or resource.at.unresolved
+
+
+def _is_unrouted(resource: Resource, cluster: Cluster) -> bool:
+    return resource.name not in _routed_names(cluster)
 
 
 @per_cluster
-def _by_kind_and_namespace(cluster: Cluster) -> dict[tuple[str, str | None], list[Resource]]:
-    return grouped(cluster.resources, lambda item: (item.kind, item.namespace))
+def _named(
+    cluster: Cluster, kind: str, groups: tuple[str, ...], name: str, namespace: str | None
+) -> Candidates[Resource]:
+    named = cluster.named_in(kind, name, namespace)
+    return Candidates([item for item in named if item.group in groups])
+
+
+@per_cluster
+def _of_kind(
+    cluster: Cluster, kind: str, groups: tuple[str, ...], namespace: str | None
+) -> Candidates[Resource]:
+    if namespace is None:
+        return Candidates(cluster.of_kind(kind, *groups))
+    every = _of_kind(cluster, kind, groups, None)
+    return Candidates(every.having(_namespace_of, namespace) + every.having(_namespace_of, ""))
 
 
 @per_cluster

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from auditor.documents.fields import Field
 from auditor.documents.workspace import parent
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Gap
 from auditor.model.label_index import pod_index
-from auditor.model.relation import applied_together
+from auditor.model.relation import applied_with
 from auditor.model.releases import Release
 from auditor.model.resources import Resource, may_share_namespace
 from auditor.model.snapshots import Census
@@ -57,7 +58,7 @@ def none_of_kind(kind: str, noun: str = "") -> Gap:
     return Gap(f"Missing/{kind}", f"the input has no {noun or kind}", _REMEDY, advisory=True)
 
 
-def workloads_in(cluster: Cluster, namespace: str | None) -> list[Workload]:
+def workloads_in(cluster: Cluster, namespace: str | None) -> Candidates[Workload]:
     return pod_index(cluster).matching({}, namespace)
 
 
@@ -79,7 +80,7 @@ def without_company(cluster: Cluster, resource: Resource) -> Gap | None:
     """What names no namespace, and is applied with no workload, may be a snippet for any."""
     if resource.namespace is not None:
         return None
-    if any(applied_together(resource, workload.resource) for workload in cluster.workloads):
+    if applied_with(resource, workloads_in(cluster, None)):
         return None
     reason = "it names no namespace, and no workload is applied with it"
     return presumed(cluster, Gap(resource.id, reason, _REMEDY))

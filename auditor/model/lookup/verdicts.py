@@ -6,6 +6,7 @@ from typing import Protocol, TypeVar
 from msgspec import Struct
 
 from auditor.documents.fields import Field
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster
 from auditor.model.doubts import Unseen
 from auditor.model.gaps import Gap
@@ -54,7 +55,7 @@ Miss = NearMiss | Absent
 
 
 class Search(Protocol[T]):
-    def matches(self) -> list[T]: ...
+    def matches(self) -> Candidates[T]: ...
 
     def undecided(self) -> Gap | None:
         """If a variable or an encrypted value, on either side, could make a match."""

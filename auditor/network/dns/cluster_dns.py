@@ -7,6 +7,7 @@ from msgspec import Struct
 from auditor.documents.fields import Field
 from auditor.model import settings
 from auditor.model.addresses import Address, Network, parse_address
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.doubts import Unseen
 from auditor.model.gaps import Found, Gap, Unknown
@@ -142,12 +143,13 @@ class _ServerSearch:
             return bool(self._caches or self._promised)
         return bool(self._services) and all(service.cluster_ips for service in self._services)
 
-    def matches(self) -> list[Service | None]:
+    def matches(self) -> Candidates[Service | None]:
         address = self._address
         if holder := service_at(self._cluster, address):
-            return [holder]
+            return Candidates([holder])
         is_bound = address in self._promised or any(c.may_bind(address) for c in self._caches)
-        return [None] if is_bound or (address in self._installed and not self.outside) else []
+        is_installed = address in self._installed and not self.outside
+        return Candidates([None] if is_bound or is_installed else [])
 
     def undecided(self) -> Gap | None:
         addresses = (field for service in self._services for field in service.cluster_ips)

@@ -26,7 +26,7 @@ def calls(cluster: Cluster) -> dict[tuple[object, Field], Field]:
 
 def admission(cluster: Cluster, client: Workload, port: ServicePort) -> Decision | None:
     """`None` if the pods behind the port are not known."""
-    answer = best_answer(cluster, client, behind(cluster, [port]))
+    answer = best_answer(cluster, client, behind(cluster, [port], distinct=True))
     return answer and (Allowed() if unenforcing_plugin(cluster) else answer[0])
 
 

@@ -196,8 +196,8 @@ def _by_label(cluster: Cluster) -> dict[tuple[str, str], list[Node]]:
 
 
 def pod_places(cluster: Cluster, service: Service) -> PodPlaces:
-    workloads = selected_workloads(cluster, service)
-    workloads = [workload for workload in workloads if workload.spread is not Spread.UNTIL_DONE]
+    selected = selected_workloads(cluster, service)
+    workloads = [workload for workload in selected if workload.spread is not Spread.UNTIL_DONE]
     seen = serving_nodes(workloads)
     endpoints = (entry for found in endpoint_lists(cluster, service) for entry in found.endpoints)
     listed = {entry.node.text for entry in endpoints if entry.ready or entry.serving} - {""}

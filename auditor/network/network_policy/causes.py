@@ -1,6 +1,6 @@
 """Why a connection is denied, and which line comes closest to admitting it."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,8 +13,8 @@ from auditor.model.near_miss import is_typo
 from auditor.model.policies import FIRST_ORDER, Direction, PluginProxy, Policy, PolicyRule
 from auditor.model.policy_peers import Block, Peer
 from auditor.model.services import ServicePort
-from auditor.model.workloads import Workload
-from auditor.network.network_policy.evaluation import Denied, Question, rule_matches
+from auditor.model.workloads import ContainerPort, Workload
+from auditor.network.network_policy.evaluation import Denied, Question, as_subject, rule_matches
 from auditor.network.network_policy.matching import (
     PodPort,
     Someone,
@@ -28,6 +28,7 @@ from auditor.network.network_policy.matching import (
 )
 from auditor.network.network_policy.near_misses import idle_policies, namespace_miss
 from auditor.network.network_policy.selection import policy_index, selected_pods
+from auditor.network.ports import ports_of
 
 
 class Cause(Struct, frozen=True):
@@ -52,12 +53,29 @@ class Cause(Struct, frozen=True):
 
 
 def cause_of(cluster: Cluster, denied: Denied, service_port: ServicePort | None) -> Cause:
-    causes = list(_causes(cluster, denied, service_port))
-    cause = next((cause for cause in causes if cause.mistake), causes[0])
+    question = denied.question
+    asked = (
+        _nearly_selecting(cluster).get(question.subject) and question.subject,
+        as_subject(cluster, question.subject),
+        (question.direction, question.other, question.port, denied.policies[0], id(denied.rule)),
+        service_port and (service_port.number, service_port.name),
+    )
+    if (cause := _plain_causes(cluster).get(asked)) is None:
+        causes = _causes(cluster, denied, service_port)
+        cause = next(causes)
+        cause = cause if cause.mistake else next((each for each in causes if each.mistake), cause)
+        if not cause.evidence:
+            _plain_causes(cluster)[asked] = cause
     is_open = cause.mistake or cause.lacks_port or denied.rule
     if denied.question.other is Someone.PLUGIN_PROXY and not is_open:
         return replace(cause, remedy=cluster.facts(PluginProxy)[0].remedy)
     return cause
+
+
+@per_cluster
+def _plain_causes(_: Cluster) -> dict[Hashable, Cause]:
+    """Those that cite no pod and no Service, and so hold for all that are asked about alike."""
+    return {}
 
 
 def _causes(cluster: Cluster, denied: Denied, service_port: ServicePort | None) -> Iterator[Cause]:
@@ -151,12 +169,9 @@ def _port_causes(
     target = question.subject if question.direction is Direction.INGRESS else question.other
     declared = target.ports if isinstance(target, Workload) else []
     # An entry that suits another port of the policy's pods is there for that one.
-    owners = selected_pods(cluster)[policy] if target is question.subject else []
-    in_use = {
-        (name, each.protocol)
-        for each in (*declared, *(p for owner in owners for p in owner.ports))
-        for name in (each.name, each.number)
-    }
+    in_use = _spellings(declared)
+    if target is question.subject:
+        in_use = selected_pods(cluster)[policy].gathered(ports_of).once(_spellings)
     for entry in rule.ports:
         written = entry.port
         if not written.text or (written.value, entry.protocol or port.protocol) in in_use:
@@ -174,6 +189,10 @@ def _port_causes(
             clause = f"lists port `{written.text}`, which the pods do not declare"
             is_mistake = len(rule.ports) == 1 or any(is_typo(written.text, n) for n in port.names)
             yield Cause(policy, written, clause, f"list port {port.number}", is_mistake)
+
+
+def _spellings(ports: Iterable[ContainerPort]) -> set[tuple[object, str]]:
+    return {(name, port.protocol) for port in ports for name in (port.name, port.number)}
 
 
 def _peer_causes(

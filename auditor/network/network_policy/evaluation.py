@@ -1,10 +1,12 @@
 """May this source reach that pod port, or the pods behind that Service port?"""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.documents.fields import Field
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Gap, Unknown
 from auditor.model.labels import all_of
@@ -61,6 +63,7 @@ class Plausible(Unknown, frozen=True):
 
 
 Decision = Allowed | Denied | Unknown
+_End = tuple[Workload, PodPort]
 _UNISOLATED = Allowed()
 
 
@@ -92,8 +95,13 @@ def decide(cluster: Cluster, question: Question) -> Decision:
     index = policy_index(cluster)
     if direction not in index.directions or subject.on_host_network:
         return _UNISOLATED
-    decision = _by_rules(cluster, question)
-    for policy in index.selecting(subject).possible:
+    selecting, known = index.selecting(subject), _decisions(cluster)
+    asked = as_subject(cluster, subject), direction, index.as_peer(question.other), question.port
+    if (decision := known.get(asked)) is None:
+        decision = known[asked] = _by_rules(cluster, question)
+    elif isinstance(decision, Denied):
+        decision = replace(decision, question=question)
+    for policy in selecting.possible.where(isinstance, OpaquePolicy):
         if isinstance(policy, OpaquePolicy) and direction in policy.directions:
             is_admitted = isinstance(decision, Allowed) and decision.rule
             if policy.may_deny or not is_admitted:
@@ -102,12 +110,23 @@ def decide(cluster: Cluster, question: Question) -> Decision:
     return Unknown(gap) if gap else decision
 
 
+@per_cluster
+def _decisions(_: Cluster) -> dict[Hashable, Decision]:
+    return {}
+
+
+def as_subject(cluster: Cluster, workload: Workload) -> Hashable:
+    """Equal for pods to which the same rules apply."""
+    index = policy_index(cluster)
+    return workload if index.has_rules_for_some_pods else index.selecting(workload)
+
+
 def _by_rules(cluster: Cluster, question: Question) -> Decision:
     """Follows each way that the unknowns leave open, and decides if they all end alike."""
     ends: list[Allowed | Denied] = []
     doubts: list[tuple[Policy, PolicyRule | None]] = []
-    tiers = stages(cluster)(question.subject, question.direction)
-    only_admits = policy_index(cluster).only_admits
+    index = policy_index(cluster)
+    tiers = stages(cluster, index.selecting(question.subject), question.direction)
     for stage in tiers:
         is_settled = may_pass = False
         for step in stage.steps:
@@ -117,7 +136,7 @@ def _by_rules(cluster: Cluster, question: Question) -> Decision:
                 elif rule.action is Action.DENY:
                     others = (each for each in stage.isolating if each is not policy)
                     ends.append(Denied(question, [policy, *others], rule))
-                elif is_certain and only_admits and stage is tiers[0]:
+                elif is_certain and index.only_admits and stage is tiers[0]:
                     return Allowed(policy, rule)
                 else:
                     ends.append(Allowed(policy, rule))
@@ -139,13 +158,21 @@ def _by_rules(cluster: Cluster, question: Question) -> Decision:
 
 
 def _matches(
-    cluster: Cluster, step: Sequence[Chain], question: Question
+    cluster: Cluster, step: Mapping[Policy, Chain], question: Question
 ) -> Iterator[tuple[Policy, PolicyRule, bool]]:
     """The rules that may be the first of their chain to match, and whether that is certain."""
-    for chain in step:
-        for rule in chain.rules:
-            if (matches := rule_matches(cluster, chain.policy, rule, question)) is not False:
-                yield chain.policy, rule, bool(matches) and chain.certain
+    index = policy_index(cluster)
+    policies: Iterable[Policy] = step
+    unsure = index.selecting(question.subject).possible
+    if len(step) > 1:
+        near = index.with_peer_for(question.other, question.direction)
+        if sum(map(len, near)) < len(step):
+            kept = (policy for some in near for policy in some if policy in step)
+            policies = sorted(set(kept), key=lambda each: (each in unsure, index.place_of(each)))
+    for policy in policies:
+        for rule in step[policy].rules:
+            if (matches := rule_matches(cluster, policy, rule, question)) is not False:
+                yield policy, rule, bool(matches) and policy not in unsure
             if matches:
                 break
 
@@ -208,33 +235,55 @@ class Target(Struct, frozen=True):
         return f"{self.port} of {self.party}"
 
 
-def behind(cluster: Cluster, ports: Iterable[ServicePort]) -> Iterator[Target]:
-    return (target for port in ports for target in _arrivals(cluster).get(port.root, ()))
+def behind(
+    cluster: Cluster,
+    ports: Iterable[ServicePort],
+    *,
+    distinct: bool = False,
+    only: Workload | None = None,
+) -> Iterator[Target]:
+    """With `distinct`, only the first of the pods that the policies treat alike.
+
+    `only` is one of the workloads that the Services select.
+    """
+    for port in ports:
+        if (path := _paths(cluster).get(port.root)) and not port.root["protocol"].unresolved:
+            workloads = Candidates([only]) if only else path.workloads
+            ends = workloads.gathered(_end, port.target.value, port.protocol)
+            for end in ends.once(_distinct, cluster) if distinct and len(ends) > 1 else ends:
+                yield Target(*end, path.service, path.port)
 
 
 @per_cluster
-def _arrivals(cluster: Cluster) -> dict[Field, list[Target]]:
+def _paths(cluster: Cluster) -> dict[Field, PortPath]:
     """By the line of each Service port."""
-    return {path.port.root: list(_targets(path)) for path in port_paths(cluster)}
+    return {path.port.root: path for path in port_paths(cluster)}
 
 
-def _targets(path: PortPath) -> Iterator[Target]:
-    port = path.port
-    for workload in () if port.root["protocol"].unresolved else path.workloads:
-        number = port.target.integer or _named(workload, port)
-        if number and workload.spread is not Spread.UNTIL_DONE:
-            yield Target(workload, pod_port(workload, number, port.protocol), path.service, port)
-
-
-def _named(workload: Workload, port: ServicePort) -> int | None:
-    wanted = port.target.text, port.protocol
+def _end(workload: Workload, target: int | str, protocol: str) -> Iterator[_End]:
     lasting = (p for p in workload.ports if p.container.keeps_running)
-    return next((p.number for p in lasting if (p.name, p.protocol) == wanted), None)
+    named = (p.number for p in lasting if (p.name, p.protocol) == (str(target), protocol))
+    number = target if isinstance(target, int) and target else next(named, None)
+    if number and workload.spread is not Spread.UNTIL_DONE:
+        yield workload, pod_port(workload, number, protocol)
+
+
+def _distinct(ends: Candidates[_End], cluster: Cluster) -> list[_End]:
+    index, first = policy_index(cluster), dict[Hashable, _End]()
+    for pods, port in ends:
+        as_peer = Direction.EGRESS in index.directions and index.as_peer(pods)
+        alike = as_subject(cluster, pods), as_peer, pods.namespace, pods.on_host_network, port
+        first.setdefault(alike, (pods, port))
+    return list(first.values())
 
 
 def best_answer(
     cluster: Cluster, source: Party, targets: Iterable[Target]
 ) -> tuple[Decision, Target] | None:
     """One target that can be reached is enough. `None` if there are none."""
-    answers = ((may_reach(cluster, source, each.party, each.port), each) for each in targets)
+    answers = []
+    for target in targets:
+        answers.append((may_reach(cluster, source, target.party, target.port), target))
+        if isinstance(answers[-1][0], Allowed):
+            break
     return min(answers, key=lambda answer: rank(answer[0]), default=None)

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from auditor.documents.fields import Field
 from auditor.model.accounts import BoundAccount, bound_accounts
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found
 from auditor.model.label_index import pod_index
@@ -34,7 +35,7 @@ from auditor.network.routing.attachment import attached
 from auditor.network.routing.classes import Served, route_classes
 from auditor.network.routing.controllers import controller_of, gateway_classes
 from auditor.network.routing.monitors import monitor_targets
-from auditor.network.selectors import selected_workloads
+from auditor.network.selectors import selected_workloads, selecting_services
 
 # Words in the names of ports on which replicas talk to each other.
 _PEER_PORTS = frozenset(
@@ -63,7 +64,7 @@ def client_paths(cluster: Cluster) -> Iterator[Path]:
             # A pod can always reach itself, and its own name is often only what it advertises.
             is_own = client in selected_workloads(cluster, service)
             if not is_own or (client.replicas != 1 and (service.headless or lookup.name.pod)):
-                targets = behind(cluster, dialled_ports(cluster, lookup, service))
+                targets = behind(cluster, dialled_ports(cluster, lookup, service), distinct=True)
                 yield Path(client, list(targets), client.resource, mention.address_at)
     yield from _peer_paths(cluster)
 
@@ -81,7 +82,7 @@ def route_paths(cluster: Cluster) -> Iterator[Path]:
     for found in backend_paths(cluster):
         if isinstance(found.verdict, Found) and not found.backend.idle:
             route = found.route
-            targets = behind(cluster, found.ports)
+            targets = behind(cluster, found.ports, distinct=True)
             yield Path(_caller(cluster, route), list(targets), route.resource, found.backend.name)
     for monitor, verdict in monitor_targets(cluster).items():
         for port in monitor.ports if isinstance(verdict, Found) else ():
@@ -148,7 +149,7 @@ def _scraped(
 def service_paths(cluster: Cluster) -> Iterator[Path]:
     for service in cluster.services:
         for port in service.ports:
-            targets = list(behind(cluster, [port]))
+            targets = list(behind(cluster, [port], distinct=True))
             yield Path(Someone.ANYONE, targets, service.resource, port.root["port"])
             if service.type in ("LoadBalancer", "NodePort"):
                 yield Path(Someone.OUTSIDE, targets, service.resource, service.spec["type"])
@@ -208,15 +209,19 @@ def intended_paths(cluster: Cluster) -> Iterator[Path]:
                         yield from _by_service_port(cluster, policy, rule, peer, pods[0])
                     if other := _meant(cluster, policy, peer, pods):
                         ends = (pods[0], other) if way is Direction.EGRESS else (other, pods[0])
-                        served = _served(cluster).get(ends[1], ())
+                        served = _served(cluster, ends[1]).once(_first_on_each_port)
                         targets = [each for each in served if covers_port(rule, each.port)]
                         yield Path(ends[0], targets, ends[0].resource, peer.pods)
 
 
 @per_cluster
-def _served(cluster: Cluster) -> dict[object, list[Target]]:
-    targets = (each for s in cluster.services for each in behind(cluster, s.ports))
-    return grouped(targets, lambda target: target.party)
+def _served(cluster: Cluster, workload: Workload) -> Candidates[Target]:
+    ports = (port for service in selecting_services(cluster, workload) for port in service.ports)
+    return Candidates(behind(cluster, ports, only=workload))
+
+
+def _first_on_each_port(targets: Iterable[Target]) -> list[Target]:
+    return [alike[0] for alike in grouped(targets, lambda target: target.port).values()]
 
 
 def _by_service_port(
@@ -227,7 +232,7 @@ def _by_service_port(
         return
     namespace = None if peer.namespaces else policy.namespace
     for server in pod_index(cluster).matching(pairs, namespace):
-        served = _served(cluster).get(server, ())
+        served = _served(cluster, server)
         in_use = {port.number for port in server.ports}
         if any(covers_port(rule, each.port) is not False for each in served):
             continue

@@ -1,59 +1,62 @@
 """The order in which the policies of a workload's pods are asked."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from msgspec import Struct
 
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.policies import Direction, Policy, PolicyRule
-from auditor.model.workloads import Workload
-from auditor.network.network_policy.selection import policy_index
+from auditor.network.network_policy.selection import Selecting
+
+_TIER, _ORDER = attrgetter("tier"), attrgetter("order")
 
 
 class Chain(Struct, frozen=True):
-    """Rules of one policy, of which the first to match counts. It may not be `certain` to apply."""
+    """Rules of one policy and one `order`, of which the first to match counts."""
 
     policy: Policy
-    certain: bool
+    order: float
     rules: Sequence[PolicyRule]
 
 
 class Stage(Struct, frozen=True):
     """One tier. Its `steps` are asked in turn; the chains of one step, in any order."""
 
-    steps: Sequence[Sequence[Chain]]
+    steps: Sequence[Mapping[Policy, Chain]]
     isolating: Sequence[Policy]
     may_isolate: Sequence[Policy]
 
 
 @per_cluster
-def stages(cluster: Cluster) -> Callable[[Workload, Direction], list[Stage]]:
-    @cache
-    def find(workload: Workload, direction: Direction) -> list[Stage]:
-        selecting = policy_index(cluster).selecting(workload)
-        certainty = dict.fromkeys(selecting.certain, True)
-        certainty |= {each: False for each in selecting.possible if isinstance(each, Policy)}
-        tiers = grouped(certainty, lambda policy: policy.tier)
-        return [_stage(tiers[tier], certainty, direction) for tier in sorted(tiers)]
-
-    return find
-
-
-def _stage(policies: list[Policy], certainty: dict[Policy, bool], direction: Direction) -> Stage:
-    chains = [
-        Chain(policy, certainty[policy], rules)
-        for policy in policies
-        for rules in grouped(policy.rules.get(direction, ()), lambda rule: rule.order).values()
-    ]
-    isolating = grouped((p for p in policies if direction in p.isolates), certainty.__getitem__)
-    return Stage(list(_steps(chains)), isolating.get(True, ()), isolating.get(False, ()))
+def stages(cluster: Cluster, selecting: Selecting, direction: Direction) -> list[Stage]:
+    possible = [each for each in selecting.possible if isinstance(each, Policy)]
+    chains, found = _chains(cluster, direction), []
+    for _, tier in groupby(sorted(selecting.certain + possible, key=_TIER), _TIER):
+        policies = list(tier)
+        steps = _steps([chain for policy in policies for chain in chains[policy]])
+        isolating = [policy for policy in policies if direction in policy.isolates]
+        unsure = (
+            [policy for policy in isolating if policy in selecting.possible] if possible else []
+        )
+        found.append(Stage(list(steps), isolating[: len(isolating) - len(unsure)], unsure))
+    return found
 
 
-def _steps(chains: list[Chain]) -> Iterator[list[Chain]]:
-    by_order = grouped(chains, lambda chain: chain.rules[0].order)
-    for tied in map(by_order.__getitem__, sorted(by_order)):
-        if all(chain.policy.tie_break for chain in tied):
-            yield from ([chain] for chain in sorted(tied, key=lambda c: c.policy.tie_break))
+@per_cluster
+def _chains(cluster: Cluster, direction: Direction) -> dict[Policy, list[Chain]]:
+    return {
+        policy: [Chain(policy, *some) for some in grouped(rules, _ORDER).items()]
+        for policy in cluster.facts(Policy)
+        for rules in [policy.rules.get(direction, ())]
+    }
+
+
+def _steps(chains: list[Chain]) -> Iterator[dict[Policy, Chain]]:
+    for _, alike in groupby(sorted(chains, key=_ORDER), _ORDER):
+        tied = {chain.policy: chain for chain in alike}
+        if all(policy.tie_break for policy in tied):
+            yield from ({each: tied[each]} for each in sorted(tied, key=attrgetter("tie_break")))
         else:
             yield tied

@@ -51,7 +51,7 @@ def hops(
             yield from _hops(cluster, f"DNS queries of {source}", decision, target.service_port)
     ends = [
         [(question, decide(cluster, question)) for question in questions(source, t.party, t.port)]
-        for t in behind(cluster, [journey.port])
+        for t in behind(cluster, [journey.port], distinct=True)
     ]
     if not ends:
         yield Hop(Stage.POLICY, State.UNKNOWN, "the pods behind this port are not known")

@@ -56,9 +56,10 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
 def _look_alike(cluster: Cluster, entries: dict[str, Field]) -> Mismatch | None:
     """Istio's charts label the same proxy `ingress` or `ingressgateway`, by the release's name."""
     pairs = {key: value.text for key, value in entries.items()}
-    for workload, key in pod_index(cluster).one_short(pairs, None):
-        if (carried := workload.labels.get(key)) and pairs[key].startswith(carried):
-            return compare(workload, entries, key)
+    for key, wanted in pairs.items():
+        for workload in pod_index(cluster).matching_rest(pairs, key, None):
+            if (carried := workload.labels.get(key)) and wanted[:-1].startswith(carried):
+                return compare(workload, entries, key)
     return None
 
 

@@ -8,7 +8,7 @@ of sidecars (`restartPolicy: Always`) only from Kubernetes 1.33. Where the input
 the version, a sidecar's port is a note.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from auditor.api import (
     AtVersion,
@@ -57,7 +57,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
 
 def _missing(path: PortPath, missing: Missing) -> Finding:
     name, similar = path.port.target.text, missing.similar
-    names = [f"`{port.name}`" for port in path.declared_ports if port.name]
+    names = [f"`{name}`" for name in path.declared_ports.once(_by_name)]
     if similar:
         remedy = f"did you mean `{similar.name}`?"
     elif names:
@@ -77,10 +77,13 @@ def _missing(path: PortPath, missing: Missing) -> Finding:
 
 
 def _only_candidate(path: PortPath) -> ContainerPort | None:
-    wanted, protocol = path.port.target.text, path.port.protocol
-    alike = {p.name: p for p in path.declared_ports if is_typo(wanted, p.name)}
-    only = next(iter(alike.values())) if len(alike) == 1 else None
-    return only if only and only.protocol == protocol else None
+    named = path.declared_ports.once(_by_name)
+    alike = [port for name, port in named.items() if is_typo(path.port.target.text, name)]
+    return alike[0] if len(alike) == 1 and alike[0].protocol == path.port.protocol else None
+
+
+def _by_name(ports: Iterable[ContainerPort]) -> dict[str, ContainerPort]:
+    return {port.name: port for port in ports if port.name}
 
 
 def _on_init_container(cluster: Cluster, path: PortPath, found: OnInitContainer) -> Finding:

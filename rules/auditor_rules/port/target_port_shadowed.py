@@ -9,7 +9,18 @@ Give each port of the pod its own name.
 from collections.abc import Iterator
 from itertools import pairwise
 
-from auditor.api import Assumes, Breaks, Cluster, ContainerPort, Finding, Label, Level, Stage, rule
+from auditor.api import (
+    Assumes,
+    Breaks,
+    Cluster,
+    ContainerPort,
+    Finding,
+    Label,
+    Level,
+    Stage,
+    Workload,
+    rule,
+)
 from auditor.network import PortPath, port_paths
 from auditor_rules.phrases import port_of
 
@@ -44,9 +55,14 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 def _shadowed_ports(cluster: Cluster) -> Iterator[tuple[PortPath, ContainerPort, ContainerPort]]:
     """Each named target that two containers declare with different numbers. The first wins."""
     for path in port_paths(cluster):
-        for workload in (each for each in path.workloads if len(each.containers) > 1):
-            wanted = path.port.target.value, path.port.protocol
-            alike = [p for p in workload.ports if (p.name, p.protocol) == wanted]
-            for first, other in pairwise(p for p in alike if not p.container.init):
-                if other.container is not first.container and other.number != first.number:
-                    yield path, first, other
+        wanted = path.port.target.value, path.port.protocol
+        yield from ((path, *pair) for pair in path.workloads.gathered(_hidden_ports, wanted))
+
+
+def _hidden_ports(
+    workload: Workload, wanted: tuple[object, str]
+) -> Iterator[tuple[ContainerPort, ContainerPort]]:
+    alike = (p for p in workload.ports if (p.name, p.protocol) == wanted and not p.container.init)
+    for first, other in pairwise(alike):
+        if other.container is not first.container and other.number != first.number:
+            yield first, other

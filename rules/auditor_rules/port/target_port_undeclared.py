@@ -17,8 +17,21 @@ Set `targetPort`, or declare the port.
 
 import re
 from collections.abc import Iterator
+from operator import attrgetter
 
-from auditor.api import Assumes, Breaks, Cluster, Finding, Label, Level, Stage, rule
+from auditor.api import (
+    Assumes,
+    Breaks,
+    Cluster,
+    ContainerPort,
+    Finding,
+    Label,
+    Level,
+    Stage,
+    Workload,
+    per_cluster,
+    rule,
+)
 from auditor.findings.wording import listing
 from auditor.network import PortPath, Reaches, Undeclared, port_paths
 from auditor.network.injection import may_get_proxy
@@ -33,30 +46,28 @@ _SIDELINE = (
 _SIDELINE_PATHS = ("/metrics", "/manage")
 # Where kubebuilder, Akka, Cluster API and WildFly answer probes.
 _MANAGEMENT_PORTS = (8081, 8558, 9440, 9990)
+_NAME, _PROTOCOL = attrgetter("name"), attrgetter("protocol")
 
 
 @rule("target-port-undeclared", level=Level.NOTE, broken_reference=True)
 def check(cluster: Cluster) -> Iterator[Finding]:
     paths = port_paths(cluster)
-    reached = {(p.service, id(p.target.declared)) for p in paths if isinstance(p.target, Reaches)}
-    served = {port for _, port in reached}
+    working = {path.service for path in paths if isinstance(path.target, Reaches)}
     for path in paths:
         if not isinstance(path.target, Undeclared):
             continue
-        if all(mentions(cluster, pods, path.port.target.value) for pods in path.workloads):
+        mentioning = path.workloads.where(_mentions, cluster, path.port.target.value)
+        if mentioning is path.workloads:
             continue
         signs = [] if path.declared_ports else list(_other_ports(cluster, path))
         if not (path.declared_ports or signs):
             continue
-        spare = [port for port in path.declared_ports if (path.service, id(port)) not in reached]
-        spare.sort(key=lambda port: port.protocol != path.port.protocol)
-        is_only = len(spare) == 1 and id(spare[0]) not in served and _misses_probed(cluster, path)
-        unserved = [port for port in spare if id(port) not in served]
+        unserved = path.declared_ports.where(_is_unserved, cluster)
+        is_only = unserved and len(path.declared_ports) == 1 and _misses_probed(cluster, path)
         # Where a Service's other ports work, only a port of the same name shows what was meant.
-        works = any(service is path.service for service, _ in reached)
-        meant = [port for port in unserved if not works or port.name == path.port.name]
-        suspect = is_only or (bool(meant) and _was_left_to_default(cluster, path))
-        spare = meant or spare
+        meant = unserved.having(_NAME, path.port.name) if path.service in working else unserved
+        suspect = is_only or (meant and not mentioning and _was_left_to_default(path))
+        spare = meant.having(_PROTOCOL, path.port.protocol) or meant or unserved
         number = path.port.target.text
         yield Finding(
             f"{port_of(path)} goes to port {number}, which is not declared by "
@@ -80,6 +91,19 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         )
 
 
+def _mentions(workload: Workload, cluster: Cluster, number: int) -> bool:
+    return mentions(cluster, workload, number)
+
+
+def _is_unserved(port: ContainerPort, cluster: Cluster) -> bool:
+    return id(port) not in _served(cluster)
+
+
+@per_cluster
+def _served(cluster: Cluster) -> set[int]:
+    return {id(p.target.declared) for p in port_paths(cluster) if isinstance(p.target, Reaches)}
+
+
 def _other_ports(cluster: Cluster, path: PortPath) -> Iterator[Label]:
     for workload in path.workloads:
         for container in workload.containers:
@@ -92,9 +116,9 @@ def _other_ports(cluster: Cluster, path: PortPath) -> Iterator[Label]:
 
 def _misses_probed(cluster: Cluster, path: PortPath) -> bool:
     """Whether the one port that is declared and probed is what this Service port is for."""
-    (declared, *others), workload, service = path.declared_ports, path.workloads[0], path.service
+    (declared,), workload, service = path.declared_ports, path.workloads[0], path.service
     running = [each for each in workload.containers if each.keeps_running]
-    if others or len(running) > 1 or len(path.workloads) > 1 or may_get_proxy(cluster, workload):
+    if len(running) > 1 or len(path.workloads) > 1 or may_get_proxy(cluster, workload):
         return False
     if service.headless or declared.protocol != path.port.protocol:
         return False
@@ -118,10 +142,6 @@ def _protocol_word(name: str) -> str:
     return "http" if word in ("", "web", "tcp") else word
 
 
-def _was_left_to_default(cluster: Cluster, path: PortPath) -> bool:
+def _was_left_to_default(path: PortPath) -> bool:
     # A headless Service forwards nothing, and often has a port only for form's sake.
-    if path.service.headless or not path.port.target_omitted:
-        return False
-    return not any(
-        mentions(cluster, workload, path.port.target.value) for workload in path.workloads
-    )
+    return path.port.target_omitted and not path.service.headless

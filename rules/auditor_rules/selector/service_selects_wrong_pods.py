@@ -8,7 +8,7 @@ answers some of the other's requests. So do two applications whose pods have jus
 Select on a label that tells the two workloads apart.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 
 from auditor.api import (
     Assumes,
@@ -23,8 +23,10 @@ from auditor.api import (
     per_cluster,
     rule,
 )
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import grouped
-from auditor.model.relation import applied_together, stands_beside, written_together
+from auditor.model.labels import has_label, label_of
+from auditor.model.relation import applied_together, name_of, stands_beside, written_together
 from auditor.network import selected_workloads
 from auditor.network.ports import runs_for_good
 from auditor.network.selectors import selecting_services
@@ -35,20 +37,40 @@ _INSTANCE_KEYS = ("app.kubernetes.io/instance", "release")
 @rule("service-selects-wrong-pods", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding]:
     for service in cluster.services:
-        selected = filter(runs_for_good, selected_workloads(cluster, service))
-        others = [workload for workload in selected if workload.resource.name != service.name]
-        own = _workload_of_same_name(cluster, service) if others else None
+        selected = selected_workloads(cluster, service).where(runs_for_good)
+        has_others = len(selected.having(name_of, service.name)) < len(selected)
+        own = _workload_of_same_name(cluster, service) if has_others else None
         if own and _serves(own, service):
+            suspects = _suspects(cluster, own, selected.where(_service_of, cluster))
+            others = (other for other in suspects if other.resource.name != service.name)
             findings = (_finding(cluster, service, own, other) for other in others)
             if first := next(filter(None, findings), None):
                 yield first
 
 
+def _service_of(workload: Workload, cluster: Cluster) -> Service | None:
+    named = selecting_services(cluster, workload).having(name_of, workload.resource.name)
+    return named[0] if named else None
+
+
+def _suspects(cluster: Cluster, own: Workload, served: Candidates[Workload]) -> Sequence[Workload]:
+    """Where `own` has a Service, only another instance or a twin can be in its way."""
+    if not selecting_services(cluster, own):
+        return served
+    for key in own.labels.keys() & _INSTANCE_KEYS:
+        instances = served.where(has_label, key)
+        if len(instances.having(label_of, own.labels[key], key)) < len(instances):
+            return served
+    return served.having(_labels, _labels(own))
+
+
+def _labels(workload: Workload) -> Hashable:
+    return frozenset(workload.labels.items())
+
+
 def _finding(cluster: Cluster, service: Service, own: Workload, other: Workload) -> Finding | None:
     """`service` is named after `own`, and selects `other`."""
-    named_alike = (s for s in selecting_services(cluster, other) if s.name == other.resource.name)
-    if (others_service := next(named_alike, None)) is None:
-        return None
+    others_service = _service_of(other, cluster)
     in_front = selecting_services(cluster, own)
     if not in_front and not any(label.unresolved for _, label in own.labels_at.items()):
         outcome = f"sends its traffic to {other}, and none to {own}"

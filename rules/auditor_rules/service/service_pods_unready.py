@@ -9,6 +9,7 @@ terminate count as ready, since kube-proxy falls back on them.
 """
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from auditor.api import Assumes, Breaks, Cluster, Finding, Label, Level, Service, Stage, rule
 from auditor.findings.wording import listing
@@ -16,19 +17,21 @@ from auditor.model.endpoints import endpoint_lists
 from auditor.model.workloads import Workload
 from auditor.network.selectors import selected_workloads
 
+_READINESS, _IS_UNREADY = attrgetter("readiness"), attrgetter("is_unready")
+
 
 @rule("service-pods-unready", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding]:
     for service in cluster.services:
         if not service.selector or service.spec["publishNotReadyAddresses"].value is True:
             continue
-        pods = [pod for pod in selected_workloads(cluster, service) if pod.readiness]
-        unready = [pod for pod in pods if pod.is_unready]
+        pods = selected_workloads(cluster, service).where(_READINESS)
+        unready = pods.where(_IS_UNREADY)
         lists = [found for found in endpoint_lists(cluster, service) if found.observed]
         endpoints = [endpoint for found in lists for endpoint in found.endpoints]
         if any(each.ready or (each.serving and each.terminating) for each in endpoints):
             continue
-        if endpoints or (pods and unready == pods):
+        if endpoints or (pods and unready is pods):
             labels = [Label(pod.readiness, f"{pod} is not ready") for pod in unready]
             labels += [Label(each.address, "not ready") for each in endpoints]
             names = [pod.resource.name for pod in unready] or list(map(str, endpoints))
