@@ -17,6 +17,7 @@ from auditor.engine.tracing.questions import NotHereError, named_node, named_por
 from auditor.engine.tracing.steps import step_of
 from auditor.findings.report import Report
 from auditor.findings.trace import Clients, MapEntry, NetworkMap
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, grouped
 from auditor.model.nodes import Node
 from auditor.model.services import Service, ServicePort
@@ -24,7 +25,7 @@ from auditor.model.workloads import Workload
 from auditor.network.inventory.clients import admission, calls, explained
 from auditor.network.inventory.entries import BACKEND, GUARDS, ROUTE, THROUGH, Entry
 from auditor.network.inventory.outages import outage
-from auditor.network.selectors import owners
+from auditor.network.selectors import owners, titles
 from auditor.sources.units import UsageError
 
 
@@ -86,7 +87,7 @@ def _entry(survey: Survey, entry: Entry, without: Node | None) -> MapEntry:
         fronts=entry.fronts,
         guards=entry.aspect(GUARDS),
         backend=entry.aspect(BACKEND),
-        pods=list(dict.fromkeys(map(str, entry.pods))),
+        pods=entry.pods.once(titles),
         location=_line(entry.at),
         step=step_of(obstacle) if obstacle else None,
         outage=step_of(loss) if loss else None,
@@ -101,7 +102,7 @@ def _line(at: Field | None) -> Location | None:
 def _clients(cluster: Cluster, service: Service, port: ServicePort) -> Iterator[Clients]:
     hops = {
         client: explained(cluster, admission(cluster, client, port), port)
-        for client in owners(cluster.workloads)
+        for client in owners(Candidates(cluster.workloads))
     }
 
     def fate(client: Workload) -> tuple[str, str]:

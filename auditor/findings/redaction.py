@@ -1,6 +1,7 @@
 """Takes credentials out of what a report says, whichever rule or plugin quoted them."""
 
 import re
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -8,6 +9,7 @@ from auditor.findings.coverage import Covered
 from auditor.findings.credentials import may_hold_credential, without_credentials
 from auditor.findings.report import Comparison, Omission, Place, Report, Result
 from auditor.findings.trace import MapEntry, NetworkChange, NetworkMap, Step, Trace
+from auditor.model.candidates import Candidates
 
 # Prose is read word by word, or all that follows "Service shop/token:" would be a value.
 _CODE_OR_WORD = r"(`)([^`]*)`|[^\s`]+"
@@ -98,12 +100,13 @@ def _map(found: NetworkMap) -> NetworkMap:
 
 
 def _entry(entry: MapEntry) -> MapEntry:
+    pods = entry.pods
     return replace(
         entry,
         address=redacted_words(entry.address),
         kind=redacted_words(entry.kind),
         owner=redacted_words(entry.owner),
-        pods=list(map(redacted_words, entry.pods)),
+        pods=pods.once(_names) if isinstance(pods, Candidates) else _names(pods),
         through=redacted_words(entry.through),
         fronts=list(map(redacted_words, entry.fronts)),
         guards=redacted_words(entry.guards),
@@ -111,6 +114,10 @@ def _entry(entry: MapEntry) -> MapEntry:
         step=entry.step and _step(entry.step, ""),
         outage=entry.outage and _step(entry.outage, ""),
     )
+
+
+def _names(names: Iterable[str]) -> list[str]:
+    return list(map(redacted_words, names))
 
 
 def _trace(trace: Trace) -> Trace:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from auditor.documents.fields import Field
 from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Gap, Unknown
@@ -86,6 +87,15 @@ def port_paths(cluster: Cluster) -> list[PortPath]:
         for port in service.ports
         if type(port.target.value) in (int, str)
     ]
+
+
+def port_path(cluster: Cluster, port: ServicePort) -> PortPath | None:
+    return _paths_by_line(cluster).get(port.root)
+
+
+@per_cluster
+def _paths_by_line(cluster: Cluster) -> dict[Field, PortPath]:
+    return {path.port.root: path for path in port_paths(cluster)}
 
 
 def _resolve(

@@ -1,6 +1,6 @@
 """Which pods a Service selects."""
 
-from collections.abc import Sequence
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -13,6 +13,8 @@ from auditor.model.labels import Mismatch, own_selector
 from auditor.model.lookup import Miss, Selected, resolve
 from auditor.model.services import Service
 from auditor.model.workloads import Workload
+
+_READINESS = attrgetter("readiness")
 
 
 class NoPods(Struct, frozen=True):
@@ -35,6 +37,24 @@ def selected_workloads(cluster: Cluster, service: Service) -> Candidates[Workloa
     """Services that select the same pods share the list."""
     selection = selections(cluster).get(service)
     return selection.value if isinstance(selection, Found) else Candidates()
+
+
+def running_pods(cluster: Cluster, service: Service) -> Candidates[Workload]:
+    """Those of its pods that say whether they are ready."""
+    return selected_workloads(cluster, service).where(_READINESS)
+
+
+def owners(workloads: Candidates[Workload]) -> Candidates[Workload]:
+    """Less the pods and ReplicaSets that these have made."""
+    return workloads.where(_has_no_owner) or workloads
+
+
+def _has_no_owner(workload: Workload) -> bool:
+    return not workload.resource.is_owned
+
+
+def titles(workloads: Candidates[Workload]) -> Candidates[str]:
+    return Candidates(dict.fromkeys(map(str, workloads)))
 
 
 def selecting_services(cluster: Cluster, workload: Workload) -> Candidates[Service]:
@@ -67,8 +87,3 @@ def _agreeing_workload(mismatch: Mismatch) -> Workload | None:
         return None
     entry = own_selector(workload).get(mismatch.wanted.key.text)
     return workload if entry is not None and entry.text == mismatch.wanted.text else None
-
-
-def owners(workloads: Sequence[Workload]) -> list[Workload]:
-    """Less the pods and ReplicaSets that these have made."""
-    return [workload for workload in workloads if not workload.resource.is_owned] or list(workloads)

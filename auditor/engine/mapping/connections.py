@@ -1,12 +1,15 @@
 """The connections between workloads that a change opens or closes."""
 
-from collections.abc import Iterator
+import json
+import sys
+from collections.abc import Hashable, Iterator
 
 from auditor.documents.fields import Field
 from auditor.engine.mapping.differences import Difference
 from auditor.findings.breaks import Journey
 from auditor.findings.wording import listing
-from auditor.model.cluster import Cluster, grouped
+from auditor.model.candidates import Candidates
+from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.policies import OpaquePolicy, Policy
 from auditor.model.resources import Resource
 from auditor.model.workloads import Workload
@@ -14,8 +17,8 @@ from auditor.network.change.objects import object_changes
 from auditor.network.inventory.clients import admission, calls, explained
 from auditor.network.inventory.entries import ROUTE, Entry, inner_name
 from auditor.network.network_policy.enforcement import policies_in_force, unenforcing_plugin
-from auditor.network.network_policy.evaluation import Allowed, Decision, Denied, behind
-from auditor.network.network_policy.selection import AnyPolicy, policy_index
+from auditor.network.network_policy.evaluation import Allowed, Decision, Denied, behind, likeness
+from auditor.network.network_policy.selection import AnyPolicy, Selecting, policy_index
 from auditor.network.path.hops import Hop, State
 from auditor.network.selectors import owners
 
@@ -89,13 +92,10 @@ def _calls(
             if (clients[client], then.port.root) not in calls(old):
                 yield Difference("changed", f"{client} now calls {_target(now)}", at)
     callers = grouped(calls(old), lambda call: call[1])
+    later: dict[object, tuple[int, Workload]]
     later = {before: (place, client) for place, (client, before) in enumerate(clients.items())}
     for now, then in ports.items():
-        kept = (
-            later[w]
-            for w, _ in callers.get(then.port.root, ())
-            if isinstance(w, Workload) and w in later
-        )
+        kept = filter(None, (later.get(client) for client, _ in callers.get(then.port.root, ())))
         for _, client in sorted(kept):
             if (client, now.port.root) not in calls(new):
                 summary = f"{client} no longer calls {_target(now)}"
@@ -111,9 +111,10 @@ def _admissions(
     old: Cluster, new: Cluster, clients: dict[Workload, Workload], ports: dict[Journey, Journey]
 ) -> Iterator[Difference]:
     is_general = _circumstances(old) != _circumstances(new)
-    everyone = owners(list(clients))
+    everyone = owners(Candidates(clients))
     moved = [w for w in everyone if is_general or _standing(new, w) != _standing(old, clients[w])]
     room = _MAX_PAIRS
+    flipped: dict[Hashable, list[list[Workload]]] = {}
     for now, then in ports.items():
         is_moved = _arrivals(new, now) != _arrivals(old, then)
         asked = everyone if is_moved else moved
@@ -121,15 +122,28 @@ def _admissions(
             summary = f"too many connections may change; from {now.service} on, none is compared"
             yield Difference("unknown", summary, now.service.resource.at)
             return
-        answers = (
-            (w, admission(old, clients[w], then.port), admission(new, w, now.port)) for w in asked
-        )
-        flips = {w: (was, is_) for w, was, is_ in answers if _effect(was, is_)}
-        for alike in grouped(flips, lambda w: _cause(*flips[w])).values():  # noqa: B023
-            was, is_ = flips[alike[0]]
+        key = is_moved, _likeness(old, then), _likeness(new, now)
+        if key not in flipped:
+            answers = {
+                w: (admission(old, clients[w], then.port), admission(new, w, now.port))
+                for w in asked
+            }
+            flips = {w: _cause(*both) for w, both in answers.items() if _effect(*both)}
+            flipped[key] = list(grouped(flips, flips.__getitem__).values())
+        for alike in flipped[key]:
+            was = admission(old, clients[alike[0]], then.port)
+            is_ = admission(new, alike[0], now.port)
             before, after = explained(old, was, then.port), explained(new, is_, now.port)
             names = _some(sorted(alike, key=lambda w: (w, now.port.root) not in calls(new)))
             yield _flip(_effect(was, is_), names, before, after, now)
+
+
+def _likeness(cluster: Cluster, journey: Journey) -> Hashable:
+    """Equal for ports at which every client fares alike."""
+    ends = behind(cluster, [journey.port], distinct=True)
+    return tuple(
+        (likeness(cluster, e.party), e.port) for e in ends if isinstance(e.party, Workload)
+    )
 
 
 def _effect(old: Decision | None, new: Decision | None) -> str:
@@ -174,15 +188,26 @@ def _circumstances(cluster: Cluster) -> object:
 
 def _standing(cluster: Cluster, workload: Workload) -> object:
     """What policies ask of a pod, and the policies that select it."""
-    selecting = policy_index(cluster).selecting(workload)
-    policies = [
-        {each.resource.id: each.resource.root.value for each in some}
-        for some in (selecting.certain, selecting.possible)
-    ]
+    policies = _texts(cluster, policy_index(cluster).selecting(workload))
     account, on_host = workload.service_account, workload.on_host_network
     return workload.namespace, workload.labels, account, on_host, policies
 
 
+@per_cluster
+def _texts(cluster: Cluster, selecting: Selecting) -> list[set[str]]:
+    text_of = _policy_texts(cluster).__getitem__
+    return [set(map(text_of, selecting.certain)), set(map(text_of, selecting.possible))]
+
+
+@per_cluster
+def _policy_texts(cluster: Cluster) -> dict[AnyPolicy, str]:
+    """Interned, so that those of two states are quick to compare."""
+    policies: list[AnyPolicy] = [*cluster.facts(Policy), *cluster.facts(OpaquePolicy)]
+    written = ([each.resource.id, each.resource.root.value] for each in policies)
+    texts = (sys.intern(json.dumps(each, sort_keys=True, default=str)) for each in written)
+    return dict(zip(policies, texts, strict=True))
+
+
 def _arrivals(cluster: Cluster, journey: Journey) -> object:
-    ends = behind(cluster, [journey.port])
+    ends = behind(cluster, [journey.port], distinct=True)
     return [(e.port, _standing(cluster, e.party)) for e in ends if isinstance(e.party, Workload)]

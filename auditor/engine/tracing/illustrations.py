@@ -11,6 +11,7 @@ from auditor.findings.finding import Level
 from auditor.findings.trace import Trace
 from auditor.model.cluster import Cluster
 from auditor.model.services import Service
+from auditor.model.workloads import Workload
 from auditor.network.selectors import selected_workloads
 
 _MAX_TRIED = 400  # far more than a report has room for
@@ -35,12 +36,15 @@ def broken_paths(cluster: Cluster, findings: Sequence[Raised]) -> list[Trace]:
 
 
 def _likely_first(cluster: Cluster, touched: set[int]) -> Iterator[Itinerary]:
-    def is_touched(service: Service) -> bool:
-        objects = [service.resource, *(w.resource for w in selected_workloads(cluster, service))]
-        return any(id(item.root.value) in touched for item in objects)
+    def is_touched(item: Service | Workload) -> bool:
+        return id(item.resource.root.value) in touched
 
-    near = list(filter(is_touched, cluster.services))
-    clients = [w for w in cluster.workloads if id(w.resource.root.value) in touched]
+    near = [
+        service
+        for service in cluster.services
+        if is_touched(service) or selected_workloads(cluster, service).where(is_touched)
+    ]
+    clients = list(filter(is_touched, cluster.workloads))
     # A fault of the whole cluster touches no Service, and shows on the path to any.
     services = [*near, *(service for service in cluster.services[:5] if service not in near)]
     for service in services:

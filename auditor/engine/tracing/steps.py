@@ -10,6 +10,7 @@ from auditor.engine.tracing.questions import Itinerary
 from auditor.findings.breaks import Breaks, Journey, Stage
 from auditor.findings.finding import Finding, Level, NotChecked
 from auditor.findings.trace import NodeRow, Step, Trace
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, grouped
 from auditor.model.resources import Resource
 from auditor.network.path.hops import Hop, NodeState, State, Through, why_unknown
@@ -69,10 +70,16 @@ class Tracer:
 
     def _met(self, through: Through, journey: Journey | None) -> Iterator[Hop]:
         """What rules say of the things that a path passes."""
-        for thing in through.things:
-            for breaks, hop in self._breaking.get(_key(thing), ()):
+        things = through.things
+        if isinstance(things, Candidates):
+            things = things.where(self._said_of)
+        for thing in things:
+            for breaks, hop in self._said_of(thing):
                 if journey is None or breaks.covers(journey):
                     yield replace(hop, stage=breaks.stage or through.stage)
+
+    def _said_of(self, thing: object) -> Sequence[tuple[Breaks, Hop]]:
+        return self._breaking.get(_key(thing), ())
 
     def _with_objects_passed(
         self, hops: Sequence[Hop], journey: Journey | None, shown: set[object]

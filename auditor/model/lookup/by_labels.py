@@ -194,7 +194,7 @@ class _Search(Generic[L]):
         rest = self._meeting_expressions(rest)
         if not rest or self._matching(self._namespace):
             return rest
-        found: set[L] = {
+        found: set[Any] = {
             *rest.typos_for(value, label_of, key),
             *rest.overlapping(value, label_of, key),
             *rest.once(_by_value).get(value, ()),

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from auditor.documents.fields import Field
 from auditor.findings.breaks import Journey
+from auditor.model.candidates import Candidates
 from auditor.model.resources import Resource
 from auditor.model.services import Service
 from auditor.model.workloads import Workload
@@ -32,7 +33,7 @@ class Entry(Struct, frozen=True, eq=False):
     at: Field
     aspects: Mapping[str, Field]
     legs: Sequence[Hop | Through | Journey]
-    pods: Sequence[Workload] = ()
+    pods: Candidates[Workload] = field(default_factory=Candidates)
     fronts: Sequence[str] = ()
 
     @property
@@ -45,7 +46,11 @@ class Entry(Struct, frozen=True, eq=False):
 
 def worded(at: Field, things: Iterable[object]) -> Field:
     """In an order that does not depend on the files'."""
-    return at.with_value(", ".join(sorted(set(map(str, things)) - {""})))
+    return at.with_value(things.once(_words) if isinstance(things, Candidates) else _words(things))
+
+
+def _words(things: Iterable[object]) -> str:
+    return ", ".join(sorted(set(map(str, things)) - {""}))
 
 
 def inner_name(service: Service) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from auditor.documents.fields import Field
 from auditor.findings.breaks import Journey, Stage
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.resources import Resource
 from auditor.model.routing import Gateway
@@ -142,5 +143,5 @@ def _of_nodes(cluster: Cluster) -> Iterator[Entry]:
                 at=at,
                 aspects=aspects,
                 legs=[Through(Stage.POD_PORT, [workload, workload.resource])],
-                pods=[workload],
+                pods=Candidates([workload]),
             )

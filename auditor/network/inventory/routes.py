@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from auditor.documents.fields import Field
 from auditor.findings.breaks import Stage
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster
 from auditor.model.routing import Listener
 from auditor.model.services import Backend, Match, PathType, Route, RouteApi
@@ -80,7 +81,8 @@ def _entry(
     }
     if lists := [guard.listed for guard in guards if guard.listed]:
         aspects[ALLOWED] = worded(lists[0], (text for each in lists for text in each.texts))
-    pods = [w for each in followed.journeys for w in selected_workloads(cluster, each.service)]
+    behind = [selected_workloads(cluster, each.service) for each in followed.journeys]
+    pods = behind[0] if len(behind) == 1 else Candidates(w for some in behind for w in some)
     return Entry(
         *(ROUTE, True, host.text + path, route.resource, aspects[BACKEND].text, host, aspects),
         legs=[*followed.entrances, *followed.hops, *followed.journeys],

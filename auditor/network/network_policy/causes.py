@@ -55,10 +55,10 @@ class Cause(Struct, frozen=True):
 def cause_of(cluster: Cluster, denied: Denied, service_port: ServicePort | None) -> Cause:
     question = denied.question
     asked = (
-        _nearly_selecting(cluster).get(question.subject) and question.subject,
+        question.subject if question.subject in _nearly_selecting(cluster) else None,
         as_subject(cluster, question.subject),
         (question.direction, question.other, question.port, denied.policies[0], id(denied.rule)),
-        service_port and (service_port.number, service_port.name),
+        (service_port.number, service_port.name) if service_port else None,
     )
     if (cause := _plain_causes(cluster).get(asked)) is None:
         causes = _causes(cluster, denied, service_port)

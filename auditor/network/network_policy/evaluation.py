@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from auditor.documents.fields import Field
 from auditor.model.candidates import Candidates
-from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Gap, Unknown
 from auditor.model.labels import all_of
 from auditor.model.policies import Action, Direction, OpaquePolicy, Policy, PolicyRule
@@ -24,7 +24,7 @@ from auditor.network.network_policy.matching import (
 )
 from auditor.network.network_policy.precedence import Chain, stages
 from auditor.network.network_policy.selection import policy_index
-from auditor.network.ports import PortPath, port_paths
+from auditor.network.ports import port_path
 
 
 class Question(Struct, frozen=True):
@@ -247,17 +247,11 @@ def behind(
     `only` is one of the workloads that the Services select.
     """
     for port in ports:
-        if (path := _paths(cluster).get(port.root)) and not port.root["protocol"].unresolved:
+        if (path := port_path(cluster, port)) and not port.root["protocol"].unresolved:
             workloads = Candidates([only]) if only else path.workloads
             ends = workloads.gathered(_end, port.target.value, port.protocol)
             for end in ends.once(_distinct, cluster) if distinct and len(ends) > 1 else ends:
                 yield Target(*end, path.service, path.port)
-
-
-@per_cluster
-def _paths(cluster: Cluster) -> dict[Field, PortPath]:
-    """By the line of each Service port."""
-    return {path.port.root: path for path in port_paths(cluster)}
 
 
 def _end(workload: Workload, target: int | str, protocol: str) -> Iterator[_End]:
@@ -269,12 +263,14 @@ def _end(workload: Workload, target: int | str, protocol: str) -> Iterator[_End]
 
 
 def _distinct(ends: Candidates[_End], cluster: Cluster) -> list[_End]:
-    index, first = policy_index(cluster), dict[Hashable, _End]()
-    for pods, port in ends:
-        as_peer = Direction.EGRESS in index.directions and index.as_peer(pods)
-        alike = as_subject(cluster, pods), as_peer, pods.namespace, pods.on_host_network, port
-        first.setdefault(alike, (pods, port))
-    return list(first.values())
+    return [some[0] for some in grouped(ends, lambda e: (likeness(cluster, e[0]), e[1])).values()]
+
+
+def likeness(cluster: Cluster, server: Workload) -> Hashable:
+    """Equal for pods at which every client fares alike."""
+    index = policy_index(cluster)
+    as_peer = Direction.EGRESS in index.directions and index.as_peer(server)
+    return as_subject(cluster, server), as_peer, server.namespace, server.on_host_network
 
 
 def best_answer(

@@ -200,8 +200,10 @@ def _backend_hops(cluster: Cluster, path: BackendPath) -> Iterator[Hop | Through
 
 
 def _monitor_hops(cluster: Cluster, service: Service) -> Iterator[Hop | Through]:
-    own: list[Service | Workload] = [service, *selected_workloads(cluster, service)]
-    for monitor, verdict in monitor_targets(cluster).items():
+    monitors = monitor_targets(cluster)
+    own: list[Service | Workload]
+    own = [service, *selected_workloads(cluster, service)] if monitors else []
+    for monitor, verdict in monitors.items():
         if isinstance(verdict, NoTargets) and any(verdict.miss.similar is t.resource for t in own):
             yield _through(monitor)
         elif isinstance(verdict, Found) and (targets := [t for t in own if t in verdict.value]):

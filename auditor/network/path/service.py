@@ -5,25 +5,32 @@ from collections.abc import Iterator
 from auditor.documents.fields import Field
 from auditor.findings.breaks import Journey, Stage
 from auditor.findings.wording import listing
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster
 from auditor.model.endpoints import endpoint_lists, placeholder_of
 from auditor.model.gaps import Found, Unknown
 from auditor.model.lookup.gaps import unshown
 from auditor.model.nodes import Node
+from auditor.model.relation import resource_of
 from auditor.model.resources import UNSHOWN
 from auditor.model.services import Service
 from auditor.model.workloads import Workload
 from auditor.network.coverage import Uncovered, local_coverage, unready_nodes
 from auditor.network.path.hops import Hop, NodeState, State, Through, why_unknown
-from auditor.network.ports import OnSomePods, Reaches, Undeclared, port_paths
-from auditor.network.selectors import owners, selected_workloads, selections
+from auditor.network.ports import OnSomePods, Reaches, Undeclared, port_path
+from auditor.network.selectors import owners, running_pods, selected_workloads, selections, titles
+
+
+def is_exposed(service: Service) -> bool:
+    """Whether it has an address or a port that a client outside the cluster can use."""
+    return service.type in ("NodePort", "LoadBalancer") or bool(service.spec["externalIPs"].texts)
 
 
 def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop | Through]:
     service, workloads = journey.service, selected_workloads(cluster, journey.service)
     lists = [found.resource for found in endpoint_lists(cluster, service)]
     yield Through(Stage.SERVICE_PORT, [cluster, service, service.resource, journey.port, *lists])
-    yield Through(Stage.POD_PORT, [*workloads, *(workload.resource for workload in workloads)])
+    yield Through(Stage.POD_PORT, workloads.once(_with_objects))
     if service.type == "ExternalName":
         name = service.spec["externalName"]
         yield Hop(Stage.NAME_LOOKUP, State.OK, f"{service} is an alias for {name.text}", name)
@@ -36,6 +43,10 @@ def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop | Through]:
     if service.selector:
         yield from _readiness(cluster, service)
     yield from _unready_nodes(cluster, journey)
+
+
+def _with_objects(workloads: Candidates[Workload]) -> Candidates[object]:
+    return Candidates([*workloads, *map(resource_of, workloads)])
 
 
 def _address(journey: Journey) -> Iterator[Hop]:
@@ -125,13 +136,14 @@ def _pods(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
     if not isinstance(selection, Found):
         return
     pods = owners(selection.value)
-    names = list(dict.fromkeys(map(str, pods)))
+    names = pods.once(titles)
     more = f" and {len(names) - 3} more" if len(names) > 3 else ""
     target = "" if port.target.value == UNSHOWN else f"`{port.target.text}` on "
     whose = "" if all(each.resource.kind == "Pod" for each in pods) else "the pods of "
     summary = f"{port} goes to {target}{whose}{', '.join(names[:3])}{more}"
     yield Hop(Stage.SERVICE_PORT, State.OK, summary, port.target)
-    match next((path.target for path in port_paths(cluster) if path.port is port), None):
+    path = port_path(cluster, port)
+    match path.target if path and path.port is port else None:
         case Reaches(declared) | OnSomePods(declared):
             summary = f"container `{declared.container.name}` declares {declared}"
             yield Hop(Stage.POD_PORT, State.OK, summary, declared.root["containerPort"])
@@ -146,7 +158,7 @@ def _readiness(cluster: Cluster, service: Service) -> Iterator[Hop]:
     """Pods that are all unready are for a rule to report."""
     lists = [found for found in endpoint_lists(cluster, service) if found.observed]
     endpoints = [endpoint for found in lists for endpoint in found.endpoints]
-    pods = [pod for pod in selected_workloads(cluster, service) if pod.readiness]
+    pods = running_pods(cluster, service)
     unready = [str(each) for each in endpoints if not each.ready]
     if not lists:
         unready = [pod.resource.name for pod in pods if pod.is_unready]
@@ -170,7 +182,7 @@ def _unready_nodes(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
         summary = f"{_not_ready(entries)}, and may pass nothing on; run `kubectl describe node`"
         yield Hop(Stage.NODE, State.UNKNOWN, summary, down[entries[0]])
     # A pod that says so itself is for a rule to report.
-    pods = [w for w in selected_workloads(cluster, service) if w.readiness and not w.is_unready]
+    pods = [pod for pod in running_pods(cluster, service) if not pod.is_unready]
     places = [pod.pod_spec["nodeName"].text for pod in pods]
     if not (hit := [name for name in down if name in places]):
         return

@@ -15,9 +15,9 @@ from auditor.api import Assumes, Breaks, Cluster, Finding, Label, Level, Service
 from auditor.findings.wording import listing
 from auditor.model.endpoints import endpoint_lists
 from auditor.model.workloads import Workload
-from auditor.network.selectors import selected_workloads
+from auditor.network.selectors import running_pods
 
-_READINESS, _IS_UNREADY = attrgetter("readiness"), attrgetter("is_unready")
+_IS_UNREADY = attrgetter("is_unready")
 
 
 @rule("service-pods-unready", level=Level.WARNING)
@@ -25,7 +25,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     for service in cluster.services:
         if not service.selector or service.spec["publishNotReadyAddresses"].value is True:
             continue
-        pods = selected_workloads(cluster, service).where(_READINESS)
+        pods = running_pods(cluster, service)
         unready = pods.where(_IS_UNREADY)
         lists = [found for found in endpoint_lists(cluster, service) if found.observed]
         endpoints = [endpoint for found in lists for endpoint in found.endpoints]
