@@ -104,7 +104,7 @@ def meant_by(cluster: Cluster, subject: Resource, matches: Candidates[H]) -> Can
 
 
 def standing_beside(cluster: Cluster, subject: Resource, items: Candidates[H]) -> Candidates[H]:
-    if not items.where(_has_namesake, cluster):
+    if not items.where(_shares_name, cluster):
         return items
     # All objects of one place see the same, so the first stands for them.
     place = subject.namespace, subject.unit, subject.source
@@ -113,7 +113,7 @@ def standing_beside(cluster: Cluster, subject: Resource, items: Candidates[H]) -
 
 def stands_beside(cluster: Cluster, subject: Resource, other: Resource) -> bool:
     """Whether no other definition of `other` is nearer to `subject`."""
-    if not _has_namesake(other, cluster):
+    if not _shares_name(other, cluster):
         return True
     namespaces = other.namespace or subject.namespace, subject.namespace
     twins = _definitions(cluster, other.kind, other.name, other.group, *namespaces)
@@ -169,7 +169,7 @@ def _has_namespace(item: Held) -> bool:
     return item.namespace is not None
 
 
-def _has_namesake(item: Held, cluster: Cluster) -> bool:
+def _shares_name(item: Held, cluster: Cluster) -> bool:
     resource = resource_of(item)
     return len(cluster.named(resource.kind, resource.name)) > 1
 
