@@ -67,6 +67,12 @@ class Workspace:
         self._root_prefix = os.path.join(self.root, "")
         self._boundary_prefix = os.path.join(self.boundary, "")
 
+    def with_buffers(self, buffers: Mapping[Path, bytes]) -> "Workspace":
+        """The same files, read afresh. What is withheld stays so."""
+        edited = Workspace(self.root, {self.relative(path): buffers[path] for path in buffers})
+        edited._withheld = self._withheld
+        return edited
+
     def from_boundary(self, path: str) -> str:
         """The workspace path of a path that is given from the top of the repository."""
         return self.relative(self.boundary / path.lstrip("/"))

@@ -31,6 +31,7 @@ from auditor.lsp.reuse import ReusingAudit, Verdict
 from auditor.lsp.safe_fixes import SafeFixes
 from auditor.lsp.snapshots import Buffers, Snapshot, only_unsaved
 from auditor.model.cluster import Cluster
+from auditor.sources.units import Role
 from auditor.sources.variations import Variable
 
 
@@ -67,7 +68,10 @@ class FolderAuditor:
     ) -> Snapshot | None:
         """For an edit of the `file`, unless the whole audit has no more to do than this."""
         reading = readers(last.clusters, last.path_of(file))
-        if last.failures or not (last.state and reading and (reading[1:] or last.clusters[1:])):
+        if last.failures or not (last.state and reading):
+            return None
+        is_rendered = reading[0][1].unit.role is not Role.INSTALLER and not reading[0][1].is_file
+        if not (is_rendered or reading[1:] or last.clusters[1:]):
             return None
         checkpoint()
         self._registry.failures = Failures()

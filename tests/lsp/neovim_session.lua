@@ -45,6 +45,21 @@ local function session()
     return vim.fn.expand("%:t") == "pods.yaml"
   end)
   seen.definition = vim.trim(vim.api.nvim_get_current_line())
+
+  vim.lsp.buf.references({ includeDeclaration = false }, {
+    on_list = function(list)
+      seen.reference = vim.trim(list.items[1].text)
+    end,
+  })
+  wait_for("reference", function()
+    return seen.reference ~= nil
+  end)
+
+  vim.cmd.edit(seen.file)
+  vim.fn.search("targetPort: \\zs")
+  local at = vim.lsp.util.make_position_params(0, "utf-16")
+  local _, answer = next(vim.lsp.buf_request_sync(0, "textDocument/completion", at, 120000))
+  seen.completion = answer.result[1].label
 end
 
 seen.error = select(2, pcall(session))

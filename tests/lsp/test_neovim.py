@@ -40,5 +40,7 @@ def test_the_documented_lines_work_in_neovim(write, tmp_path):
         "code": "target-port-missing",
         "fixed": "targetPort: htpt",
         "definition": "- name: htpt",
+        "reference": "targetPort: htpt",
+        "completion": "htpt",
     }
     assert "error[target-port-missing]" in hover

@@ -3,9 +3,10 @@
 import pytest
 
 from auditor.lsp.audits import Superseded
+from auditor.lsp.previews import first_reader_edited
 from tests.builders import HEALTHY, ingress, service, text, workload
 from tests.lsp.test_incremental import Session, said
-from tests.lsp.test_values import CHART, VALUES, release
+from tests.lsp.test_values import CHART, HOSTS, VALUES, release
 
 SITES = ("dev", "prod", "staging")
 OVERLAYS = {
@@ -64,7 +65,16 @@ def test_what_the_baseline_holds_back_stays_away(write, tmp_path, cli):
     assert preview(Session(tmp_path), "base/all.yaml", "app:1", "app:2")().results == []
 
 
-def test_a_lone_unit_needs_no_first_answer(write, tmp_path):
+def test_a_key_store_stays_unread(write, tmp_path):
+    moved = 'credentials_dir: "{{ inventory_dir }}/../site/keys"\n'
+    inventory = {"inventory/hosts.ini": HOSTS, "inventory/group_vars/all.yml": moved}
+    write(OVERLAYS | inventory | {"site/keys/admin": "hunter2"})
+    session = Session(tmp_path)
+    state = first_reader_edited(session.auditor.audit({}), {}, tmp_path / "base/all.yaml")
+    assert state.project.workspace.is_in_key_store("site/keys/admin")
+
+
+def test_a_lone_file_needs_no_first_answer(write, tmp_path):
     write({"all.yaml": HEALTHY})
     assert preview(Session(tmp_path), "all.yaml", "app:1", "app:2")() is None
 

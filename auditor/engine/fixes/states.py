@@ -81,7 +81,7 @@ def with_one_edited(
 ) -> State:
     """Only this cluster, in which only this unit, and what it now asks for, sees the buffers."""
     request, earlier = replace(state.request, buffers=buffers), state.project
-    workspace = open_project(request, state.loader.registry).workspace
+    workspace = earlier.workspace.with_buffers(buffers)
     project, name = replace(earlier, workspace=workspace), identity(edited.unit)
     loader = _ReusingLoader(project, state.loader, lambda loaded: identity(loaded.unit) == name)
     group, options = assembled.group, assembled.options
