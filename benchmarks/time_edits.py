@@ -50,6 +50,8 @@ class Editor:
         self._shown: Sequence[types.Diagnostic] = ()
         self._news = asyncio.Event()
 
+        self.client.feature(types.WINDOW_LOG_MESSAGE)(lambda _: None)
+
         @self.client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
         def published(params: types.PublishDiagnosticsParams) -> None:
             if params.uri == self._uri:

@@ -76,7 +76,7 @@ class FolderAuditor:
         checkpoint()
         self._registry.failures = Failures()
         now = first_reader_edited(last, only_unsaved(buffers), file)
-        if not (now and now.clusters):
+        if not (now and now.clusters) or any(each.failed for each in now.clusters[0].units):
             return None
         before = self._results(last.state.project, reading[0][0], checkpoint)
         # The baseline, or what another cluster shows, takes these out of the whole report.
