@@ -138,3 +138,13 @@ def test_a_kustomization_file_is_told_what_it_breaks(audit):
     }
     assert audit(files, "overlays/dev/kustomization.yaml").verdicts == ["error target-port-missing"]
     assert audit({}, "overlays/prod/kustomization.yaml").verdicts == []
+
+
+def test_a_gap_in_the_base_of_a_helmfile_is_not_about_path(audit):
+    files = {
+        "helmfile.yaml": "bases: [base.yaml]\nreleases: [{name: db, inherit: [{template: far}]}]\n",
+        "base.yaml": "templates: {far: {chart: 'oci://example.com/db', namespace: data}}\n",
+        "web/all.yaml": HEALTHY,
+    }
+    assert audit(files).gaps == ["Release/data/db"]
+    assert audit({}, "web").gaps == []

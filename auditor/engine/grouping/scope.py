@@ -13,6 +13,7 @@ from auditor.engine.project.request import Project
 from auditor.model.cluster import grouped
 from auditor.model.gaps import Unreadable
 from auditor.model.resources import Resource
+from auditor.sources.units import Role
 
 
 class Scope:
@@ -110,6 +111,7 @@ class Scope:
             return True
         units = self._entered.units if self._entered else ()
         is_unit = any(loaded.facts and loaded.unit.path == path for loaded in units)
+        is_unit |= any(u.unit.role is Role.DEPLOYER and path in u.includes for u in units)
         return bool(units) and not is_unit and path not in self._project.listing.taken
 
     def _is_written_in_path(self, field: Field) -> bool:
