@@ -1,6 +1,7 @@
 from auditor.api import Cluster, Level, rule
 from auditor.engine.errors import Failures
 from auditor.engine.results.examination import examine
+from auditor.findings.rule import Rule
 from tests.builders import service, text, workload
 
 
@@ -14,12 +15,12 @@ def test_rules_are_taken_one_at_a_time():
                 events.append("taken")
                 yield each
 
-    @rule("a", level=Level.NOTE)
     def check(cluster):
         events.append("run")
         return ()
 
-    examine(Rules([check, check]), Cluster("", ()), None, Failures())
+    rules = Rules(rule(name, level=Level.NOTE)(check) for name in "ab")
+    examine(rules, Cluster("", ()), None, Failures())
     assert events == ["taken", "run", "taken", "run"]
 
 
@@ -39,3 +40,10 @@ def test_a_finding_covers_no_other_object_of_its_template_line(audit):
         }
     )
     assert sorted(run.verdicts) == ["error service-value-invalid", "error target-port-missing"]
+
+
+def test_diff_runs_a_rule_once_on_each_side(diff, monkeypatch):
+    runs, run = [], Rule.run
+    monkeypatch.setattr(Rule, "run", lambda rule, *sides: runs.append(rule.id) or run(rule, *sides))
+    diff([workload(), service()], [workload(), service(type="NodePort")])
+    assert runs.count("target-port-missing") == 2

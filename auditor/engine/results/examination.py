@@ -1,6 +1,7 @@
 """Runs rules on one cluster."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import tee
 
 from msgspec.structs import replace
 
@@ -25,7 +26,7 @@ def examine(
     covered: set[tuple[str, object]] = set()
     for rule in rules:
         with failures.guard(f"rule {rule.id}"):
-            for said in rule.run(cluster, old):
+            for said in _said_by(rule, cluster, old):
                 item = graded(rule, said, cluster) if isinstance(said, Finding) else said
                 if isinstance(item, NotChecked):
                     questions.append(replace(item, gap=sharpened(cluster, item.gap)))
@@ -37,6 +38,24 @@ def examine(
                     findings.append((rule, item))
     kept = [raised for raised in findings if not _is_among(raised, covered)]
     return kept, questions
+
+
+def _said_by(rule: Rule, cluster: Cluster, old: Cluster | None) -> Iterator[Finding | NotChecked]:
+    """`diff` examines a cluster for its findings, and again for its network."""
+    known = _said(cluster)
+    if rule.compares:
+        yield from rule.run(cluster, old)
+    elif rule in known:
+        yield from known[rule]
+    else:
+        first, kept = tee(rule.run(cluster, old))
+        yield from first
+        known[rule] = list(kept)
+
+
+@per_cluster
+def _said(_: Cluster) -> dict[Rule, list[Finding | NotChecked]]:
+    return {}
 
 
 @per_cluster
