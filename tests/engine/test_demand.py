@@ -9,6 +9,7 @@ from ruamel.yaml import YAML, YAMLError
 
 from auditor.engine.grouping import demand
 from auditor.engine.loading import loader
+from auditor.engine.loading.reach import Reach
 from auditor.external.programs import Program
 from tests.builders import ingress, pool, resource, service, text, workload
 from tests.git import git
@@ -154,6 +155,23 @@ def test_a_library_chart_brings_its_users(audit):
     files["charts/lib/Chart.yaml"] = "apiVersion: v2\nname: lib\nversion: 1.0.0\ntype: library\n"
     defined = '{{ define "lib.service" }}\n' + text(TYPO[1]) + "{{ end }}"
     assert audit(files | {"charts/lib/templates/_service.tpl": defined}, "charts/lib").code == 1
+
+
+def test_a_file_that_a_chart_embeds_brings_the_chart(audit):
+    files = charts(web=[WEB[0]]) | {"charts/web/files/service.txt": text(TYPO[1])}
+    files["charts/web/templates/service.yaml"] = '{{ .Files.Get "files/service.txt" }}'
+    assert audit(files, "charts/web/files/service.txt").code == 1
+
+
+def test_a_tools_folder_is_not_searched_for_words(audit, monkeypatch):
+    read, real = [], Reach.text
+    monkeypatch.setattr(Reach, "text", lambda self, path: read.append(path) or real(self, path))
+    files = flux_repository(web=WEB) | {
+        "apps/aspen/node_modules/a.json": "{}",
+        "apps/aspen/a.go": "",
+    }
+    audit(files, "apps/web/all.yaml")
+    assert {path for path in read if path.startswith("apps/aspen/")} == set(folder("aspen"))
 
 
 @pytest.fixture

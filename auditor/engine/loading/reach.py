@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from enum import Enum, auto
 
 from auditor.documents.source import InputError
 from auditor.documents.workspace import join, parent
@@ -12,6 +13,13 @@ from auditor.sources.references import ChartReference, FolderReference
 _CHART_FILES = ("Chart.yaml", "requirements.yaml")
 _LOCAL_DEPENDENCY = re.compile(r"file://([^\s\"']+)")
 _NOT_TEXT = (".md", ".tgz", ".gz", ".png", ".jpg", ".svg")
+_LIKE_MANIFEST = (".yaml", ".yml", ".json", "kustomization")
+
+
+class _Below(Enum):
+    FOLDER = auto()
+    KUSTOMIZATION = auto()
+    CHART = auto()
 
 
 class Reach:
@@ -42,26 +50,33 @@ class Reach:
 
     def _of_one(self, start: str) -> frozenset[str]:
         if start not in self._known:
-            found, pending = set[str](), [(start, False)]
+            found, pending = set[str](), [(start, _Below.FOLDER)]
             while pending:
-                path, is_owned = pending.pop()
+                path, below = pending.pop()
                 if path not in found:
                     found.add(path)
-                    pending += self._next(path, is_owned)
+                    pending += self._next(path, below)
             self._known[start] = frozenset(found)
         return self._known[start]
 
-    def _next(self, path: str, is_owned: bool) -> Iterator[tuple[str, bool]]:
-        """Below a kustomization, another one is read only if it is named."""
-        uses = self._listing.uses
-        if (real := self._workspace.real_path(path)) != path:
-            yield real, is_owned
-        elif self._workspace.is_folder(path):
-            yield from ((named, False) for named in uses.get(path, ()))
-            is_owned = is_owned or path in uses
-            for entry in (join(path, name) for name in self._workspace.names(path)):
-                if not (is_owned and entry in uses and self._workspace.is_folder(entry)):
-                    yield entry, is_owned
+    def _next(self, path: str, below: _Below) -> Iterator[tuple[str, _Below]]:
+        workspace, uses = self._workspace, self._listing.uses
+        if (real := workspace.real_path(path)) != path:
+            yield real, below
+        elif workspace.is_folder(path):
+            yield from ((named, _Below.FOLDER) for named in uses.get(path, ()))
+            names = workspace.names(path)
+            if below is not _Below.CHART and (path in uses or _CHART_FILES[0] in names):
+                below = _Below.CHART if _CHART_FILES[0] in names else _Below.KUSTOMIZATION
+            entries = (join(path, name) for name in names)
+            yield from ((entry, below) for entry in entries if self._is_read(entry, below))
         elif path.endswith(_CHART_FILES):
             names = _LOCAL_DEPENDENCY.findall(self.text(path))
-            yield from ((join(parent(path), name), False) for name in names)
+            yield from ((join(parent(path), name), _Below.FOLDER) for name in names)
+
+    def _is_read(self, entry: str, below: _Below) -> bool:
+        """Though nothing names it."""
+        if not self._workspace.is_folder(entry):
+            return below is _Below.CHART or entry.lower().endswith(_LIKE_MANIFEST)
+        is_apart = below is _Below.KUSTOMIZATION and entry in self._listing.uses
+        return not (is_apart or entry in self._listing.excluded)
