@@ -157,12 +157,6 @@ def test_a_library_chart_brings_its_users(audit):
     assert audit(files | {"charts/lib/templates/_service.tpl": defined}, "charts/lib").code == 1
 
 
-def test_a_file_that_a_chart_embeds_brings_the_chart(audit):
-    files = charts(web=[WEB[0]]) | {"charts/web/files/service.txt": text(TYPO[1])}
-    files["charts/web/templates/service.yaml"] = '{{ .Files.Get "files/service.txt" }}'
-    assert audit(files, "charts/web/files/service.txt").code == 1
-
-
 def test_a_tools_folder_is_not_searched_for_words(audit, monkeypatch):
     read, real = [], Reach.text
     monkeypatch.setattr(Reach, "text", lambda self, path: read.append(path) or real(self, path))
@@ -209,7 +203,14 @@ def test_a_strict_diff_loads_everything(change, runs):
 
 ROUTED = flux_repository(web=WEB, front=[ingress()])
 UNDEPLOYED = flux_repository() | folder("web", *TYPO)
+EMBEDDING = charts(web=[WEB[0]]) | {
+    "charts/web/templates/service.yaml": '{{ .Files.Get "service.txt" }}'
+}
 CHANGES = {
+    "a file that a chart embeds breaks": (
+        EMBEDDING | {"charts/web/service.txt": text(WEB[1])},
+        EMBEDDING | {"charts/web/service.txt": text(TYPO[1])},
+    ),
     "a Service is renamed": (ROUTED, ROUTED | folder("web", *application("site", "shop"))),
     "a folder is deleted": (ROUTED, flux_repository(front=[ingress()])),
     "a faulty folder is deployed": (UNDEPLOYED, flux_repository(web=TYPO)),
