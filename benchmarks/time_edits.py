@@ -85,7 +85,7 @@ class Editor:
             news.cancel()
 
 
-async def measure(folder: Path, edit: Edit, edits: int) -> list[float]:
+async def measure(folder: Path, edit: Edit, edits: int, cache: Path | None = None) -> list[float]:
     """The CPU seconds of each edit. Exits unless the finding comes, stays, and goes again."""
     text = (folder / edit.file).read_text()
     faulty = text.replace(edit.old, edit.new, 1)
@@ -93,9 +93,9 @@ async def measure(folder: Path, edit: Edit, edits: int) -> list[float]:
     at = types.Position(len(before) - 1, len(before[-1]))
     editor, times = Editor(folder / edit.file), []
     client, others = editor.client, set(psutil.Process().children())
-    with tempfile.TemporaryDirectory() as cache:
+    with tempfile.TemporaryDirectory() as empty:
         # Trying other values goes on after the answer, and would be charged to the next edit.
-        environment = os.environ | {"XDG_CACHE_HOME": cache, NO_VARY_VARIABLE: "1"}
+        environment = os.environ | {"XDG_CACHE_HOME": str(cache or empty), NO_VARY_VARIABLE: "1"}
         await client.start_io(sys.executable, "-m", "auditor", "lsp", env=environment)
         (server,) = set(psutil.Process().children()) - others
         capabilities = types.ClientCapabilities()

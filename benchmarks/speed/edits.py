@@ -20,8 +20,10 @@ def _manifests() -> Files:
 
 def _edit(files: Callable[[], Files], edit: Edit, render: Command, bench: Bench) -> Result:
     folder = bench.repository(files)
+    # The cache only shortens the server's start, which is not timed. It has no render of the edit.
+    timing = time_edits.measure(folder, time_edits.Edit(*edit), 1, bench.cache_of(folder))
     try:
-        (seconds,) = asyncio.run(time_edits.measure(folder, time_edits.Edit(*edit), edits=1))
+        (seconds,) = asyncio.run(timing)
     except SystemExit as error:
         raise WrongResultError(error) from None
     return Result(Run(seconds), bench.seconds(folder, [render]))

@@ -47,6 +47,10 @@ class Run(NamedTuple):
     output: str = ""
     errors: str = ""
 
+    @property
+    def rules(self) -> set[str]:
+        return set(_FINDING.findall(self.output))
+
     def exiting(self, *codes: int) -> "Run":
         if self.code not in codes:
             raise WrongResultError(f"exit code {self.code}: {(self.errors or self.output)[-600:]}")

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import excess
+from benchmarks import crowds
 from benchmarks import repositories as plain
-from benchmarks.speed.inputs import charts, flux, overlays, releases, snapshot, stale_nodes
+from benchmarks.speed.inputs import charts, excess, flux, overlays, releases, snapshot, stale_nodes
 from benchmarks.speed.inputs.common import Edit, Fault, Files, Target
 from benchmarks.speed.measuring import Bench, Command, Result, Row, WrongResultError, editing
 
@@ -18,6 +18,7 @@ REPOSITORY_RATIO, AGAIN_SECONDS = 2.5, 1.5
 NARROWED = {"file": ("check", "its unit alone"), "diff": ("diff", "its unit alone, twice")}
 VARIED_RENDERS = 11  # see docs/varied-values.md
 
+_LINEAR = 12  # ten times the time, and room for noise
 _EACH_FILE = "import json, os, yaml\nfor name in os.listdir():\n  file = open(name, 'rb')\n  "
 _LOAD_YAML = "list(yaml.load_all(file, Loader=yaml.CSafeLoader))"
 _PARSE_YAML = "for _ in yaml.parse(file, Loader=yaml.CSafeLoader): pass"
@@ -149,6 +150,14 @@ def _growth(shape: plain.Shape, apps: int, bench: Bench) -> Result:
     return Result(large, small.seconds)
 
 
+def _crowd(shape: plain.Shape, bench: Bench) -> Result:
+    """These are faulty throughout, so the same rules must fire at both sizes."""
+    small, large = (bench.audit(bench.write(shape(n)), "check").exiting(0, 1) for n in (100, 1000))
+    if small.rules != large.rules:
+        raise WrongResultError(f"{sorted(small.rules)} become {sorted(large.rules)}")
+    return Result(large, small.seconds)
+
+
 def _dumps(bench: Bench) -> Result:
     folder = bench.new_folder()
     planted = stale_nodes.write_cluster(folder, nodes=260)
@@ -204,8 +213,11 @@ def on_request() -> Iterator[Row]:
         plain.flux: 50,
     }
     for shape, apps in grown.items():
-        # Ten times the time is linear. The rest is room for noise.
-        yield Row(f"growth/{shape.__name__}", "a tenth of it", partial(_growth, shape, apps), 12)
+        yield Row(
+            f"growth/{shape.__name__}", "a tenth of it", partial(_growth, shape, apps), _LINEAR
+        )
+    for name, shape in crowds.SHAPES.items():
+        yield Row(f"crowds/{name}", "a tenth of it", partial(_crowd, shape), _LINEAR)
     yield Row("dumps", "", _dumps, seconds=60)
     for name, case in (excess.QUICK | excess.SLOW | excess.PASSED_OVER).items():
         yield Row(f"limits/{name}", "", partial(_past_limit, case))

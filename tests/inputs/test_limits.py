@@ -9,7 +9,7 @@ from auditor.external.allowance import Allowance
 from auditor.external.programs import Program
 from auditor.external.renderers import Render, Renderer
 from auditor_plugins.sources.helm import files as chart_files
-from benchmarks.excess import QUICK, SLOW
+from benchmarks.speed.inputs.excess import QUICK, SLOW
 from tests.builders import TYPO, config_map, text
 from tests.inputs.samples import sample
 
