@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from auditor.api import ChartReference, Field, LoadContext, SourceFile, Version
 from auditor.documents.fields import is_unresolved
@@ -96,9 +96,7 @@ class Release:
             if name.endswith((".yaml", ".yml", ".json", ".tpl"))
         }
         written = _significant_lines(self.output.text) if manifests else set()
-        return {
-            name: file for name, file in manifests.items() if _is_written(file.source.text, written)
-        }
+        return {name: file for name, file in manifests.items() if _is_written(file, written)}
 
 
 def render(reference: ChartReference, layout: Layout, context: LoadContext) -> Release:
@@ -195,8 +193,13 @@ def _significant_lines(text: str) -> set[str]:
     return {line for line in lines if line and not line.startswith(("#", "---"))}
 
 
-def _is_written(text: str, written: set[str]) -> bool:
-    lines = _significant_lines(text)
+@lru_cache(maxsize=64)
+def _lines_of(file: ChartFile) -> set[str]:
+    return _significant_lines(file.source.text)
+
+
+def _is_written(file: ChartFile, written: set[str]) -> bool:
+    lines = _lines_of(file)
     if any("{{" in line for line in lines - written):  # `tpl` may change or drop any line
         return any(line.startswith("kind:") for line in lines & written)
     return bool(lines) and lines <= written

@@ -50,15 +50,16 @@ def _callers_of_missing(layout: Layout, job: Job) -> tuple[str, ...]:
     missing = {name for text in texts.values() for name in CALL.findall(text)} - defined
     stub = "{{ define %s }}" + _TRACE + ": a{{ end }}"
     stubs = {_STUBS: "".join(stub % json.dumps(name) for name in sorted(missing)).encode()}
-    failing: set[str] = set()  # for a cause that only a true render tells
+    # Definitions are slow to render. Why a template fails even so, only a true render tells.
+    left_out = set(layout.definitions)
     for _ in range(MAX_FAILED_RENDERS):
-        files = job.with_files(_blanks(layout, failing)).files
+        files = job.with_files(_blanks(layout, left_out)).files
         # Helm runs the notes too, but does not print them.
         notes = {name + _COPY: files[name] for name in texts if name.endswith("NOTES.txt")}
         output = job.with_files({**files, **stubs, **notes}).raw().run()
-        if not (name := _failing(layout, output)) or name in failing:
+        if not (name := _failing(layout, output)) or name in left_out:
             break
-        failing.add(name)
+        left_out.add(name)
     callers = texts.keys() & {_name(layout, at) for at, text in output.parts if _TRACE in text}
     # Another template may fail through one that it includes by its path, as for a checksum.
     others = "".join(text for name, text in texts.items() if name not in callers)

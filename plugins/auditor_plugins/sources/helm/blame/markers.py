@@ -29,9 +29,6 @@ class Templates:
 
     def __init__(self, release: Release) -> None:
         self._release = release
-        self._files = release.layout.templates | {
-            name: file for name, file in release.emitted_files.items() if b"{{" in file.data
-        }
         self._renders: dict[bool, dict[str, list[_Line]]] = {}
         self._alignments: dict[tuple[str, str], tuple[list[_Line], dict[int, int]]] = {}
 
@@ -57,6 +54,11 @@ class Templates:
             return []
         own = rest[0][1] or following[:1]
         return list(dict.fromkeys([*own, *_callers(following[0], following[1:])]))
+
+    @cached_property
+    def _files(self) -> dict[str, ChartFile]:
+        emitted = self._release.emitted_files.items()
+        return self._release.layout.templates | {n: f for n, f in emitted if b"{{" in f.data}
 
     @cached_property
     def _statements(self) -> dict[ChartFile, list[Statement]]:
