@@ -117,9 +117,9 @@ class Unit(Struct, frozen=True, eq=False):
 
     An install goes to its `environment`, else to the one that its `folder` or `path` names.
 
-    Two hints save loading what is never deployed in that form. A further unit `takes` the folders
-    that it will read. A discovered one that is slow to load has an `outline`, which runs no program
-    and yields its `Includes` and its objects as they are written.
+    Two hints save loading what is never deployed in that form. A unit `takes` the paths that it
+    will read. A discovered one that is slow to load has an `outline`, which runs no program and
+    yields its `Includes` and its objects as they are written.
     """
 
     kind: str

@@ -5,7 +5,7 @@ import pytest
 from auditor.engine.loading.loader import Loader
 from auditor.external.programs import Program
 from tests.builders import text
-from tests.deployers.gitops import FAULTY, MISSING, UNPLACED, application, kustomization
+from tests.deployers.gitops import CHART, FAULTY, MISSING, UNPLACED, application, kustomization
 
 APPS = ("one", "two", "three")
 FOR_CHILDREN = {
@@ -29,11 +29,11 @@ def builds(monkeypatch):
 
 @pytest.fixture
 def overlays(monkeypatch):
-    """The discovered kustomizations that are loaded in full."""
+    """The discovered kustomizations and charts that are loaded in full."""
     paths, real = [], Loader._load
 
     def load(loader, unit, *rest):
-        paths.extend([unit.path] if unit.kind == "kustomization" else ())
+        paths.extend([unit.label] if unit.kind in ("kustomization", "chart") else ())
         return real(loader, unit, *rest)
 
     monkeypatch.setattr(Loader, "_load", load)
@@ -91,6 +91,13 @@ def test_only_a_folder_that_no_application_names_is_built_by_itself(audit, overl
     listed = {f"{name}.yaml": text(application(name, f"apps/{name}")) for name in APPS[:2]}
     run = audit(folder("argo", listed) | apps())
     assert (run.verdicts, overlays) == (MISSING, ["apps/three", "argo"])
+
+
+def test_a_chart_is_not_rendered_by_itself_in_a_form_that_is_deployed(audit, overlays):
+    values = {f"charts/web/values-{name}.yaml": "port: nope" for name in ("prod", "qa")}
+    web = application("web", "charts/web", helm={"valueFiles": ["values-prod.yaml"]})
+    run = audit(CHART | values | {"web.yaml": text(web)})
+    assert (MISSING[0] in run.verdicts, overlays) == (True, ["charts/web (qa)"])
 
 
 def test_a_folder_that_is_named_and_then_patched_away_is_still_audited(audit):

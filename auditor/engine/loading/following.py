@@ -39,7 +39,9 @@ def _rounds(
     """
     further: list[Loaded] = []
     seen: list[set[_Key]] = [set()]
-    starting = _completing(loader, starting, _outermost(loader, starting, options))
+    # One that shows no objects is a chart, which an object that is still to come may name.
+    first = [loaded for loaded in _outermost(loader, starting, options) if loaded.resources]
+    starting = _completing(loader, starting, first)
     while len(seen) <= _MAX_ROUNDS:
         current = _replacing(starting, further)
         units = _asked(loader, [loaded for loaded in current if not loaded.is_outline], options)
@@ -168,8 +170,9 @@ def survey(loader: Loader, discovered: Sequence[Loaded], options: Options) -> Su
     closure = _closure(reach)
     starts, kept = _starts(closure), {identity(loaded.unit) for loaded in everything}
     candidates = _starting(discovered)
+    above = {folder for start in starts for folder in with_parents(start)}
     outlines = (loaded for loaded in candidates if loaded.is_outline)
-    needed = [u for u in outlines if identity(u.unit) in kept or starts & u.includes]
+    needed = [u for u in outlines if identity(u.unit) in kept or not above.isdisjoint(u.includes)]
     candidates = _completing(loader, candidates, needed)
 
     def holders(sources: set[str]) -> set[Loaded]:

@@ -171,7 +171,9 @@ class Loader:
         """Discovered units and installs. One that has an outline is not loaded any further."""
         for unit in units:
             if unit.outline and unit not in self._outlines and not self._stand_in(unit):
-                self._outlines[unit] = Unit(f"{unit.kind} outline", unit.path, unit.outline)
+                self._outlines[unit] = replace(
+                    unit, kind=f"{unit.kind} outline", load=unit.outline, role=Role.PLAIN
+                )
         loaded = self.load([self._outlines.get(u, u) for u in units], options, further=False)
         return [
             self._waiting.setdefault(
@@ -217,7 +219,11 @@ class Loader:
 
     def _stand_in(self, unit: Unit) -> list[object] | None:
         """A unit with an outline is spared as a whole, and any other by its references."""
-        return self.sparing.stand_in(unit, [unit.path]) if self.sparing and unit.outline else None
+        return (
+            self.sparing.stand_in(unit, unit.takes or [unit.path])
+            if self.sparing and unit.outline
+            else None
+        )
 
     def _is_uncommitted(self, fact: object) -> bool:
         """Flux and Argo CD read from git, and so never see an ignored file."""

@@ -2,14 +2,15 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase, translate
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 
 from msgspec import Struct
 
 from auditor.api import Cluster, Field, Gap, InputError, Resource, Workspace, parse_embedded
 from auditor.documents.workspace import is_within, join, parent
+from auditor.model.cluster import per_cluster
 from auditor.model.gaps import Unreadable
 from auditor.sources.references import Artifact, Exclusion, content_key
 
@@ -192,7 +193,17 @@ def find_packing(cluster: Cluster, owner: Resource, reference: Field) -> Packing
     """`None` if the input does not show it. Sources of one name may differ by cluster."""
     if reference["kind"].text != _KIND:
         return None
-    name, namespace = reference["name"].text, reference["namespace"].text or owner.namespace
+    return _packings(cluster)(
+        reference["name"].text, reference["namespace"].text or owner.namespace
+    )
+
+
+@per_cluster
+def _packings(cluster: Cluster) -> Callable[[str, str | None], Packing | None]:
+    return cache(partial(_packing_of, cluster))
+
+
+def _packing_of(cluster: Cluster, name: str, namespace: str | None) -> Packing | None:
     specs = [source.spec for source in cluster.named_in(_KIND, name, namespace)]
     found = [_packing({key: spec[key] for key in _SETTINGS}) for spec in specs] or [
         _patched(instance)

@@ -19,17 +19,18 @@ from auditor.api import (
     Workspace,
 )
 from auditor.documents.parsing import parse_one
-from auditor.documents.workspace import join, parent
+from auditor.documents.workspace import join, parent, with_parents
 from auditor.model.appliers import HELM
 from auditor.model.gaps import Unreadable
 from auditor.sources.references import KUSTOMIZATION_FILES, content_key
-from auditor.sources.units import Blanks
+from auditor.sources.units import Blanks, Includes, given
 from auditor_plugins.sources.helm.blanks import Filling
 from auditor_plugins.sources.helm.loose_values import values_units
 from auditor_plugins.sources.helm.schema import RefusedValues
 from auditor_plugins.sources.helm.values_sets import is_test, sort_files, values_sets
 
 _OWN_FOLDERS = ("templates/", "crds/", "charts/", "ci/")
+_MANIFESTS = (".yaml", ".yml", ".json")
 _ROLE_TASKS = re.compile(r"(?:(.*)/)?tasks/main\.ya?ml")
 _OWN_FILE = re.compile(r"(Chart|requirements)\.(yaml|lock)|values([-.][^/]+)?\.(ya?ml|json)")
 
@@ -54,10 +55,13 @@ def discover(tree: Tree) -> list[Unit]:
             if posixpath.basename(name) not in KUSTOMIZATION_FILES
         )
     units, listed = list[Unit](), list(files.doubtful)
+    # Only a render shows which of a chart's other manifests it hands out as they are.
+    loose = {f for path in tree.files if path.endswith(_MANIFESTS) for f in with_parents(path)}
     for folder in sorted(applications):
         own = files.values.get(folder, [])
         sets = values_sets(own)
-        units += _units(folder, sets, files.likely.get(folder, []))
+        for unit in _units(folder, sets, files.likely.get(folder, [])):
+            units.append(unit if folder in loose else _outlined(unit, sets.get(unit.variant, ())))
         used = {path for paths in sets.values() for path in paths}
         listed += (file.path for file in own if file.path not in used)
     return [*units, *values_units(listed), *values_units(files.unused, advisory=True)]
@@ -93,6 +97,12 @@ def _units(
     for variant, reference in references.items():
         load = partial(_load, reference)
         yield Unit("chart", folder, load, Role.PACKAGE, variant, revision, applier=HELM)
+
+
+def _outlined(unit: Unit, values: Sequence[str]) -> Unit:
+    """A chart that is deployed is never rendered with its defaults."""
+    takes = (unit.path, *values)
+    return replace(unit, takes=takes, outline=given([Includes(frozenset(takes))]))
 
 
 def _load(reference: ChartReference, context: LoadContext) -> Sequence[object]:
