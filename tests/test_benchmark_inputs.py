@@ -43,3 +43,9 @@ def test_only_exactly_the_planted_faults_count(write, cli, planted):
 def test_a_row_holds_within_either_limit(seconds, floor, holds):
     row = Row("edit", "a render", None, ratio=3, seconds=0.5)
     assert table.cells(row, [Result(Run(seconds), floor)])[5:7] == ["3x or 0.5 s", holds]
+
+
+def test_a_misspelt_row_is_not_passed_over(capsys):
+    with pytest.raises(SystemExit):
+        table.main(["plain", "fluxx"])
+    assert "no row is named `fluxx`" in capsys.readouterr().err

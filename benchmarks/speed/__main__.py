@@ -57,18 +57,8 @@ def _compile() -> None:
             compileall.compile_dir(folder, quiet=1)
 
 
-def _chosen(options: argparse.Namespace) -> list[Row]:
-    def is_named(row: Row) -> bool:
-        return any(f"/{part}/" in f"/{row.name}/" for part in options.rows)
-
-    if options.checkout:
-        usual, further = list(checkouts.rows(options.checkout, options.file)), []
-    else:
-        usual, further = [*rows.usual(), *edits.rows()], list(rows.on_request())
-    if not options.rows:
-        return usual
-    # `flux` means the usual rows on Flux, and `growth/flux` the other.
-    return list(filter(is_named, usual)) or list(filter(is_named, further))
+def _named(part: str, among: Sequence[Row]) -> list[Row]:
+    return [row for row in among if f"/{part}/" in f"/{row.name}/"]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -84,9 +74,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.error(f"{options.checkout} is not a folder")
     if options.file and not (options.checkout and (options.checkout / options.file).is_file()):
         parser.error("--file must name a file in the folder of --checkout")
-    if not (chosen := _chosen(options)):
-        names = [row.name for row in (*rows.usual(), *edits.rows(), *rows.on_request())]
-        parser.error(f"no such row; there are {', '.join(names)}")
+    if options.checkout:
+        usual, further = list(checkouts.rows(options.checkout, options.file)), []
+    else:
+        usual, further = [*rows.usual(), *edits.rows()], list(rows.on_request())
+    chosen = [] if options.rows else usual
+    for part in options.rows:
+        # `flux` means the usual rows on Flux, and `growth/flux` the other.
+        if not (named := _named(part, usual) or _named(part, further)):
+            names = ", ".join(row.name for row in usual + further)
+            parser.error(f"no row is named `{part}`; there are {names}")
+        chosen += [row for row in named if row not in chosen]
     _compile()
     print(_line(_COLUMNS), _line("-" * width for width in _COLUMNS.values()), sep="\n")
     code = 0
