@@ -110,7 +110,10 @@ class _Translator:
         if _BARE.match(code) or head is None:
             return f"{left}{code}{right}"
         keyword, variables = head["keyword"] or "", head["variables"] or ""
-        value = self._pipeline(iter(_TOKEN.findall(code[head.end() :])))
+        try:
+            value = self._pipeline(iter(_TOKEN.findall(code[head.end() :])))
+        except RecursionError:
+            value = f'"{UNKNOWN}"'
         right = "\n" * code.count("\n") + f" {right}"
         if keyword.startswith(("template", "block")) or (variables and not keyword):
             return f"{left} {keyword} {variables} {value}{right}"

@@ -161,6 +161,7 @@ class _Make:
                 raise TooLongError
             is_long = text[start + 1 : start + 2] in ("(", "{")
             end = closing(text, start + 1) if is_long else start + 1
+            self._expansions += (end - start) // 100  # nested ones are scanned again
             inner = text[start + 2 : end] if is_long else text[end : end + 1]
             value = "$" if inner in ("$", "") else self._reference(inner, variables, inside)
             parts += [text[index:start], value]

@@ -92,7 +92,8 @@ def _substitution(pattern: str, replacement: str, flags: str, is_extended: bool)
         return re.sub(r"&|\\(.)", lambda m: escapes.get(m[1] or "0", m[1]), replacement)
 
     def apply(line: str) -> tuple[str, Sequence[Field]]:
-        is_long = len(line) > MAX_LENGTH
+        # Each character may be replaced, and each `&` repeats what matched.
+        is_long = len(line) > MAX_LENGTH or len(line) * len(replacement) > 100 * MAX_LENGTH
         return line if is_long else compiled.sub(replaced, line, count=int("g" not in flags)), ()
 
     return Edit("sed", repr((pattern, replacement, flags)), apply)
