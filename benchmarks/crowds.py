@@ -3,7 +3,7 @@
 import json
 import random
 import string
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from benchmarks.repositories import Files, Shape
@@ -12,6 +12,7 @@ Object = dict[str, Any]
 SHAPES: dict[str, Shape] = {}
 
 _SHARED = {"tier": "backend"}
+_NETWORKING, _GATEWAYS = "networking.k8s.io/v1", "gateway.networking.k8s.io/v1"
 
 
 def names(count: int) -> list[str]:
@@ -49,21 +50,17 @@ def ingress(name: str, backend: str, host: str = "") -> Object:
     to = {"service": {"name": backend, "port": {"number": 80}}}
     paths = [{"path": "/", "pathType": "Prefix", "backend": to}]
     rules = [{"host": host or f"{name}.example.org", "http": {"paths": paths}}]
-    return _object("networking.k8s.io/v1", "Ingress", name, {"rules": rules})
+    return _object(_NETWORKING, "Ingress", name, {"rules": rules})
 
 
-def policy(name: str, pods: Object, peer: Object, port: int = 8080) -> Object:
+def policy(name: str, pods: Object, peer: Object, port: object = 8080) -> Object:
     rule = {"from": [{"podSelector": {"matchLabels": peer}}], "ports": [{"port": port}]}
     spec = {"podSelector": {"matchLabels": pods} if pods else {}, "ingress": [rule]}
-    return _object("networking.k8s.io/v1", "NetworkPolicy", name, spec)
+    return _object(_NETWORKING, "NetworkPolicy", name, spec)
 
 
 def _caller(name: str, host: str) -> Object:
     return deployment(name, env=[{"name": "API_URL", "value": f"http://{host}.shop.svc"}])
-
-
-def _stream(objects: Iterable[Object]) -> str:
-    return "---\n".join(f"{json.dumps(each, indent=1)[2:-2]}\n" for each in objects)
 
 
 def _for_each_app(app: Callable[[str], list[Object]]) -> Shape:
@@ -151,6 +148,18 @@ def policies_for_all_pods_that_block(name: str) -> list[Object]:
 
 
 @_for_each_app
+def egress_policies_for_all_pods(name: str) -> list[Object]:
+    rule = {"to": [{"podSelector": {"matchLabels": {"app": name}}}], "ports": [{"port": 8080}]}
+    own = _object(_NETWORKING, "NetworkPolicy", name, {"podSelector": {}, "egress": [rule]})
+    return [_caller(name, names(1)[0]), service(name), own]
+
+
+@_for_each_app
+def port_typos_in_policies_for_all_pods(name: str) -> list[Object]:
+    return [deployment(name), service(name), policy(name, {}, {"app": name}, "htpt")]
+
+
+@_for_each_app
 def policies_that_admit_all_pods(name: str) -> list[Object]:
     return [deployment(name), service(name), policy(name, {"app": name}, _SHARED)]
 
@@ -172,6 +181,31 @@ def backend_typos(name: str) -> list[Object]:
 
 
 @_for_each_app
+def route_typos(name: str) -> list[Object]:
+    listeners = [{"name": "web", "port": 80, "protocol": "HTTP"}]
+    gateway = _object(_GATEWAYS, "Gateway", name, {"gatewayClassName": "a", "listeners": listeners})
+    rules = [{"backendRefs": [{"name": name, "port": 80}]}]
+    spec = {"parentRefs": [{"name": misspelt(name)}], "rules": rules}
+    return [deployment(name), service(name), gateway, _object(_GATEWAYS, "HTTPRoute", name, spec)]
+
+
+@_for_each_app
+def monitors_for_all_services(name: str) -> list[Object]:
+    own = service(name)
+    own["metadata"]["labels"] = _SHARED
+    spec = {"selector": {"matchLabels": _SHARED}, "endpoints": [{"port": "http"}]}
+    monitor = _object("monitoring.coreos.com/v1", "ServiceMonitor", name, spec)
+    return [deployment(name), own, monitor, policy(name, {"app": name}, _SHARED)]
+
+
+@_for_each_app
+def misses_among_remote_charts(name: str) -> list[Object]:
+    chart = {"spec": {"chart": name, "sourceRef": {"kind": "HelmRepository", "name": "charts"}}}
+    release = _object("helm.toolkit.fluxcd.io/v2", "HelmRelease", name, {"chart": chart})
+    return [release, _caller(name, name[::-1]), service(name[1:], {"app": name[::-1]})]
+
+
+@_for_each_app
 def one_host(name: str) -> list[Object]:
     return [deployment(name), service(name), ingress(name, name, "shop.example.org")]
 
@@ -188,7 +222,12 @@ def one_node_port(name: str) -> list[Object]:
 
 @_for_each_app
 def one_address(name: str) -> list[Object]:
-    return [deployment(name), service(name, type="LoadBalancer", loadBalancerIP="192.0.2.1")]
+    own = service(name, type="LoadBalancer", loadBalancerIP="192.0.2.1")
+    addresses = {"addresses": ["192.0.2.0/24"]}
+    pool = _object(
+        "metallb.io/v1beta1", "IPAddressPool", "a", addresses, namespace="metallb-system"
+    )
+    return [deployment(name), own, *[pool] * (name == names(1)[0])]
 
 
 @_for_each_app
@@ -214,6 +253,29 @@ def selector_typos_in_list(apps: int) -> Files:
 @_shape
 def selector_typos_on_one_line(apps: int) -> Files:
     yield "all.json", json.dumps(_listed(apps))
+
+
+@_shape
+def numbered_typos_in_files(apps: int) -> Files:
+    """Siblings, with no namespace, each in a folder of its own."""
+    for name in (f"shop-app-{number}" for number in range(apps)):
+        for each in (
+            deployment(name),
+            service(name, {"app": f"s{name}"}),
+            ingress(name, f"x{name}"),
+        ):
+            del each["metadata"]["namespace"]
+            yield f"{name}/{each['kind']}.json", json.dumps(each)
+
+
+@_shape
+def typos_in_each_namespace(apps: int) -> Files:
+    objects = deployment("web"), service("web", {"app": "wbe"}), ingress("web", "api")
+    for name in names(apps):
+        yield (
+            f"{name}.json",
+            json.dumps(objects).replace("shop", name).replace("web.ex", f"{name}.ex"),
+        )
 
 
 @_shape

@@ -1,6 +1,7 @@
 """Replaces spans of a file, and leaves every other byte as it is."""
 
 from collections.abc import Iterable
+from itertools import groupby
 
 from msgspec import Struct
 
@@ -24,15 +25,16 @@ def edited(data: bytes, replacements: Iterable[Replacement]) -> bytes | None:
     except UnicodeDecodeError:
         return None
     spans = {(r.location.line, r.location.column, r.location.text, r.text) for r in replacements}
-    free_until: dict[int, int] = {}
-    for number, column, old, new in sorted(spans, reverse=True):
+    for number, own in groupby(sorted(spans), lambda span: span[0]):
         line = lines[number - 1].decode(errors=errors) if number <= len(lines) else ""
-        start = column - 1 + line.startswith("\ufeff")
-        end = start + len(old)
-        if line[start:end] != old or end > free_until.get(number, end):
-            return None
-        lines[number - 1] = (line[:start] + new + line[end:]).encode(errors=errors)
-        free_until[number] = start
+        pieces, done = [], 0
+        for _, column, old, new in own:
+            start = column - 1 + line.startswith("\ufeff")
+            if start < done or line[start : start + len(old)] != old:
+                return None
+            pieces += line[done:start], new
+            done = start + len(old)
+        lines[number - 1] = "".join([*pieces, line[done:]]).encode(errors=errors)
     return _recoded(b"".join(lines), "utf-8", codec, errors)
 
 

@@ -4,6 +4,7 @@ Nothing should rest on it. It is for a message that quotes too much, such as a p
 """
 
 import re
+from functools import lru_cache
 
 _SECRET_WORD = (
     r"(?:pass(?:w(?:or)?d|phrase)?|pwd|secret|token|credentials?|authorization"
@@ -25,6 +26,7 @@ _CREDENTIALS = (
 )
 
 
+@lru_cache(4096)  # Labels and remedies recur.
 def may_hold_credential(text: str) -> bool:
     """Far quicker than looking for each kind."""
     return re.search(rf"(?i)@|{_SECRET_WORD}|ENC\[|_VAULT|[0-9a-f]{{66}}", text) is not None

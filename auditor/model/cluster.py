@@ -8,6 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from msgspec import Struct
 
 from auditor.documents.fields import Field
+from auditor.model.candidates import Candidates
 from auditor.model.doubts import AtVersion
 from auditor.model.gaps import Gap
 from auditor.model.invocation import Invocation
@@ -39,6 +40,7 @@ class Cluster:
         self.complete = complete
         self._facts: dict[type, list[Any]] = defaultdict(list)
         self._derived: dict[object, Any] = {}
+        self._gaps_in: dict[str | None, Candidates[Gap]] = {}
         self._invocations: dict[Container, Invocation] = {}
         for fact in facts:
             self._facts[type(fact)].append(fact)
@@ -192,14 +194,20 @@ class Cluster:
         self, kind: str, namespace: str | None = None, name: str | None = None
     ) -> Gap | None:
         """The narrowest gap that may supply such an object."""
-        gaps = self.gaps_in(namespace)
+        gaps = self.gaps_for(kind, namespace)
         return next((gap for gap in gaps if gap.may_supply(kind, namespace, name)), None)
 
-    def gaps_in(self, namespace: str | None) -> Sequence[Gap]:
+    def gaps_for(self, kind: str, namespace: str | None) -> Candidates[Gap]:
+        """Those that may supply such an object under some name, narrowest first."""
+        return self.gaps_in(namespace).where(Gap.may_supply, kind, namespace)
+
+    def gaps_in(self, namespace: str | None) -> Candidates[Gap]:
         """The gaps that reach into a namespace, narrowest first."""
-        if namespace is None:
-            return self._narrowest_gaps_first
-        return [*self._gaps_by_namespace.get(namespace, ()), *self._gaps_by_namespace.get(None, ())]
+        if namespace not in self._gaps_in:
+            own, wide = (self._gaps_by_namespace.get(each, []) for each in (namespace, None))
+            found = self._narrowest_gaps_first if namespace is None else own + wide
+            self._gaps_in[namespace] = Candidates(found)
+        return self._gaps_in[namespace]
 
     @cached_property
     def _narrowest_gaps_first(self) -> list[Gap]:

@@ -56,7 +56,7 @@ class PolicyPort(Struct, frozen=True):
         return self.protocol in ("", protocol)
 
 
-class PolicyRule(Struct, frozen=True):
+class PolicyRule(Struct, frozen=True, eq=False):
     """Acts on any of the peers with any of the ports. No peers means all, and so does no ports.
 
     `peers_at` and `ports_at` are where they are listed. `condition` must hold of the policy's own

@@ -1,7 +1,9 @@
 """Quotes a source line: its keys, the text that a finding needs, and `…` for all the rest."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -36,6 +38,7 @@ _LITERAL = re.compile(
     r"""|"(?:[^"\\]|\\.)*"?|'[^']*'?|`[^`]*`?|(?<![\w.])\d\w*"""
 )
 _PUNCTUATION = re.compile(r"""[\s:=,;./|>{}\[\]"'-]{0,16}""")
+_BLANKS = re.compile(r"\s+")
 _GAP_START = re.compile(r"""["'\]}]{0,4}[,;:=/?]?\s{0,4}[{\[<]{0,3}(?:# ?)?["']?""")
 _GAP_END = re.compile(r"""(?:[,@/]?\s?[{\[]*["']?|["']?[\]}>]*,?)$""")
 
@@ -60,7 +63,7 @@ def quote(at: Location, needed: tuple[str, ...], label: str = "") -> Quote:
         start, end = (start + offset for offset in inner[0])
     text, first, last = "", None, 0
     for low, high, shown in _pieces(line, kept):
-        is_whole = shown == line[low:high]
+        is_whole = len(shown) == high - low and line.startswith(shown, low)
         if first is None and start < high:
             first = len(text) + (start - low if is_whole else 0)
         if low < end:
@@ -140,20 +143,30 @@ def _pieces(line: str, kept: Iterable[Span]) -> Iterator[tuple[int, int, str]]:
 
 def _gap(line: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
     """Only the punctuation at its two ends stays."""
-    if _PUNCTUATION.fullmatch(line, start, end) or line[start:end].isspace():
+    if _PUNCTUATION.fullmatch(line, start, end) or _BLANKS.fullmatch(line, start, end):
         yield start, end, line[start:end]
         return
     low = _GAP_START.match(line, start, end).end()  # type: ignore[union-attr]
     high = _GAP_END.search(line, max(low, end - 8), end).start()  # type: ignore[union-attr]
     closing = ""
     for mark in "\"'":
-        if line.count(mark, low, high) % 2:  # keep the quotes in pairs
+        if _is_odd(line, mark, low, high):  # keep the quotes in pairs
             if line.endswith(mark, start, low):
                 low -= 1
             elif line.startswith(mark, high, end):
                 high += 1
-            elif line.count(mark, 0, low) % 2:
+            elif _is_odd(line, mark, 0, low):
                 closing = mark
     yield start, low, line[start:low]
     yield low, high, "…" * (low < high) + closing
     yield high, end, line[high:end]
+
+
+def _is_odd(line: str, mark: str, start: int, end: int) -> bool:
+    places = _places(line, mark)
+    return start < end and (bisect_left(places, end) - bisect_left(places, start)) % 2 == 1
+
+
+@lru_cache(8)  # A long line is quoted for many findings.
+def _places(line: str, mark: str) -> list[int]:
+    return [found.start() for found in re.finditer(mark, line)]

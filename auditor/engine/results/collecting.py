@@ -11,6 +11,7 @@ from auditor.documents.source import Location, Precision
 from auditor.documents.workspace import is_within
 from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.grouping.scope import Scope
+from auditor.engine.loading.loader import Loaded
 from auditor.engine.results.edits import place_edit
 from auditor.engine.results.field_names import field_name
 from auditor.engine.results.grading import assumption_of, flags_of, may_be_doubted, reported_level
@@ -22,6 +23,7 @@ from auditor.findings.needed import Needs
 from auditor.findings.report import Place, Result
 from auditor.findings.rule import OldLabel, Rule
 from auditor.model.doubts import AtVersion
+from auditor.model.gaps import Gap
 from auditor.model.resources import object_id
 from auditor.sources.units import Blanks, Role
 
@@ -33,6 +35,7 @@ class Results:
         self._repeats: Counter[tuple[object, ...]] = Counter()
         self._suppressed: set[tuple[object, ...]] = set()
         self._guessed_members: dict[str, set[str]] = {}
+        self._open: dict[Loaded, tuple[list[Blanks], Gap | None]] = {}
         self.doubted: list[tuple[Assembled, Finding]] = []
 
     @property
@@ -49,15 +52,21 @@ class Results:
     def open_question(self, assembled: Assembled, found: Finding) -> NotChecked | None:
         """What a finding comes to if it rests on a value that is blank, or may be overridden."""
         owner = self._scope.owner(assembled, found.at.field)
-        for fact in owner.facts if owner else ():
-            if type(fact) is Blanks and (gap := fact.gap_at(found.at.field)):
+        for blanks in self._left_open(owner)[0]:
+            if gap := blanks.gap_at(found.at.field):
                 return NotChecked(gap.subject, f"whether {found.message}", gap, found.at.field)
         for field in (label.field for label in (found.at, *found.related)):
-            owner = self._scope.owner(assembled, field)
-            gap = next((gap for gap in owner.gaps if gap.hides_values), None) if owner else None
+            gap = self._left_open(self._scope.owner(assembled, field))[1]
             if gap and field.trail() and not (field.on_key and _is_exact(field.locate())):
                 return NotChecked(gap.subject, f"whether {found.message}", gap, found.at.field)
         return None
+
+    def _left_open(self, unit: Loaded | None) -> tuple[list[Blanks], Gap | None]:
+        """Its values that are blank, and the gap that may override any."""
+        if unit and unit not in self._open:
+            blanks = [fact for fact in unit.facts if type(fact) is Blanks]
+            self._open[unit] = blanks, next((gap for gap in unit.gaps if gap.hides_values), None)
+        return self._open[unit] if unit else ([], None)
 
     def add(self, assembled: Assembled, rule: Rule, forced: Level | None, found: Finding) -> None:
         field = found.at.field

@@ -34,6 +34,7 @@ class Suppressions:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._used: set[tuple[str, int, str]] = set()
+        self._comments: dict[tuple[SourceFile, int], list[_Ignore]] = {}
         self._annotations: list[Field] = []
         self._resources: list[Resource] = []
         self._has_unread_units = False
@@ -50,7 +51,10 @@ class Suppressions:
         """`locations` are the blamed line and those that feed it, such as a chart's values."""
         root = field.document.root
         ignores = list(_in_annotation(root["metadata"]["annotations"][ANNOTATION]))
-        ignores += (ignore for location in locations for ignore in _comments_at(location))
+        for at in locations:
+            if (at.source, at.line) not in self._comments:  # Minified JSON is one long line.
+                self._comments[at.source, at.line] = list(_comments_at(at))
+            ignores += self._comments[at.source, at.line]
         for entry in self._project.config.ignores:
             if _covers(entry, object_id(root), [at.path for at in locations]):
                 ignores += ((entry.at, name) for name in entry.rules)

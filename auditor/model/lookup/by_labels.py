@@ -115,8 +115,8 @@ class _Search(Generic[L]):
         return next(known, None)
 
     def any_gap(self) -> Gap | None:
-        gaps = [gap for gap in self._gaps if self._is_named_like(gap)]
-        return next(iter(gaps or (() if self._has_own_holder() else self._gaps)), None)
+        named = next(filter(self._is_named_like, self._gaps), None)
+        return named or (self._gaps[0] if self._gaps and not self._has_own_holder() else None)
 
     def near_miss(self, gap: Gap | None) -> Miss | None:
         if self._labelled_otherwise:
@@ -165,8 +165,7 @@ class _Search(Generic[L]):
         kind, namespace = self._index.kind, self._namespace
         return [
             gap
-            for gap in self._cluster.gaps_in(namespace)
-            if gap.may_supply(kind, namespace)
+            for gap in self._cluster.gaps_for(kind, namespace)
             if gap.is_open or gap.may_supply_pods(namespace, self._pairs)
         ]
 

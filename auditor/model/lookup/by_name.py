@@ -119,7 +119,8 @@ class _Search:
         cluster, kind, namespace = self._cluster, self._kind, self._namespace
         if self._habits.on_request:
             return cluster.gap_for(kind, namespace) or gaps.mentioning(cluster, kind, namespace)
-        able = [g for g in cluster.gaps_in(namespace) if g.may_supply(kind, namespace, self._name)]
+        of_kind = cluster.gaps_for(kind, namespace)
+        able = [gap for gap in of_kind if gap.may_supply(kind, namespace, self._name)]
         gap = next(filter(self._is_named_like, able), None)
         if able and not gap and not self._has_own_workload():
             gap = able[0]

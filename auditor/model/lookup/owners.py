@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
+from operator import attrgetter
 
 from auditor.documents.derived import combine
 from auditor.documents.fields import Field
@@ -14,12 +15,14 @@ from auditor.model.near_miss import is_typo
 from auditor.model.resources import Resource
 from auditor.model.workloads import Spread, Workload
 
+_LABELLED = attrgetter("labelled")
+
 
 def misspelt_owner(
     cluster: Cluster, entries: Mapping[str, Field], namespace: str | None, gap: Gap | None
 ) -> NearMiss | None:
     """The custom resource whose name the selector nearly has. With a `gap`, no fix is sure."""
-    for operated in cluster.gaps_in(namespace):
+    for operated in cluster.gaps_in(namespace).where(_LABELLED):
         for key, name in operated.labelled:
             if key in entries and is_typo(entries[key].text, name):
                 owner = next(item for item in cluster.resources if item.id == operated.subject)
@@ -34,7 +37,7 @@ def unlabelled_by_owner(
     """The custom resource that the selector names, if its pods lack one of the other keys."""
     named = [
         (operated, key)
-        for operated in cluster.gaps_in(namespace)
+        for operated in cluster.gaps_in(namespace).where(_LABELLED)
         for key, name in operated.labelled
         if key in entries and entries[key].text == name
     ]

@@ -1,12 +1,14 @@
 """Why a connection is denied, and which line comes closest to admitting it."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from operator import itemgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.documents.fields import Field
 from auditor.model.addresses import Address
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.labels import Difference, LabelSelector, Mismatch, compare, pair_text
 from auditor.model.near_miss import is_typo
@@ -29,6 +31,9 @@ from auditor.network.network_policy.matching import (
 from auditor.network.network_policy.near_misses import idle_policies, namespace_miss
 from auditor.network.network_policy.selection import policy_index, selected_pods
 from auditor.network.ports import ports_of
+
+_Rule = tuple[Policy, PolicyRule]
+_POLICY = itemgetter(0)
 
 
 class Cause(Struct, frozen=True):
@@ -82,23 +87,23 @@ def _causes(cluster: Cluster, denied: Denied, service_port: ServicePort | None) 
     """The most telling first."""
     question = denied.question
     direction, port, other = question.direction, question.port, question.other
-    selecting = policy_index(cluster).selecting(question.subject).certain
+    index = policy_index(cluster)
+    selecting = index.selecting(question.subject).certain
     if denied.rule and (denial := _denial(cluster, denied, denied.rule, selecting)):
         yield denial
         return
-    tier = denied.policies[0].tier
-    rules = [
-        (policy, rule)
-        for policy in dict.fromkeys((*denied.policies, *selecting))
-        for rule in policy.admitting(direction)
-        if policy.tier == tier and meets(cluster, policy, rule.condition, question.subject)
-    ]
-    for policy, rule in rules:
-        if rule.ports and covers_port(rule, port) is not False:
-            for peer in rule.peers:
-                yield from _peer_causes(cluster, policy, peer, question)
-            yield _lacks_peer(policy, rule, question)
-    for policy, rule in rules:
+    subject = question.subject if index.has_rules_for_some_pods else None
+    rules = denied.policies.once(_rules, cluster, selecting, direction, subject)
+    for policy, rule in rules.where(_lists, port):
+        for peer in rule.peers:
+            yield from _peer_causes(cluster, policy, peer, question)
+        yield _lacks_peer(policy, rule, question)
+    near = index.with_peer_for(other, direction)
+    telling = rules
+    if sum(map(len, near)) < len(rules):
+        parts = (rules.having(_POLICY, policy) for some in near for policy in some)
+        telling = rules.union(rules.where(_has_no_ports), *parts)
+    for policy, rule in telling:
         if covers_party(cluster, policy, rule, other) is not False:
             yield from _port_causes(cluster, policy, rule, question, service_port)
             clause = f"does not list port {port}"
@@ -109,7 +114,32 @@ def _causes(cluster: Cluster, denied: Denied, service_port: ServicePort | None) 
                 if not isinstance(other, StockPods) or labels_cover(peer, other) is not None:
                     yield from _peer_causes(cluster, policy, peer, question)
     yield from _idle_rules(cluster, question)
-    yield _lacks_rule(denied, [policy for policy, _ in rules])
+    yield _lacks_rule(denied, rules)
+
+
+def _rules(
+    denying: Candidates[Policy],
+    cluster: Cluster,
+    selecting: Candidates[Policy],
+    direction: Direction,
+    subject: Workload | None,
+) -> Candidates[_Rule]:
+    """Those that admit something, in the tier that denies. `subject` is for their conditions."""
+    return Candidates(
+        (policy, rule)
+        for policy in dict.fromkeys((*denying, *selecting))
+        for rule in policy.admitting(direction)
+        if policy.tier == denying[0].tier
+        if subject is None or meets(cluster, policy, rule.condition, subject)
+    )
+
+
+def _lists(own: _Rule, port: PodPort) -> bool:
+    return bool(own[1].ports) and covers_port(own[1], port) is not False
+
+
+def _has_no_ports(own: _Rule) -> bool:
+    return not own[1].ports
 
 
 def _denial(
@@ -129,12 +159,12 @@ def _denial(
     return Cause(policy, rule.root, "has a rule that denies it", remedy, evidence=hidden[:1])
 
 
-def _lacks_rule(denied: Denied, with_rules: list[Policy]) -> Cause:
+def _lacks_rule(denied: Denied, rules: Sequence[_Rule]) -> Cause:
     """Of several policies, the one that has rules is the one to add to."""
     direction = denied.question.direction
     remedy = f"add an {direction} rule for {denied.question.port}"
-    if with_rules:
-        policy = min(with_rules, key=lambda each: each.cluster_wide)
+    if rules:
+        policy = next((each for each, _ in rules if not each.cluster_wide), rules[0][0])
         at = policy.spec[direction.value].key
         return Cause(policy, at, f"has no {direction} rule for it", remedy)
     policy = denied.policies[0]
@@ -275,6 +305,10 @@ def _nearly_selecting(cluster: Cluster) -> dict[object, list[tuple[Policy, Misma
     return grouped(idle_policies(cluster).items(), lambda idle: idle[1].holder)
 
 
+def _has_ignored(policy: Policy) -> bool:
+    return any(policy.ignored.values())
+
+
 def _idle_rules(cluster: Cluster, question: Question) -> Iterator[Cause]:
     """Rules that would admit the connection, if they applied."""
 
@@ -287,7 +321,7 @@ def _idle_rules(cluster: Cluster, question: Question) -> Iterator[Cause]:
             for rule in rules
         )
 
-    for policy in policy_index(cluster).selecting(question.subject).certain:
+    for policy in policy_index(cluster).selecting(question.subject).certain.where(_has_ignored):
         if policy.types and would_admit(policy, policy.ignored.get(direction, ())):
             at, kind = policy.types.key, direction.title()
             clause = f"has a rule for it, which is ignored since `{at.text}` lacks {kind}"

@@ -63,7 +63,7 @@ def dns_access(cluster: Cluster, client: Workload, protocol: str) -> tuple[Decis
     assert best, "there is always a target"
     decision, target = best
     if isinstance(decision, Denied) and target.at is None and not target.service_port:
-        for policy in filter(_expects_other_dns, decision.policies):
+        for policy in decision.policies.where(_expects_other_dns):
             reason = f"{policy} suggests a DNS server that the input does not show"
             return Unknown(Gap(policy.resource.id, reason, advisory=True)), target
     return best

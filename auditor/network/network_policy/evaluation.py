@@ -1,6 +1,6 @@
 """May this source reach that pod port, or the pods behind that Service port?"""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -54,7 +54,7 @@ class Denied(Struct, frozen=True):
     """
 
     question: Question
-    policies: Sequence[Policy]
+    policies: Candidates[Policy]
     rule: PolicyRule | None = None
 
 
@@ -135,7 +135,7 @@ def _by_rules(cluster: Cluster, question: Question) -> Decision:
                     may_pass = True
                 elif rule.action is Action.DENY:
                     others = (each for each in stage.isolating if each is not policy)
-                    ends.append(Denied(question, [policy, *others], rule))
+                    ends.append(Denied(question, Candidates([policy, *others]), rule))
                 elif is_certain and index.only_admits and stage is tiers[0]:
                     return Allowed(policy, rule)
                 else:

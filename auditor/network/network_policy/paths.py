@@ -11,7 +11,7 @@ from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Found
 from auditor.model.label_index import pod_index
 from auditor.model.labels import LabelSelector
-from auditor.model.monitors import Monitor, ScrapedPort, Scraper
+from auditor.model.monitors import Monitor, Scraper
 from auditor.model.policies import Direction, KnownProxy, PluginProxy, Policy, PolicyRule
 from auditor.model.policy_peers import Peer
 from auditor.model.resources import Resource
@@ -85,9 +85,10 @@ def route_paths(cluster: Cluster) -> Iterator[Path]:
             targets = behind(cluster, found.ports, distinct=True)
             yield Path(_caller(cluster, route), list(targets), route.resource, found.backend.name)
     for monitor, verdict in monitor_targets(cluster).items():
-        for port in monitor.ports if isinstance(verdict, Found) else ():
-            scraped = _scraped(cluster, port, verdict.value if isinstance(verdict, Found) else ())
-            yield Path(_scraper(cluster, monitor), list(scraped), monitor.resource, port.at)
+        if isinstance(verdict, Found):
+            for port in monitor.ports:
+                scraped = verdict.value.gathered(_scraped, cluster, port.at.text, port.on_pod)
+                yield Path(_scraper(cluster, monitor), scraped, monitor.resource, port.at)
 
 
 def _caller(cluster: Cluster, route: Route) -> Party:
@@ -133,17 +134,16 @@ def _scraper(cluster: Cluster, monitor: Monitor) -> Party:
 
 
 def _scraped(
-    cluster: Cluster, port: ScrapedPort, selected: Iterable[Service | Workload]
+    item: Service | Workload, cluster: Cluster, wanted: str, on_pod: bool
 ) -> Iterator[Target]:
-    wanted = port.at.text
-    for item in selected:
-        if isinstance(item, Service) and not port.on_pod:
-            yield from behind(cluster, [each for each in item.ports if each.name == wanted])
-            continue
-        for pods in selected_workloads(cluster, item) if isinstance(item, Service) else [item]:
-            for each in pods.ports:
-                if each.number and wanted in (each.name, str(each.number)):
-                    yield Target(pods, pod_port(pods, each.number, each.protocol))
+    if isinstance(item, Service) and not on_pod:
+        ports = (each for each in item.ports if each.name == wanted)
+        yield from behind(cluster, ports, distinct=True)
+        return
+    for pods in selected_workloads(cluster, item) if isinstance(item, Service) else [item]:
+        for each in pods.ports:
+            if each.number and wanted in (each.name, str(each.number)):
+                yield Target(pods, pod_port(pods, each.number, each.protocol))
 
 
 def service_paths(cluster: Cluster) -> Iterator[Path]:

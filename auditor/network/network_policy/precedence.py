@@ -6,6 +6,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.policies import Direction, Policy, PolicyRule
 from auditor.network.network_policy.selection import Selecting
@@ -25,8 +26,8 @@ class Stage(Struct, frozen=True):
     """One tier. Its `steps` are asked in turn; the chains of one step, in any order."""
 
     steps: Sequence[Mapping[Policy, Chain]]
-    isolating: Sequence[Policy]
-    may_isolate: Sequence[Policy]
+    isolating: Candidates[Policy]
+    may_isolate: Candidates[Policy]
 
 
 @per_cluster
@@ -40,7 +41,8 @@ def stages(cluster: Cluster, selecting: Selecting, direction: Direction) -> list
         unsure = (
             [policy for policy in isolating if policy in selecting.possible] if possible else []
         )
-        found.append(Stage(list(steps), isolating[: len(isolating) - len(unsure)], unsure))
+        sure = isolating[: len(isolating) - len(unsure)]
+        found.append(Stage(list(steps), Candidates(sure), Candidates(unsure)))
     return found
 
 

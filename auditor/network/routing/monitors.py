@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.documents.fields import Field
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.label_index import pod_index, service_label_index
@@ -34,7 +37,9 @@ class NoTargets(Struct, frozen=True):
 
 
 @per_cluster
-def monitor_targets(cluster: Cluster) -> dict[Monitor, Found[list[Target]] | NoTargets | Unknown]:
+def monitor_targets(
+    cluster: Cluster,
+) -> dict[Monitor, Found[Candidates[Target]] | NoTargets | Unknown]:
     return {monitor: _select(cluster, monitor) for monitor in cluster.facts(Monitor)}
 
 
@@ -55,15 +60,15 @@ def _wanted(cluster: Cluster, monitor: Monitor) -> Sequence[Selected[Workload] |
     ]
 
 
-def _select(cluster: Cluster, monitor: Monitor) -> Found[list[Target]] | NoTargets | Unknown:
+def _select(cluster: Cluster, monitor: Monitor) -> Found[Candidates[Target]] | NoTargets | Unknown:
     wanted = _wanted(cluster, monitor)
     verdicts = [resolve(cluster, monitor.resource, each) for each in wanted]
-    found: list[Target] = [t for each in verdicts if isinstance(each, Found) for t in each.value]
-    if found:
-        return Found(list(dict.fromkeys(found)))
+    lists: list[Candidates[Any]] = [each.value for each in verdicts if isinstance(each, Found)]
+    if lists:
+        return Found(lists[0] if len(lists) == 1 else Candidates(dict.fromkeys(chain(*lists))))
     in_reach: list[Target] = [t for each in wanted for t in each.among.matching({}, each.namespace)]
     if found := [target for target in in_reach if _matches_respelt(monitor, target)]:
-        return Found(found)
+        return Found(Candidates(found))
     if gap := _api_server(cluster, monitor):
         return Unknown(gap)
     misses = [each for each in verdicts if isinstance(each, Miss)]

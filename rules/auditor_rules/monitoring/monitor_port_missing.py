@@ -42,7 +42,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
         if not isinstance(verdict, Found):
             continue
         own, targets = monitor.resource, verdict.value
-        offers = {port: _offered(cluster, port, targets) for port in monitor.ports}
+        offers = {p: targets.once(_offered, cluster, p.on_pod, p.by_number) for p in monitor.ports}
         dead = {p: o for p, o in offers.items() if o is not None and not _has(p, o)}
         for port, offered in dead.items():
             if gap := None if _meant(port, targets, offered) else _gap(cluster, monitor, targets):
@@ -88,10 +88,12 @@ def _finding(
     )
 
 
-def _offered(cluster: Cluster, port: ScrapedPort, targets: list[Target]) -> list[Field] | None:
+def _offered(
+    targets: list[Target], cluster: Cluster, on_pod: bool, by_number: bool
+) -> list[Field] | None:
     """`None` where it takes pods to tell, and the input does not show them."""
     services = [target for target in targets if isinstance(target, Service)]
-    if not port.on_pod:
+    if not on_pod:
         # Hand-made endpoints have port names of their own.
         if not all(service.selector for service in services):
             return None
@@ -101,7 +103,7 @@ def _offered(cluster: Cluster, port: ScrapedPort, targets: list[Target]) -> list
     workloads += [workload for some in behind for workload in some]
     if not all(behind):
         return None
-    key = "containerPort" if port.by_number else "name"
+    key = "containerPort" if by_number else "name"
     return [each.root[key] for workload in workloads for each in workload.ports if each.root[key]]
 
 

@@ -21,7 +21,7 @@ from auditor.api import (
 )
 from auditor.model.label_index import pod_index
 from auditor.model.labels import LabelSelector
-from auditor.model.policies import Direction
+from auditor.model.policies import Direction, Policy, PolicyRule
 from auditor.model.policy_peers import Domain, Peer
 from auditor.model.relation import applied_together
 from auditor.network.dns.mentions import host_mentions
@@ -29,7 +29,7 @@ from auditor.network.dns.pod_resolver import needs_cluster_dns
 from auditor.network.dns.spelling import Form
 from auditor.network.network_policy.causes import Cause, cause_of
 from auditor.network.network_policy.evaluation import Denied, Question, Target
-from auditor.network.network_policy.matching import Someone, covers_port, pod_port
+from auditor.network.network_policy.matching import PodPort, Someone, covers_port, pod_port
 from auditor.network.network_policy.needs import Answer, Need, unmet_needs
 from auditor.network.selectors import selecting_services
 
@@ -83,9 +83,7 @@ def _block(cluster: Cluster, answer: Answer) -> Block | None:
         return _dns_block(cluster, path.source, target, denied, cause)
     wanted = True
     if need is Need.SERVICE and path.source is Someone.ANYONE:
-        if not (
-            cause.mistake or any(policy.admitting(Direction.INGRESS) for policy in denied.policies)
-        ):
+        if not (cause.mistake or denied.policies.gathered(Policy.admitting, Direction.INGRESS)):
             return None
         wanted = cause.mistake or _opens_only_unused_ports(denied) or _is_shut_out(target, denied)
     return Block(need, path.owner, target, denied, cause, wanted, path.at)
@@ -97,7 +95,7 @@ def _is_shut_out(target: Target, denied: Denied) -> bool:
     Headless Services have ports for form's sake, and scraping is often left for the user to open.
     """
     service = target.service
-    if not service or service.headless or not any(p.pods.value for p in denied.policies):
+    if not service or service.headless or not denied.policies.where(_names_pods):
         return False
     names = (service.name, *(port.name for port in service.ports), *target.port.names)
     if len(service.ports) > 1 or any(word in name for name in names for word in _OPTIONAL):
@@ -109,31 +107,44 @@ def _opens_only_unused_ports(denied: Denied) -> bool:
     """A policy for these very pods lists ports, and they declare none of them."""
     pods = denied.question.subject
     declared = [pod_port(pods, port.number, port.protocol) for port in pods.ports if port.number]
-    own = [policy for policy in denied.policies if policy.pods.value]
-    rules = [rule for policy in own for rule in policy.admitting(Direction.INGRESS)]
-    return bool(rules and declared) and all(
-        covers_port(rule, port) is False for rule in rules for port in declared
-    )
+    rules = denied.policies.where(_names_pods).gathered(Policy.admitting, Direction.INGRESS)
+    return bool(rules and declared) and not any(rules.where(_may_cover, port) for port in declared)
+
+
+def _names_pods(policy: Policy) -> bool:
+    return bool(policy.pods.value)
+
+
+def _may_cover(rule: PolicyRule, port: PodPort) -> bool:
+    return covers_port(rule, port) is not False
+
+
+def _lists(rule: PolicyRule, port: PodPort) -> bool:
+    return bool(rule.ports and covers_port(rule, port))
 
 
 def _dns_block(
     cluster: Cluster, client: Workload, target: Target, denied: Denied, cause: Cause
 ) -> Block | None:
     name = _name(cluster, client)
-    rules = [rule for policy in denied.policies for rule in policy.admitting(Direction.EGRESS)]
-    finds_pods = any(_is_found_by_name(cluster, client, p) for rule in rules for p in rule.peers)
-    tries = any(rule.ports and covers_port(rule, target.port) for rule in rules)
+    rules = denied.policies.gathered(Policy.admitting, Direction.EGRESS)
+    finds_pods = rules.where(_calls_by_name, cluster, client.namespace)
+    tries = rules.where(_lists, target.port)
     wanted = bool(name or cause.mistake or finds_pods or tries) and target.port.protocol == "UDP"
     if wanted or rules:
         return Block(Need.DNS, client.resource, target, denied, cause, wanted, name)
     return None
 
 
-def _is_found_by_name(cluster: Cluster, client: Workload, peer: Peer) -> bool:
+def _calls_by_name(rule: PolicyRule, cluster: Cluster, namespace: str | None) -> bool:
+    return any(_is_found_by_name(cluster, namespace, peer) for peer in rule.peers)
+
+
+def _is_found_by_name(cluster: Cluster, namespace: str | None, peer: Peer) -> bool:
     """Whoever may call other pods has to find them first, unless no Service gives them a name."""
     if peer.namespaces or not peer.pods:
         return bool(peer.namespaces) or isinstance(peer.condition, Domain)
-    called = pod_index(cluster).matching(LabelSelector(peer.pods).pairs, client.namespace)
+    called = pod_index(cluster).matching(LabelSelector(peer.pods).pairs, namespace)
     return not called or any(selecting_services(cluster, workload) for workload in called)
 
 

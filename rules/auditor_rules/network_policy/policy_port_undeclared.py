@@ -13,9 +13,12 @@ from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, Workload, rule
 from auditor.findings.wording import listing
+from auditor.model.candidates import Candidates
+from auditor.model.cluster import grouped
 from auditor.model.labels import LabelSelector
 from auditor.model.near_miss import is_typo
 from auditor.model.policies import Direction, Policy, PolicyPort, PolicyRule
+from auditor.model.relation import unit_of
 from auditor.model.workloads import ContainerPort
 from auditor.network.injection import may_get_proxy
 from auditor.network.network_policy.selection import selected_pods
@@ -71,16 +74,23 @@ def _finding(policy: Policy, entry: PolicyPort, pods: list[Workload], closes: bo
     )
 
 
-def _is_undeclared(entry: PolicyPort, pods: list[Workload]) -> bool:
+def _is_undeclared(entry: PolicyPort, pods: Candidates[Workload]) -> bool:
     name = entry.port.text
     is_name = isinstance(entry.port.value, str) and not (name.isdecimal() or entry.undecided)
-    return is_name and not any(_may_declare(pod, entry) for pod in pods)
+    return is_name and not any(_may_declare(pod, entry) for pod in pods.once(_one_for_each_ports))
 
 
-def _may_select_more(cluster: Cluster, policy: Policy, pods: list[Workload]) -> bool:
+def _one_for_each_ports(pods: list[Workload]) -> list[Workload]:
+    def names(pod: Workload) -> object:
+        return (*((port.name, port.protocol, port.root["name"].unresolved) for port in pod.ports),)
+
+    return [alike[0] for alike in grouped(pods, names).values()]
+
+
+def _may_select_more(cluster: Cluster, policy: Policy, pods: Candidates[Workload]) -> bool:
     namespace, pairs = policy.namespace, LabelSelector(policy.pods).pairs
     gaps = (gap for gap in cluster.gaps_in(namespace) if not gap.at_run_time)
-    if all(pod.resource.unit == policy.resource.unit for pod in pods):
+    if pods.having(unit_of, policy.resource.unit) is pods:
         # It comes with its pods, so it is not meant for those of a source that may hold anything.
         gaps = (gap for gap in gaps if gap.install or not gap.is_open)
     return not pairs or any(gap.may_supply_pods(namespace, pairs) for gap in gaps)

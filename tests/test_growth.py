@@ -1,0 +1,88 @@
+"""Work grows no faster than the input. Calls are counted, since times are not steady."""
+
+import cProfile
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from auditor.report import BUILT_IN
+from benchmarks import crowds, repositories
+from tests.git import git
+
+STEP = 6
+BY_PAIRS = (
+    "clusters_that_share_apps",  # Each cluster has all of them.
+    "misses_among_remote_charts",  # Each miss asks each chart whether it may supply it.
+    "numbered_typos_in_files",  # Below a hundred, all numbers are within two edits of each other.
+)
+SHAPES = [name for name in crowds.SHAPES if name not in BY_PAIRS]
+CROWDED = ["backend_typos", "services_and_policies_for_all_pods", "egress_policies_for_all_pods"]
+
+
+@pytest.fixture
+def faster_than_input(cli, tmp_path, monkeypatch):
+    """The functions that are called about once for each pair of applications, or more often."""
+
+    def calls(shape, apps, arguments, before):
+        folder = Path(tempfile.mkdtemp(dir=tmp_path))
+        monkeypatch.chdir(repositories.write(crowds.SHAPES[before or shape], apps, folder))
+        if before:
+            git("init", "--quiet")
+            git("add", ".")
+            git("commit", "--quiet", "--message=before")
+            repositories.write(crowds.SHAPES[shape], apps, folder)
+        with cProfile.Profile(builtins=False) as profile:
+            assert cli(*arguments).code < 2
+        return Counter({entry.code: entry.callcount for entry in profile.getstats()})
+
+    def run(shape, *arguments, before=""):
+        calls(shape, 3 * STEP, arguments, before)  # It imports, and fills the caches.
+        small, middle, large = (calls(shape, n * STEP, arguments, before) for n in (1, 2, 3))
+        # One call for each pair would make this twice the square of the step.
+        excess = {code: large[code] - 2 * middle[code] + small[code] for code in large}
+        return {
+            f"{Path(code.co_filename).name}: {code.co_qualname}": calls
+            for code, calls in excess.items()
+            if calls >= 1.5 * STEP**2
+        }
+
+    return run
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_check(faster_than_input, shape):
+    assert faster_than_input(shape, "check") == {}
+
+
+@pytest.mark.parametrize("form", BUILT_IN)
+def test_formats(faster_than_input, form):
+    assert faster_than_input("selector_typos_in_list", "check", "--format", form) == {}
+
+
+def test_fix(faster_than_input):
+    assert faster_than_input("selector_typos", "check", "--fix") == {}
+
+
+@pytest.mark.parametrize("shape", CROWDED)
+def test_map(faster_than_input, shape):
+    assert faster_than_input(shape, "map") == {}
+
+
+@pytest.mark.parametrize("shape", CROWDED)
+def test_trace(faster_than_input, shape):
+    assert faster_than_input(shape, "trace", f"shop/{crowds.names(1)[0]}") == {}
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "backend_typos",
+        "selector_typos",
+        "policies_for_all_pods",
+        "services_and_policies_for_all_pods",
+    ],
+)
+def test_diff(faster_than_input, shape):
+    assert faster_than_input(shape, "diff", "HEAD", before="healthy") == {}
