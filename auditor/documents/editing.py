@@ -27,7 +27,7 @@ def edited(data: bytes, replacements: Iterable[Replacement]) -> bytes | None:
     spans = {(r.location.line, r.location.column, r.location.text, r.text) for r in replacements}
     for number, own in groupby(sorted(spans), lambda span: span[0]):
         line = lines[number - 1].decode(errors=errors) if number <= len(lines) else ""
-        pieces, done = [], 0
+        pieces, done = list[str](), 0
         for _, column, old, new in own:
             start = column - 1 + line.startswith("\ufeff")
             if start < done or line[start : start + len(old)] != old:
