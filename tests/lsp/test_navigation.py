@@ -77,7 +77,11 @@ async def test_a_base_is_offered_the_names_that_it_writes(start):
     files = {f"base/{name}": FILES[name] for name in ("pods.yaml", "service.yaml", "route.yaml")}
     files["base/kustomization.yaml"] = "resources: [pods.yaml, service.yaml, route.yaml]\n"
     files["prod/kustomization.yaml"] = "resources: [../base]\nnamePrefix: prod-\n"
+    files["prod/kustomization.yaml"] += "patches: [{path: port.yaml}]\n"
+    files["prod/port.yaml"] = text(service(target="metrics"))
     async with start(files) as editor:
+        made = await editor.completions("prod/port.yaml", "Port: metrics", "Port: |")
+        assert made == ["targetPort: http", "targetPort: metrics"]
         assert await editor.completions("base/route.yaml", "name: web", "name: |") == ["name: web"]
         assert await editor.references("base/service.yaml", "web\n  namespace") == [
             ("base/route.yaml", "name: web")
