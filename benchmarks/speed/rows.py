@@ -105,6 +105,8 @@ def _snapshot(files: Callable[[], Files], statement: str, bench: Bench) -> Resul
     folder = bench.write(files())
     (file,) = folder.iterdir()
     run = bench.audit(folder, "check", file.name).finding(snapshot.faults(file.name))
+    if "Not checked" in run.output:
+        raise WrongResultError("a part of the snapshot was not checked")
     return Result(run, bench.seconds(folder, _reading(statement)))
 
 

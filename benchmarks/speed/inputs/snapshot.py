@@ -11,6 +11,7 @@ from benchmarks.speed.inputs.common import Fault, Files, seed
 
 _APPS, _PODS = 365, 5
 _FAULTY = range(7, _APPS, 36)
+_UID = "0b7e1c52-93d4-4a6f-8c21-5f3a9d07e6b4"
 _TIME = "2026-03-01T09:30:00Z"
 _CONDITIONS = ["PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady"]
 
@@ -20,7 +21,12 @@ def faults(path: str) -> list[Fault]:
 
 
 def _stored(given: dict[str, Any], **metadata: Any) -> dict[str, Any]:
-    stamps = {"creationTimestamp": _TIME, "resourceVersion": "48213", "namespace": "TEAM"}
+    stamps = {
+        "creationTimestamp": _TIME,
+        "resourceVersion": "48213",
+        "uid": _UID,
+        "namespace": "TEAM",
+    }
     return given | {"metadata": given["metadata"] | stamps | metadata}
 
 
@@ -31,7 +37,7 @@ def _applied(given: dict[str, Any]) -> dict[str, Any]:
 
 def _owned(kind: str, name: str, owner: dict[str, Any], **fields: Any) -> dict[str, Any]:
     reference = {key: owner[key] for key in ("apiVersion", "kind")}
-    reference |= {"name": owner["metadata"]["name"], "controller": True}
+    reference |= {"name": owner["metadata"]["name"], "uid": _UID, "controller": True}
     given = {"apiVersion": "v1" if kind == "Pod" else "apps/v1", "kind": kind, **fields}
     metadata = {"name": name, "labels": {"app": "APP"}, "ownerReferences": [reference]}
     return _stored(given | {"metadata": metadata})
@@ -44,12 +50,13 @@ def _app() -> Iterator[dict[str, Any]]:
         yaml.safe_load(files[f"/{name}.yaml"]) for name in ("workload", "service", "account")
     )
     pod = deployment["spec"]["template"]["spec"]
-    options = [{"name": f"OPTION_{n}", "value": str(n)} for n in range(19)]
+    options = [{"name": f"OPTION_{n}", "value": str(n)} for n in range(18)]
     pod["containers"][0]["env"] += options
     deployment["spec"]["replicas"] = _PODS
     yield from map(_applied, (deployment, service, account))
-    old = _owned("ReplicaSet", "APP-5d8f", deployment, spec=deployment["spec"] | {"replicas": 0})
-    new = _owned("ReplicaSet", "APP-7c9b", deployment, spec=deployment["spec"])
+    kept = {key: value for key, value in deployment["spec"].items() if key != "strategy"}
+    old = _owned("ReplicaSet", "APP-5d8f", deployment, spec=kept | {"replicas": 0})
+    new = _owned("ReplicaSet", "APP-7c9b", deployment, spec=kept)
     yield from (old, new)
     status = {
         "phase": "Running",
@@ -60,6 +67,7 @@ def _app() -> Iterator[dict[str, Any]]:
         "containerStatuses": [
             {key: container[key] for key in ("name", "image")}
             | {"containerID": f"containerd://{'5e' * 32}", "ready": True, "restartCount": 0}
+            | {"imageID": f"{container['image']}@sha256:{'7a' * 32}"}
             | {"state": {"running": {"startedAt": _TIME}}}
             for container in pod["containers"]
         ],
