@@ -171,8 +171,12 @@ def survey(loader: Loader, discovered: Sequence[Loaded], options: Options) -> Su
     starts, kept = _starts(closure), {identity(loaded.unit) for loaded in everything}
     candidates = _starting(discovered)
     above = {folder for start in starts for folder in with_parents(start)}
-    outlines = (loaded for loaded in candidates if loaded.is_outline)
-    needed = [u for u in outlines if identity(u.unit) in kept or not above.isdisjoint(u.includes)]
+    needed = [
+        u
+        for u in candidates
+        if u.is_outline
+        if identity(u.unit) in kept or (starts if u.resources else above) & u.includes
+    ]
     candidates = _completing(loader, candidates, needed)
 
     def holders(sources: set[str]) -> set[Loaded]:
