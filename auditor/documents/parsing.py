@@ -126,7 +126,7 @@ def _definition(text: str, dialect: Dialect) -> tuple[Any, list[Overwritten]]:
     return data, [(data if holder is shared else holder, k, v) for holder, k, v in overwritten]
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
 def _built(text: str, dialect: Dialect) -> tuple[Any, list[Overwritten]]:
     builder = ValueBuilder(dialect)
     return consume(text, builder), builder.overwritten

@@ -4,7 +4,7 @@ import pytest
 
 from auditor.engine.loading.loader import Loader
 from auditor.external.programs import Program
-from tests.builders import text
+from tests.builders import resource, text
 from tests.deployers.gitops import CHART, FAULTY, MISSING, UNPLACED, application, kustomization
 
 APPS = ("one", "two", "three")
@@ -78,6 +78,16 @@ def test_a_cluster_of_the_config_file_is_followed_likewise(audit, builds):
     config = {"cluster-auditor.toml": '[clusters.home]\npaths = ["."]\n'}
     run = audit(config | {"root.yaml": PARENT} | folder("sync", CHILDREN) | apps())
     assert (run.verdicts, len(builds)) == (MISSING, 4)
+
+
+def test_a_child_waits_for_its_parents_variables(audit, builds):
+    settings = resource("v1", "ConfigMap", "settings", "flux-system", data={"PREFIX": "live-"})
+    variables = {"substituteFrom": [{"kind": "ConfigMap", "name": "settings"}]}
+    roots = kustomization("all", "sync", postBuild=variables), kustomization("settings", "settings")
+    child = kustomization("one", "apps/one", namePrefix="${PREFIX}")
+    files = {"root.yaml": text(*roots), "sync/one.yaml": text(child)} | apps(APPS[:1])
+    run = audit(files | folder("settings", {"all.yaml": text(settings)}))
+    assert ("live-one" in run.findings[0]["message"], len(builds)) == (True, 2)
 
 
 def test_what_differs_only_in_its_variables_is_built_once(audit, builds):

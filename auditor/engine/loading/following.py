@@ -83,14 +83,21 @@ def _outermost(loader: Loader, units: Sequence[Loaded], options: Options) -> lis
 
 
 def _early(units: dict[_Key, Unit], current: Sequence[Loaded], done: set[_Key]) -> set[_Key]:
-    """Those asked for by an object that another is about to deploy, and perhaps to patch."""
+    """Those first asked for by an object that is about to be deployed, or deployed differently."""
     new = {key: unit for key, unit in units.items() if key not in done}
-    named = _Folders(new.values())
-    holders = _holders(u for u in current if not (u.further or u.is_outline) and u in named)
+    named, known = _Folders(new.values()), {key[:-1] for key in done}
+    stale = done - units.keys()
+    holders = _holders(
+        loaded
+        for loaded in current
+        if not loaded.is_outline
+        if (identity(loaded.unit) in stale if loaded.further else loaded in named)
+    )
     return {
         key
         for key, unit in new.items()
-        if unit.path in holders and not any(_takes(unit, own) for own in holders[unit.path])
+        if unit.path in holders and key[:-1] not in known
+        if not any(_takes(unit, own) for own in holders[unit.path])
     }
 
 
