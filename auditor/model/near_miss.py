@@ -1,6 +1,7 @@
 """Whether one name is a typo for another, or looks like it."""
 
 import re
+from functools import lru_cache
 
 from auditor.documents.fields import Field
 
@@ -10,6 +11,7 @@ _LETTER_SUFFIX = re.compile(r"[-_.][a-z]$")
 _INWARD = re.compile(r"(?<![a-z])(?:int(?=ernal|(?![a-z]))|in(?=gress))")
 
 
+@lru_cache(4096)  # The keys of every object are compared with the same few.
 def is_typo(written: str, meant: str) -> bool:
     """Off by a character or two. Siblings such as `v1` and `v2`, or `db-a` and `db-b`, are not."""
     if written == meant or not (written and meant) or abs(len(written) - len(meant)) > MOST_EDITS:
