@@ -77,7 +77,7 @@ def check_size(data: bytes) -> None:
     """Raises `TooLargeError`."""
     _check_bytes(len(data))
     lines = scaled(MAX_LINES)
-    if len(data) > lines and max(data.count(b"\n"), data.count(b"\r")) > lines:
+    if len(data) > lines and any(data.count(end) > lines for end in b"\n\r" if end in data):
         raise TooLargeError(errno.EFBIG, f"it has more than {lines:,} lines")
 
 

@@ -13,6 +13,7 @@ _TYPE_NAMES = {
     list: "array",
 }
 _TEXT = ["string"]
+ANYTHING: Schema = {}
 
 
 def conforms(value: Any, schema: Schema) -> bool:
@@ -39,3 +40,15 @@ def conforms(value: Any, schema: Schema) -> bool:
             if not conforms(child, items):
                 return False
     return True
+
+
+def where_unmet(value: Any, schema: Schema) -> Schema:
+    """The schema, but allowing anything in the parts of the value that conform."""
+    if conforms(value, schema):
+        return ANYTHING
+    if isinstance(value, list) and "items" in schema:
+        return schema | {"items": [where_unmet(child, schema["items"]) for child in value]}
+    if isinstance(value, dict) and (fields := schema.get("properties")):
+        unmet = {key: where_unmet(value[key], fields[key]) for key in fields.keys() & value.keys()}
+        return schema | {"properties": {key: unmet.get(key, ANYTHING) for key in fields}}
+    return schema

@@ -37,7 +37,7 @@ from auditor.model import schemas
 from auditor.model.appliers import HELM, Applier
 from auditor.model.versions import NEWEST_KUBERNETES
 from auditor_rules.schema.custom import custom_schemas, looks_built_in, translate
-from auditor_rules.schema.quick_check import conforms
+from auditor_rules.schema.quick_check import where_unmet
 from auditor_rules.schema.violations import Violation, violations
 
 # The server sets `status` itself, and SOPS removes its own key when it decrypts.
@@ -63,9 +63,9 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
     for resource in cluster.resources:
         key, data = (resource.api_version, resource.kind), _sent(resource)
         if schema := built_in and built_in.of(*key):
-            if not conforms(data, schema):
+            if unmet := where_unmet(data, schema):
                 problems_at_ends = cache(partial(_problems_at_both_ends, resource))
-                for found in violations(resource.root, data, schema):
+                for found in violations(resource.root, data, unmet):
                     doubt = _unset_value(cluster, resource, found)
                     if found.missing and _has_twin(cluster, resource):
                         doubt = Unseen("uses it as a patch for the object of the same name")
@@ -118,8 +118,9 @@ def _sent(resource: Resource) -> dict[str, Any]:
 def _problems_at_both_ends(resource: Resource) -> list[set[str]]:
     """What the oldest and the newest Kubernetes would refuse."""
     at_ends = (known.of(resource.api_version, resource.kind) for known in schemas.at_both_ends())
+    data = _sent(resource)
     return [
-        {found.problem for found in violations(resource.root, _sent(resource), schema)}
+        {found.problem for found in violations(resource.root, data, where_unmet(data, schema))}
         for schema in at_ends
         if schema
     ]

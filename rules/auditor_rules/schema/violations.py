@@ -10,6 +10,7 @@ from msgspec import Struct
 from auditor.api import Field
 from auditor.documents.fields import descend, is_unresolved
 from auditor.model.schemas import Schema
+from auditor_rules.schema.quick_check import ANYTHING
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -67,6 +68,8 @@ def _pattern(_: Any, pattern: str, value: Any, __: Schema) -> Iterator["Validati
 
 def _as_received(value: Any, schema: Any) -> Any:
     """Nulls dropped and defaults filled in, as the API server does before it validates."""
+    if schema is ANYTHING:
+        return value
     schema = schema if isinstance(schema, dict) else {}
     if isinstance(value, list):
         return [_as_received(item, schema.get("items")) for item in value]
