@@ -60,8 +60,9 @@ def _may_declare_plugin(folder: str) -> bool:
         return Path(folder).exists()  # An archive may hold packages.
     for name in names:
         if name.lower().endswith("-info"):
-            with suppress(OSError):
-                if f"[{PROJECT}]".encode() in Path(folder, name, "entry_points.txt").read_bytes():
+            path = os.path.join(folder, name, "entry_points.txt")  # noqa: PTH118
+            with suppress(OSError), open(path, "rb", buffering=0) as file:  # noqa: PTH123
+                if f"[{PROJECT}]".encode() in file.read():
                     return True
     return False
 

@@ -10,6 +10,11 @@ from benchmarks.repositories import Files, Shape
 
 Object = dict[str, Any]
 SHAPES: dict[str, Shape] = {}
+# The work is a product of two counts, and here both grow.
+BY_PAIRS = (
+    "clusters_that_share_apps",  # Each cluster has all of them.
+    "misses_among_remote_charts",  # Each miss asks each chart whether it may supply it.
+)
 
 _SHARED = {"tier": "backend"}
 _NETWORKING, _GATEWAYS = "networking.k8s.io/v1", "gateway.networking.k8s.io/v1"

@@ -12,12 +12,8 @@ from benchmarks import crowds, repositories
 from tests.git import git
 
 STEP = 6
-BY_PAIRS = (
-    "clusters_that_share_apps",  # Each cluster has all of them.
-    "misses_among_remote_charts",  # Each miss asks each chart whether it may supply it.
-    "numbered_typos_in_files",  # Below a hundred, all numbers are within two edits of each other.
-)
-SHAPES = [name for name in crowds.SHAPES if name not in BY_PAIRS]
+# Below a hundred, all numbers are within two edits of each other.
+SHAPES = sorted(crowds.SHAPES.keys() - {*crowds.BY_PAIRS, "numbered_typos_in_files"})
 CROWDED = ["backend_typos", "services_and_policies_for_all_pods", "egress_policies_for_all_pods"]
 
 

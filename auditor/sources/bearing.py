@@ -1,7 +1,6 @@
 """Reads the table of how units bear on each other."""
 
 import re
-import tomllib
 from functools import cache
 from pathlib import Path
 
@@ -30,4 +29,6 @@ def may_deploy(text: str) -> bool:
 
 @cache
 def _table() -> dict[str, dict[str, list[str]]]:
+    import tomllib
+
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

@@ -18,7 +18,7 @@ def test_plain_manifests_import_no_slow_library(write):
     assert "ruamel.yaml" in modules
     assert modules.isdisjoint({"jinja2", "jsonschema", "psutil", "pygls", "re2", "yaml"})
     assert modules.isdisjoint({"difflib", "fractions", "gzip", "hashlib", "subprocess"})
-    assert modules.isdisjoint({"importlib.metadata", "pyexpat"})
+    assert modules.isdisjoint({"importlib.metadata", "pyexpat", "tomllib"})
 
 
 def test_healthy_manifests_import_nothing_that_traces_fixes_or_reads_other_input(write):
