@@ -34,7 +34,7 @@ def with_variable(documents, path):
     for key in path[:-1]:
         holder = holder[key]
     holder[path[-1]] = "${LATER}"
-    return text(*changed).encode()
+    return yaml.dump_all(changed, Dumper=yaml.CSafeDumper, sort_keys=False)
 
 
 def is_excused(rule, path):
@@ -45,11 +45,13 @@ def is_excused(rule, path):
 @pytest.mark.parametrize("rule", [rule for rule, files in FIXED.items() if is_plain(files)])
 def test_a_variable_in_a_healthy_input_raises_no_alarm(rule, tmp_path):
     """It may stand for the very value that it replaces."""
+    folder = tmp_path / "input"
     for name, data in FIXED[rule].items():
+        lay_out(FIXED[rule], folder)
         documents = list(yaml.safe_load_all(data))
         for path in scalars(documents):
-            files = FIXED[rule] | {name: with_variable(documents, path)}
-            report = audited(lay_out(files, tmp_path / "input"), traced=True)
+            (folder / name).write_text(with_variable(documents, path))
+            report = audited(folder, traced=True)
             grave = [found for found in report.results if found.level > Level.NOTE]
             alarms = [found.message for found in grave if not is_excused(found.rule.id, path)]
             assert (alarms, report.failures) == ([], []), (name, path)

@@ -120,10 +120,14 @@ def _run_on_call(node: ast.AST, in_function: bool = False) -> Iterator[Any]:
 
 
 def most_varied_first(reached: Mapping[str, int], wanted: int, nearby: int) -> list[str]:
-    """The tests that reach a wanted site: one for each way through `nearby`, then the next."""
+    """The tests that reach a wanted site: one for each way through `nearby`, then the next.
+
+    The rarest ways come first, and of those the ones that go furthest.
+    """
     by_way: dict[int, list[str]] = {}
     for test, sites in reached.items():
         if sites & wanted:
             by_way.setdefault(sites & nearby, []).append(test)
-    rounds = zip_longest(*sorted(by_way.values(), key=len))
+    ways = sorted(by_way, key=lambda way: (len(by_way[way]), -way.bit_count()))
+    rounds = zip_longest(*map(by_way.__getitem__, ways))
     return [test for test in chain.from_iterable(rounds) if test]

@@ -50,7 +50,7 @@ def _shared_registry() -> Registry:
     return Registry(formats)
 
 
-def _registry() -> Registry:
+def fresh_registry() -> Registry:
     registry = _shared_registry()
     registry.failures = Failures()
     return registry
@@ -58,7 +58,7 @@ def _registry() -> Registry:
 
 def audited(folder: Path, *, traced: bool = False) -> Report:
     """Raises `UsageError`. If `traced`, a crash in any hop is raised too."""
-    registry, request = _registry(), Request([folder], root=folder)
+    registry, request = fresh_registry(), Request([folder], root=folder)
     project = open_project(request, registry)
     rules = Selection(registry, project.config.levels, (), ())
     audit = Audit(project, rules, request, registry)
@@ -73,7 +73,7 @@ def audited(folder: Path, *, traced: bool = False) -> Report:
 
 
 def compared(old: Path, new: Path) -> Report:
-    return diff(str(old), str(new), Request([Path()]), _registry())
+    return diff(str(old), str(new), Request([Path()]), fresh_registry())
 
 
 def rendered(report: Report) -> list[str]:

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.inputs.samples import CHECK_RULES, sample
 from tests.reported.test_reported import CASES, described
+from tests.snapshots.edits import effects, is_quick
 from tests.snapshots.transcripts import report_lines, trace_lines
 from tests.test_samples import RULES, SAMPLES
 
@@ -36,6 +38,12 @@ def test_sample(cli, monkeypatch, rule):
     compare(HERE / "samples" / f"{rule}.txt", lines)
 
 
+@pytest.mark.parametrize("rule", [rule for rule in CHECK_RULES if is_quick(sample(rule))])
+def test_neighbours(tmp_path, rule):
+    """What each verdict rests on. No edit may crash a rule."""
+    compare(HERE / "neighbours" / f"{rule}.txt", effects(sample(rule), tmp_path / "input"))
+
+
 @pytest.mark.parametrize(
     "name", [name for name in sorted(CASES) if (CASES[name] / "broken").is_dir()]
 )
@@ -45,6 +53,8 @@ def test_reported_case(cli, monkeypatch, name):
     compare(HERE / "reported" / f"{name}.txt", report_lines(run.report))
 
 
-@pytest.mark.parametrize(("folder", "names"), [("samples", RULES), ("reported", CASES)])
+@pytest.mark.parametrize(
+    ("folder", "names"), [("samples", RULES), ("neighbours", RULES), ("reported", CASES)]
+)
 def test_no_snapshot_outlives_its_input(folder, names):
     assert [path.name for path in (HERE / folder).iterdir() if path.stem not in names] == []

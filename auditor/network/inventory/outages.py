@@ -19,7 +19,7 @@ def outage(cluster: Cluster, entry: Entry, node: Node) -> Hop | None:
     backends = [each for each in entry.journeys if each.proxied]
     losses = [_of_all(cluster, some, node) for some in (fronts, backends)]
     if not entry.journeys and entry.pods:
-        losses.append(_of_pods(cluster, PodPlaces((), list(entry.pods)), node, "it"))
+        losses.append(_of_pods(cluster, PodPlaces((), list(entry.pods)), node, str(entry.owner)))
     return _worst(filter(None, losses))
 
 
