@@ -10,7 +10,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TypeVar
 
-from benchmarks.mutation.reach import Probes, most_varied_first
+from benchmarks.mutation.reach import Probes, likeliest_first
 from benchmarks.mutation.results import MUTANTS, record, results
 from benchmarks.mutation.sources import Mutant, compiled, paths, source
 from benchmarks.mutation.suite import Outcome, Suite, forked, in_new_process
@@ -95,17 +95,15 @@ class Campaign:
             return Outcome("invalid")
         site, nearby = self._probes.site_of(mutant), self._probes.in_file(mutant.path)
         readers = 0 if site else self._probes.readers(mutant)
-        # Most tests only pass through a module. Those of its own topic look at what it does.
-        topic = f"/{Path(mutant.path).parent.name}/"
-        reached = dict(sorted(self._control.reached.items(), key=lambda pair: topic not in pair[0]))
-        tests = most_varied_first(reached, site or readers or nearby, nearby | readers)
+        tests = likeliest_first(self._control.reached, site or readers or nearby, nearby | readers)
         if not tests:
             return Outcome("uncovered")
-        spent = accumulate((self._control.seconds[test] for test in tests[:-1]), initial=0.0)
-        chosen = tests[: sum(seconds < self._flags.patience for seconds in spent)]
+        chosen, patience = tests, self._flags.patience
         if site:
-            outcome = self._suite.in_fork(mutant.path, mutant.text, chosen)
+            outcome = self._suite.in_fork(mutant.path, mutant.text, tests, patience)
         else:
+            spent = accumulate((self._control.seconds[test] for test in tests[:-1]), initial=0.0)
+            chosen = tests[: sum(seconds < patience for seconds in spent)]
             outcome = in_new_process(mutant, chosen)
         if outcome.test and outcome.test not in self._trusted:
             if self._suite.in_fork(mutant.path, source(mutant.path), [outcome.test]).test:

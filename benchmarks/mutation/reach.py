@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Any
 
+from auditor.model.cluster import grouped
 from benchmarks.mutation.sources import Functions, Mutant, Span, compiled, paths, source
 
 _PROBE = "__reached__"
@@ -119,15 +120,22 @@ def _run_on_call(node: ast.AST, in_function: bool = False) -> Iterator[Any]:
             yield from _run_on_call(child, in_function)
 
 
-def most_varied_first(reached: Mapping[str, int], wanted: int, nearby: int) -> list[str]:
-    """The tests that reach a wanted site: one for each way through `nearby`, then the next.
+def likeliest_first(reached: Mapping[str, int], wanted: int, nearby: int) -> list[str]:
+    """The tests that reach a wanted site, drawn in turn from two orders.
 
-    The rarest ways come first, and of those the ones that go furthest.
+    One has a test for each way through `nearby`, the rarest first, and then the next. The other
+    has whole files, first those with the most ways: other tests only pass through the module.
     """
-    by_way: dict[int, list[str]] = {}
-    for test, sites in reached.items():
-        if sites & wanted:
-            by_way.setdefault(sites & nearby, []).append(test)
-    ways = sorted(by_way, key=lambda way: (len(by_way[way]), -way.bit_count()))
-    rounds = zip_longest(*map(by_way.__getitem__, ways))
-    return [test for test in chain.from_iterable(rounds) if test]
+    ways = {test: sites & nearby for test, sites in reached.items() if sites & wanted}
+    by_way = grouped(ways, ways.__getitem__)
+    rarest = sorted(by_way, key=lambda way: (len(by_way[way]), -way.bit_count()))
+    varied = chain.from_iterable(zip_longest(*map(by_way.__getitem__, rarest)))
+    by_file = grouped(ways, lambda test: test.partition("::")[0]).values()
+    # The tests at the top, and the snapshots, take every sample through every module.
+    own = sorted(by_file, key=lambda some: (_is_general(some[0]), -len({ways[t] for t in some})))
+    turns = zip_longest(filter(None, varied), chain.from_iterable(own))
+    return [test for test in dict.fromkeys(chain.from_iterable(turns)) if test]
+
+
+def _is_general(test: str) -> bool:
+    return test.startswith(("tests/test_", "tests/snapshots/", "tests/reported/"))

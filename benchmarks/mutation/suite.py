@@ -1,6 +1,7 @@
 """Runs chosen tests in forks of one process that has imported and collected them all."""
 
 import gc
+import math
 import os
 import pickle
 import shutil
@@ -81,12 +82,16 @@ class Suite:
         start = _processor_time()
         return self.passes(test), _processor_time() - start
 
-    def in_fork(self, path: str, text: str, tests: Iterable[str]) -> Outcome:
+    def in_fork(
+        self, path: str, text: str, tests: Iterable[str], patience: float = math.inf
+    ) -> Outcome:
         """With the functions of one file replaced, up to the first failure."""
 
         def run() -> Outcome:
             self.functions.replace(compiled(path, text))
             for test in tests:
+                if _processor_time() > patience:
+                    return Outcome("outlasted")
                 signal.setitimer(signal.ITIMER_PROF, _TIMEOUT)
                 if not self.passes(test):
                     return Outcome("killed", test)

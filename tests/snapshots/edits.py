@@ -1,4 +1,4 @@
-"""The inputs that are one small edit away from a sample, and what each edit does to the verdicts."""
+"""The inputs that are one small edit away from a sample, and what each does to the verdicts."""
 
 import yaml
 
