@@ -40,6 +40,7 @@ def as_http_route():
     middleware_takes_over=(
         ([of_class("nginx")], [of_class("traefik", OFFICE | NAMED), middleware(ipAllowList={})]),
     ),
+    from_an_unknown_controller=(([of_class("other")], [of_class("traefik")]), ENDS),
     another_class_of_the_same_product=(([of_class("nginx")], [of_class("inner")]),),
     unknown_controller=(([of_class("nginx")], [of_class("other")]),),
     ignored_before_too=(([of_class("traefik")], [of_class("traefik")]),),

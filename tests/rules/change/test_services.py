@@ -179,6 +179,7 @@ def test_ports_that_share_a_number(changes, old, new, expected):
     assert all("`dns-tcp`" in found["message"] for found in run.findings)
 
 
+SYSLOG = [UDP | {"name": "log", "port": 514}, {"name": "log-tcp", "port": 514}]
 NAMED = [UDP | {"targetPort": "dns"}, TCP | {"targetPort": "dns-tcp"}]
 
 
@@ -189,6 +190,14 @@ NAMED = [UDP | {"targetPort": "dns"}, TCP | {"targetPort": "dns-tcp"}]
         ([UDP, TCP], [UDP, TCP | {"targetPort": 5353}], "leaves 53/UDP with `targetPort: 5353`"),
         ([UDP, TCP], [TCP, UDP], "leaves 53/TCP with `protocol: UDP`"),
         ([UDP], [UDP, TCP], "loses a port 53"),
+        ([UDP, TCP], [UDP, TCP | {"name": "tcp"}], "leaves 53/UDP with `name: tcp`"),
+        ([UDP, TCP], [UDP, TCP | {"appProtocol": "a"}], "leaves 53/UDP with `appProtocol: a`"),
+        (
+            [UDP | {"appProtocol": "a"}, TCP | {"appProtocol": "b"}],
+            [UDP | {"appProtocol": "a"}, TCP],
+            "leaves 53/UDP with no `appProtocol`",
+        ),
+        ([*SYSLOG, UDP], [*SYSLOG, UDP, TCP], "loses a port 53"),
         (NAMED, [UDP, TCP], None),  # the TCP port keeps a name that leads to the same number
         ([UDP, TCP], [NAMED[0], TCP], None),
     ],

@@ -23,6 +23,10 @@ def secret(text=PEM, keys=("tls.crt", "tls.key"), name="site-tls", **more):
     return resource("v1", "Secret", name, type="kubernetes.io/tls", data=data, **more)
 
 
+def certificate(secret_name):
+    return resource("cert-manager.io/v1", "Certificate", "site", spec={"secretName": secret_name})
+
+
 @cases(
     whole=([serving(), secret()],),
     kept_elsewhere=([serving()],),
@@ -34,6 +38,15 @@ def secret(text=PEM, keys=("tls.crt", "tls.key"), name="site-tls", **more):
     no_private_key=([serving(), secret(keys=["tls.crt"])], UNUSABLE),
     encoded_twice=([serving(), secret(b64encode(PEM.encode()).decode())], UNUSABLE),
     of_a_controllers_type=([serving(), secret(keys=["url"]) | {"type": "example.com/sds"}],),
+    one_of_two_definitions_is_whole=([serving(), secret(keys=["tls.crt"]), secret()],),
+    of_another_group=([serving(group="example.com"), secret(keys=["tls.crt"])], f"warning {KIND}"),
+    encrypted=([serving(), secret(keys=["tls.crt"], sops={"version": "3"})],),
+    issued=([serving(), secret(keys=["ca.crt"]), certificate("site-tls")],),
+    beside_one_that_is_issued=([serving(), secret(keys=["ca.crt"]), certificate("b")], UNUSABLE),
+    **{
+        f"marked_{word}": ([serving(), secret(keys=[], annotations={f"{word}a/b": "c"})],)
+        for word in ("inject", "reflect", "sync", "cert-manager.io", "avp.", "vault")
+    },
     left_empty=([serving(), secret("")],),
     a_variable=([serving(), secret("${CERTIFICATE}")],),
     to_be_copied=([serving(), secret(keys=[], annotations={"replicator.example/from": "a/b"})],),

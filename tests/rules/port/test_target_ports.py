@@ -157,3 +157,21 @@ def test_a_protocol_that_is_left_out_is_weak_evidence(check, declared, container
     udp = service(ports=[{"port": 51820, "protocol": "UDP"}])
     run = check(workload(ports=[declared], container=container), udp)
     assert run.verdicts == [f"{level} target-port-protocol"]
+
+
+@pytest.mark.parametrize(
+    ("sidecar", "ports", "level"),
+    [
+        ("proxy", [{"port": 80}], "note"),
+        ("proxy", [{"port": 9000}], "warning"),
+        ("proxy", [{"port": 80}, {"port": 81}], "warning"),
+        ("we", [{"port": 80}], "note"),
+    ],
+)
+def test_a_shadowed_port_is_a_warning_if_the_service_points_to_it(check, sidecar, ports, level):
+    pods = workload()
+    second = {"name": sidecar, "image": "example.com/b:1", "ports": [port("http", 9000)]}
+    pods["spec"]["template"]["spec"]["containers"].append(second)
+    named = [each | {"name": f"p{each['port']}", "targetPort": "http"} for each in ports]
+    run = check(pods, service(ports=named))
+    assert set(run.verdicts) == {f"{level} target-port-shadowed"}
