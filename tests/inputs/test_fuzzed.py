@@ -19,3 +19,9 @@ def test_a_makefile_of_nested_references_is_given_up(audit):
 
 def test_a_helmfile_action_that_is_nested_too_deeply_is_unknown():
     assert UNKNOWN in translate("a: {{ " + "(" * 5000 + " }}")
+
+
+def test_a_jenkinsfile_is_read_past_an_open_quote_and_many_backslashes(audit):
+    steps = 'sh "' + "\\" * 200 + "\nsh 'kubectl apply -f https://example.com/a.yaml'\n"
+    run = audit({"typo.yaml": TYPO, "Jenkinsfile": steps})
+    assert any("example.com" in gap["subject"] for gap in run.not_checked)

@@ -20,7 +20,8 @@ _GROOVY = re.compile(
     r"""(?m)^[ \t]*//.*|\bstage *\( *["'](?P<stage>[^"'\n]*)"""
     r"""|\bdir *\( *["'](?P<dir>[^"'\n]*)["'] *\) *\{"""
     r"""|^[ \t]*(?:def +|env\.)?(?P<name>\w+) *= *(?P<mark>["'])(?P<value>[^"'\n]*)(?P=mark) *$"""
-    r"""|\bsh *\(? *(?:script *: *)?(?P<quote>'{3}|"{3}|'|")(?P<text>(?s:\\.|.)*?)(?P=quote)"""
+    r"""|\bsh *+\(? *(?:script *: *)?(?P<quote>'{3}|"{3}|'|")"""
+    r"(?P<text>(?s:\\.|[^\\])*?)(?P=quote)"
     r"|[{}]"
 )
 
