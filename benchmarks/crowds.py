@@ -10,11 +10,6 @@ from benchmarks.repositories import Files, Shape
 
 Object = dict[str, Any]
 SHAPES: dict[str, Shape] = {}
-# The work is a product of two counts, and here both grow.
-BY_PAIRS = (
-    "clusters_that_share_apps",  # Each cluster has all of them.
-    "misses_among_remote_charts",  # Each miss asks each chart whether it may supply it.
-)
 
 _SHARED = {"tier": "backend"}
 _NETWORKING, _GATEWAYS = "networking.k8s.io/v1", "gateway.networking.k8s.io/v1"
@@ -161,7 +156,7 @@ def egress_policies_for_all_pods(name: str) -> list[Object]:
 
 @_for_each_app
 def port_typos_in_policies_for_all_pods(name: str) -> list[Object]:
-    return [deployment(name), service(name), policy(name, {}, {"app": name}, "htpt")]
+    return [deployment(name), service(name), policy(name, _SHARED, {"app": name}, "htpt")]
 
 
 @_for_each_app

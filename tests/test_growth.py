@@ -12,8 +12,11 @@ from benchmarks import crowds, repositories
 from tests.git import git
 
 STEP = 6
-# Below a hundred, all numbers are within two edits of each other.
-SHAPES = sorted(crowds.SHAPES.keys() - {*crowds.BY_PAIRS, "numbered_typos_in_files"})
+BY_PAIRS = {
+    "clusters_that_share_apps",  # Each cluster has all of them, and is audited on its own.
+    "numbered_typos_in_files",  # Below a hundred, all numbers are within two edits of each other.
+}
+SHAPES = sorted(crowds.SHAPES.keys() - BY_PAIRS)
 CROWDED = ["backend_typos", "services_and_policies_for_all_pods", "egress_policies_for_all_pods"]
 
 

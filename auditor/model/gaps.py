@@ -13,7 +13,7 @@ T_co = TypeVar("T_co", covariant=True)
 
 PODS_AND_SERVICES = frozenset({"Pod", "Service"})
 # Labels that say which program a pod runs. Others, such as `component`, fit any program.
-_NAMING_LABELS = frozenset({"app", "app.kubernetes.io/name", "k8s-app", "name"})
+NAMING_LABELS = frozenset({"app", "app.kubernetes.io/name", "k8s-app", "name"})
 
 
 class Install(Struct, frozen=True):
@@ -32,12 +32,17 @@ class Install(Struct, frozen=True):
     def may_bring(self, kind: str) -> bool:
         return kind not in self.rules_out if self.brings is None else kind in self.brings
 
+    @property
+    def words(self) -> list[str]:
+        """A name fits if, without its dashes, it has one of them."""
+        return [word.replace("-", "") for word in self.named_after] or [""]
+
     def fits(self, name: str) -> bool:
         plain = name.lower().replace("-", "")
-        return not self.named_after or any(w.replace("-", "") in plain for w in self.named_after)
+        return any(word in plain for word in self.words)
 
     def fits_selector(self, selector: Mapping[str, str]) -> bool:
-        return _NAMING_LABELS.isdisjoint(selector) or any(map(self.fits, selector.values()))
+        return NAMING_LABELS.isdisjoint(selector) or any(map(self.fits, selector.values()))
 
 
 class Gap(Struct, frozen=True, eq=False):

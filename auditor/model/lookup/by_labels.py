@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Generic
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from auditor.documents.fields import Field, is_unresolved
 from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.doubts import Unseen
-from auditor.model.gaps import Gap
+from auditor.model.gaps import NAMING_LABELS, Gap
 from auditor.model.label_index import L, LabelIndex, pod_index
 from auditor.model.labels import (
     Difference,
@@ -41,6 +42,7 @@ from auditor.model.workloads import Spread, Workload
 # People and charts write these; no program adds them to a running pod.
 _DESCRIPTIVE_KEYS = ("app.kubernetes.io/", "helm.sh/")
 _DESCRIPTIVE_NAMES = frozenset({"app", "chart", "component", "heritage", "release", "version"})
+_LABELS, _IS_OPEN = attrgetter("labels"), attrgetter("is_open")
 
 
 class Selected(Struct, Generic[L], frozen=True):
@@ -111,12 +113,15 @@ class _Search(Generic[L]):
             return None
         if self._gaps and self._matching(self._namespace):
             return self._gaps[0]
-        known = (gap for gap in self._gaps if gap.is_known_to_label(self._namespace, self._pairs))
+        labelling = self._gaps.where(_LABELS)
+        known = (gap for gap in labelling if gap.is_known_to_label(self._namespace, self._pairs))
         return next(known, None)
 
     def any_gap(self) -> Gap | None:
-        named = next(filter(self._is_named_like, self._gaps), None)
-        return named or (self._gaps[0] if self._gaps and not self._has_own_holder() else None)
+        is_named = not NAMING_LABELS.isdisjoint(self._pairs)
+        if alike := gaps.named_like(self._gaps, self._pairs.values()) if is_named else self._gaps:
+            return alike[0]
+        return self._gaps[0] if self._gaps and not self._has_own_holder() else None
 
     def near_miss(self, gap: Gap | None) -> Miss | None:
         if self._labelled_otherwise:
@@ -160,17 +165,12 @@ class _Search(Generic[L]):
         return stands_beside(self._cluster, self._by, holder.resource)
 
     @cached_property
-    def _gaps(self) -> list[Gap]:
+    def _gaps(self) -> Candidates[Gap]:
         """An operator labels its Services much like its pods."""
-        kind, namespace = self._index.kind, self._namespace
-        return [
-            gap
-            for gap in self._cluster.gaps_for(kind, namespace)
-            if gap.is_open or gap.may_supply_pods(namespace, self._pairs)
-        ]
-
-    def _is_named_like(self, gap: Gap) -> bool:
-        return gap.install is None or gap.install.fits_selector(self._pairs)
+        every = self._cluster.gaps_for(self._index.kind, self._namespace)
+        known = every.having(_IS_OPEN, False)
+        able = Candidates(gap for gap in known if gap.may_supply_pods(self._namespace, self._pairs))
+        return every.union(every.having(_IS_OPEN, True), able)
 
     def _has_own_holder(self) -> bool:
         """Whether it comes with one of its own name, which says more than a chart's name does."""

@@ -119,11 +119,11 @@ class _Search:
         cluster, kind, namespace = self._cluster, self._kind, self._namespace
         if self._habits.on_request:
             return cluster.gap_for(kind, namespace) or gaps.mentioning(cluster, kind, namespace)
-        of_kind = cluster.gaps_for(kind, namespace)
-        able = [gap for gap in of_kind if gap.may_supply(kind, namespace, self._name)]
-        gap = next(filter(self._is_named_like, able), None)
-        if able and not gap and not self._has_own_workload():
-            gap = able[0]
+        every = cluster.gaps_for(kind, namespace)
+        alike = gaps.named_like(every, [self._name]) if every and kind == "Service" else every
+        gap = next(filter(self._may_come_from, alike), None)
+        if not gap and every and not self._has_own_workload():
+            gap = next(filter(self._may_come_from, every), None)
         # A chart that repeats the name of an object in the input would say so in its values.
         if gap or self._habits.with_workloads or self._habits.kept_elsewhere or self._elsewhere:
             return gap
@@ -165,8 +165,8 @@ class _Search:
         sign = next(self._signs(alike), None)
         return Absent(self._unseen(bool(sign)), self._nearest(self._elsewhere or alike), sign=sign)
 
-    def _is_named_like(self, gap: Gap) -> bool:
-        return gap.install is None or self._kind != "Service" or gap.install.fits(self._name)
+    def _may_come_from(self, gap: Gap) -> bool:
+        return gap.may_supply(self._kind, self._namespace, self._name)
 
     def _has_own_workload(self) -> bool:
         """Whether a workload of that name comes with it, which says more than a chart's name."""

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.doubts import Unseen
-from auditor.model.gaps import Found, Unknown
+from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.lookup import Absent, Miss, Named, NearMiss, resolve
-from auditor.model.lookup.gaps import empty_namespace, undecided
+from auditor.model.lookup.gaps import empty_namespace, named_like, undecided
 from auditor.model.near_miss import is_typo
 from auditor.model.resources import Resource
 from auditor.model.services import Service
@@ -53,9 +53,13 @@ def service_called(
     for swapped in cluster.named("Service", name.namespace or ""):
         if swapped.namespace == name.service:
             return NearMiss(swapped, at)
-    gaps = [g for g in cluster.gaps_in(namespace) if g.may_supply("Service", namespace, at.text)]
-    charts = [(g, g.install) for g in gaps if g.install and g.install.named_after]
-    own = [(gap, install) for gap, install in charts if install.fits(name.service)]
+    gaps = cluster.gaps_for("Service", namespace)
+
+    def is_able(gap: Gap) -> bool:
+        return gap.may_supply("Service", namespace, at.text)
+
+    alike = filter(is_able, named_like(gaps.where(_is_named_chart), [name.service]))
+    own = [(gap, gap.install) for gap in alike if gap.install]
     if isinstance(verdict, NearMiss):
         # Beside Service `radarr`, `lidarr` is no typo if a chart of that name is installed.
         meant = verdict.similar.name
@@ -71,12 +75,17 @@ def service_called(
             return Unknown(empty)
         # It can only be a Service, of a namespace that the input runs.
         return replace(verdict, unseen=replace(verdict.unseen, expected=True))
-    if gaps and len(charts) == len(gaps) and not own and mention.port_at:
+    others = gaps.having(_is_named_chart, False)
+    if mention.port_at and not own and any(map(is_able, gaps)) and not any(map(is_able, others)):
         # No chart here goes by that name, and a Service with that port nearly has it.
         for item in _nearly_named(cluster, name, namespace):
             if item in services and any(p.number == mention.port for p in services[item].ports):
                 return Absent(Unseen("creates the Service", expected=True), item, sign=item)
     return verdict
+
+
+def _is_named_chart(gap: Gap) -> bool:
+    return bool(gap.install and gap.install.named_after)
 
 
 def _nearly_named(cluster: Cluster, name: ServiceName, namespace: str | None) -> Sequence[Resource]:

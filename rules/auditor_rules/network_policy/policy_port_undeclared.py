@@ -11,7 +11,7 @@ Use the container port's name, or its number.
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, Workload, rule
+from auditor.api import Cluster, Finding, Label, Level, Workload, per_cluster, rule
 from auditor.findings.wording import listing
 from auditor.model.candidates import Candidates
 from auditor.model.cluster import grouped
@@ -21,7 +21,8 @@ from auditor.model.policies import Direction, Policy, PolicyPort, PolicyRule
 from auditor.model.relation import unit_of
 from auditor.model.workloads import ContainerPort
 from auditor.network.injection import may_get_proxy
-from auditor.network.network_policy.selection import selected_pods
+from auditor.network.network_policy.selection import Selecting, policy_index, selected_pods
+from auditor.network.ports import ports_of
 
 # Named by the proxies that service meshes add to a pod when it is created.
 _MESH_PORTS = ("http-envoy", "linkerd-")
@@ -35,34 +36,41 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         dead = [entry for entry in entries if pods and _is_undeclared(entry, pods)]
         if dead and not _may_select_more(cluster, policy, pods):
             opens_nothing = len(dead) == len(entries) and all(each.ports for each in rules)
-            closes = opens_nothing and _closes_a_port(cluster, pods)
+            closes = opens_nothing and pods.once(_closes_a_port, cluster)
             yield from (_finding(policy, entry, pods, closes) for entry in dead)
 
 
-def _closes_a_port(cluster: Cluster, pods: list[Workload]) -> bool:
+def _closes_a_port(pods: list[Workload], cluster: Cluster) -> bool:
     """Whether a pod declares a port that no policy opens to anyone."""
     if any(may_get_proxy(cluster, pod) for pod in pods):
         return False
-    for pod in pods:
-        own = (policy for policy, selected in selected_pods(cluster).items() if pod in selected)
-        rules = [
-            r for p in own if Direction.INGRESS in p.isolates for r in p.rules[Direction.INGRESS]
-        ]
-        if any(not any(_may_open(each, port) for each in rules) for port in pod.ports):
-            return True
-    return False
+    selecting = policy_index(cluster).selecting
+    return any(
+        not _is_opened(cluster, selecting(pod), port.name, port.number)
+        for pod in pods
+        for port in pod.ports
+    )
 
 
-def _may_open(admitting: PolicyRule, port: ContainerPort) -> bool:
+@per_cluster
+def _is_opened(cluster: Cluster, selecting: Selecting, name: str, number: int | None) -> bool:
+    own = (each for each in (*selecting.certain, *selecting.possible) if isinstance(each, Policy))
+    rules = (r for p in own if Direction.INGRESS in p.isolates for r in p.rules[Direction.INGRESS])
+    return any(_may_open(each, name, number) for each in rules)
+
+
+def _may_open(admitting: PolicyRule, name: str, number: int | None) -> bool:
     return not admitting.ports or any(
-        entry.undecided or entry.end or entry.port.text in ("", port.name, str(port.number))
+        entry.undecided or entry.end or entry.port.text in ("", name, str(number))
         for entry in admitting.ports
     )
 
 
-def _finding(policy: Policy, entry: PolicyPort, pods: list[Workload], closes: bool) -> Finding:
-    name, declared = entry.port.text, [port for pod in pods for port in pod.ports]
-    similar = [port for port in declared if port.name == name or is_typo(name, port.name)]
+def _finding(
+    policy: Policy, entry: PolicyPort, pods: Candidates[Workload], closes: bool
+) -> Finding:
+    name, declared = entry.port.text, pods.gathered(ports_of)
+    similar = declared.where(_is_named_like, name)
     return Finding(
         f"port `{name}` of {policy} admits nothing: "
         f"no {entry.protocol or 'container'} port of {listing(pods)} has that name",
@@ -72,6 +80,10 @@ def _finding(policy: Policy, entry: PolicyPort, pods: list[Workload], closes: bo
         # An entry that is meant for none of the pods' ports cuts nothing.
         level=Level.WARNING if similar or closes else Level.NOTE,
     )
+
+
+def _is_named_like(port: ContainerPort, name: str) -> bool:
+    return port.name == name or is_typo(name, port.name)
 
 
 def _is_undeclared(entry: PolicyPort, pods: Candidates[Workload]) -> bool:
