@@ -218,8 +218,8 @@ def on_request() -> Iterator[Row]:
         yield Row(
             f"growth/{shape.__name__}", "a tenth of it", partial(_growth, shape, apps), _LINEAR
         )
-    for name, shape in crowds.SHAPES.items():
-        yield Row(f"crowds/{name}", "a tenth of it", partial(_crowd, shape), _LINEAR)
+    for name, crowd in crowds.SHAPES.items():
+        yield Row(f"crowds/{name}", "a tenth of it", partial(_crowd, crowd), _LINEAR)
     yield Row("dumps", "", _dumps, seconds=60)
     for name, case in (excess.QUICK | excess.SLOW | excess.PASSED_OVER).items():
         yield Row(f"limits/{name}", "", partial(_past_limit, case))
