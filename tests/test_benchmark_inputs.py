@@ -2,9 +2,9 @@
 
 import pytest
 
-from benchmarks import repositories
 from benchmarks.speed import __main__ as table
 from benchmarks.speed import rows
+from benchmarks.speed.inputs import plain
 from benchmarks.speed.inputs.common import Fault
 from benchmarks.speed.measuring import Result, Row, Run, WrongResultError
 
@@ -13,7 +13,7 @@ from benchmarks.speed.measuring import Result, Row, Run, WrongResultError
     "shape", ["files", "stream", "namespaces", "policies", "nodes", "clusters", "flux"]
 )
 def test_planted_faults(audit, shape):
-    files = getattr(repositories, shape)(repositories.FAULT_PERIOD)
+    files = getattr(plain, shape)(plain.FAULT_PERIOD)
     assert audit(dict(files)).verdicts == ["error target-port-missing"]
 
 
@@ -30,7 +30,7 @@ def test_a_missed_fault_fails_the_benchmark(monkeypatch, capsys):
 
 @pytest.mark.parametrize("planted", [[], ["other.yaml"], ["app-25.yaml", "app-25.yaml"]])
 def test_only_exactly_the_planted_faults_count(write, cli, planted):
-    write(dict(repositories.files(25)))
+    write(dict(plain.files(25)))
     run = Run(1, code=1, output=cli("check").stdout)
     run.finding([Fault("target-port-missing", "app-25.yaml")])
     with pytest.raises(WrongResultError):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from auditor.report import BUILT_IN
-from benchmarks import crowds, repositories
+from benchmarks.speed.inputs import common, crowds
 from tests.git import git
 
 STEP = 6
@@ -26,12 +26,12 @@ def faster_than_input(cli, tmp_path, monkeypatch):
 
     def calls(shape, apps, arguments, before):
         folder = Path(tempfile.mkdtemp(dir=tmp_path))
-        monkeypatch.chdir(repositories.write(crowds.SHAPES[before or shape], apps, folder))
+        monkeypatch.chdir(common.write(crowds.SHAPES[before or shape](apps), folder))
         if before:
             git("init", "--quiet")
             git("add", ".")
             git("commit", "--quiet", "--message=before")
-            repositories.write(crowds.SHAPES[shape], apps, folder)
+            common.write(crowds.SHAPES[shape](apps), folder)
         with cProfile.Profile(builtins=False) as profile:
             assert cli(*arguments).code < 2
         return Counter({entry.code: entry.callcount for entry in profile.getstats()})

@@ -5,9 +5,8 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from benchmarks import repositories as plain
 from benchmarks import time_edits
-from benchmarks.speed.inputs import charts, overlays
+from benchmarks.speed.inputs import charts, overlays, plain
 from benchmarks.speed.inputs.common import Edit, Files
 from benchmarks.speed.measuring import Bench, Command, Result, Row, Run, WrongResultError
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.speed.inputs.common import Edit, Fault, Files, edited
+from benchmarks.speed.inputs.common import Edit, Fault, Files, edited, write
 
 Command = Sequence[str | Path]
 
@@ -108,11 +108,7 @@ class Bench:
         return Path(tempfile.mkdtemp(dir=self._scratch))
 
     def write(self, files: Files) -> Path:
-        folder = self.new_folder()
-        for name, text in files:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text)
-        return folder
+        return write(files, self.new_folder())
 
     def repository(self, make: Callable[[], Files]) -> Path:
         """Written and committed once, for all the rows that use it."""

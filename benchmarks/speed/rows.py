@@ -8,9 +8,17 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import crowds
-from benchmarks import repositories as plain
-from benchmarks.speed.inputs import charts, excess, flux, overlays, releases, snapshot, stale_nodes
+from benchmarks.speed.inputs import (
+    charts,
+    crowds,
+    excess,
+    flux,
+    overlays,
+    plain,
+    releases,
+    snapshot,
+    stale_nodes,
+)
 from benchmarks.speed.inputs.common import Edit, Fault, Files, Target
 from benchmarks.speed.measuring import Bench, Command, Result, Row, WrongResultError, editing
 

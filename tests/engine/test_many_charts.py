@@ -1,10 +1,10 @@
 """Lines in charts are looked for on several threads."""
 
-from benchmarks import repositories
+from benchmarks.speed.inputs import plain
 
 
 def test_each_finding_keeps_its_own_chart_and_line(write, cli):
-    files = dict(repositories.charts(3))
+    files = dict(plain.charts(3))
     write(
         {name: text.replace("targetPort: web", "targetPort: http") for name, text in files.items()}
     )

@@ -62,3 +62,10 @@ def edited(files: dict[str, str], edit: Edit) -> dict[str, str]:
 
 def listing(key: str, entries: list[str]) -> str:
     return f"{key}:\n" + "".join(f"  - {entry}\n" for entry in entries)
+
+
+def write(files: Files, folder: Path) -> Path:
+    for name, text in files:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder

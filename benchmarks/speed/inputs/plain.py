@@ -1,9 +1,9 @@
 """Writes repositories of any size, each growing in one direction, with a known number of faults."""
 
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
 
-Files = Iterator[tuple[str, str]]
+from benchmarks.speed.inputs.common import Files
+
 Shape = Callable[[int], Files]
 
 # One app in so many has a Service that names a port which its pods lack.
@@ -231,10 +231,3 @@ def flux(apps: int) -> Files:
     for n in range(1, apps + 1):
         yield f"clusters/main/app-{n}.yaml", _FLUX.format(name=f"app-{n}")
         yield f"apps/app-{n}/all.yaml", _app(n)
-
-
-def write(shape: Shape, apps: int, folder: Path) -> Path:
-    for name, text in shape(apps):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-    return folder

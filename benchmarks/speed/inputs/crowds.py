@@ -6,7 +6,8 @@ import string
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from benchmarks.repositories import Files, Shape
+from benchmarks.speed.inputs.common import Files
+from benchmarks.speed.inputs.plain import Shape
 
 Object = dict[str, Any]
 SHAPES: dict[str, Shape] = {}
