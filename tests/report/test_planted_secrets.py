@@ -113,6 +113,9 @@ def test_in_each_scalar_that_no_finding_needs(cli, enter, seed):
         _, clean = printed(cli, "check")
         named = json.dumps([clean["findings"], clean["notChecked"], clean["clusters"]])
         named += " ".join(re.findall(r"\[.*?\]", Path("../out/junit").read_text()))
+        # The picture of a broken path names the objects that it goes through.
+        written = b"\n".join(files.values()).decode()
+        named += " ".join(re.findall(r"(?m)^metadata:\n  name: (.*)", written))
         blamed = {(at["path"], at["line"] - 1, at["column"] - 1) for at in places(clean)}
         groups = [
             [
