@@ -8,6 +8,7 @@ from threading import Lock
 from msgspec import Struct
 
 from auditor.documents.limits import RAISE_LIMITS
+from auditor.documents.observations import note_unrepeatable
 from auditor.external.allowance import Allowance
 from auditor.external.errors import IncompleteError
 from auditor.external.programs import Outcome, Program
@@ -53,6 +54,15 @@ class Renderer:
         self, arguments: Sequence[str], files: Mapping[str, bytes], allowance: Allowance
     ) -> Render:
         """Run in a private folder that holds only these files."""
+        try:
+            return self._render(arguments, files, allowance)
+        except IncompleteError:
+            note_unrepeatable()  # also if the report is complete without this unit
+            raise
+
+    def _render(
+        self, arguments: Sequence[str], files: Mapping[str, bytes], allowance: Allowance
+    ) -> Render:
         outcome = _run(self._name, self._program, arguments, files, allowance)
         if outcome.succeeded and outcome.stdout:
             self._has_rendered = True

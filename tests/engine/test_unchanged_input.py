@@ -12,7 +12,8 @@ import pytest
 from auditor.cli import repeats
 from auditor.documents.observations import watching
 from auditor.external.cache import Cache
-from tests.builders import HEALTHY, TYPO
+from auditor.external.programs import Outcome, Program
+from tests.builders import HEALTHY, TYPO, ingress, resource, text
 from tests.git import git
 
 SHOWCASE = Path(__file__).parents[2] / "samples" / "showcase"
@@ -69,7 +70,7 @@ CHANGES = {
 def test_a_change_gives_the_report_of_an_empty_cache(write, audit, change):
     write({"healthy.txt": HEALTHY.replace("shop", "a"), "typo.txt": TYPO.replace("shop", "a")})
     write({".gitignore": "ignored.yaml\n", "ignored.yaml": TYPO.replace("shop", "b")})
-    write({name: text.replace("shop", "c") for name, text in CHART.items()})
+    write({name: each.replace("shop", "c") for name, each in CHART.items()})
     Path("link.yaml").symlink_to("healthy.txt")
     git("init", "--quiet")
     before = audit({"app/all.yaml": HEALTHY})
@@ -111,6 +112,25 @@ def test_a_program_that_breaks_behind_its_shim_fails_the_audit(
     (folder / "real").unlink()
     assert audit({}).code == 2
     assert audit({}).code == 2
+
+
+def test_a_render_that_was_killed_is_tried_again(audit, monkeypatch):
+    """It is outside PATH, so that the audit is complete without it."""
+    deny = resource("networking.k8s.io/v1", "NetworkPolicy", "deny", spec={"podSelector": {}})
+    files = CHART | {"chart/templates/all.yaml": text(deny)}
+    files["route.yaml"] = f"{HEALTHY}---\n{text(ingress())}"
+    run = Program.run
+
+    def killed(program, arguments, *rest, **options):
+        if arguments[0] == "template":
+            return Outcome(False, b"", "no result after 60 s", stopped=True)
+        return run(program, arguments, *rest, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Program, "run", killed)
+        run_without = audit(files, "route.yaml")
+    assert (run_without.code, run_without.findings) == (0, [])
+    assert audit({}, "route.yaml").findings
 
 
 def test_a_pipe_is_read_once_and_its_report_is_not_kept(audit):
