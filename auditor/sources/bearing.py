@@ -6,6 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct, convert, field
 
+_OTHERS = ("deployers", "deployer-patterns")
+
 
 class Bearing(Struct, frozen=True, forbid_unknown_fields=True):
     identities: frozenset[str] = field(name="is", default=frozenset())
@@ -15,16 +17,24 @@ class Bearing(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def bearings() -> list[Bearing]:
-    return [convert(row, Bearing) for name, row in _table().items() if name != "deployers"]
+    return [convert(row, Bearing) for name, row in _table().items() if name not in _OTHERS]
 
 
 def may_deploy(text: str) -> bool:
-    """Whether it has an object that deploys further units, perhaps as an item of a list."""
-    return any(
-        group in text
-        and re.search(rf"(?m)(^[ -]{{0,2}}|[{{,\"] *)kind\W+({'|'.join(kinds)})\b", text)
-        for group, kinds in _table()["deployers"].items()
-    )
+    """Whether it has an object that deploys further units, perhaps in a list or in values."""
+    return any(word in text and re.search(pattern, text) for word, pattern in _deployers())
+
+
+@cache
+def _deployers() -> list[tuple[str, str]]:
+    """A word that rules out most texts quickly, and a pattern."""
+    found = [(word, each) for word, own in _table()["deployer-patterns"].items() for each in own]
+    for group, kinds in _table()["deployers"].items():
+        kind, version = rf"kind\W+({'|'.join(kinds)})\b", re.escape(group)
+        # Deeper down and without an apiVersion beside it, a kind is that of a reference.
+        nested = rf"{version}\S*\s+{kind}|{kind}\W+apiVersion\W+{version}"
+        found.append((group, rf"(?m)(^[ -]{{0,2}}|[{{,\"] *){kind}|{nested}"))
+    return found
 
 
 @cache

@@ -11,7 +11,7 @@ from auditor.engine.grouping import demand
 from auditor.engine.loading import loader
 from auditor.engine.loading.reach import Reach
 from auditor.external.programs import Program
-from tests.builders import ingress, pool, resource, service, text, workload
+from tests.builders import config_map, ingress, pool, resource, service, text, workload
 from tests.git import git
 
 SAMPLES = Path(__file__).parents[2] / "samples"
@@ -223,15 +223,181 @@ CHANGES = {
 }
 
 
+def said(run):
+    comparison = run.report["comparison"]
+    return run.code, run.findings, comparison["gone"], comparison["network"]
+
+
 @pytest.mark.parametrize(("old", "new"), CHANGES.values(), ids=CHANGES)
 def test_a_diff_says_what_a_whole_one_would(change, unspared, old, new):
-    def said(run):
-        comparison = run.report["comparison"]
-        return run.code, run.findings, comparison["gone"], comparison["network"]
-
     run = change(old, new)
     assert any(said(run))
     assert said(run) == said(unspared("diff", "HEAD"))
+
+
+def release(name, **spec):
+    source = {"kind": "GitRepository", "name": "flux-system", "namespace": "flux-system"}
+    spec = {"chart": {"spec": {"chart": "./charts/common", "sourceRef": source}}, **spec}
+    return resource("helm.toolkit.fluxcd.io/v2", "HelmRelease", name, name, spec=spec)
+
+
+def argo(name, path, **source):
+    source = {"repoURL": "https://example.com/shop.git", "path": path, **source}
+    destination = {"server": "https://kubernetes.default.svc", "namespace": name}
+    spec = {"project": "default", "destination": destination, "source": source}
+    return resource("argoproj.io/v1alpha1", "Application", name, "argocd", spec=spec)
+
+
+def argo_repository(**folders):
+    files = flux_repository(**folders)
+    names = (*BYSTANDERS, *folders)
+    return files | {"cluster/apps.yaml": text(*(argo(name, f"apps/{name}") for name in names))}
+
+
+def common(selected="{{ .Release.Name }}"):
+    """A chart whose objects have no name in common with those of another release."""
+    objects = workload("OWN", namespace=None), service("OWN", {"app": "SELECTED"}, namespace=None)
+    return {
+        path: content.replace("OWN", "{{ .Release.Name }}").replace("SELECTED", selected)
+        for path, content in chart("common", *objects).items()
+    }
+
+
+def taking_settings(name, files):
+    """The Kustomization is in a file of its own."""
+    taking = {"substituteFrom": [{"kind": "ConfigMap", "name": "settings", "optional": True}]}
+    return files | {"cluster/own.yaml": text(synced(name, f"./apps/{name}", postBuild=taking))}
+
+
+def selecting(label):
+    return folder("web", WEB[0], service(selector={"app": label}))
+
+
+def serving(number):
+    return service(ports=[{"port": number, "targetPort": "http"}])
+
+
+BY_SUFFIX = common("{{ .Release.Name }}{{ .Values.suffix }}")
+SUFFIXED = {"values": {"suffix": "s"}}
+RESTRICTED = resource("v1", "Namespace", "own", None)
+RESTRICTED["metadata"]["labels"] = {"pod-security.kubernetes.io/enforce": "baseline"}
+NESTED = text({"objects": [argo("own", "charts/common", helm={"valueFiles": ["/own.yaml"]})]})
+OVERLAYS = {k: v for k, v in flux_repository(web=TYPO).items() if k.startswith("apps/")}
+FRONT = [ingress(), *application("front", "shop")]
+# The files, the edit, and the flags.
+EDITS = {
+    "a chart that another names by its registry": (
+        charts(outer=[])
+        | common()
+        | {
+            "charts/outer/Chart.yaml": "apiVersion: v2\nname: outer\nversion: 1.0.0\n"
+            "dependencies: [{name: common, version: 1.0.0, repository: 'oci://example.com/c'}]\n",
+            "charts/outer/values.yaml": "common: {suffix: s}\n",
+        },
+        BY_SUFFIX,
+    ),
+    "a chart with one of its Flux releases": (
+        flux_repository(one=[release("one")], two=[release("two", **SUFFIXED)]) | common(),
+        BY_SUFFIX | folder("one", release("one", interval="1h")),
+    ),
+    "a chart that a kustomization inflates too": (
+        argo_repository(two=[])
+        | common()
+        | {
+            "cluster/one.yaml": text(argo("one", "charts/common")),
+            "apps/two/kustomization.yaml": "helmGlobals: {chartHome: ../../charts}\n"
+            "helmCharts: [{name: common, releaseName: two, valuesInline: {suffix: s}}]\n",
+        },
+        BY_SUFFIX,
+    ),
+    "an excluded subchart": (
+        charts(web=[WEB[0], ingress()])
+        | chart("web/charts/sub", WEB[1])
+        | {
+            "charts/web/charts/sub/Chart.yaml": "apiVersion: v2\nname: sub\nversion: 1.0.0\n",
+            "cluster-auditor.toml": 'exclude = ["charts/web/charts"]\n',
+        },
+        {"charts/web/charts/sub/templates/all.yaml": text(serving(81))},
+    ),
+    "a base's base outside the root": (
+        OVERLAYS
+        | {
+            "apps/web/kustomization.yaml": "resources: [../../outer]\n",
+            "outer/kustomization.yaml": "resources: [../inner.d]\n",
+            "inner.d/kustomization.yaml": "resources: [all.yaml]\n",
+            "inner.d/all.yaml": text(*WEB),
+        },
+        {"inner.d/all.yaml": text(*TYPO)},
+        "--root=apps",
+    ),
+    "a config file outside the root": (
+        OVERLAYS | {"ci/audit.toml": 'exclude = ["web"]\n'},
+        {"ci/audit.toml": ""},
+        *("--root=apps", "--config=ci/audit.toml"),
+    ),
+    "the values of an Application that is written in values": (
+        argo_repository()
+        | chart("root")
+        | BY_SUFFIX
+        | {
+            "cluster/root.yaml": text(argo("root", "charts/root")),
+            "charts/root/templates/all.yaml": "{{ toYaml (first .Values.objects) }}",
+            "charts/root/values.yaml": NESTED.replace("\n", "\n  "),
+            "own.yaml": "suffix: ''\n",
+        },
+        {"own.yaml": "suffix: s\n"},
+    ),
+    "a pod in the namespace of its Application": (
+        argo_repository(own=[workload(namespace=None)], other=[RESTRICTED]),
+        folder("own", workload(namespace=None, hostNetwork=True)),
+    ),
+    "a Service that a neighbouring chart needs goes": (
+        charts(web=WEB, front=FRONT),
+        chart("web", *application("site", "shop")),
+    ),
+    "a Service that a neighbouring chart needs comes": (
+        charts(web=application("site", "shop"), front=FRONT),
+        chart("web", *application("site", "shop"), *WEB),
+    ),
+    "a Service whose name a template puts together": (
+        flux_repository(back=application("rear-api", "shop"))
+        | chart("common", ingress("{{ .Values.peer }}-api"))
+        | {"cluster/front.yaml": text(release("front", values={"peer": "rear"}))},
+        folder("back", *application("store", "shop")),
+    ),
+    "a new policy outside PATH": (
+        flux_repository(web=[*WEB, ingress()], other=[config_map("other", {}, "other")]),
+        folder("other", config_map("other", {}, "other"), DENY_ALL),
+        "--path=apps/web",
+    ),
+    "a variable from a generator": (
+        taking_settings("web", flux_repository(other=[]) | selecting("web"))
+        | {
+            "apps/other/kustomization.yaml": "namespace: flux-system\nconfigMapGenerator:\n"
+            "  - name: settings\n    literals: [APP=zebra]\n"
+            "generatorOptions: {disableNameSuffixHash: true}\n"
+        },
+        selecting("${APP:=web}"),
+    ),
+    "a route to a Service with a variable": (
+        taking_settings(
+            "web",
+            flux_repository(
+                front=[ingress()], other=[config_map("settings", {"P": "80"}, "flux-system")]
+            )
+            | folder("web", WEB[0], serving("${P:=81}")),
+        ),
+        folder("front", ingress(port=81)),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_an_edit_is_followed_to_all_that_it_reaches(change, unspared, name):
+    old, edit, *flags = EDITS[name]
+    run = change(old, old | edit, *flags)
+    assert said(run) == said(unspared("diff", "HEAD", *flags))
+    assert any(said(run))
 
 
 def split_samples():

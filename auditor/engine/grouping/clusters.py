@@ -52,7 +52,7 @@ def clusters_of(
             continue
         for assembled in assemble(group, followed, loader, options, names):
             names.add(assembled.cluster.name)
-            is_touched = any(map(scope.touches, assembled.units))
+            is_touched = any(map(scope.touches, (*assembled.units, *assembled.spared)))
             if is_touched and (not wanted or assembled.cluster.name in wanted):
                 yield assembled
     if wanted and wanted <= {config.name for config in plan.configs}:

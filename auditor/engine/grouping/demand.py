@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -12,7 +13,8 @@ from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.grouping.vocabulary import Interests, Text, words_at
 from auditor.engine.loading.discovery import discover
 from auditor.engine.loading.loader import Loaded, Loader, identity
-from auditor.engine.loading.sparing import Needs, Sparing, name_of
+from auditor.engine.loading.sparing import Needs, Sparing, UnitName, name_of
+from auditor.engine.project.config import CONFIG_NAME
 from auditor.engine.project.request import Project, Request
 from auditor.engine.registry import Registry
 from auditor.findings.finding import Finding
@@ -23,8 +25,10 @@ from auditor.sources.units import Role, Unit
 
 # Fewer save too little to be worth a report that counts only a part.
 MIN_SPARED = 4
-# The config file, and those that say what git, Helm and Flux leave out.
-_SETTINGS = re.compile(r"(\.toml|(^|/)\.(\w+ignore|gitmodules))$")
+# Those that say what git, Helm and Flux leave out.
+_SETTINGS = re.compile(r"(^|/)\.(\w+ignore|gitmodules)$")
+# Their names often end in a hash or a version.
+_RENAMED_OFTEN = ("ConfigMap", "Secret", "Job")
 
 Focus = dict[Loaded, set[str]]  # each unit with the paths of it that count
 Assembler = Callable[[list[Unit], Project, Request, Loader], Iterable[Assembled]]
@@ -57,7 +61,7 @@ class _Side(Struct):
 
 
 class Demand:
-    """For one state, or for the two that `diff` compares. These load the same units."""
+    """For one state, or for the new and the old one of a `diff`. These load the same units."""
 
     def __init__(
         self, is_asked: Callable[[str], bool], request: Request, registry: Registry
@@ -69,6 +73,8 @@ class Demand:
         self._sides: list[_Side] = []
 
     def add(self, project: Project, request: Request, assembler: Assembler) -> Loader:
+        if self._needs.asks_for(_settings(project, request)):
+            self._needs.everything = True
         loader = Loader(project.workspace, self._registry, project.left_out, request.progress)
         loader.sparing = Sparing(project, self._needs)
         assemble = partial(assembler, discover(project, self._registry), project, request, loader)
@@ -87,10 +93,10 @@ class Demand:
                 side.clusters = list(side.assemble())
             if is_first and self.has_spared:
                 is_first = False
-                self._needs.everything = self._is_unclear()
+                self._needs.everything |= self._is_unclear()
             if self.has_spared and not self._needs.everything:
                 self._need(self._concerned())
-            if not self._forget_needed():
+            if not (self._forget_needed() or self._widen_for_names()):
                 break
         for side in self._sides:
             side.project.listing.spared = {p for u in side.loader.spared for p in side.paths(u)}
@@ -131,6 +137,21 @@ class Demand:
             if any(entries) and any(syncs):
                 return True
         return False
+
+    def _widen_for_names(self) -> bool:
+        """Any unit may rely on an object that goes, also by a name that it puts together.
+
+        Those that name one that comes may lie in another cluster, as a collection's charts do.
+        """
+        if len(self._sides) < 2 or not self.has_spared:
+            return False
+        new, old = (_names(side.loader.units) for side in self._sides)
+        self._needs.everything = not old <= new
+        come, side = {name.lower() for *_, name in new - old}, self._sides[0]
+        for loaded in side.loader.spared if come else ():
+            if come & side.text({loaded: side.paths(loaded)}).words:
+                self._need([loaded])
+        return self._forget_needed()
 
     def _need(self, units: Iterable[Loaded]) -> None:
         self._needs.units.update(name_of(loaded.unit) for loaded in units)
@@ -196,7 +217,9 @@ class Demand:
         if is_general or not assembled.spared:
             return assembled.spared
         texts = {loaded: side.text({loaded: side.paths(loaded)}) for loaded in assembled.spared}
-        others, asker_files = list(set(texts.values())), {loaded.unit.path for loaded in own}
+        # Also what is loaded as context needs its variables and values.
+        asker_files = {loaded.unit.path for loaded in assembled.units if loaded.further}
+        others = list(set(texts.values()))
         askers = [item for item in assembled.cluster.resources if item.source in asker_files]
         found = set(Interests(_objects(own), askers, side.text(own)).concerning(others))
         return [loaded for loaded in assembled.spared if texts[loaded] in found]
@@ -213,6 +236,23 @@ class Demand:
             parts = filter(None, (*sought, absent.namespace))
             if is_any or is_named_after or side.text({loaded: side.paths(loaded)}).has_any(parts):
                 yield loaded
+
+
+def _settings(project: Project, request: Request) -> list[str]:
+    """The config file and those of extra variables, which the search may not have come across."""
+    options = (request.options, *(cluster.options for cluster in project.config.clusters))
+    named = [Path(item[1:]) for each in options for item in each.extra_vars if item[:1] == "@"]
+    named += filter(None, [request.config])
+    return [CONFIG_NAME, *(project.workspace.relative(path.resolve()) for path in named)]
+
+
+def _names(units: Iterable[Loaded]) -> set[tuple[UnitName, str, str | None, str]]:
+    return {
+        (name_of(loaded.unit), item.kind, item.namespace, item.name)
+        for loaded in units
+        for item in loaded.resources
+        if item.kind not in _RENAMED_OFTEN
+    }
 
 
 def _objects(focus: Focus) -> list[Resource]:

@@ -17,6 +17,8 @@ _NAME = re.compile(
     r"""(?m)(?:^[ -]{0,2}name|releasename|nameoverride|nameprefix|nodeport|clusterip|balancerip"""
     r"""|metadata["']?:(?s:.{0,400}?)[\s{,"']name)["']?:[ \t]*(?:&\S+ )?["']?([\w.-]*)"""
 )
+_GENERATORS = re.compile(r"(?m)^(?:configmap|secret)generator:.*(?:\n(?:[ -].*)?$)*")
+_ANY_NAME = re.compile(r"""\bname["']?:[ \t]*["']?([\w.-]*)""")
 _IDENTITY = re.compile(
     r"""(?:\bkind|\n {0,2}namespace|apiversion|chart|image|repository|url)["']?:[ \t]*([^\s,]+)"""
     r"""|- (\S+/\S+)"""
@@ -45,7 +47,11 @@ class Text:
     @cached_property
     def names(self) -> set[str]:
         """Those that its objects are likely to get or to be called after, and fixed addresses."""
-        return {name.strip("-.") for name in _NAME.findall(self._text)} - {""}
+        generated = _ANY_NAME.findall("\n".join(_GENERATORS.findall(self._text)))
+        return {name.strip("-.") for name in (*_NAME.findall(self._text), *generated)} - {""}
+
+    def may_define(self, namespaces: set[str | None]) -> bool:
+        return "kind:namespace" in self._identities and not self.words.isdisjoint(namespaces)
 
     def has_any(self, parts: Iterable[str]) -> bool:
         return any(part.lower() in self._text for part in parts)
@@ -78,7 +84,7 @@ class Interests:
         self._selectors = list(filter(None, map(_required_labels, objects)))
         said = (*(item.root for item in objects), *(f for item in askers for f in _sources(item)))
         self._said = {word for field in said for word in words_at(field)}
-        namespaces = {item.namespace for item in objects}
+        self._namespaces = namespaces = {item.namespace for item in objects}
         self._referred = self._said | {r for word in self._said - namespaces for r in _runs(word)}
 
     def concerning(self, others: Sequence[Text]) -> Collection[Text]:
@@ -95,6 +101,8 @@ class Interests:
         # Releases of one chart share its names, which their own then set apart.
         referred -= {name for name in self._text.names if mentions[name] > common}
         found = naming | {other for other in others if referred & other.names}
+        # An object need not say which namespace its deployer puts it in.
+        found |= {other for other in others if other.may_define(self._namespaces)}
         words = self._said.union(self._text.words, *(other.words for other in found))
         for bearing in bearings():
             # What a controller names is most likely its Service or its settings.

@@ -4,14 +4,18 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from enum import Enum, auto
+from functools import cached_property
 
 from auditor.documents.source import InputError
 from auditor.documents.workspace import join, parent
 from auditor.engine.project.request import Project
-from auditor.sources.references import ChartReference, FolderReference
+from auditor.model.cluster import grouped
+from auditor.sources.references import KUSTOMIZATION_FILES, ChartReference, FolderReference
 
 _CHART_FILES = ("Chart.yaml", "requirements.yaml")
 _LOCAL_DEPENDENCY = re.compile(r"file://([^\s\"']+)")
+_DEPENDENCY = re.compile(r"""\bname["']?:[ \t]*["']?([\w.-]+)""")
+_PATH_LIKE = re.compile(r"[\w./-]+")
 _NOT_TEXT = (".md", ".tgz", ".gz", ".png", ".jpg", ".svg")
 _LIKE_MANIFEST = (".yaml", ".yml", ".json", "kustomization")
 
@@ -27,6 +31,7 @@ class Reach:
 
     def __init__(self, project: Project) -> None:
         self._workspace, self._listing = project.workspace, project.listing
+        self._exclusions = project.left_out.exclusions
         self._known: dict[str, frozenset[str]] = {}
 
     def of(self, starts: Iterable[str]) -> frozenset[str]:
@@ -73,10 +78,31 @@ class Reach:
         elif path.endswith(_CHART_FILES):
             names = _LOCAL_DEPENDENCY.findall(self.text(path))
             yield from ((join(parent(path), name), _Below.FOLDER) for name in names)
+            # One that is named by its registry is taken from a folder of that name.
+            for name in _DEPENDENCY.findall(self.text(path).partition("dependencies")[2]):
+                yield from ((chart, _Below.FOLDER) for chart in self._charts.get(name, ()))
+        elif path.rpartition("/")[2] in KUSTOMIZATION_FILES and self._names_more(path):
+            words = (join(parent(path), word) for word in _PATH_LIKE.findall(self.text(path)))
+            yield from ((word, _Below.FOLDER) for word in words if workspace.exists(word))
+
+    def _names_more(self, kustomization: str) -> bool:
+        """`uses` lacks a folder of charts, and a kustomization that the search did not reach."""
+        is_unknown = kustomization not in self._listing.uses
+        return is_unknown or "charthome" in self.text(kustomization).lower()
+
+    @cached_property
+    def _charts(self) -> dict[str, list[str]]:
+        """The folders by name, but for subcharts."""
+        files = self._listing.files
+        folders = {parent(path) for path in files if path.endswith(f"/{_CHART_FILES[0]}")}
+        outer = (folder for folder in folders if parent(parent(folder)) not in folders)
+        return grouped(outer, lambda folder: folder.rpartition("/")[2])
 
     def _is_read(self, entry: str, below: _Below) -> bool:
         """Though nothing names it."""
         if not self._workspace.is_folder(entry):
             return below is _Below.CHART or entry.lower().endswith(_LIKE_MANIFEST)
         is_apart = below is _Below.KUSTOMIZATION and entry in self._listing.uses
-        return not (is_apart or entry in self._listing.excluded)
+        # `exclude` hides a folder from the report, but not from a program.
+        is_kept = below is _Below.CHART or self._exclusions.matches(entry, folder=True)
+        return not is_apart and (is_kept or entry not in self._listing.excluded)

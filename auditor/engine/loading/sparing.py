@@ -8,7 +8,13 @@ from msgspec import Struct
 from auditor.engine.loading.reach import Reach
 from auditor.engine.project.request import Project
 from auditor.sources.bearing import may_deploy
-from auditor.sources.references import ChartReference, FolderReference, Reference, RemoteChart
+from auditor.sources.references import (
+    ChartReference,
+    FolderReference,
+    Reference,
+    RemoteChart,
+    content_key,
+)
 from auditor.sources.units import Includes, Unit
 
 UnitName = tuple[str, str, str]
@@ -56,6 +62,8 @@ class Sparing:
         if isinstance(reference, ChartReference):
             chart = reference.chart
             name = chart.name if isinstance(chart, RemoteChart) else ""
+            if may_deploy(content_key([name, reference.values])):
+                self.needs.units.add(name_of(unit))
             content = f"chart: {name}\nreleaseName: {reference.release}\n{content}"
         elif not isinstance(reference, FolderReference):
             return None
