@@ -284,6 +284,12 @@ RESTRICTED["metadata"]["labels"] = {"pod-security.kubernetes.io/enforce": "basel
 NESTED = text({"objects": [argo("own", "charts/common", helm={"valueFiles": ["/own.yaml"]})]})
 OVERLAYS = {k: v for k, v in flux_repository(web=TYPO).items() if k.startswith("apps/")}
 FRONT = [ingress(), *application("front", "shop")]
+ADDRESS = config_map("conf", {"URL": "http://web.shop.svc.cluster.local:80"}, "far")
+CLIENT = workload(
+    "client", namespace="far", container={"envFrom": [{"configMapRef": {"name": "conf"}}]}
+)
+MIDDLE = service("middle", {"app": "pods"})
+PORTLESS = workload("pods", ports=[{"name": "other", "containerPort": 1}])
 # The files, the edit, and the flags.
 EDITS = {
     "a chart that another names by its registry": (
@@ -369,6 +375,26 @@ EDITS = {
         flux_repository(web=[*WEB, ingress()], other=[config_map("other", {}, "other")]),
         folder("other", config_map("other", {}, "other"), DENY_ALL),
         "--path=apps/web",
+    ),
+    "a Service that a client knows from a ConfigMap": (
+        flux_repository(web=WEB, settings=[ADDRESS], client=[CLIENT]),
+        folder("web", WEB[0], serving(81)),
+    ),
+    "a client that takes an address from a ConfigMap": (
+        flux_repository(
+            web=[WEB[0], serving(81)],
+            settings=[ADDRESS],
+            client=[workload("client", namespace="far")],
+        ),
+        folder("client", CLIENT),
+    ),
+    "the pods behind a route's Service": (
+        flux_repository(pods=[workload("pods")], between=[MIDDLE], front=[ingress("middle")]),
+        folder("pods", PORTLESS),
+    ),
+    "a route to a Service whose pods lie apart": (
+        flux_repository(pods=[PORTLESS], between=[MIDDLE], front=[config_map("front", {})]),
+        folder("front", config_map("front", {}), ingress("middle")),
     ),
     "a variable from a generator": (
         taking_settings("web", flux_repository(other=[]) | selecting("web"))

@@ -220,8 +220,9 @@ class Demand:
         # Also what is loaded as context needs its variables and values.
         asker_files = {loaded.unit.path for loaded in assembled.units if loaded.further}
         others = list(set(texts.values()))
-        askers = [item for item in assembled.cluster.resources if item.source in asker_files]
-        found = set(Interests(_objects(own), askers, side.text(own)).concerning(others))
+        objects = assembled.cluster.resources
+        askers = [item for item in objects if item.source in asker_files]
+        found = set(Interests(_objects(own), askers, objects, side.text(own)).concerning(others))
         return [loaded for loaded in assembled.spared if texts[loaded] in found]
 
     def _may_hold(

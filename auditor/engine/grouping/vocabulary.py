@@ -7,6 +7,7 @@ from functools import cached_property
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import grouped
+from auditor.model.core_kinds import WORKLOAD_KINDS
 from auditor.model.near_miss import is_typo
 from auditor.model.resources import Resource
 from auditor.sources.bearing import Bearing, bearings
@@ -74,18 +75,44 @@ class Text:
 
 
 class Interests:
-    """What some objects define and refer to. `text` is what they are made from."""
+    """What some objects define and refer to. `text` is what they are made from.
 
-    def __init__(self, objects: Sequence[Resource], askers: Sequence[Resource], text: Text) -> None:
+    `loaded` are all objects of their cluster so far.
+    """
+
+    def __init__(
+        self,
+        objects: Sequence[Resource],
+        askers: Sequence[Resource],
+        loaded: Sequence[Resource],
+        text: Text,
+    ) -> None:
         self._text = text
         self._names = {name for item in objects for name in _WORD.findall(item.name.lower())}
         self._claims = {word for item in objects for word in _claims(item)}
         self._labels = {label for item in objects for label in _labels(item)}
         self._selectors = list(filter(None, map(_required_labels, objects)))
-        said = (*(item.root for item in objects), *(f for item in askers for f in _sources(item)))
-        self._said = {word for field in said for word in words_at(field)}
+        self._said = {word for item in objects for word in words_at(item.root)}
+        self._look_through(loaded, {item.name for item in objects if item.kind == "Service"})
+        self._said.update(w for item in askers for f in _sources(item) for w in words_at(f))
         self._namespaces = namespaces = {item.namespace for item in objects}
         self._referred = self._said | {r for word in self._said - namespaces for r in _runs(word)}
+
+    def _look_through(self, loaded: Sequence[Resource], services: set[str]) -> None:
+        """A Service or a ConfigMap can join these objects to others that they never name."""
+        said = set(self._said)
+        for item in loaded:
+            if item.kind == "ConfigMap":
+                words = words_at(item.root["data"])
+                if words & services:
+                    self._names.add(item.name.lower())
+                if item.name in said:
+                    self._said |= words
+            elif item.kind == "Service" and (required := _required_labels(item)):
+                if self._labels.issuperset(required):
+                    self._names.add(item.name.lower())
+                elif item.name in said and not _has_pods(item, loaded):
+                    self._selectors.append(required)
 
     def concerning(self, others: Sequence[Text]) -> Collection[Text]:
         """Those that may bear on these objects, or these on them."""
@@ -153,6 +180,12 @@ def _required_labels(item: Resource) -> list[str]:
     selector = item.spec["selector"]
     entries = (selector["matchLabels"] or selector).items()
     return [word for _, value in entries if value.text for word in _first_word(value)]
+
+
+def _has_pods(service: Resource, loaded: Sequence[Resource]) -> bool:
+    required = set(_required_labels(service))
+    beside = (item for item in loaded if item.unit == service.unit and item.kind in WORKLOAD_KINDS)
+    return any(required.issubset(_labels(item)) for item in beside)
 
 
 def _first_word(field: Field) -> list[str]:
