@@ -233,3 +233,17 @@ def test_a_fetch_that_failed_fails_the_audit(load, monkeypatch, failed):
     needs = "dependencies: [{name: db, repository: 'https://charts.invalid'}]"
     assert load(APP | chart("app", metadata=needs)).gap.failed is failed
     assert load({}, RemoteChart("https://charts.invalid", "db")).gap.failed is failed
+
+
+@pytest.mark.parametrize(
+    ("expression", "kind"),
+    [
+        ('(genCA "ca" 1).Key', "EC"),
+        ('(genSignedCert "web" nil (list "web") 1 (genCA "ca" 1)).Key', "EC"),
+        ('(genSelfSignedCert "web" nil nil 1).Key', "EC"),
+        ('genPrivateKey "rsa"', "EC"),
+        ('(1 | genCA "ca").Key', "RSA"),
+    ],
+)
+def test_generated_keys_are_of_a_quick_kind(load, expression, kind):
+    assert data(load, expression).startswith(f"-----BEGIN {kind} PRIVATE KEY")

@@ -1,4 +1,7 @@
-"""Replaces chance and the clock in templates, so that an audit is the same from run to run."""
+"""Replaces chance and the clock in templates, so that an audit is the same from run to run.
+
+It also has generated keys made on a curve, since one RSA key takes longer than most renders.
+"""
 
 import re
 from functools import lru_cache
@@ -20,7 +23,13 @@ _REPLACEMENTS = {
     "now": '(toDate "2006-01-02T15:04:05Z07:00" "2020-01-01T12:00:00Z")',
 }
 _NAMES = "|".join(_REPLACEMENTS)
-_MENTION = re.compile(rf"\b(?:{_NAMES}|keys)\b".encode())
+_CERTIFICATES = "genCA|genSignedCert|genSelfSignedCert"
+_QUICK_KEY = 'genPrivateKey "ecdsa"'
+_MENTION = re.compile(rf"\b(?:{_NAMES}|{_CERTIFICATES}|genPrivateKey|keys)\b".encode())
+# The key is piped in as the last argument, so a call that has a pipe already stays as it is.
+_STRING_OR_KEY = re.compile(
+    rf'{STRING}|/\*(?s:.*)|\|\s*gen|(?<![\w.$])(?:({_CERTIFICATES})\b|(genPrivateKey\s+"rsa"))'
+)
 _STRING_OR_FUNCTION = re.compile(rf"{STRING}|/\*(?s:.*)|(?<![\w.$])(?:{_NAMES})\b")
 _TOKEN = re.compile(rf"{STRING}|/\*(?s:.*)|'(?:\\.|[^'\\])'|(?<![\w.$])keys\b|[()|]|(?:\s-)?\}}\}}")
 
@@ -35,7 +44,14 @@ def steady(template: bytes) -> bytes:
 
 def _steady_action(action: re.Match[str]) -> str:
     text = _STRING_OR_FUNCTION.sub(lambda found: _REPLACEMENTS.get(found[0], found[0]), action[0])
+    text = _STRING_OR_KEY.sub(_with_quick_key, text) if "gen" in text else text
     return _with_sorted_keys(text) if "keys" in text else text
+
+
+def _with_quick_key(found: re.Match[str]) -> str:
+    if found[1]:
+        return f"{_QUICK_KEY} | {found[1]}WithKey"
+    return _QUICK_KEY if found[2] else found[0]
 
 
 def _with_sorted_keys(action: str) -> str:
