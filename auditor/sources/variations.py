@@ -13,6 +13,8 @@ class Change(Struct, frozen=True):
 
     One that `moves` a name or a number may leave behind another value that repeated it. One that
     `places` the package in a namespace may leave behind a value that says where it belongs.
+    One that is `private_to` a part is not offered by the whole: only templates whose names start
+    so have to follow it.
     """
 
     flag: str
@@ -20,6 +22,7 @@ class Change(Struct, frozen=True):
     moves: bool = False
     readers: frozenset[str] = frozenset()
     places: bool = False
+    private_to: str = ""
 
 
 class Variation(Struct, frozen=True):
@@ -73,6 +76,10 @@ class Variable(ABC):
     @abstractmethod
     def is_sample(self, field: Field) -> bool:
         """Whether a field's value is a default that users replace: in a list, or a template."""
+
+    @abstractmethod
+    def may_follow(self, field: Field) -> bool:
+        """Whether a field's line offers a value of its own, by which users follow a move."""
 
     @abstractmethod
     def is_template(self, path: str) -> bool:

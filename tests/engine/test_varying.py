@@ -421,3 +421,45 @@ def test_a_downloaded_chart_beside_manifests_is_not_varied(audit, beside, summar
     keys = "apiVersion: v2\ndescription: a\nhome: b\nicon: c\nname: web\ntype: application\n"
     files = web() | {"web/Chart.yaml": f"{keys}version: 1.0.0"}
     assert audit(files | beside).summary == summary
+
+
+CALLER = """
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: caller, namespace: {{ .Release.Namespace }}}
+    spec:
+      containers:
+        - name: caller
+          image: caller
+          env:
+            - name: WEB_URL
+              value: URL
+"""
+FIXED_URL = "http://web:80"
+PORT_MOVED = ["--set web.service.port=10080"]
+
+
+@pytest.mark.parametrize(
+    ("more", "url", "flags"),
+    [
+        ({}, FIXED_URL, []),
+        ({"values.yaml": "web: {service: {port: 80}}"}, FIXED_URL, PORT_MOVED),
+        ({"README.md": "Set `web.service.port`."}, FIXED_URL, PORT_MOVED),
+        ({"charts/web/README.md": "Set `service.port`."}, FIXED_URL, PORT_MOVED),
+        ({"charts/web/README.md": "Set `fullnameOverride`."}, FIXED_URL, []),
+        (
+            {"README.md": "Set `web.service.port`."},
+            f'{{{{ .Values.url | default "{FIXED_URL}" }}}}',
+            [],
+        ),
+    ],
+)
+def test_a_chart_follows_the_values_of_its_subchart_that_it_offers(audit, more, url, flags):
+    own = {"templates/caller.yaml": CALLER.replace(" URL", f" {url}")}
+    run = audit(web({}, folder="shop/charts/web") | chart("shop", own | more))
+    assert [found["flags"] for found in run.findings] == flags
+
+
+def test_a_subchart_follows_its_own_values(audit):
+    part = web(ingress("{{ .Values.service.port }}", "80"), folder="shop/charts/web")
+    assert audit(part | chart("shop")).verdicts == ["warning backend-port-missing"]

@@ -77,6 +77,8 @@ class _Shrinker:
         worthwhile = (each for each in findings if self._is_templates_fault(each, moves))
         for involved in dict.fromkeys(map(self._involved, worthwhile)):
             changes = self._shrunk(fault, involved, seen.changes)
+            if not all(fault.template.startswith(change.private_to) for change in changes):
+                continue
             for index, finding in self._alike(fault, involved, changes).items():
                 if self._is_templates_fault(finding, changes):
                     partial = seen.partial or self._waits_for_input(finding, seen)
@@ -131,6 +133,8 @@ class _Shrinker:
         lines: list[Location] = []
         moved = [change.argument.rpartition("=")[2] for change in changes if change.moves]
         if moved and not any(value in field.text for value in moved):
+            if self._variable.may_follow(field):
+                return False
             lines += (location for location, _ in field.trail())
         elif not moved and (places := {change.argument for change in changes if change.places}):
             stated = (each for each in _namespaces(field) if each.text not in places)

@@ -11,6 +11,8 @@ from auditor_plugins.sources.helm.values import DEFAULTS, own_mappings
 
 Key = tuple[str, ...]
 
+README = "README.md"
+
 _PLAIN_KEY = re.compile(r"[A-Za-z][\w-]*")
 _READ = re.compile(r"\.Values((?:\.\w+)+)")
 _WRITTEN_WHOLE = re.compile(rf"toYaml +\$?{_READ.pattern}|{_READ.pattern} *\| *toYaml")
@@ -52,16 +54,20 @@ class Settings:
         self._roots: list[Field] = []
         self._readers: dict[Key, set[str]] = {}
         self._written_whole: set[Key] = set()
+        self._stated: set[tuple[str, Key]] = set()
         own = layout.own_mounts
         for mount in reversed(own):
             self._read(mount)
         # To change another's chart says nothing of this one.
         self._foreign = [mount.scope for mount in layout.mounts if mount not in own]
+        self._own = own
         self._words = {word for text in self.templates.values() for word in _WORD.findall(text)}
 
     def change(self, key: Key, value: object, *, moves: bool = False, index: str = "") -> Change:
         readers = frozenset(self._readers.get(key, ()))
-        return Change("--set", f"{'.'.join(key)}{index}={value}", moves, readers)
+        inside = self._private_to(key) if moves else ""
+        argument = f"{'.'.join(key)}{index}={value}"
+        return Change("--set", argument, moves, readers, private_to=inside)
 
     def switches(self) -> list[Key]:
         """Those that are off, and add something."""
@@ -114,6 +120,23 @@ class Settings:
         for root in self._roots:
             yield from _listed(root, in_list=False)
 
+    def _private_to(self, key: Key) -> str:
+        """The label of the subchart that has this key, unless a chart above it offers the key too.
+
+        One does so by its values, templates or README. The subchart's README offers its ports,
+        but not the overrides of names that `helm create` gives every chart.
+        """
+        holders = (mount for mount in self._own if key[: len(mount.scope)] == mount.scope)
+        *above, own = sorted(holders, key=lambda mount: len(mount.scope))
+        is_read = any(not name.startswith(own.label) for name in self._readers.get(key, ()))
+        if not above or is_read or any((mount.label, key) in self._stated for mount in above):
+            return ""
+        for mount in above if key[-1].endswith("Override") else (*above, own):
+            readme = mount.chart.files.get(README)
+            if readme and _has_key(readme.source.text, key[len(mount.scope) :]):
+                return ""
+        return own.label
+
     def _is_off(self, key: Key) -> bool:
         if key not in self.defaults:
             return key[-1] == "enabled"
@@ -140,7 +163,9 @@ class Settings:
             if name == DEFAULTS:
                 for root in own_mappings(file):
                     self._roots.append(root)
-                    self.defaults |= _leaves(root.value, mount.scope)
+                    leaves = _leaves(root.value, mount.scope)
+                    self.defaults |= leaves
+                    self._stated.update((mount.label, key) for key in leaves)
             elif name.startswith("templates/") and not name.endswith("NOTES.txt"):
                 text = self.templates[mount.label + name] = file.source.text
                 whole = {"".join(paths) for paths in _WRITTEN_WHOLE.findall(text)}
@@ -154,6 +179,10 @@ class Settings:
 
 def is_networking(key: Key) -> bool:
     return bool(_NETWORKING.search(".".join(key)))
+
+
+def _has_key(text: str, key: Key) -> bool:
+    return bool(re.search(rf"(?<![\w.]){re.escape('.'.join(key))}\b", text))
 
 
 def _listed(field: Field, *, in_list: bool) -> Iterator[Field]:

@@ -12,12 +12,17 @@ from auditor_plugins.sources.helm.blame.locator import RenderedLocator
 from auditor_plugins.sources.helm.charts import Layout
 from auditor_plugins.sources.helm.release import Release, render
 from auditor_plugins.sources.helm.rendering import renderer_for
-from auditor_plugins.sources.helm.settings import Settings
+from auditor_plugins.sources.helm.settings import README, Settings
 from auditor_plugins.sources.helm.syntax import stated_kinds
 from auditor_plugins.sources.helm.variations import offer
 
 _REFERRING = re.compile(
     rb"kind: *[\"']?(Service|\w*Monitor|Ingress\w*|\w*Route|\w*NetworkPolicy|VirtualService)\b"
+)
+# A whole value that the user may give, with a fallback that no helper works out.
+_OVERRIDABLE = re.compile(
+    r"""\s*[\w -]+: *["']?\{\{(?=[^{}]*\bdefault\b)(?=[^{}]*\.Values\.)"""
+    r"""(?![^{}]*(Override|\binclude)\b)[^{}]*\}\}["']?\s*"""
 )
 _SIGNS_OF_PUBLISHING = ("home", "sources", "maintainers")
 
@@ -46,8 +51,8 @@ class VariableChart(Variable):
     def content(self) -> str:
         layout, options = self._layout, self._context.options
         files = layout.essentials | layout.templates | layout.schemas
-        if any(b"Files" in file.data for file in files.values()):
-            files |= layout.extras
+        reads_all = any(b"Files" in file.data for file in files.values())
+        files |= {n: file for n, file in layout.extras.items() if reads_all or n.endswith(README)}
         return digest(
             renderer_for(self._context.cache).identity,
             str(options.kubernetes_version),
@@ -84,6 +89,9 @@ class VariableChart(Variable):
         steps = field.trail() if entries else ()  # it may take further renders
         lines = {(location.path, location.line) for location, _ in steps}
         return any((at.path, at.line) in lines for at in map(Field.locate, entries))
+
+    def may_follow(self, field: Field) -> bool:
+        return bool(_OVERRIDABLE.fullmatch(field.locate().line_text))
 
     def is_template(self, path: str) -> bool:
         return any(file.editable and file.path == path for file in self._layout.templates.values())
