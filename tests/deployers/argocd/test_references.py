@@ -91,3 +91,33 @@ def test_a_placeholder_does_not_reach_the_chart(audit, template, found):
         audit(files | {"a.yaml": text(application_set({"pullRequest": {}}, spec))}).verdicts
         == found
     )
+
+
+def named(name, project_name):
+    found = application(name, "elsewhere", repoURL="https://other.example/apps.git")
+    found["spec"]["project"] = project_name
+    return found
+
+
+@pytest.mark.parametrize(
+    ("others", "place", "level"),
+    [
+        (["blog", "mail"], "projects/shop.yaml", "note"),
+        (["blog"], "projects/shop.yaml", "warning"),
+        (["blog", "mail"], "argo/shop.yaml", "warning"),
+        (["blog", "mail"], "web/shop.yaml", "warning"),
+    ],
+)
+def test_a_loose_project_counts_unless_most_have_no_file(audit, others, place, level):
+    members = text(member(), *(named(name, name) for name in others))
+    files = {"web/a.yaml": HEALTHY, "argo/a.yaml": members}
+    files[place] = text(project(namespaces=["billing"]))
+    run = audit(files, "--select", "argocd-project-forbids")
+    assert run.verdicts == [f"{level} argocd-project-forbids"]
+
+
+def test_what_one_entry_permits_is_one_finding(verdicts):
+    members, narrow = [named(name, "shop") for name in "abc"], project(namespaces=["billing"])
+    assert verdicts(*members, narrow) == ["warning argocd-project-forbids"]
+    members[2]["spec"]["destination"]["namespace"] = "blog"
+    assert verdicts(*members, narrow).count("warning argocd-project-forbids") == 2
