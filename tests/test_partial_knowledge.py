@@ -1,11 +1,17 @@
 """What holds for the samples when less is known of them, or more."""
 
 from copy import deepcopy
+from functools import reduce
+from itertools import cycle
+from operator import getitem
 
 import pytest
 import yaml
 
 from auditor.findings.finding import Level
+from auditor.model.resources import UNKNOWN_NAMESPACE
+from auditor.sources.ansible.jinja.files import UNKNOWN
+from auditor_plugins.deployers.helmfile.templates.translation import UNKNOWN as UNKNOWN_VALUE
 from tests.builders import service, text, workload
 from tests.inputs.orders import is_plain
 from tests.inputs.samples import CHECK_RULES, SAMPLES, audited, files_in, lay_out, sample
@@ -13,6 +19,7 @@ from tests.route_builders import remote_chart
 
 FIXED = {rule: files_in(SAMPLES / rule / "fixed") for rule in CHECK_RULES}
 PLAIN_RULES = [rule for rule in CHECK_RULES if is_plain(sample(rule))]
+STAND_INS = [f(s) for s in (UNKNOWN_NAMESPACE, UNKNOWN, UNKNOWN_VALUE) for f in (str, str.lower)]
 UNSEEN = "nothing outside these files"
 # What would put these right is a step of deployment, a path or a setting, which no gap supplies.
 NO_OBJECT_HELPS = ("cni-plugins-rival", "dns-cache-placeholder")
@@ -29,12 +36,17 @@ def scalars(value, path=()):
         yield path
 
 
-def with_variable(documents, path):
+def with_variable(documents, path, inside=""):
     holder = changed = deepcopy(documents)
     for key in path[:-1]:
         holder = holder[key]
-    holder[path[-1]] = "${LATER}"
+    old, middle = holder[path[-1]], len(str(holder[path[-1]])) // 2
+    holder[path[-1]] = f"{old[:middle]}{inside}{old[middle + 1 :]}" if inside else "${LATER}"
     return yaml.dump_all(changed, Dumper=yaml.CSafeDumper, sort_keys=False)
+
+
+def is_text(documents, path):
+    return isinstance(value := reduce(getitem, path, documents), str) and "\n" not in value
 
 
 def is_excused(rule, path):
@@ -55,6 +67,22 @@ def test_a_variable_in_a_healthy_input_raises_no_alarm(rule, tmp_path):
             grave = [found for found in report.results if found.level > Level.NOTE]
             alarms = [found.message for found in grave if not is_excused(found.rule.id, path)]
             assert (alarms, report.failures) == ([], []), (name, path)
+
+
+@pytest.mark.parametrize("rule", [rule for rule, files in FIXED.items() if is_plain(files)])
+def test_no_text_is_judged_that_holds_one_of_our_stand_ins(rule, tmp_path):
+    """Each stands for a part of a text, and a template may have put it in lower case."""
+    stand_ins, alarms, folder = cycle(STAND_INS), [], tmp_path / "input"
+    for name, data in FIXED[rule].items():
+        lay_out(FIXED[rule], folder)
+        documents = list(yaml.safe_load_all(data))
+        for path in (path for path in scalars(documents) if is_text(documents, path)):
+            (folder / name).write_text(with_variable(documents, path, next(stand_ins)))
+            report = audited(folder)
+            grave = [found for found in report.results if found.level > Level.NOTE]
+            alarms += [(path, it.message) for it in grave if not is_excused(it.rule.id, path)]
+            assert report.failures == []
+    assert alarms == []
 
 
 def rests_on_absence(finding):

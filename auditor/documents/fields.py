@@ -18,6 +18,7 @@ FieldPath = tuple[str | int, ...]
 _PLACEHOLDER = re.compile(
     r"\$\{|\$\(|\{\{|\{%|#\{|^ENC\[|^\$[A-Za-z_]\w*$|\$[A-Z_]{2}|__[A-Z][A-Z0-9_]*__|^<[^<>]+>$"
     r"|^\{[A-Z][A-Z0-9_]+\}$"
+    r"|__(namespace|unknown)_"  # our own stand-ins, after a template's `lower`
 )
 _VARIABLE = r"\$\{[^}]*\}|\$\([^)]*\)|\{\{.*?\}\}|\$[A-Z_]\w*|__[A-Z][A-Z0-9_]*__"
 _SIGN = re.compile(r"[$\[{<_]")  # Each placeholder has one, and this search is far quicker.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from auditor.documents.fields import Field, is_false
+from auditor.documents.fields import Field, is_false, is_unresolved
 from auditor.model.workloads import Container, Workload
 
 _REFERENCE = re.compile(r"\$\$|\$\(([^()]+)\)")
@@ -84,9 +84,14 @@ class Invocation:
 
     @property
     def open(self) -> bool:
-        """Whether it may be told more than these show, by a variable or by a whole argument."""
-        is_hidden = (word.unresolved and not word.text.startswith("-") for word in self.words)
-        return bool(self.unseen_sources) or any(is_hidden)
+        """Whether it may be told more than these show, by a variable or by an unknown flag."""
+        return bool(self.unseen_sources) or self.hides_flag
+
+    @property
+    def hides_flag(self) -> bool:
+        """Whether a whole argument, or the name of a flag, holds a variable."""
+        names = (w.text.partition("=")[0] if w.text[:1] == "-" else w.value for w in self.words)
+        return any(map(is_unresolved, names))
 
     @cached_property
     def _flags(self) -> list[tuple[str, Field, bool]]:

@@ -307,3 +307,21 @@ def test_a_charts_readme_deploys_only_the_values_that_it_names(audit, flags, lev
         "charts/web/README.md": f"```sh\nhelm install web . {flags}\n```",
     }
     assert audit(files).verdicts == [f"{level} target-port-missing"]
+
+
+@pytest.mark.parametrize(
+    ("stated", "host", "is_refused"),
+    [
+        ("", "db.{{ .Namespace }}.example.com", False),
+        ("namespace: shop\n", "db.{{ .Namespace }}.example.com", False),
+        ("namespace: shop\n", "db..{{ .Namespace }}.example.com", True),
+    ],
+)
+def test_the_namespace_flag_is_unknown_and_not_empty(audit, stated, host, is_refused):
+    alias = text(service("db", type="ExternalName", externalName="HOST"))
+    files = TEMPLATED | {
+        "helmfile.yaml": stated + TEMPLATED["helmfile.yaml"],
+        "charts/web/templates/db.yaml": alias.replace("HOST", "{{ .Values.host }}"),
+        "web.yaml.gotmpl": f"port: http\nhost: {host}",
+    }
+    assert ("error service-value-invalid" in audit(files).verdicts) == is_refused

@@ -54,7 +54,7 @@ class Release(Struct, frozen=True):
             "KubeContext": self.context,
             "Labels": {key: label.text for key, label in spec["labels"].items()},
         }
-        namespace = self.state.last("namespace").text
+        namespace = self.state.last("namespace").text or outer.data["Namespace"]
         return Scope(outer.data | {"Namespace": namespace, "Release": about}, outer.values)
 
     @property

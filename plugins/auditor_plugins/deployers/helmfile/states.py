@@ -16,6 +16,7 @@ from auditor.documents.workspace import join, parent
 from auditor_plugins.deployers.helmfile.files import Content, Files, Scope, is_unknown
 from auditor_plugins.deployers.helmfile.templates.evaluator import each
 from auditor_plugins.deployers.helmfile.templates.output import Excerpt
+from auditor_plugins.deployers.helmfile.templates.translation import UNKNOWN
 
 DEFAULT = "default"
 _MAX_DEPTH = 16
@@ -41,7 +42,8 @@ class Environment:
         values = merge([_NOTHING, *self.defaults, *self.own, *self.given])
         about = {"Name": self.name, "KubeContext": self.context, "Values": values.value}
         data = {"Values": values.value, "StateValues": values.value, "Environment": about}
-        return Scope(data | {"Namespace": ""}, values)
+        # Unless the Helmfile states it, `--namespace` gives it at deploy time.
+        return Scope(data | {"Namespace": UNKNOWN}, values)
 
     def plus(
         self, defaults: Content, own: Content, context: str = "", whole: bool = True

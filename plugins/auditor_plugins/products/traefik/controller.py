@@ -91,7 +91,7 @@ def _has_other_settings(flags: dict[str, Field], invocation: Invocation) -> bool
     mounts = (mount["mountPath"].text for mount in invocation.container.root["volumeMounts"])
     return (
         "configfile" in flags
-        or any(word.unresolved and not word.text.startswith("-") for word in invocation.words)
+        or invocation.hides_flag
         or any(re.fullmatch(_FILE_MOUNTS, path) for path in mounts)
         or _is_enabled("providers.kubernetesingressnginx", flags)
     )
