@@ -50,3 +50,5 @@ MASQUERADE_ALL = Setting[bool]("masqueradeAll")
 REPLACES_PROXY = Setting[bool]("kube-proxy replacement")
 # Whether that plugin is given an address of the API server that works without any Service.
 KNOWS_API_SERVER = Setting[bool]("the network plugin's API server address")
+# That address. It answers before the plugin runs, and so without any announcement of the plugin's.
+API_SERVER_HOST = Setting[str]("the API server's host")

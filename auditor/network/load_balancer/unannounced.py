@@ -16,6 +16,8 @@ from auditor.model.load_balancer import AddressPool, Advertisement, Peer, Protoc
 from auditor.model.lookup.gaps import nothing_of_kind, presumed
 from auditor.model.near_miss import is_typo
 from auditor.model.nodes import EXCLUDED
+from auditor.model.proxy import API_SERVER_HOST
+from auditor.network.addressing.ranges import host_addresses
 from auditor.network.load_balancer.advertisements import (
     UNSEEN_PEER,
     advertisements_gap,
@@ -208,8 +210,10 @@ def _won_by_absentee(cluster: Cluster, advertisements: list[Advertisement]) -> F
 
 
 def _arrives_anyway(cluster: Cluster, pool: AddressPool) -> bool:
-    """Whether it is made of the nodes' own addresses; or is invalid, and so reported already."""
+    """Whether it is made of the nodes' or the API server's addresses; or is reported as invalid."""
     contents = pool_contents(cluster)[pool]
     own = {parse_address(text) for node in cluster.nodes for text in node.addresses}
+    own |= {parse_address(claim.value) for claim in cluster.claims(API_SERVER_HOST)}
+    own |= {host.address for host in host_addresses(cluster) if host.node or host.floating}
     on_nodes = all(found.size == 1 and found.first in own for found in contents.ranges)
     return bool(contents.invalid) or (on_nodes and not contents.undecided)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.builders import advertisement, node, pool, resource, workload
+from tests.builders import advertisement, node, pool, resource, service, text, workload
 from tests.rules.load_balancer.conftest import SELECT
 from tests.rules.load_balancer.objects import (
     EXCLUDED,
@@ -230,3 +230,12 @@ def test_tolerations_replace_those_of_the_kube_vip_chart(faults, values, count):
     objects = release("kube-vip", values), node("a", taints=[taint])
     found = faults(*objects, balanced(loadBalancerIP="192.0.2.9"))
     assert found == ["error service-unannounced"] * count
+
+
+@pytest.mark.parametrize(("last", "is_silent"), [("192.0.2.65", False), ("192.0.2.66", True)])
+def test_the_api_servers_address_needs_no_announcement(audit, last, is_silent):
+    spec = {"blocks": [{"start": "192.0.2.65", "stop": last}]}
+    own = resource("cilium.io/v2", "CiliumLoadBalancerIPPool", "node", None, spec=spec)
+    plugin = release("cilium", {"kubeProxyReplacement": True, "k8sServiceHost": "192.0.2.65"})
+    run = audit({"a.yaml": text(own, plugin, workload(), service(type="LoadBalancer"))})
+    assert ("warning load-balancer-pool-unannounced" in run.verdicts) == is_silent

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from auditor.api import Cluster, Field, Resource, Strength, settings
 from auditor.model.addressing import USES_POD_CIDRS, Use
 from auditor.model.cni import HOST_PORTS, PluginConflict, PodNetwork
-from auditor.model.proxy import KNOWS_API_SERVER, REPLACES_PROXY
+from auditor.model.proxy import API_SERVER_HOST, KNOWS_API_SERVER, REPLACES_PROXY
 from auditor.network.addressing.reading import range_facts
 from auditor.network.node_agents import agents_named
 from auditor_plugins.products.cni.cilium_options import Options, options_in
@@ -80,6 +80,8 @@ def _retired(options: Options) -> Iterator[PluginConflict]:
 
 
 def _services(cluster: Cluster, options: Options) -> Iterator[object]:
+    if options.release and (host := options.release.value("k8sServiceHost")).text:
+        yield API_SERVER_HOST.claim(host.text, host, "Cilium")
     key = "kube-proxy-replacement"
     switch = options.get(key, "false")
     if not switch:
