@@ -11,6 +11,7 @@ from auditor.documents.workspace import Workspace, is_within, join
 from auditor.model.gaps import Gap, Unreadable
 from auditor.model.near_miss import is_typo
 from auditor.model.resources import Resource
+from auditor.sources.remote import kinds_in_missing
 from auditor.sources.units import LoadContext
 
 CHECK_OUT_SUBMODULES = "run `git submodule update --init`"
@@ -63,10 +64,10 @@ def missing_file(
     is_written = context.options.is_written(path)
     faults = [] if is_written else misspelt_path(path, at, context.workspace)
     reason = WRITTEN_AT_DEPLOY_TIME if is_written else "it is not in the repository"
-    remedy = "audit a checkout that has it"
+    remedy, kinds = "audit a checkout that has it", kinds_in_missing(path)
     return [
         *faults,
-        Gap(f"File/{path}", reason, remedy, at, namespace=namespace, listed=not faults),
+        Gap(f"File/{path}", reason, remedy, at, kinds, namespace, listed=not faults),
     ]
 
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.documents.fields import Field, is_unresolved
-from auditor.model.gaps import Gap, Install
+from auditor.model.gaps import PODS_AND_SERVICES, Gap, Install
 
 _DEFINITIONS = re.compile(r"(?<![a-z])crds?(?![a-z])")
 _DEFINITION_CHARTS = re.compile(r".+-crds?")
@@ -46,6 +46,7 @@ class Product(Struct, frozen=True, forbid_unknown_fields=True):
     namespace: str | None = None
     names: tuple[str, ...] = ()
     brings: frozenset[str] = frozenset()
+    configured_by: frozenset[str] = frozenset()
     only_definitions: bool = False
 
 
@@ -57,6 +58,17 @@ def remote_gap(subject: str, address: str, at: Field | None, namespace: str | No
     path = address.rpartition("://")[2].partition("/")[2]
     install = Install(() if is_unresolved(path) else tuple(telling_words(path)))
     return _known(gap, address) or replace(gap, install=install)
+
+
+def kinds_in_missing(path: str) -> frozenset[str]:
+    """Pods and Services, and what its name speaks of, as `metallb-config` or `ip-pool` does."""
+    words = tuple(telling_words("/".join(path.lower().split("/")[-2:])))
+    return PODS_AND_SERVICES.union(
+        kind
+        for product in _products()
+        for kind in product.configured_by
+        if kind.lower().endswith(words) or not set(words).isdisjoint(product.charts)
+    )
 
 
 def repository_gap(gap: Gap, repository: str, path: str) -> Gap:

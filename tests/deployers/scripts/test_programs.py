@@ -148,3 +148,17 @@ def test_a_kustomization_goes_to_the_commands_namespace(audit, line, namespace):
         "ship.sh": line.replace("@", namespace),
     }
     assert len(audit(files).findings) == (namespace == "edge")
+
+
+@pytest.mark.parametrize(
+    ("gone", "found"),
+    [("metallb-config", []), ("ip-pool", []), ("dashboard", ["warning metallb-pool-missing"])],
+)
+def test_a_file_that_is_gone_may_hold_the_kinds_that_its_name_speaks_of(audit, gone, found):
+    base = "https://raw.githubusercontent.com/metallb/metallb/v0.14.4/config/manifests"
+    paths = f"{base}/metallb-native.yaml", f"old/{gone}.yaml", "web.yaml"
+    files = {
+        "deploy.sh": "".join(f"kubectl apply -f {path}\n" for path in paths),
+        "web.yaml": text(workload(), service(type="LoadBalancer")),
+    }
+    assert audit(files).verdicts == found

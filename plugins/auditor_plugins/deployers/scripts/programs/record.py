@@ -28,7 +28,7 @@ from auditor.documents.fields import is_unresolved
 from auditor.documents.workspace import join, parent
 from auditor.sources.charts import in_repositories
 from auditor.sources.environments import environment_in
-from auditor.sources.remote import remote_gap, telling_words
+from auditor.sources.remote import kinds_in_missing, remote_gap, telling_words
 from auditor_plugins.deployers.scripts.programs.streams import (
     Edit,
     File,
@@ -210,7 +210,7 @@ def _gap(source: Remote | Unavailable, at: Field, namespace: str | None) -> Gap:
     gap = Gap(
         f"File/{source.name}", source.reason, "audit what it applies", at, namespace=namespace
     )
-    return replace(gap, names=names) if names else replace(gap, kinds=_NO_KINDS)
+    return replace(gap, names=names, kinds=kinds_in_missing(last_steps) if names else _NO_KINDS)
 
 
 def _changed(
