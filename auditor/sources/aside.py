@@ -15,6 +15,10 @@ ASIDE_FOLDERS = frozenset(
 )
 # These also end a longer name, as in `end-to-end-tests` or `helm-examples`.
 _LAST_WORDS = frozenset({"examples", "samples", "tests", "testdata", "fixtures", "e2e", "archive"})
+# These stand at either end of one, as in `archived_projects`.
+_RETIRED = frozenset({"archived", "deprecated", "obsolete"})
+# Further down, these are as often an application or an environment.
+ASIDE_AT_TOP = frozenset({"demo", "example", "sample"})
 
 
 def is_in_base(path: str) -> bool:
@@ -25,5 +29,9 @@ def is_in_base(path: str) -> bool:
 def aside_word(folder: str) -> str:
     """The word by which a folder's name sets it aside, if any."""
     name = folder.lower().strip("._")
-    last = re.split("[-_]", name)[-1]
-    return name if name in ASIDE_FOLDERS else last if last in _LAST_WORDS else ""
+    if name in ASIDE_FOLDERS:
+        return name
+    words = re.split("[-_]", name)
+    if words[-1] in _LAST_WORDS | _RETIRED:
+        return words[-1]
+    return words[0] if words[0] in _RETIRED else ""

@@ -189,3 +189,55 @@ def test_a_kustomization_that_has_none_of_its_many_files(audit, names, level):
     listed = "".join(f"\n- {name}.yaml" for name in names)
     run = audit({"k8s/x.yaml": app("a"), "web/kustomization.yaml": f"resources:{listed}"})
     assert set(run.verdicts) == {f"{level} unreadable-input"}
+
+
+LIVE = {"k8s/x.yaml": app("a")}
+
+
+@pytest.mark.parametrize(
+    ("files", "path", "level"),
+    [
+        (LIVE, "archived_projects/x.yaml", "note"),
+        (LIVE, "apps-deprecated/x.yaml", "note"),
+        (LIVE, "archive-service/x.yaml", "error"),
+        (LIVE, "demo/web/x.yaml", "note"),
+        (LIVE, "k8s/demo/x.yaml", "error"),
+        ({"prod/x.yaml": app("a")}, "demo/x.yaml", "error"),
+        (LIVE | {"demo/y.yaml": app("demo-api")}, "demo/x.yaml", "error"),
+        (synced("a/prod", "b/prod", "c/prod"), "apps/a/staging/x.yaml", "note"),
+        (synced("a/prod", "b/prod", "c/staging"), "apps/a/staging/x.yaml", "error"),
+        (synced("a/prod", "b/prod"), "apps/a/staging/x.yaml", "error"),
+    ],
+)
+def test_folders_that_are_set_aside(audit, files, path, level):
+    assert f"{level} {FAULT}" in audit(files | {path: TYPO}).verdicts
+
+
+@pytest.mark.parametrize(
+    ("entry", "level"),
+    [("#- ../extra", "note"), ("  # - ../extra # later", "note"), ("# see ../extra", "error")],
+)
+def test_a_kustomization_that_another_has_commented_out(audit, entry, level):
+    files = {
+        "config/default/kustomization.yaml": f"resources:\n- x.yaml\n{entry}\n",
+        "config/default/x.yaml": app("a"),
+        "config/extra/kustomization.yaml": "resources: [x.yaml]",
+        "config/extra/x.yaml": TYPO,
+    }
+    assert audit(files).verdicts == audit({}, "config/extra").verdicts == [f"{level} {FAULT}"]
+    user = {"live/kustomization.yaml": "resources: [../config/extra]"}
+    assert audit(user).verdicts == [f"error {FAULT}"]
+
+
+@pytest.mark.parametrize(
+    ("name", "script", "level"),
+    [
+        ("restore-TIMESTAMP", "", "note"),
+        ("restore", "", "error"),
+        ("restore-TIMESTAMP", 'sed "s/TIMESTAMP/1/" jobs/x.yaml | kubectl apply -f -', "error"),
+    ],
+)
+def test_a_task_whose_name_is_to_be_filled_in(audit, name, script, level):
+    job = text(workload(name, {"app": "restore"}, kind="Job", container={"args": [True]}))
+    run = audit(LIVE | {"jobs/x.yaml": job, "run.sh": script})
+    assert f"{level} schema-violation" in run.verdicts

@@ -8,12 +8,13 @@ from auditor.documents.workspace import is_within, parent
 from auditor.engine.grouping.environments import names_environment
 from auditor.engine.loading.loader import Loaded
 from auditor.model.cluster import grouped
-from auditor.sources.aside import ASIDE_FOLDERS, aside_word
+from auditor.sources.aside import ASIDE_AT_TOP, ASIDE_FOLDERS, aside_word
 from auditor.sources.units import Role
 
 _ASIDE_FILE = re.compile(r"(?i)[-_. ](example|sample|bak|old|orig|copy)\.(ya?ml|json)$")
 _LESSON = r"(?i)(ch|chapter|lesson|exercise|example|demo|lab|day|module|section)[-_ ]?\d"
 _MIN_REPEATING = 3
+_WORDS = ASIDE_FOLDERS | ASIDE_AT_TOP
 
 Folder = tuple[str, ...]
 
@@ -26,8 +27,10 @@ class Aside:
             (loaded.folder.lower(), word)
             for loaded in units
             for item in loaded.defining
-            for word in ASIDE_FOLDERS.intersection((*item.name.split("-"), item.namespace))
+            for word in _WORDS.intersection((*item.name.split("-"), item.namespace))
         }
+        tops = {loaded.folder.partition("/")[0] for loaded in units}
+        self._at_top = () if any(names_environment([top]) for top in tops) else ASIDE_AT_TOP
 
     def holding(self, path: str) -> str:
         """The outermost one on the way to a path, if any."""
@@ -39,6 +42,8 @@ class Aside:
     def is_folder(self, folder: Folder) -> bool:
         """Not the folder of an application that is itself called `docs` or `docs-site`, say."""
         name = aside_word(folder[-1]) if folder else ""
+        if len(folder) == 1 and folder[0].lower() in self._at_top:
+            name = folder[0].lower()
         return bool(name) and not any(
             own == name and is_within(place, "/".join(folder).lower())
             for place, own in self._applications

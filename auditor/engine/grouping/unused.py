@@ -22,7 +22,7 @@ from auditor.model.repeated_keys import RepeatedKey
 from auditor.model.resources import Resource
 from auditor.sources.aside import is_in_base
 from auditor.sources.deployers import LeavesOut, MayDeploy
-from auditor.sources.environments import environment_in
+from auditor.sources.environments import SYNONYMS, environment_in
 from auditor.sources.units import Accounts, Incidental, Role
 from auditor.sources.variations import Variable
 
@@ -30,6 +30,8 @@ from auditor.sources.variations import Variable
 _BY_HAND = r"(?i)(^|[-_./\d])(bootstrap\w*|init|setup|install|manual)([-_./]|$)"
 _BACKUP = r"(?i)(backup|export|dump)[^/]*$"
 _PATCH = r"(?i)(^|/)patch(es)?/|[-_./]patch\.[a-z]+$|(^|/)patch[-_.][^/]*$"
+_TO_FILL_IN = r"(^|-)[A-Z][A-Z_]{3,}(-|$)"
+_MANY_SYNCED = 3
 _NEARLY_ALL = 2  # times as many folders as are left out
 _MANY_MISSING = 4
 _OF_MANIFESTS = (Resource, Gap, Unreadable, RepeatedKey)
@@ -148,6 +150,34 @@ def _repeated(given: _Input) -> _Reasons:
         if not (is_sibling or any(map(is_named, own)) or environment_in(folder)):
             why = Unused(f"nothing names {folder}, and {original.source} installs the same", folder)
             yield from ((loaded, why) for loaded in own if _could_be_synced(loaded))
+
+
+def _forms(given: _Input) -> _Reasons:
+    """A one-off task that the API refuses until somebody names it, as in `restore-TIMESTAMP`."""
+    for loaded in given.entries:
+        own = loaded.resources if loaded.is_file else []
+        if own and all(it.kind in ("Job", "Pod") and re.search(_TO_FILL_IN, it.name) for it in own):
+            yield loaded, Unused(f"{loaded.unit.path} is a sample to fill in")
+
+
+def _idle_environments(given: _Input) -> _Reasons:
+    """Each application may have too few overlays to tell, while together they show it."""
+    synced = (u for u in given.survey.deployed if u.unit.accounts_for is Accounts.FOLDERS)
+    reached = {pair for loaded in synced for path in loaded.includes for pair in _stages(path)}
+    holders, live = {holder for holder, _ in reached}, {name for _, name in reached}
+    for loaded in given.entries if len(holders) >= _MANY_SYNCED else ():
+        if _could_be_synced(loaded) and loaded not in given.survey.deployers:
+            for holder, name in _stages(loaded.folder):
+                if holder in holders and name not in live:
+                    yield loaded, Unused(f"the deployers of {holder} name other environments only")
+
+
+def _stages(path: str) -> Iterator[tuple[str, str]]:
+    """Each environment on the way to a path, after the folder that holds it."""
+    steps = path.split("/")
+    for index, step in enumerate(steps):
+        if step in SYNONYMS:
+            yield join(".", *steps[:index]), SYNONYMS[step]
 
 
 def _backup(loaded: Loaded) -> str:
@@ -285,4 +315,4 @@ def _entries(paths: Iterable[str]) -> dict[str, set[str]]:
 # What a unit shows by itself holds, whatever a deployer may reach.
 _BY_ITSELF = (_trials, _patches, _stubs)
 # That nothing names it proves nothing where a deployer is only half understood.
-_BY_OMISSION = (_repeated, _loose_bases, _left_out, _passed_over)
+_BY_OMISSION = (_forms, _repeated, _loose_bases, _idle_environments, _left_out, _passed_over)

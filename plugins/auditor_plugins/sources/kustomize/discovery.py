@@ -1,11 +1,13 @@
 """Finds the kustomizations that no other includes, and keeps their files from other sources."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from auditor.api import FolderReference, Role, Tree, Unit
+from auditor.api import FolderReference, LoadContext, Role, Tree, Unit
 from auditor.documents.workspace import is_within, join, parent
+from auditor.sources.deployers import LeavesOut
 from auditor.sources.references import KUSTOMIZATION_FILES
 from auditor_plugins.sources.kustomize.files import Files, files_of
 from auditor_plugins.sources.kustomize.kustomization import (
@@ -15,6 +17,8 @@ from auditor_plugins.sources.kustomize.kustomization import (
     named_paths,
 )
 from auditor_plugins.sources.kustomize.loading import load_component, load_folder, outline
+
+_COMMENTED_OUT = re.compile(r"(?m)^[ \t]*#[ \t#]*- +([\w./-]+)[ \t]*(?:#.*)?\r?$")
 
 
 def discover(tree: Tree) -> Iterator[Unit]:
@@ -33,14 +37,27 @@ def discover(tree: Tree) -> Iterator[Unit]:
     }
     components = [folder for folder in found if found[folder].is_component]
     roots = _roots(includes, components)
+    switched_off = {
+        path: f"{each.path} has it commented out"
+        for each in found.values()
+        for entry in _COMMENTED_OUT.findall(files.start(each.path).locate().source.text)
+        if not is_within(each.folder, path := join(each.folder, entry))
+    }
     for folder in roots:
-        load = partial(load_folder, FolderReference(folder))
-        yield Unit("kustomization", folder, load, Role.OVERLAY, outline=partial(outline, folder))
+        why = switched_off.get(folder, "")
+        load, sketch = partial(_load_root, folder, why), partial(outline, folder)
+        yield Unit("kustomization", folder, load, Role.OVERLAY, outline=sketch, revision=why)
     used = _reached(includes, roots)
     for folder in components:
         if folder not in used:
             load = partial(load_component, found[folder])
             yield Unit("component", folder, load, Role.PACKAGE, outline=partial(outline, folder))
+
+
+def _load_root(folder: str, why_unused: str, context: LoadContext) -> Iterator[object]:
+    yield from load_folder(FolderReference(folder), context)
+    if why_unused:
+        yield LeavesOut(frozenset([folder]), why_unused)
 
 
 def _kustomizations(files: Files, paths: list[str]) -> dict[str, Kustomization]:
