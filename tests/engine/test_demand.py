@@ -184,7 +184,7 @@ def change(write, cli):
 
 
 def test_a_diff_builds_each_side_of_what_changed(change, runs):
-    moved = [WEB[0], service(ports=[{"port": 81, "targetPort": "http"}])]
+    moved = [WEB[0], service(type="NodePort")]
     run = change(flux_repository(web=WEB), flux_repository(web=moved))
     assert run.report["comparison"]["network"]
     assert (runs["kustomize"], run.gaps) == (2, [])
@@ -206,7 +206,16 @@ UNDEPLOYED = flux_repository() | folder("web", *TYPO)
 EMBEDDING = charts(web=[WEB[0]]) | {
     "charts/web/templates/service.yaml": '{{ .Files.Get "service.txt" }}'
 }
+ASSEMBLED = flux_repository(web=WEB, front=[ingress("${ONE}${TWO}b")])
+ASSEMBLED["cluster/apps.yaml"] = text(
+    *(synced(name, f"./apps/{name}") for name in (*BYSTANDERS, "web")),
+    synced("front", "./apps/front", postBuild={"substitute": {"ONE": "w", "TWO": "e"}}),
+)
 CHANGES = {
+    "a port goes that a route reaches by a name made of parts": (
+        ASSEMBLED,
+        ASSEMBLED | folder("web", WEB[0], service(ports=[{"port": 81, "targetPort": "http"}])),
+    ),
     "a file that a chart embeds breaks": (
         EMBEDDING | {"charts/web/service.txt": text(WEB[1])},
         EMBEDDING | {"charts/web/service.txt": text(TYPO[1])},

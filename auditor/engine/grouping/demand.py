@@ -10,7 +10,7 @@ from msgspec import Struct
 from auditor.documents.fields import Field
 from auditor.documents.workspace import parent
 from auditor.engine.grouping.assembly import Assembled
-from auditor.engine.grouping.vocabulary import Interests, Text, words_at
+from auditor.engine.grouping.vocabulary import Interests, Text, offered_by, words_at
 from auditor.engine.loading.discovery import discover
 from auditor.engine.loading.loader import Loaded, Loader, identity
 from auditor.engine.loading.sparing import Needs, Sparing, UnitName, name_of
@@ -139,14 +139,18 @@ class Demand:
         return False
 
     def _widen_for_names(self) -> bool:
-        """Any unit may rely on an object that goes, also by a name that it puts together.
+        """Any unit may rely on an object, label or port that goes, by a name that it puts together.
 
-        Those that name one that comes may lie in another cluster, as a collection's charts do.
+        What names an object that comes may lie in another cluster, as a collection's charts do.
         """
         if len(self._sides) < 2 or not self.has_spared:
             return False
         new, old = (_names(side.loader.units) for side in self._sides)
         self._needs.everything = not old <= new
+        offers = _offers(self._sides[0].loader.units)
+        for assembled in (each for each in self._sides[1].clusters if each.spared):
+            if not _offers(assembled.units) <= offers:
+                self._need(assembled.spared)
         come, side = {name.lower() for *_, name in new - old}, self._sides[0]
         for loaded in side.loader.spared if come else ():
             if come & side.text({loaded: side.paths(loaded)}).words:
@@ -253,6 +257,15 @@ def _names(units: Iterable[Loaded]) -> set[tuple[UnitName, str, str | None, str]
         for loaded in units
         for item in loaded.resources
         if item.kind not in _RENAMED_OFTEN
+    }
+
+
+def _offers(units: Iterable[Loaded]) -> set[tuple[UnitName, str, str, str]]:
+    return {
+        (name_of(loaded.unit), item.id, *offer)
+        for loaded in units
+        for item in loaded.defining
+        for offer in offered_by(item)
     }
 
 

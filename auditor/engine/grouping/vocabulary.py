@@ -147,6 +147,14 @@ def words_at(field: Field) -> set[str]:
     return _words(" ".join(str(leaf.value) for leaf in field.leaves()).lower())
 
 
+def offered_by(item: Resource) -> Iterator[tuple[str, str]]:
+    """The labels and ports by which others find and reach it."""
+    yield from (("label", word) for word in _labels(item))
+    for leaf in item.spec.leaves():
+        if leaf.path[-3:-2] == ("ports",) and leaf.path[-1] != "targetPort":
+            yield str(leaf.path[-1]), leaf.text
+
+
 def _words(text: str) -> set[str]:
     """A name with dots also counts by its parts, as `db` in `db.shop.svc`."""
     words = set(_WORD.findall(text))
