@@ -6,6 +6,7 @@ import stat
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 
 from auditor.documents.disk import TooLargeError, file_type, names_in, read_file, without_links
@@ -23,11 +24,13 @@ _LIKE_MANIFEST = (".yaml", ".yml", ".json")
 _IN_KEY_STORE = "it lies in kubespray's key store, which is never opened"
 
 
+@lru_cache(maxsize=2**14)
 def join(folder: str, *parts: str) -> str:
     """A normalised workspace path. The root itself is `.`."""
     return posixpath.normpath(posixpath.join(folder, *parts))
 
 
+@lru_cache(maxsize=2**14)
 def parent(path: str) -> str:
     return posixpath.dirname(path) or "."
 
@@ -62,6 +65,7 @@ class Workspace:
         self._verbatim: set[str] = set()
         self._real: dict[str, str] = {}
         self._types: dict[str, int] = {}
+        self._target_types: dict[str, int] = {}
         self._withheld: tuple[str, ...] = ()
         self._key_stores: dict[str, bool] = {}
         self._root_prefix = os.path.join(self.root, "")
@@ -119,6 +123,7 @@ class Workspace:
     def withhold(self, folder: str) -> None:
         """Treat a folder as a key store from now on, whatever it is called."""
         self._withheld += (os.path.join(self._resolve(folder), ""),)
+        self._target_types = {}
 
     def is_in_key_store(self, path: str) -> bool:
         return self._is_among_keys(self._resolve(path))
@@ -236,10 +241,12 @@ class Workspace:
         return False
 
     def _has_type(self, path: str, wanted: int) -> bool:
-        try:
-            return self._type_of(self._permitted(path)) == wanted
-        except (OSError, ValueError):
-            return False
+        if not self._target_types.get(path):
+            try:
+                self._target_types[path] = self._type_of(self._permitted(path))
+            except (OSError, ValueError):
+                return False
+        return self._target_types[path] == wanted
 
     def _type_of(self, absolute: str) -> int:
         if not self._types.get(absolute):

@@ -62,10 +62,17 @@ def whole_states(audited: State, edited: Iterable[str]) -> list[State]:
     Units stay spared unless one of them reads an `edited` file, such as a base.
     """
     request = audited.request
-    if any(path in audited.project.listing.spared for path in edited):
-        audited.loader.sparing = None
-    if "." in audited.project.asked and not (request.clusters or request.chart):
-        return [audited]
+    project, loader = audited.project, audited.loader
+    if any(path in project.listing.spared for path in edited):
+        loader.sparing = None
+        loader.forget(set(loader.spared))
+    if not (request.clusters or request.chart):
+        if "." in project.asked:
+            return [audited]
+        if project.searched == (".",):
+            whole = replace(project, asked=(".", *project.asked))
+            clusters = clusters_of(list(project.listing.units), whole, request, loader)
+            return [State(request, whole, loader, list(clusters))]
     every_cluster = replace(request, clusters=(), progress=None)
     requests = [replace(every_cluster, chart=None), *([every_cluster] if request.chart else [])]
     return [_load(each, audited, lambda _: False) for each in requests]
@@ -134,7 +141,7 @@ class _ReusingLoader(Loader):
         for served in (None, options):
             # The config file may list one chart twice, and nothing tells those apart.
             match self._earlier.get(_name(unit, further, served)):
-                case [only] if not (only.spared or self._may_change(only)):
+                case [only] if not self._may_change(only):
                     self._loaded[identity(unit) if further else unit, served] = only
                     return only
         return None

@@ -17,6 +17,7 @@ class Sources:
         releases: Sequence[Resource],
     ) -> None:
         self._cluster = cluster
+        self._found: dict[tuple[Resource, object], Resource | None] = {}
         uses = [(owner, owner.spec, "path") for owner in kustomizations]
         uses += [(owner, owner.spec["chart"]["spec"], "chart") for owner in releases]
         self.own = OwnRepository(
@@ -29,8 +30,10 @@ class Sources:
         )
 
     def find(self, owner: Resource, reference: Field) -> Resource | None:
-        kind, name, namespace = (reference[key].text for key in ("kind", "name", "namespace"))
-        return self._cluster.referenced(owner, kind, name, namespace)
+        if (key := (owner, reference.path)) not in self._found:
+            kind, name, namespace = (reference[part].text for part in ("kind", "name", "namespace"))
+            self._found[key] = self._cluster.referenced(owner, kind, name, namespace)
+        return self._found[key]
 
     def local_path(self, owner: Resource, reference: Field, path: str) -> str | None:
         """`None` if the source is another repository."""
