@@ -52,9 +52,9 @@ def changed(audit):
 @pytest.fixture
 def audits(monkeypatch):
     """Grows by one for each trial."""
-    opened, open_project = [], states.open_project
-    monkeypatch.setattr(states, "open_project", lambda *a: opened.append(a) or open_project(*a))
-    return opened
+    trials, clusters_of = [], states.clusters_of
+    monkeypatch.setattr(states, "clusters_of", lambda *a: trials.append(a) or clusters_of(*a))
+    return trials
 
 
 def chart(*objects, value="{{ .Values.app }}", folder="chart"):

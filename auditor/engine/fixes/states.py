@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.documents.workspace import Workspace
+from auditor.documents.workspace import Workspace, join, parent
 from auditor.engine.fixes.texts import TextEdit, Texts
 from auditor.engine.grouping.assembly import Assembled, assemble
 from auditor.engine.grouping.clusters import clusters_of
@@ -43,8 +43,13 @@ class Readers:
 
     def edits_in(self, loaded: Loaded) -> frozenset[TextEdit]:
         if loaded not in self._known:
+            paths = set(loaded.includes)
+            # Of a folder whose entries it names, it reads only those. A chart is read whole.
+            listed = (parent(path) for path in loaded.includes if path != ".")
+            paths -= {f for f in listed if not self._workspace.is_file(join(f, "Chart.yaml"))}
             # The path of a further unit is that of the object which asks for it.
-            paths = {*loaded.includes, *([] if loaded.further else [loaded.unit.path])}
+            if not loaded.further:
+                paths.add(loaded.unit.path)
             paths.update([self._workspace.real_path(path) for path in paths])
             below = (edit for path in paths for edit in self._below.get(path, ()))
             self._known[loaded] = frozenset(below)
@@ -53,7 +58,7 @@ class Readers:
     def may_change(self, loaded: Loaded) -> bool:
         """A unit that does not say what it includes, such as an inventory, may read anything."""
         tells = loaded.includes or loaded.unit.kind == _MANIFESTS
-        return bool(self.edits_in(loaded)) or not tells
+        return not loaded.spared and (bool(self.edits_in(loaded)) or not tells)
 
 
 def whole_states(audited: State, edited: Iterable[str]) -> list[State]:
@@ -80,7 +85,15 @@ def whole_states(audited: State, edited: Iterable[str]) -> list[State]:
 
 def with_buffers(state: State, buffers: Mapping[Path, bytes], readers: Readers) -> State:
     request = replace(state.request, buffers={**state.request.buffers, **buffers}, progress=None)
-    return _load(request, state, readers.may_change)
+    workspace = state.project.workspace
+    sources = {item.source for each in state.clusters for item in each.cluster.resources}
+    if request.stdin is not None or not sources.issuperset(map(workspace.relative, buffers)):
+        return _load(request, state, readers.may_change)
+    # Files of objects do not decide which units there are.
+    project = replace(state.project, workspace=workspace.with_buffers(request.buffers))
+    loader = _ReusingLoader(project, state.loader, readers.may_change)
+    clusters = clusters_of(list(project.listing.units), project, request, loader)
+    return State(request, project, loader, list(clusters))
 
 
 def with_one_edited(
@@ -129,7 +142,7 @@ class _ReusingLoader(Loader):
     ) -> None:
         super().__init__(project.workspace, earlier.registry, project.left_out)
         self.cache = earlier.cache  # so that nothing is fetched twice
-        self.sparing = earlier.sparing
+        self.sparing, self.asked = earlier.sparing, dict(earlier.asked)
         self._may_change = may_change
         self._earlier: dict[object, list[Loaded]] = {}
         for (_, served), loaded in earlier._loaded.items():

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import combinations
 
 from auditor.documents.fields import Field
 from auditor.model.cluster import grouped
@@ -52,7 +53,7 @@ class Text:
         return {name.strip("-.") for name in (*_NAME.findall(self._text), *generated)} - {""}
 
     def may_define(self, namespaces: set[str | None]) -> bool:
-        return "kind:namespace" in self._identities and not self.words.isdisjoint(namespaces)
+        return not self.words.isdisjoint(namespaces) and "kind:namespace" in self._identities
 
     def has_any(self, parts: Iterable[str]) -> bool:
         return any(part.lower() in self._text for part in parts)
@@ -161,12 +162,12 @@ def _words(text: str) -> set[str]:
     return words | {part for word in words if "." in word for part in word.split(".")}
 
 
-def _runs(word: str) -> Iterator[str]:
+@lru_cache(maxsize=4096)
+def _runs(word: str) -> tuple[str, ...]:
     """A release and an operator put their own words around a name."""
-    yield word
     parts = word.split("-")[:8]
-    for start in range(len(parts)):
-        yield from ("-".join(parts[start:end]) for end in range(start + 1, len(parts) + 1))
+    spans = combinations(range(len(parts) + 1), 2)
+    return word, *("-".join(parts[start:end]) for start, end in spans)
 
 
 def _claims(item: Resource) -> Iterator[str]:
