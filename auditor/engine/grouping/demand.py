@@ -10,7 +10,7 @@ from msgspec import Struct
 from auditor.documents.fields import Field
 from auditor.documents.workspace import parent
 from auditor.engine.grouping.assembly import Assembled
-from auditor.engine.grouping.vocabulary import Interests, Text, offered_by, words_at
+from auditor.engine.grouping.vocabulary import Interests, Passage, Text, offered_by, words_at
 from auditor.engine.loading.discovery import discover
 from auditor.engine.loading.loader import Loaded, Loader, identity
 from auditor.engine.loading.sparing import Needs, Sparing, UnitName, name_of
@@ -40,7 +40,8 @@ class _Side(Struct):
     sparing: Sparing
     assemble: Callable[[], Iterable[Assembled]]
     clusters: Sequence[Assembled] = ()
-    texts: dict[tuple[str, ...], Text] = {}
+    passages: dict[frozenset[str], Passage] = {}
+    texts: dict[tuple[object, ...], Text] = {}
 
     def paths(self, loaded: Loaded) -> set[str]:
         reads = self.sparing.reads.get(name_of(loaded.unit), ())
@@ -54,9 +55,11 @@ class _Side(Struct):
         given = [spared.given for u in units for spared in u.spared if u.further]
         for unit in (loaded.unit for loaded in units if loaded.further):
             given += (f"name: {unit.variant.rpartition('/')[2]}", unit.revision)
-        key = (*sorted(paths), *given)
-        if key not in self.texts:
-            self.texts[key] = Text([*map(self.sparing.reach.text, sorted(paths)), *given])
+        files = frozenset(paths)
+        if files not in self.passages:
+            self.passages[files] = Passage(map(self.sparing.reach.text, sorted(files)))
+        if (key := (files, *given)) not in self.texts:
+            self.texts[key] = Text(self.passages[files], Passage(given))
         return self.texts[key]
 
 

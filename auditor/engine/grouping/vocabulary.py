@@ -36,43 +36,69 @@ _FEW = 5
 _ON_EVERYTHING = ("managed-by", "heritage", "version", "chart")
 
 
-class Text:
-    """What a unit's files say, in lower case."""
+class Passage:
+    """Some text in lower case, read once however many units share it, as releases do a chart."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._text = _COMMENT.sub("", "\n".join(texts).replace("\\n", "\n")).lower()
+        self.text = _COMMENT.sub("", "\n".join(texts).replace("\\n", "\n")).lower()
 
     @cached_property
     def words(self) -> set[str]:
-        return _words(self._text)
+        return _words(self.text)
 
     @cached_property
     def names(self) -> set[str]:
         """Those that its objects are likely to get or to be called after, and fixed addresses."""
-        generated = _ANY_NAME.findall("\n".join(_GENERATORS.findall(self._text)))
-        return {name.strip("-.") for name in (*_NAME.findall(self._text), *generated)} - {""}
+        generated = _ANY_NAME.findall("\n".join(_GENERATORS.findall(self.text)))
+        return {name.strip("-.") for name in (*_NAME.findall(self.text), *generated)} - {""}
+
+    @cached_property
+    def selected(self) -> set[str]:
+        """The words that stand in or soon after a selector."""
+        return _words(" ".join(_SELECTOR.findall(self.text)))
+
+    @cached_property
+    def identities(self) -> set[str]:
+        named = set(_WORD.findall(" ".join(map(" ".join, _IDENTITY.findall(self.text)))))
+        runs = {run for word in named for run in _runs(word)}
+        # `web-traefik` is more likely an application's route than a part of the controller.
+        runs.update(run for name in self.names for run in _runs(name) if name.startswith(run))
+        return runs | {f"kind:{kind}" for kind in _KIND.findall(self.text)}
+
+
+class Text:
+    """What a unit's `files` say, and what it is `given`."""
+
+    def __init__(self, files: Passage, given: Passage) -> None:
+        self._files, self._given = files, given
+
+    @cached_property
+    def words(self) -> set[str]:
+        return self._files.words | self._given.words
+
+    @cached_property
+    def names(self) -> set[str]:
+        return self._files.names | self._given.names
+
+    def may_select(self, labels: set[str]) -> bool:
+        return any(labels & each.words and labels & each.selected for each in self._passages)
 
     def may_define(self, namespaces: set[str | None]) -> bool:
         return not self.words.isdisjoint(namespaces) and "kind:namespace" in self._identities
 
     def has_any(self, parts: Iterable[str]) -> bool:
-        return any(part.lower() in self._text for part in parts)
-
-    @cached_property
-    def selected(self) -> set[str]:
-        """The words that stand in or soon after a selector."""
-        return _words(" ".join(_SELECTOR.findall(self._text)))
+        return any(part.lower() in each.text for part in parts for each in self._passages)
 
     def is_a(self, bearing: Bearing) -> bool:
         return not bearing.identities.isdisjoint(self._identities)
 
+    @property
+    def _passages(self) -> tuple[Passage, Passage]:
+        return self._files, self._given
+
     @cached_property
     def _identities(self) -> set[str]:
-        named = _WORD.findall(" ".join(map(" ".join, _IDENTITY.findall(self._text))))
-        runs = {run for word in named for run in _runs(word)}
-        # `web-traefik` is more likely an application's route than a part of the controller.
-        runs.update(run for name in self.names for run in _runs(name) if name.startswith(run))
-        return runs | {f"kind:{kind}" for kind in _KIND.findall(self._text)}
+        return self._files.identities | self._given.identities
 
 
 class Interests:
@@ -125,7 +151,7 @@ class Interests:
         # No selector rests on a label that most units have.
         common = max(_FEW, len(others) / 2)
         labels = {value for value in self._labels if mentions[value] <= common}
-        naming = {other for other in others if defined & other.words or labels & other.selected}
+        naming = {other for other in others if defined & other.words or other.may_select(labels)}
         # Releases of one chart share its names, which their own then set apart.
         referred -= {name for name in self._text.names if mentions[name] > common}
         found = naming | {other for other in others if referred & other.names}
