@@ -66,6 +66,7 @@ class Workspace:
         self._real: dict[str, str] = {}
         self._types: dict[str, int] = {}
         self._target_types: dict[str, int] = {}
+        self._names: dict[str, list[str]] = {}
         self._withheld: tuple[str, ...] = ()
         self._key_stores: dict[str, bool] = {}
         self._root_prefix = os.path.join(self.root, "")
@@ -113,17 +114,19 @@ class Workspace:
 
     def list_folder(self, folder: str) -> list[str]:
         """Like `names`, but raises `OSError`."""
-        real = self._permitted(folder)
-        names = set(names_in(real))
-        names.update(posixpath.basename(path) for path in self._buffers if parent(path) == folder)
-        if self._is_among_keys(os.path.join(real, "")):
-            names = {name for name in names if name.lower().endswith(_LIKE_MANIFEST)}
-        return sorted(names - {_GIT, STDIN})
+        if folder not in self._names:
+            real = self._permitted(folder)
+            names = set(names_in(real))
+            names.update(posixpath.basename(p) for p in self._buffers if parent(p) == folder)
+            if self._is_among_keys(os.path.join(real, "")):
+                names = {name for name in names if name.lower().endswith(_LIKE_MANIFEST)}
+            self._names[folder] = sorted(names - {_GIT, STDIN})
+        return list(self._names[folder])
 
     def withhold(self, folder: str) -> None:
         """Treat a folder as a key store from now on, whatever it is called."""
         self._withheld += (os.path.join(self._resolve(folder), ""),)
-        self._target_types = {}
+        self._target_types, self._names = {}, {}
 
     def is_in_key_store(self, path: str) -> bool:
         return self._is_among_keys(self._resolve(path))

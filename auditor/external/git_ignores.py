@@ -68,7 +68,9 @@ class GitIgnores:
         if folder not in self._specs:
             is_top = folder in (parent(folder), self._repository_of(folder))
             above = [] if is_top else self._specs_for(parent(folder))
-            text = self._workspace.glance(join(self._top, folder, ".gitignore"))
+            own = join(self._top, folder)
+            has_file = ".gitignore" in self._workspace.names(own)
+            text = self._workspace.glance(join(own, ".gitignore")) if has_file else ""
             spec = compile_patterns(text.split("\n") if text else ())
             self._specs[folder] = [(folder, spec), *above] if spec else above
         return self._specs[folder]

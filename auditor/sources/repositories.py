@@ -52,8 +52,7 @@ class OwnRepository:
     def path(self, path: str) -> str:
         """The workspace path of a path in this repository, whether or not it exists."""
         relative = join(".", path.lstrip("/"))
-        absolute = self._workspace.root / join(self.top(path), relative)
-        return self._workspace.relative(absolute)
+        return self._workspace.relative(f"{self._workspace.root}/{join(self.top(path), relative)}")
 
     def top(self, path: str) -> str:
         """The workspace path of the folder that a path in this repository starts from."""

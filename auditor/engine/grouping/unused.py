@@ -226,7 +226,8 @@ def _left_out(given: _Input) -> _Reasons:
     if any(_hides_deployers(loaded, sources) for loaded in (*candidates, *synced)):
         folders = set()
     by_hand = {parent(path) for path in starts if parent(path) not in folders} - {"."}
-    by_charts, by_folders = _Siblings(charts, plain), _Siblings(folders, plain)
+    by_folders = _Siblings(folders, plain)
+    by_charts = by_folders if charts == folders else _Siblings(charts, plain)
     by_askers = _Siblings(askers, starts)
     for loaded in candidates:
         path = loaded.unit.path

@@ -69,7 +69,7 @@ class RecordingWorkspace(Workspace):
     def retire(self) -> None:
         """Units that are used again keep their workspace alive, so it lets go of its tables."""
         self._sources, self._real, self._stamps, self._opened = {}, {}, {}, set()
-        self._types, self._target_types, self._texts = {}, {}, Texts()
+        self._types, self._target_types, self._names, self._texts = {}, {}, {}, Texts()
 
     def forget_other_texts(self) -> None:
         for path in self._texts.current.keys() - self._opened:
