@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations
 
 from auditor.documents.fields import Field
@@ -53,10 +53,6 @@ class Passage:
         return {name.strip("-.") for name in (*_NAME.findall(self.text), *generated)} - {""}
 
     @cached_property
-    def parts(self) -> set[str]:
-        return set("-".join(self.words).split("-"))
-
-    @cached_property
     def selected(self) -> set[str]:
         """The words that stand in or soon after a selector."""
         return _words(" ".join(_SELECTOR.findall(self.text)))
@@ -88,21 +84,21 @@ class Text:
         return any(labels & each.words and labels & each.selected for each in self._passages)
 
     def may_define(self, namespaces: set[str | None]) -> bool:
-        kinds = (each.identities for each in self._passages)
-        return not self.words.isdisjoint(namespaces) and any("kind:namespace" in k for k in kinds)
+        return not self.words.isdisjoint(namespaces) and "kind:namespace" in self._identities
 
     def has_any(self, parts: Iterable[str]) -> bool:
         return any(part.lower() in each.text for part in parts for each in self._passages)
 
     def is_a(self, bearing: Bearing) -> bool:
-        # Most units have no such word at all, which is quicker to tell.
-        words = _first_parts(bearing.identities)
-        likely = (each for each in self._passages if not words.isdisjoint(each.parts))
-        return any(not bearing.identities.isdisjoint(each.identities) for each in likely)
+        return not bearing.identities.isdisjoint(self._identities)
 
     @property
     def _passages(self) -> tuple[Passage, Passage]:
         return self._files, self._given
+
+    @cached_property
+    def _identities(self) -> set[str]:
+        return self._files.identities | self._given.identities
 
 
 class Interests:
@@ -190,11 +186,6 @@ def _words(text: str) -> set[str]:
     """A name with dots also counts by its parts, as `db` in `db.shop.svc`."""
     words = set(_WORD.findall(text))
     return words | {part for word in words if "." in word for part in word.split(".")}
-
-
-@cache
-def _first_parts(identities: frozenset[str]) -> set[str]:
-    return {each.removeprefix("kind:").partition("-")[0] for each in identities}
 
 
 @lru_cache(maxsize=4096)
