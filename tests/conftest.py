@@ -77,6 +77,7 @@ def pytest_configure(config):
     patch.setattr("auditor.external.processes.run_process", remembering.run_process_once)
     patch.setattr("auditor.engine.registry.installed_plugins", remembering.installed_plugins_once)
     patch.setattr("auditor.cli.main.build_parser", remembering.build_parser_once)
+    patch.setattr(pytest.TempPathFactory, "mktemp", remembering.counted_folder)
     # The command itself collects no garbage at all.
     gc.set_threshold(50_000)
 

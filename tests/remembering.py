@@ -4,9 +4,11 @@ import os
 import pickle
 import sys
 from functools import cache
+from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
+import pytest
 from msgspec.structs import replace
 
 from auditor.cli.main import build_parser
@@ -22,6 +24,7 @@ _RENDERERS = {str(TOOLS / name) for name in ("helm", "kustomize")}
 _OF_ONE_TEST = ("PYTEST_", "XDG_CACHE_HOME")
 _FOLDER = "\0folder\0"
 _PARSERS = {}
+_MKTEMP, _FOLDERS = pytest.TempPathFactory.mktemp, count()
 
 
 def run_process_once(command, folder, online, *settings):
@@ -42,6 +45,11 @@ def run_process_once(command, folder, online, *settings):
         draft.write_bytes(pickle.dumps(kept))
         draft.replace(entry)
     return outcome
+
+
+def counted_folder(factory, name, numbered=True):
+    """pytest finds the next number by listing the folders of all earlier tests."""
+    return _MKTEMP(factory, f"{name}{next(_FOLDERS)}" if numbered else name, numbered=False)
 
 
 # Each of the next two takes a tenth of a small audit.
