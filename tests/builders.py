@@ -7,7 +7,7 @@ import yaml
 
 
 def text(*objects):
-    return yaml.safe_dump_all(objects, sort_keys=False)
+    return yaml.dump_all(objects, Dumper=yaml.CSafeDumper, sort_keys=False)
 
 
 def resource(api_version, kind, name, namespace="shop", *, annotations=None, **fields):
