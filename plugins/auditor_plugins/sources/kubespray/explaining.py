@@ -13,7 +13,6 @@ from auditor.sources.ansible.hosts import Host
 from auditor.sources.ansible.jinja.budget import Undefined
 from auditor.sources.ansible.variables import Variables
 from auditor.sources.explanations import Explanation
-from auditor_plugins.sources.kubespray import layout
 from auditor_plugins.sources.kubespray.inventory import Inventory
 
 _MAX_NAMED = 4
@@ -52,8 +51,7 @@ def explain(inventory: Inventory, word: Location) -> Explanation | None:
 
 def _hosts_reading(inventory: Inventory, path: str) -> list[Host | None]:
     """All of them for the hosts file, and for a file of variables that none reads."""
-    every = dict.fromkeys([inventory.first_control_plane, *inventory.nodes])
-    every |= dict.fromkeys(inventory.members(layout.ETCD))
+    every = inventory.readers
     reading = [
         host
         for host in every
@@ -62,7 +60,7 @@ def _hosts_reading(inventory: Inventory, path: str) -> list[Host | None]:
     is_own = re.search(_VARIABLES_FILE, path) or any(
         h and h.at.locate().path == path for h in every
     )
-    return reading or (list(every) if is_own else [])
+    return reading or (every if is_own else [])
 
 
 def _set_here(inventory: Inventory, hosts: list[Host | None], word: Location) -> list[Host | None]:

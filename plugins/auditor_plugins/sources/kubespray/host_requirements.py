@@ -130,7 +130,7 @@ def kernel_faults(cluster: Cluster, inventory: Inventory) -> Iterator[Finding]:
 def _interpreters_before(python: str, inventory: Inventory) -> list[Field]:
     """Each line once. Only a path such as /usr/bin/python3.6 tells its version."""
     found, least = {}, Version.parse(python)
-    for host in (inventory.first_control_plane, *inventory.nodes, *inventory.members(layout.ETCD)):
+    for host in inventory.readers:
         path = inventory.variables(host)["ansible_python_interpreter"].field
         number = re.search(r"python(2$|\d\.\d+$)", path.text)
         version = number and _leading_version(f"{number[1]}.0")
@@ -150,5 +150,5 @@ def _reported(cluster: Cluster, key: str) -> dict[str, Field]:
 
 
 def _shows_all(inventory: Inventory, reported: dict[str, Field]) -> bool:
-    hosts = [*inventory.nodes, *inventory.members(layout.ETCD)]
+    hosts = inventory.machines
     return bool(hosts) and all(host.name.lower() in reported for host in hosts)

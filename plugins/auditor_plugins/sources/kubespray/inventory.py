@@ -89,9 +89,19 @@ class Inventory:
         return next(iter(self.members(layout.CONTROL_PLANE) or self.nodes), None)
 
     @cached_property
+    def machines(self) -> list[Host]:
+        """The hosts that kubespray's plays run on."""
+        return list(dict.fromkeys([*self.nodes, *self.members(layout.ETCD)]))
+
+    @cached_property
+    def readers(self) -> list[Host | None]:
+        """Whose variables count: the first control plane's, even if there is none, then all."""
+        return list(dict.fromkeys([self.first_control_plane, *self.machines]))
+
+    @cached_property
     def layers(self) -> list[Layer]:
         """Those of every host that kubespray's plays run on."""
-        hosts = [self.first_control_plane, *self.nodes, *self.members(layout.ETCD)]
+        hosts = self.readers
         return list(dict.fromkeys(layer for host in hosts for layer in self.variables(host).layers))
 
     @property

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from auditor.api import AtVersion, Cluster, Field, Finding, Strength, Version, per_cluster
 from auditor.model.versions import Behaviour
-from auditor.sources.ansible.hosts import Host
 from auditor.sources.ansible.variables import Variable, Variables
 from auditor.sources.ansible.vars_files import Layer
 from auditor.sources.ansible.vendored import KUBESPRAY_FOLDERS, defaults_role
@@ -50,14 +49,8 @@ class Review:
         self.installer = f"kubespray {inventory.choice.version}"
 
     @cached_property
-    def hosts(self) -> list[Host]:
-        """Those that kubespray's plays run on."""
-        inventory = self.inventory
-        return list(dict.fromkeys([*inventory.nodes, *inventory.members(layout.ETCD)]))
-
-    @cached_property
     def host_variables(self) -> list[Variables]:
-        hosts = dict.fromkeys([self.inventory.first_control_plane, *self.hosts])
+        hosts = self.inventory.readers
         return [self.inventory.variables(host) for host in hosts]
 
     @cached_property

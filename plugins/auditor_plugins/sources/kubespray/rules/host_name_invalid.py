@@ -17,7 +17,11 @@ _LABEL = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?")
 @rule("kubespray-host-name-invalid", level=Level.ERROR, family="kubespray")
 def check(cluster: Cluster) -> Iterator[Finding]:
     for review in reviews(cluster):
-        invalid = [h for h in review.hosts if not all(map(_LABEL.fullmatch, h.name.split(".")))]
+        invalid = [
+            h
+            for h in review.inventory.machines
+            if not all(map(_LABEL.fullmatch, h.name.split(".")))
+        ]
         if invalid and review.inventory.asserts:
             first, *others = invalid
             more = f", and on {len(others)} more" if others else ""

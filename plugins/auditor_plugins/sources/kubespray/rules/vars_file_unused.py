@@ -40,11 +40,16 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 
 def _unloaded(review: Review) -> Iterator[Finding]:
     inventory = review.inventory
-    groups = {"all", *(name for host in review.hosts for name in inventory.groups_of(host))}
-    groups |= set() if review.hosts else {layout.CLUSTER}
+    groups = {
+        "all",
+        *(name for host in review.inventory.machines for name in inventory.groups_of(host)),
+    }
+    groups |= set() if review.inventory.machines else {layout.CLUSTER}
     yield from _hidden(review, inventory.precedence.group_vars, groups)
-    yield from _hidden(review, inventory.precedence.host_vars, {h.name for h in review.hosts})
-    if review.hosts:
+    yield from _hidden(
+        review, inventory.precedence.host_vars, {h.name for h in review.inventory.machines}
+    )
+    if review.inventory.machines:
         yield from _of_no_group(review, groups)
         yield from _of_no_host(review)
 
@@ -83,7 +88,7 @@ def _unknown_names(review: Review, folder: VarsFolder, known: set[str]) -> list[
     if not names:
         return []
     workspace, home = review.inventory.precedence.workspace, review.inventory.folder
-    own = review.hosts[0].at.locate().path
+    own = review.inventory.machines[0].at.locate().path
     elsewhere: set[str] = set()
     for path in (join(home, name) for name in workspace.names(home)):
         if path != own and not path.endswith(".md") and workspace.is_file(path):
