@@ -96,13 +96,12 @@ def _diff(old: _Endpoint, new: _Endpoint, request: Request, registry: Registry) 
             for state, other, side in ((before, after, new_side), (after, before, old_side)):
                 for path, problem in _one_sided_submodules(state, other, side):
                     registry.failures.add(f"submodule {path}", problem)
-            comparing = Comparing(old_side, new_side, request, registry, demand.reached())
+            reached = demand.reached()
+            comparing = Comparing(old_side, new_side, request, registry, reached)
             report = comparing.report()
             if not demand.widen_for(comparing.doubted(report)):
                 break
-        return _within(
-            with_network(report, old_side, new_side, request, registry), demand.reached()
-        )
+        return _within(with_network(report, old_side, new_side, request, registry), reached)
 
 
 def _differs(old: Workspace, new: Workspace, path: str) -> bool:

@@ -1,12 +1,12 @@
 """The whole repository as it is, and as it would be with some files edited."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.documents.workspace import Workspace, join, parent
+from auditor.documents.workspace import Workspace, join, parent, with_parents
 from auditor.engine.fixes.texts import TextEdit, Texts
 from auditor.engine.grouping.assembly import Assembled, assemble
 from auditor.engine.grouping.clusters import clusters_of
@@ -38,7 +38,7 @@ class Readers:
         self._below: dict[str, set[TextEdit]] = {}
         for path, own in grouped(edits, lambda edit: edit.path).items():
             for name in texts.names_of(path):
-                for holder in (name, *map(str, PurePosixPath(name).parents)):
+                for holder in with_parents(name):
                     self._below.setdefault(holder, set()).update(own)
 
     def edits_in(self, loaded: Loaded) -> frozenset[TextEdit]:

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from enum import Enum, auto
 from functools import cached_property
 
-from auditor.documents.source import InputError
 from auditor.documents.workspace import join, parent
 from auditor.engine.project.request import Project
 from auditor.model.cluster import grouped
@@ -39,10 +37,8 @@ class Reach:
         return frozenset().union(*map(self._of_one, starts))
 
     def text(self, path: str) -> str:
-        if self._workspace.is_file(path) and not path.endswith(_NOT_TEXT):
-            with suppress(InputError):
-                return self._workspace.read(path).text
-        return ""
+        is_text = self._workspace.is_file(path) and not path.endswith(_NOT_TEXT)
+        return self._workspace.glance(path) if is_text else ""
 
     def starts_of(self, reference: ChartReference | FolderReference) -> list[str]:
         if isinstance(reference, ChartReference):
