@@ -4,7 +4,8 @@ import itertools
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from auditor.api import Field, InputError, parse
 from auditor.documents.derived import merge

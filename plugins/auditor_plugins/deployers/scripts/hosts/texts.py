@@ -2,7 +2,8 @@
 
 import re
 import textwrap
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from auditor.api import SourceFile
 from auditor_plugins.deployers.scripts.shell.interpreter import Shell

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from itertools import dropwhile
+
+from msgspec.structs import replace
 
 from auditor.sources.environments import environment_in
 from auditor_plugins.deployers.scripts.shell.paths import bindings

@@ -27,7 +27,7 @@ def envsubst(command: Command) -> Edit:
     }
     values = {
         name: word
-        for name, word in state.variables.items()
+        for name, word in sorted(state.variables.items())
         if {name, "*"} & state.exported and (not listed or name in listed)
     }
 

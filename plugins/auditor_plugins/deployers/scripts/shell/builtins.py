@@ -95,7 +95,7 @@ def change_state(words: Sequence[Word], state: State) -> bool:
         count = int(operands[0].text) if operands and operands[0].text.isdecimal() else 1
         state.set_arguments((given.items or ())[count:], given)
     elif name == "set" and any(re.fullmatch(r"-\w*a\w*|allexport", word.text) for word in words):
-        state.exported.add("*")
+        state.exported |= {"*"}
     else:
         return False
     return True

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from auditor_plugins.deployers.scripts.shell.words import Word, unknown
 
@@ -45,41 +46,13 @@ class Expander:
         return self._expand(written, False, quotes=False).replace(_BREAK, " ")
 
     def _expand(self, text: str, splits: bool, quotes: bool = True) -> str:
-        parts, index, in_quotes = [], 0, not quotes
-        while index < len(text):
-            char, end = text[index], index + 1
-            if plain := _PLAIN.match(text, index):
-                part, end = plain[0], plain.end()
-            elif char == "\\":
-                following, end = text[end : end + 1], end + 1
-                escapes = not in_quotes or following in ('$`\\"\n' if quotes else "$`\\\n")
-                part = following.strip("\n") if escapes else char + following
-            elif char == '"' and quotes:
-                part, in_quotes = "", not in_quotes
-            elif char == "'" and not in_quotes:
-                end = text.find("'", end) + 1 or len(text)
-                part = text[index + 1 : end - 1]
-            elif char in "$`":
-                part, end = self._substitution(text, index)
+        parts = []
+        for kind, part, in_quotes in _pieces(text, quotes):
+            if kind:
+                part = self._output(part) if kind == "(" else self._parameter(part)
                 part = re.sub(r"\s+", _BREAK, part) if splits and not in_quotes else part
-            else:
-                part = char
             parts.append(part)
-            index = end
         return "".join(parts) if sum(map(len, parts)) < MAX_LENGTH else unknown("")
-
-    def _substitution(self, text: str, index: int) -> tuple[str, int]:
-        if text[index] == "`":
-            end = text.find("`", index + 1) + 1 or len(text)
-            return self._output(text[index + 1 : end - 1]), end
-        opener = text[index + 1 : index + 2]
-        if opener in ("(", "{"):
-            end = closing(text, index + 1)
-            inner = text[index + 2 : end]
-            return (self._output if opener == "(" else self._parameter)(inner), end + 1
-        if name := _NAME.match(text, index + 1):
-            return self._parameter(name[0]), name.end()
-        return "$", index + 1
 
     def _parameter(self, inner: str) -> str:
         if not (found := _PARAMETER.fullmatch(inner)):
@@ -111,6 +84,35 @@ class Expander:
         if name in "@*" or index in ("@", "*"):
             return _BREAK.join(texts)
         return {str(number): text for number, text in enumerate(texts)}.get(index or "0")
+
+
+@lru_cache(maxsize=2**13)
+def _pieces(text: str, quotes: bool) -> list[tuple[str, str, bool]]:
+    """The kind of each, its text, and whether it is quoted. Plain text has no kind."""
+    pieces, index, in_quotes = [], 0, not quotes
+    while index < len(text):
+        kind, char, end = "", text[index], index + 1
+        if plain := _PLAIN.match(text, index):
+            part, end = plain[0], plain.end()
+        elif char == "\\":
+            following, end = text[end : end + 1], end + 1
+            escapes = not in_quotes or following in ('$`\\"\n' if quotes else "$`\\\n")
+            part = following.strip("\n") if escapes else char + following
+        elif char == '"' and quotes:
+            part, in_quotes = "", not in_quotes
+        elif char == "`" or (char == "'" and not in_quotes):
+            end = text.find(char, end) + 1 or len(text)
+            kind, part = "(" * (char == "`"), text[index + 1 : end - 1]
+        elif text.startswith(("$(", "${"), index):
+            kind, end = text[end], closing(text, end) + 1
+            part = text[index + 2 : end - 1]
+        elif char == "$" and (name := _NAME.match(text, end)):
+            kind, part, end = "{", name[0], name.end()
+        else:
+            part = char
+        pieces += [(kind, part, in_quotes)] if kind or part else []
+        index = end
+    return pieces
 
 
 def closing(text: str, start: int) -> int:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Protocol
+
+from msgspec.structs import replace
 
 from auditor.api import InputError
 from auditor_plugins.deployers.scripts.shell import builtins
@@ -25,8 +26,11 @@ from auditor_plugins.deployers.scripts.signs import DEPLOYS, is_script
 
 _MAX_STEPS, _MAX_DEPTH, _MAX_FORKS = 20_000, 40, 8
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=(.*)", re.DOTALL)
+_ARRAY = re.compile(r'"?\$\{?(?:(\w+)\[@\]|@)\}?"?')
+_LITERAL = re.compile(r"[\w./=:!\[\]-]+")
 _DECLARING = ("export", "local", "readonly", "declare", "typeset")
 _SHELLS = ("sh", "bash", "zsh", "dash")
+_deploys = lru_cache(maxsize=2**12)(DEPLOYS.search)
 
 
 class TooLongError(Exception):
@@ -75,37 +79,32 @@ class Shell:
         """Text with its variables filled in."""
         return Expander(state.variables, lambda _: unknown(""), lambda *_: None).here_document(text)
 
-    @contextmanager
-    def _nested(self) -> Iterator[None]:
-        self._depth += 1
-        if self._depth > _MAX_DEPTH:
-            raise TooLongError
-        yield
-        self._depth -= 1
-
     def _block(self, block: Block, script: Script, state: State, stdin: object = None) -> object:
         """Gives the last command's output, or its truth if it is a test."""
         result: object = None
-        with self._nested():
-            for pipeline in block:
-                if pipeline.after and result is (pipeline.after == "||"):
-                    continue
-                is_certain = not pipeline.after or isinstance(result, bool)
-                if is_certain or not _assigns(pipeline):
-                    result = self._forked(pipeline, script, state, stdin)
-                else:
-                    self._forked(pipeline, script, taken := state.copy(), stdin)
-                    state.join([state.copy(), taken])
-                result = None if isinstance(result, bool) and not is_certain else result
+        self._depth += 1
+        if self._depth > _MAX_DEPTH:
+            raise TooLongError
+        for pipeline in block:
+            if pipeline.after and result is (pipeline.after == "||"):
+                continue
+            is_certain = not pipeline.after or isinstance(result, bool)
+            if is_certain or not _assigns(pipeline):
+                result = self._forked(pipeline, script, state, stdin)
+            else:
+                self._forked(pipeline, script, taken := state.copy(), stdin)
+                state.join([state.copy(), taken])
+            result = None if isinstance(result, bool) and not is_certain else result
+        self._depth -= 1
         return result
 
     def _forked(self, pipeline: Pipeline, script: Script, state: State, stdin: object) -> object:
         """A command that deploys is taken once for each branch that set its variables."""
-        stages = pipeline.stages if state.forks else ()
-        text = " ".join(token.text for stage in stages for token in stage.words)
+        if not state.forks or not _deploys(pipeline.text):
+            return self._pipeline(pipeline, script, state, stdin)
         used = {
             name
-            for name in (re.findall(r"\$\{?(\w+)", text) if DEPLOYS.search(text) else ())
+            for name in re.findall(r"\$\{?(\w+)", pipeline.text)
             if (value := state.variables.get(name)) and value.text == unknown(name)
         }
         fork = next((f for f in reversed(state.forks) if any(used & set(v) for v in f)), [])
@@ -148,7 +147,8 @@ class Shell:
         if tokens and tokens[0].text in _DECLARING:
             for token in tokens[1:]:
                 name = self._assign(token, script, state) or token.text
-                state.exported |= {name} if tokens[0].text == "export" else set()
+                if tokens[0].text == "export":
+                    state.exported |= {name}
             return None
         count = next(
             (i for i, t in enumerate(tokens) if not _ASSIGNMENT.match(t.text)), len(tokens)
@@ -157,7 +157,8 @@ class Shell:
         state = state.copy() if count and words else state
         for token in tokens[:count]:
             name = self._assign(token, script, state)
-            state.exported |= {name} if words else set()
+            if words:
+                state.exported |= {name}
         if words and words[0].text not in state.functions:
             words = builtins.unwrapped(words)
         return self._command(words, state, stdin) if words else None
@@ -165,14 +166,13 @@ class Shell:
     def _command(self, words: list[Word], state: State, stdin: object) -> object:
         name = words[0].text
         if name in state.functions and name not in self._open:
-            outer = state.copy()
             self._called.add(name)
             self._open.append(name)
-            state.set_arguments(words[1:], words[0])
+            arguments, labels = state.set_arguments(words[1:], words[0]), state.labels
             state.labels += (name,)
             output = self._block(*state.functions[name], state, stdin)
-            state.restore_arguments(outer)
-            state.labels = outer.labels
+            state.swap_arguments(arguments)
+            state.labels = labels
             self._open.pop()
             return None if isinstance(output, bool) else output
         if (given := self._commands_given(words, stdin)) is not None:
@@ -238,7 +238,7 @@ class Shell:
     def _compound(self, compound: Compound, script: Script, state: State, stdin: object) -> object:
         kind, arms = compound.kind, compound.arms
         if kind == "function_definition":
-            state.functions[compound.name] = arms[0].body, script
+            state.functions = state.functions | {compound.name: (arms[0].body, script)}
         elif kind in ("if_statement", "case_statement"):
             state.join(list(self._branches(compound, script, state)))
         elif kind == "for_statement":
@@ -302,20 +302,21 @@ class Shell:
         return name
 
     def _words(self, token: Token, script: Script, state: State) -> Sequence[Word]:
-        word = Word("", script, token.line, token.text)
+        word = Word(token.text, script, token.line, token.text)
+        if _LITERAL.fullmatch(token.text):
+            return [word]
         if token.text.startswith("<("):
             inner = Script(script.locate(token.line, ""))
             output = self._block(parse_shell(token.text[2:-1]), inner, state.copy())
             return [replace(word, text=unknown("OUTPUT"), output=output)]
-        array = re.fullmatch(r'"?\$\{?(?:(\w+)\[@\]|@)\}?"?', token.text)
+        array = _ARRAY.fullmatch(token.text)
         if array and (given := state.variables.get(array[1] or "@")) and given.items is not None:
             return given.items
         return list(map(word.reading, self._expander(token, script, state).fields(token.text)))
 
     def _expander(self, token: Token, script: Script, state: State) -> Expander:
         def output(text: str) -> str:
-            is_nested = DEPLOYS.search(text) is not None
-            inner = Script(script.locate(token.line, "")) if is_nested else script
+            inner = Script(script.locate(token.line, "")) if _deploys(text) else script
             result = self._block(parse_shell(text), inner, state.copy())
             return result.text if isinstance(result, Word) else unknown("")
 

@@ -3,7 +3,9 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from auditor.api import Workspace
 from auditor.documents.workspace import join, parent
@@ -29,14 +31,13 @@ def folders_above(path: str) -> tuple[str, ...]:
     return tuple(map(absolute, folders))
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     """The working folder is one of `folders`: the first in which a path exists."""
 
     workspace: Workspace
     folders: tuple[str, ...]
     copies: tuple[tuple[str, str], ...] = ()
-    _matched: dict[str, list[str]] = field(default_factory=dict, compare=False)
+    _matched: dict[str, list[str]] = field(default_factory=dict)
 
     def entering(self, text: str) -> "Place":
         found = [absolute(path) for path in self._meanings(text) if self.matches(path)]

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import tree_sitter_bash
+from msgspec import Struct
 from tree_sitter import Language, Node, Parser
 
 _MAX_DEPTH = 60
@@ -14,8 +15,7 @@ _SIMPLE = ("command", "declaration_command", "unset_command", "variable_assignme
 _CHAINS = ("list", "pipeline", "redirected_statement")
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(Struct, frozen=True):
     """A word as it is written. Lines count from 0."""
 
     text: str
@@ -37,6 +37,10 @@ class Pipeline:
 
     stages: list[Stage]
     after: str = ""
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(token.text for stage in self.stages for token in stage.words)
 
 
 Block = list[Pipeline]
@@ -69,7 +73,7 @@ def _language() -> Language:
     return Language(tree_sitter_bash.language())
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2**11)
 def parse_shell(text: str) -> Block:
     data = f"{text}\n".encode(errors="replace")
     return _Reader(data).block(Parser(_language()).parse(data).root_node.children, 0)

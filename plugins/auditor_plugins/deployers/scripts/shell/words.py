@@ -1,8 +1,10 @@
 """Words whose variables are filled in, and the lines that they come from."""
 
 import re
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from msgspec import Struct
 
 from auditor.api import Field, Location, SourceFile
 
@@ -15,6 +17,7 @@ _CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
 _SEARCHED_LINES = 40
 
 
+@lru_cache(maxsize=2**12)
 def unknown(name: str) -> str:
     return f"${{{re.sub(r'[^A-Za-z0-9_]+', '_', name).strip('_')[:60] or 'VALUE'}}}"
 
@@ -58,8 +61,7 @@ class Script:
         return source.whole_line(first + line)
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(Struct, frozen=True, eq=False):
     """What is unknown in `text` reads `${NAME}`. It was `written` so at `line` of the script.
 
     An array has `items`, and `<(…)` has an `output`.
@@ -81,7 +83,7 @@ class Word:
         return "${" not in self.text
 
     def reading(self, text: str) -> "Word":
-        return replace(self, text=text, items=None)
+        return Word(text, self.script, self.line, self.written, None, self.output)
 
     def field(self, name: str) -> Field:
         written = self.text if self.text in self.written else self.written
