@@ -29,7 +29,6 @@ from auditor.sources.ansible.vars_files import Layer, is_secret, layer_of
 from auditor_plugins.sources.kubespray.releases import checkout, history, table
 from auditor_plugins.sources.kubespray.releases.checkout import Assertions
 from auditor_plugins.sources.kubespray.releases.release import COMPUTED_NAMES, Release
-from auditor_plugins.sources.kubespray.usage import words_used
 
 OLDEST = Version(2, 16)
 STORED = re.compile(
@@ -111,6 +110,11 @@ def read_tree(clone: Path, version: Version, tag: str) -> Tree:
         words = {word for text in role_files(folder) for word in words_used(text)}
         release = replace(read_release(folder, version), commit=commit)
         return Tree(release, words, read_sample(folder))
+
+
+def words_used(text: str) -> set[str]:
+    """Every word but attributes, those of comment lines and the names that lines define."""
+    return set(re.findall(r"(?<![\w.])\w+", re.sub(r"(?m)^[ \t]*(#.*|\w+[ \t]*[:=])", "", text)))
 
 
 def role_files(folder: Path) -> Iterator[str]:

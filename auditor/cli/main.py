@@ -13,13 +13,11 @@ from typing import NoReturn
 from auditor import __version__, report
 from auditor.cli import commands
 from auditor.cli.reporting import wants_paths
-from auditor.cli.streams import complain
+from auditor.cli.streams import INCOMPLETE, complain
 from auditor.engine.registry import Registry
 from auditor.external.signals import interrupt_on_signals, signal_exit_code
 from auditor.packages import modules_in
 from auditor.sources.units import UsageError
-
-_INCOMPLETE = 2
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -31,10 +29,10 @@ def main(arguments: Sequence[str]) -> int:
         if extra and ("paths" not in flags or any(w[:1] == "-" != w for w in extra)):
             parser.error(f"unrecognized arguments: {' '.join(extra)}")
     except SystemExit as stop:
-        return _INCOMPLETE if stop.code else 0
+        return INCOMPLETE if stop.code else 0
     if extra:
         flags.paths = [*flags.paths, *extra]
-    code = _INCOMPLETE
+    code = INCOMPLETE
     with registry.failures.guard("internal error"):
         try:
             flags.with_paths = wants_paths(flags, registry)
@@ -44,7 +42,7 @@ def main(arguments: Sequence[str]) -> int:
     failures = registry.failures.sorted()
     for failure in failures:
         complain(str(failure))
-    return _INCOMPLETE if failures else code
+    return INCOMPLETE if failures else code
 
 
 def build_parser(registry: Registry, arguments: Sequence[str]) -> ArgumentParser:
@@ -71,7 +69,7 @@ def run() -> NoReturn:
     gc.disable()
     ended: list[int] = []
     atexit.register(_leave, ended)  # Registered first, it runs last.
-    code = _INCOMPLETE
+    code = INCOMPLETE
     with suppress(KeyboardInterrupt):
         interrupt_on_signals()
         code = main(sys.argv[1:])

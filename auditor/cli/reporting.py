@@ -7,15 +7,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.cli.outputs import check_outputs, outputs_of
-from auditor.cli.streams import emit, wants_color
+from auditor.cli.streams import INCOMPLETE, emit, wants_color
 from auditor.engine.registry import Registry
 from auditor.findings.coverage import Ending
 from auditor.findings.finding import Level
 from auditor.findings.redaction import redacted
 from auditor.findings.report import Detail, Format, Report
 from auditor.findings.trace import BROKEN, UNKNOWN
-
-_INCOMPLETE = 2
 
 
 class Printout(Struct, frozen=True):
@@ -65,7 +63,7 @@ def printout_of(report: Report, flags: Namespace, registry: Registry) -> Printou
     inputs = [
         f"{report.root}/{f.path}" for f in report.coverage.files if files and f.ending in read
     ]
-    code = int(_fails(report, flags)) if report.coverage.complete else _INCOMPLETE
+    code = int(_fails(report, flags)) if report.coverage.complete else INCOMPLETE
     return Printout(stdout or "", files, inputs, code)
 
 

@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import ArgumentTypeError, Namespace
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import wraps
 from pathlib import Path
 
@@ -11,8 +12,8 @@ from msgspec.structs import replace
 
 from auditor.cli.arguments import scale_argument
 from auditor.cli.streams import progress_bar
-from auditor.documents.disk import TooLargeError, check_size
-from auditor.documents.limits import MAX_FILE_BYTES, SCALE_VARIABLE, scaled
+from auditor.documents.disk import TooLargeError, check_size, read_stream
+from auditor.documents.limits import SCALE_VARIABLE
 from auditor.engine.project.config import ChartConfig, absolute_extra_vars
 from auditor.engine.project.request import Request
 from auditor.engine.registry import Registry
@@ -92,16 +93,12 @@ def _validate(flags: Namespace) -> None:
 
 
 def _read_stream(name: str) -> bytes:
-    if name == "-":
-        data = sys.stdin.buffer.read(scaled(MAX_FILE_BYTES) + 1)
-    elif not name.startswith(("/dev/", "/proc/")):
+    if name != "-" and not name.startswith(("/dev/", "/proc/")):
         # Nothing may ever write to a named pipe.
         raise UsageError(f"{name}: it is a pipe; give it as standard input, with `-`")
-    else:
-        with Path(name).open("rb") as stream:
-            data = stream.read(scaled(MAX_FILE_BYTES) + 1)
     try:
-        check_size(data)
+        with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as stream:
+            check_size(data := read_stream(stream))
     except TooLargeError as error:
         remedy = "raise the limits with `--limit-scale`"
         raise UsageError(f"standard input: {error.strerror}; {remedy}") from error

@@ -1,4 +1,4 @@
-"""Standard output and standard error."""
+"""Standard output, standard error and the exit code."""
 
 import os
 import sys
@@ -7,6 +7,7 @@ from typing import TextIO
 from auditor.findings.redaction import redacted_text
 from auditor.report.terminal import printable
 
+INCOMPLETE = 2  # the exit code
 _BAR_WIDTH = 24
 
 

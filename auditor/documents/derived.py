@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from auditor.documents.fields import Document, Field, FieldPath, Locator
+from auditor.documents.fields import Document, Field, FieldPath, Locator, pointer_steps
 from auditor.documents.source import Location
 
 # Given a string, its new value and the fields that went into it.
@@ -43,8 +43,7 @@ def overlays(patch: Field) -> list[Field]:
     layers = []
     for step in (step for step in patch if step["op"].text in ("add", "replace", "remove")):
         layer = step["value"]
-        for key in reversed(step["path"].text.split("/")[1:]):
-            key = key.replace("~1", "/").replace("~0", "~")
+        for key in reversed(pointer_steps(step["path"].text)):
             layer = combine({key: layer}, step).with_value({key: layer.value})
         layers.append(layer)
     return layers

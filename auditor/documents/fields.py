@@ -261,6 +261,17 @@ def descend(field: Field, path: Iterable[str | int]) -> Field:
     return field
 
 
+def pointer_steps(pointer: str) -> list[str]:
+    """Of a JSON pointer."""
+    return [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]
+
+
+def line_in_file(field: Field | None) -> Location | None:
+    """`None` also for what has no file, such as a claim that a flag makes."""
+    location = None if field is None else field.locate()
+    return location if location and location.path else None
+
+
 class _FixedLocator(Locator, Struct, frozen=True):
     location: Location
 

@@ -17,7 +17,7 @@ from auditor.documents.limits import (
     scaled,
 )
 from auditor.documents.list_items import Items
-from auditor.documents.repeats import Overwritten
+from auditor.documents.repeated_keys import Overwritten
 from auditor.documents.sealed import seal_of
 from auditor.documents.source import InputError, LimitError, Location, SourceFile
 from auditor.documents.yaml_events import TooDeepError, TooManyAliasesError, YamlError, consume
@@ -26,7 +26,7 @@ from auditor.documents.yaml_values import ValueBuilder
 
 _SEPARATOR = re.compile(r"\n(?=---(?:\s|\Z))")
 _DIRECTIVE = r"(?m)^%(?:YAML|TAG) .*\n(?:[ \t]*+(?:#.*)?\n)*+\Z"
-_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\["\]])')
+JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\["\]])')
 _BLANKS = re.compile(r"\s*")
 _DEFINITION = "\nkind: CustomResourceDefinition\n"
 _building = Lock()
@@ -46,7 +46,7 @@ def parse(source: SourceFile, dialect: Dialect = KUBECTL) -> list[Document | Inp
         return [sealed]
     if excess := _excess(source.text):
         return [LimitError(excess, SourceFile(source.path, "").start())]
-    if not _JSON_START.match(source.text):
+    if not JSON_START.match(source.text):
         return _while_worthwhile(_parse_yaml(source, dialect))
     as_json = list(_parse_json(source, dialect))
     if not isinstance(as_json[-1], DocumentError):

@@ -48,6 +48,11 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(f"{folder}/")
 
 
+def work_tree_of(folder: Path) -> Path | None:
+    """The top of the git repository that holds a folder, whose links are resolved."""
+    return next((top for top in (folder, *folder.parents) if (top / _GIT).exists()), None)
+
+
 class Workspace:
     """Files on disk, overlaid by buffers such as standard input or an editor's unsaved text.
 
@@ -57,8 +62,7 @@ class Workspace:
 
     def __init__(self, root: Path, buffers: Mapping[str, bytes] | None = None) -> None:
         self.root = root.resolve()
-        repositories = (top for top in (self.root, *self.root.parents) if (top / ".git").exists())
-        self.boundary = next(repositories, self.root)
+        self.boundary = work_tree_of(self.root) or self.root
         self._buffers = dict(buffers or {})
         self._opened: set[str] = set()
         self._sources: dict[str, SourceFile] = {}

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from auditor.documents.dialects import Dialect, key_text
 from auditor.documents.fields import FieldPath, Locator
 from auditor.documents.list_items import Items, json_items
-from auditor.documents.repeats import Overwritten
+from auditor.documents.repeated_keys import Overwritten
 from auditor.documents.source import Location, Precision, SourceFile
 from auditor.documents.yaml_events import Events, YamlError, consume
 

@@ -6,7 +6,7 @@ from auditor.documents.dialects import Dialect, Scalar, key_text
 from auditor.documents.fields import Opaque
 from auditor.documents.limits import CHARACTERS_PER_VALUE, MAX_ALIAS_EXPANSION, MAX_DEPTH, scaled
 from auditor.documents.list_items import Item, Items
-from auditor.documents.repeats import Overwritten
+from auditor.documents.repeated_keys import Overwritten
 from auditor.documents.sealed import ANSIBLE_VAULT
 from auditor.documents.yaml_events import Events, TooDeepError, TooManyAliasesError, YamlError
 

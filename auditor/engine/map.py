@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.documents.fields import Field
-from auditor.documents.source import Location
+from auditor.documents.fields import line_in_file
 from auditor.engine.audit import Audit
 from auditor.engine.grouping.clusters import assembled_clusters
 from auditor.engine.mapping.survey import Survey
@@ -88,15 +87,10 @@ def _entry(survey: Survey, entry: Entry, without: Node | None) -> MapEntry:
         guards=entry.aspect(GUARDS),
         backend=entry.aspect(BACKEND),
         pods=entry.pods.once(titles),
-        location=_line(entry.at),
+        location=line_in_file(entry.at),
         step=step_of(obstacle) if obstacle else None,
         outage=step_of(loss) if loss else None,
     )
-
-
-def _line(at: Field | None) -> Location | None:
-    location = None if at is None else at.locate()
-    return location if location and location.path else None
 
 
 def _clients(cluster: Cluster, service: Service, port: ServicePort) -> Iterator[Clients]:
@@ -114,4 +108,4 @@ def _clients(cluster: Cluster, service: Service, port: ServicePort) -> Iterator[
     ):
         callers = [str(each) for each in alike if (each, port.root) in calls(cluster)]
         names = sorted(set(map(str, alike)))
-        yield Clients(target, state, summary, _line(hops[alike[0]].at), names, callers)
+        yield Clients(target, state, summary, line_in_file(hops[alike[0]].at), names, callers)

@@ -14,6 +14,7 @@ from auditor.external.errors import MissingProgramError
 if TYPE_CHECKING:
     from auditor.external.allowance import Allowance
 
+WORKERS = min(8, (os.cpu_count() or 1) + 1)  # threads that each wait for a program
 _IS_WINDOWS = sys.platform == "win32"
 
 

@@ -9,6 +9,10 @@ FILE = "file"
 UNREACHED = "the change does not reach it"
 
 
+def asks_for_fetch(remedy: str) -> bool:
+    return "--fetch" in remedy
+
+
 class Ending(StrEnum):
     AUDITED = "audited"
     NOT_CHECKED = "not checked"

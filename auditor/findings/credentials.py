@@ -12,6 +12,10 @@ _SECRET_WORD = (
 )
 # `secretName` and `tokenPath` only point at a secret, but `SECRET_KEY_BASE` is one.
 _SECRET_KEY = rf"""{_SECRET_WORD}(?:key|[_-][\w-]{{0,64}})?["']?"""
+_HINT = (
+    r"(?i)pass|pwd|(?<![a-z])(pw|pin|psk|salt)(?![a-z])|secret|token|key|credential|auth|vault"
+    r"|licen[cs]e|fingerprint|username|_user$"
+)
 _VALUE = r"""("(?:[^"\\]|\\.)*"?|'[^']*'?|%s)"""
 _CREDENTIALS = (
     rf"""(?i){_SECRET_KEY}=(?!=){_VALUE % r"[^ ]+"}""",
@@ -34,6 +38,11 @@ def may_hold_credential(text: str) -> bool:
 
 def names_credential(name: str) -> bool:
     return re.search(rf"(?i){_SECRET_KEY}$", name) is not None
+
+
+def hints_at_secret(name: str) -> bool:
+    """Far looser, for a value that nothing needs to be shown."""
+    return re.search(_HINT, name) is not None
 
 
 def without_credentials(text: str, *, keep: re.Pattern[str] | None = None) -> str:

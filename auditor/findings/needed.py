@@ -7,9 +7,8 @@ words that the finding says. `Field.with_value` narrows a value to a part of it,
 
 import re
 from collections.abc import Iterator
-from functools import reduce
 
-from auditor.documents.fields import Field, item_name
+from auditor.documents.fields import Field, descend, item_name
 from auditor.documents.source import Location, Precision
 from auditor.findings.credentials import names_credential
 from auditor.findings.finding import Finding
@@ -61,7 +60,7 @@ def _is_known_secret(field: Field) -> bool:
         return False
     if root["kind"].text == "Secret" and path[0] not in ("apiVersion", "kind", "metadata", "type"):
         return True
-    holder, step = reduce(Field.__getitem__, path[:-1], root), path[-1]
+    holder, step = descend(root, path[:-1]), path[-1]
     if isinstance(step, int):
         flag = holder[step - 1].text if step else ""
         return flag.startswith("-") and "=" not in flag and names_credential(flag)

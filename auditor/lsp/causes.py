@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from auditor.documents.encodings import decode
 from auditor.documents.source import Location, SourceFile
 from auditor.engine.results.read_errors import RULE as UNREADABLE
-from auditor.findings.coverage import Covered, Ending
+from auditor.findings.coverage import Covered, Ending, asks_for_fetch
 from auditor.findings.report import Result
 from auditor.lsp.edits import changed_lines, moved
 from auditor.lsp.snapshots import Buffers, Snapshot, saved_text
@@ -62,7 +62,7 @@ class Causes(Struct, frozen=True):
             _name(unit): unit
             for unit in snapshot.units
             if unit.ending is Ending.NOT_CHECKED and _name(unit) in self.rendered
-            if not (unit.accepted or "--fetch" in unit.remedy)
+            if not (unit.accepted or asks_for_fetch(unit.remedy))
         }
 
     def _blamed(

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from auditor.documents.workspace import work_tree_of
 from auditor.engine.registry import Registry
 from auditor.lsp.audits import FolderAuditor, Superseded
 from auditor.lsp.causes import Causes
@@ -48,8 +49,7 @@ class Folder:
     @property
     def top(self) -> Path:
         """Whatever the audit reads lies below it: the repository, else the root."""
-        root = self.last.root
-        return next((top for top in (root, *root.parents) if (top / ".git").exists()), root)
+        return work_tree_of(self.last.root) or self.last.root
 
     def holds(self, path: Path) -> bool:
         return path.is_relative_to(self.top) or path.is_relative_to(self.path)

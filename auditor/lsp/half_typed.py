@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.documents.fields import Document, Field, FieldPath
+from auditor.documents.fields import Document, Field, descend
 from auditor.documents.parsing import parse
 from auditor.documents.source import SourceFile
 
@@ -38,20 +38,15 @@ def _is_cut_short(old: Field, now: dict[tuple[str, str], Field]) -> bool:
         return any((kind[:length], name) in now for length in range(len(kind)))
     # A key that still lacks its colon turns the mapping around it into a string.
     return any(
-        _at(root, field.path).text or (field.path[-1] in _LABELS and not _at(root, field.path))
+        descend(root, field.path).text
+        or (field.path[-1] in _LABELS and not descend(root, field.path))
         for field in _fields(old)
         if isinstance(field.value, dict) and field.path
     )
-
-
-def _at(root: Field, path: FieldPath) -> Field:
-    for step in path:
-        root = root[step]
-    return root
 
 
 def _fields(root: Field) -> Iterator[Field]:
     pending = [root]
     while pending:
         yield (field := pending.pop())
-        pending += [*field, *(value for _, value in field.items())]
+        pending += field.children()

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
+from auditor.documents.parsing import JSON_START
 from auditor.documents.source import Location
 
 _YAML = (".yaml", ".yml")
 _HASH_COMMENTS = (*_YAML, ".ini", ".conf", ".cfg", ".toml")
-_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\["\]])')
 _INI_SECTION = re.compile(r"^\[[\w:.-]+\]\s*$", re.MULTILINE)
 _OPENS_BLOCK_SCALAR = re.compile(r"(?:^|[:-])\s+(?:[!&]\S+\s+)*[|>][\d+-]*\s*(?:#.*)?$")
 
@@ -26,7 +26,7 @@ def ignore_comment(file: Path, location: Location, rule_id: str) -> str | None:
         closing = " -}}" if before.endswith("-}}") else "}}"
         return f"{indent}{{{{- /* {words} */{closing}"
     suffix = file.suffix.lower()
-    if _JSON_START.match(text) or not (suffix in _HASH_COMMENTS or _INI_SECTION.search(text)):
+    if JSON_START.match(text) or not (suffix in _HASH_COMMENTS or _INI_SECTION.search(text)):
         return None
     if suffix in _YAML and _is_in_block_scalar(above, line):
         return None

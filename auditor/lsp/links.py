@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.documents.fields import Field
+from auditor.findings.wording import some
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.gaps import Found, Unknown
 from auditor.model.label_index import pod_index, service_label_index
@@ -273,6 +274,4 @@ def _selects(holders: Sequence[Holder]) -> str:
 
 
 def _names(objects: Sequence[object]) -> str:
-    names = list(dict.fromkeys(map(str, objects)))
-    more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
-    return ", ".join(names[:_MAX_NAMED]) + more
+    return some(list(dict.fromkeys(map(str, objects))), _MAX_NAMED)

@@ -29,7 +29,7 @@ def readers(clusters: Sequence[Assembled], path: str) -> list[tuple[Assembled, L
 
 
 def holds(loaded: Loaded, path: str) -> bool:
-    return any(is_within(path, part) for part in (loaded.unit.path, *loaded.includes))
+    return any(is_within(path, part) for part in loaded.paths)
 
 
 def first_reader_edited(last: Snapshot, buffers: Buffers, file: Path) -> State | None:

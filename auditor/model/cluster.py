@@ -1,7 +1,7 @@
 """Everything known about one cluster."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -263,6 +263,30 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups
+
+
+def pair_off(
+    old: Sequence[T],
+    new: Sequence[T],
+    key: Callable[[T], Hashable],
+    pairs: dict[int, int],
+    may_be: Callable[[T, T], bool] = lambda _old, _new: True,
+) -> None:
+    """Adds to the `pairs` of a new and an old index, for those that are left and have equal keys.
+
+    A key of `None` pairs with nothing.
+    """
+    taken, waiting = set(pairs.values()), defaultdict[Hashable, deque[int]](deque)
+    for index, item in enumerate(old):
+        if index not in taken:
+            waiting[key(item)].append(index)
+    waiting.pop(None, None)
+    for index, item in enumerate(new):
+        if index not in pairs and (alike := waiting.get(key(item))):
+            partner = next((each for each in alike if may_be(old[each], item)), None)
+            if partner is not None:
+                alike.remove(partner)
+                pairs[index] = partner
 
 
 def per_cluster(

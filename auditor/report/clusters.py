@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from auditor.documents.workspace import STDIN, is_within, parent
 from auditor.findings.coverage import Ending
 from auditor.findings.report import ClusterSummary, Report
+from auditor.findings.wording import some
 from auditor.model.cluster import grouped
 from auditor.report.terminal import Paint, counted, printable
 from auditor.report.text import not_checked
-from auditor.report.wording import some
 
 
 def render(report: Report, color: bool) -> str:

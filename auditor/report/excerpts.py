@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.findings.report import Place, Report, Result
+from auditor.findings.wording import clipped
 from auditor.report.quoting import quote
 from auditor.report.terminal import Paint, printable, width
 from auditor.report.wording import notes, position
@@ -46,8 +47,7 @@ def _excerpt(place: Place, gutter: int, mark: str, style: str, paint: Paint) -> 
     start, end = quoted.start, min(quoted.end, quoted.start + _CONTEXT)
     before = printable(line[:start] if start <= _CONTEXT else "…" + line[start - _CONTEXT : start])
     span = printable(line[start:end])
-    after = line[end:].rstrip()
-    after = printable(after if len(after) <= _CONTEXT else after[:_CONTEXT] + "…")
+    after = printable(clipped(line[end:].rstrip(), _CONTEXT))
     number = paint(f"{location.line:>{gutter}} |", "frame")
     yield f"{number} {printable(before + span + after)}"
     underline = f"{mark * max(1, width(span))} {printable(place.message)}".rstrip()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from auditor.findings.coverage import asks_for_fetch
 from auditor.findings.finding import Level
 from auditor.findings.report import Detail, Omission, Report, Result
 from auditor.model.cluster import grouped
@@ -82,6 +83,6 @@ def _cause(alike: Sequence[Omission]) -> Cause:
     reason = first.reason if all(o.reason == first.reason for o in alike) else first.cause
     remedy = first.remedy
     if any(omission.remedy != remedy for omission in alike):
-        is_fetchable = all("--fetch" in omission.remedy for omission in alike)
+        is_fetchable = all(asks_for_fetch(omission.remedy) for omission in alike)
         remedy = "pass `--fetch`" if is_fetchable else remedy and f"for the first, {remedy}"
     return Cause(reason, remedy, alike)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from auditor.findings.report import Report
 from auditor.findings.trace import BROKEN, OK, UNKNOWN, MapEntry, NetworkMap, Step
+from auditor.findings.wording import some
 from auditor.model.cluster import grouped
 from auditor.report.maps import entrance
 from auditor.report.mermaid import class_definitions, label
 from auditor.report.terminal import counted
-from auditor.report.wording import some
 
 _MAX_ROWS = 24
 _MAX_BROKEN = 10

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 
 from auditor.findings.report import Report
 from auditor.findings.trace import BROKEN, OK, UNKNOWN, MapEntry, NetworkMap, Step
+from auditor.findings.wording import some
 from auditor.model.cluster import grouped
 from auditor.report import folding
 from auditor.report.summary import coverage
 from auditor.report.terminal import Paint, counted, line_start, printable
 from auditor.report.text import not_checked
-from auditor.report.wording import line_of, some
+from auditor.report.traces import STATE_STYLES
+from auditor.report.wording import line_of
 
-_STYLES = {OK: "good", UNKNOWN: "warning", BROKEN: "error"}
 _ADMISSIONS = {OK: "may", UNKNOWN: "unknown", BROKEN: "may not"}
 _LOSSES = {BROKEN: "dark", UNKNOWN: "at risk"}
 _INDENT = " " * 11
@@ -92,7 +93,7 @@ def _clients(found: NetworkMap, report: Report, paint: Paint) -> Iterator[list[s
 
 
 def _row(word: str, state: str, text: str, paint: Paint) -> str:
-    return f"  {paint(word, _STYLES[state])}{' ' * (9 - len(word))}{printable(text)}"
+    return f"  {paint(word, STATE_STYLES[state])}{' ' * (9 - len(word))}{printable(text)}"
 
 
 def _way(entry: MapEntry) -> str:

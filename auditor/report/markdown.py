@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from auditor.findings.report import Report, Result
 from auditor.findings.trace import BROKEN, Step, Trace
+from auditor.findings.wording import some
 from auditor.report import folding
 from auditor.report.excerpts import source_lines
 from auditor.report.markdown_text import code, fenced, inline
@@ -13,7 +14,7 @@ from auditor.report.plans import checklist
 from auditor.report.summary import coverage, outcome
 from auditor.report.terminal import Paint, counted
 from auditor.report.traces import verdict
-from auditor.report.wording import first_of, line_of, notes, some, unused_title
+from auditor.report.wording import first_of, line_of, notes, unused_title
 
 _ROOM = 36_000  # of the 65,536 characters that a comment on GitHub may have
 _ROOM_FOR_LIST = 6_000

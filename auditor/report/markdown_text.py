@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from auditor.findings.wording import clipped
 from auditor.report.terminal import printable
 
 # Forges turn these into links, mentions and emoji even when they are escaped.
@@ -18,8 +19,7 @@ _MAX_TEXT = 2000
 
 def inline(text: str) -> str:
     """Pairs of backticks mark code, as in messages. It must not start a line."""
-    text = printable(text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT] + "…")
-    parts = re.split(r"`([^`]+)`", text)
+    parts = re.split(r"`([^`]+)`", printable(clipped(text, _MAX_TEXT)))
     return "".join(code(part) if index % 2 else _prose(part) for index, part in enumerate(parts))
 
 

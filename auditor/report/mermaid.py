@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator
 
 from auditor.findings.trace import BROKEN, OK, UNKNOWN, Step, Trace
+from auditor.findings.wording import clipped
 from auditor.model.cluster import grouped
 from auditor.report.terminal import printable
 
@@ -42,7 +43,6 @@ def _rank(step: Step) -> int:
 
 def label(text: str, width: int = _WIDTH) -> str:
     """Every sign that Mermaid, Markdown or HTML could act on becomes an entity."""
-    plain = printable(text).replace("`", "")
-    plain = plain if len(plain) <= _MAX_TEXT else plain[:_MAX_TEXT] + "…"
+    plain = clipped(printable(text).replace("`", ""), _MAX_TEXT)
     lines = textwrap.wrap(plain, width, break_on_hyphens=False)
     return "<br/>".join(re.sub(r"[^a-zA-Z0-9 ,/]", lambda m: f"#{ord(m[0])};", x) for x in lines)

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from auditor.findings.report import Report
 from auditor.findings.trace import NetworkChange
+from auditor.findings.wording import clipped, some
 from auditor.model.cluster import grouped
 from auditor.report.markdown_text import code, inline
 from auditor.report.terminal import Paint, printable
-from auditor.report.wording import line_of, some
+from auditor.report.wording import line_of
 
 _NOTHING = "No change to the network in what was read."
 _ROOM = 6  # lines of each effect in a comment
@@ -29,7 +30,7 @@ def markdown_block(changes: Sequence[NetworkChange], report: Report) -> str:
     lines = ["### Network", ""]
     for effect, alike in grouped(changes, lambda change: change.effect).items():
         for change in alike[:_ROOM]:
-            summary = change.summary[:_ROOM_FOR_TEXT] + "…" * bool(change.summary[_ROOM_FOR_TEXT:])
+            summary = clipped(change.summary, _ROOM_FOR_TEXT)
             line = f", at {code(line_of(change.location, report))}" if change.location else ""
             side = inline(_side(change, report))
             lines.append(f"- **{effect.title()}:** {inline(summary)}{line}{side}")

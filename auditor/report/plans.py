@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from auditor.findings.finding import Level
 from auditor.findings.report import Chore, Report, Result
+from auditor.findings.wording import some
 from auditor.model.cluster import grouped
 from auditor.report.excerpts import annotated
 from auditor.report.markdown_text import code, inline
 from auditor.report.terminal import Paint, printable
-from auditor.report.wording import first_of, gravest_first, line_of, notes, position, some
+from auditor.report.wording import first_of, gravest_first, line_of, notes, position
 
 _MOST_NOTES = 5
 _HEADINGS = {

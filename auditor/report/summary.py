@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from auditor.findings.coverage import FILE, UNREACHED, Covered, Ending
+from auditor.findings.coverage import FILE, UNREACHED, Covered, Ending, asks_for_fetch
 from auditor.findings.finding import Level
 from auditor.findings.report import Report
 from auditor.model.cluster import grouped
@@ -70,7 +70,7 @@ def _modelled(entries: Sequence[Covered]) -> Iterator[str]:
 
 def _fetchable(entries: Sequence[Covered]) -> Iterator[str]:
     """A chart whose dependency is remote is audited in part."""
-    endings = Counter(e.ending for e in entries if e.kind != FILE and "--fetch" in e.remedy)
+    endings = Counter(e.ending for e in entries if e.kind != FILE and asks_for_fetch(e.remedy))
     missed, partial = endings[Ending.NOT_CHECKED], endings[Ending.AUDITED]
     gains = [f"add {missed:,}"] * bool(missed) + [f"complete {counted(partial, 'unit')}"] * bool(
         partial

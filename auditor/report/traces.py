@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from auditor.findings.report import Report
 from auditor.findings.trace import BROKEN, OK, UNKNOWN, Step, Trace
+from auditor.findings.wording import some
 from auditor.report.terminal import Paint, counted, line_start, printable
-from auditor.report.wording import line_of, some
+from auditor.report.wording import line_of
 
-_STYLES = {OK: "good", UNKNOWN: "warning", BROKEN: "error"}
+STATE_STYLES = {OK: "good", UNKNOWN: "warning", BROKEN: "error"}
 _STATE_WIDTH = len(UNKNOWN)
 
 
@@ -20,7 +21,7 @@ def trace_lines(trace: Trace, report: Report, paint: Paint) -> Iterator[str]:
         stage = step.stage.ljust(stage_width)
         yield f"  {_state(step.state, paint)}  {stage}  {printable(step.summary)}"
         yield from (indent + line for line in _details(step, report, paint))
-    yield paint(verdict(trace), _STYLES[trace.state])
+    yield paint(verdict(trace), STATE_STYLES[trace.state])
 
 
 def verdict(trace: Trace) -> str:
@@ -45,4 +46,4 @@ def _details(step: Step, report: Report, paint: Paint) -> Iterator[str]:
 
 
 def _state(state: str, paint: Paint) -> str:
-    return paint(state, _STYLES[state]) + " " * (_STATE_WIDTH - len(state))
+    return paint(state, STATE_STYLES[state]) + " " * (_STATE_WIDTH - len(state))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from auditor.documents.source import Location
 from auditor.documents.workspace import is_within
 from auditor.findings.report import Report, Result
+from auditor.findings.wording import some
 from auditor.report.terminal import counted, line_start
 
 EXAMPLES = 3
@@ -18,11 +19,6 @@ def line_of(location: Location, report: Report) -> str:
 
 def position(location: Location, report: Report) -> str:
     return f"{line_of(location, report)}:{location.column}"
-
-
-def some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - EXAMPLES} more" if len(names) > EXAMPLES else ""
-    return ", ".join(names[:EXAMPLES]) + more
 
 
 def first_of(notes: Sequence[Result]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from auditor.documents.dialects import KUBECTL, Dialect
 from auditor.documents.fields import Document, Field
 from auditor.documents.parsing import DocumentError, parse
-from auditor.documents.repeats import repeated_in
+from auditor.documents.repeated_keys import repeated_in
 from auditor.documents.sealed import SealedError
 from auditor.documents.source import InputError, LimitError, SourceFile
 from auditor.documents.templates import is_broken_as_template

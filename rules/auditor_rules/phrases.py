@@ -1,6 +1,7 @@
 """Wording that several rules share."""
 
 from auditor.api import ContainerPort, Edit, Field, Label
+from auditor.documents.fields import descend
 from auditor.model.labels import Difference, Mismatch, pair_text
 from auditor.model.lookup import Absent, Miss, NearMiss
 from auditor.network import PortPath
@@ -48,9 +49,7 @@ def fix_for(miss: Miss) -> Edit | None:
 
 def is_written(field: Field) -> bool:
     """Whether the value is all that stands at its place, rather than a part of it or a default."""
-    written = field.document.root
-    for step in field.path:
-        written = written[step]
+    written = descend(field.document.root, field.path)
     return field.on_key or (bool(written.text) and written.text == field.text)
 
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from auditor.cli.arguments import add_input_flags, add_paths
 from auditor.cli.requests import build_request, with_limit_scale
-from auditor.cli.streams import complain, emit, wants_color
+from auditor.cli.streams import INCOMPLETE, complain, emit, wants_color
 from auditor.documents.paths import relative_path
 from auditor.engine.check import check
 from auditor.engine.project.config import CONFIG_NAME
@@ -37,7 +37,7 @@ def run(flags: Namespace, registry: Registry) -> int:
     emit(render(redacted(report), wants_color()))
     if flags.write_config:
         _write_config(report)
-    return 0 if report.coverage.complete else 2
+    return 0 if report.coverage.complete else INCOMPLETE
 
 
 def _write_config(report: Report) -> None:

@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 
 from auditor.cli.streams import emit
-from auditor.engine.errors import suggestion
 from auditor.engine.registry import Registry
 from auditor.report.rule_pages import rule_list, rule_page
 from auditor.sources.units import UsageError
@@ -22,5 +21,5 @@ def run(flags: Namespace, registry: Registry) -> int:
     elif members := [rule for rule in rules.values() if name in (None, rule.family)]:
         emit(rule_list(members))
     else:
-        raise UsageError(f"unknown rule or family `{name}`{suggestion(name, rules)}")
+        raise UsageError(registry.objection_to(name))
     return 0

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from auditor.cli.arguments import add_input_flags, add_paths
 from auditor.cli.requests import build_request, with_limit_scale
-from auditor.cli.streams import emit, wants_color
+from auditor.cli.streams import INCOMPLETE, emit, wants_color
 from auditor.engine.map import Focus, network_map
 from auditor.engine.registry import Registry
 from auditor.findings.redaction import redacted
@@ -33,4 +33,4 @@ def run(flags: Namespace, registry: Registry) -> int:
         raise UsageError(f"a picture shows one cluster; choose with --cluster from {names}")
     own = {"text": maps.render, "mermaid": map_picture.render}
     emit(own.get(flags.format, registry.formats["json"].render)(report, wants_color()))
-    return 0 if report.coverage.complete else 2
+    return 0 if report.coverage.complete else INCOMPLETE

@@ -6,7 +6,7 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from auditor.documents.fields import Field
+from auditor.documents.fields import descend
 from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.results.examination import Raised
 from auditor.findings.finding import Finding, Label
@@ -71,9 +71,7 @@ class Change:
         earlier = self._kept.get(holder)
         if earlier is None:
             return holder in self._added
-        then: Field = earlier.root
-        for step in label.field.path[len(holder.root.path) :]:
-            then = then[step]
+        then = descend(earlier.root, label.field.path[len(holder.root.path) :])
         return bool(then.value != label.field.value)
 
     def _holder(self, label: Label) -> Resource | None:

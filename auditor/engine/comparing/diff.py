@@ -226,8 +226,7 @@ def _one_sided_submodules(state: _State, other: _State, side: Side) -> Iterator[
 
 def _takes_input_from(loaded: Loaded, folder: str) -> bool:
     has_input = any(type(fact) not in (Gap, Includes) for fact in loaded.facts)
-    paths = (loaded.unit.path, *loaded.includes)
-    return has_input and any(is_within(path, folder) for path in paths)
+    return has_input and any(is_within(path, folder) for path in loaded.paths)
 
 
 def _request_in(state: _State, request: Request) -> Request:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from auditor.documents.fields import Field
+from auditor.documents.fields import Field, line_in_file
 from auditor.documents.source import Location
 from auditor.engine.audit import Audit
 from auditor.engine.comparing.comparison import Side, old_location
@@ -87,8 +87,7 @@ def _add(merged: dict[object, NetworkChange], alike: list[Difference], cluster: 
 def _cause(at: Field) -> Location | None:
     """In a chart, the value that feeds the template's line."""
     fed = (line for line, _ in at.trail() if line.path and at.text and at.text in line.text)
-    location = next(fed, None) or at.locate()
-    return location if location.path else None
+    return next(fed, None) or line_in_file(at)
 
 
 def _edited(old: Cluster, new: Cluster) -> set[str]:

@@ -1,7 +1,7 @@
 """Recognises a cluster or a finding again after a change."""
 
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
 from msgspec import Struct
@@ -9,6 +9,7 @@ from msgspec import Struct
 from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.results import read_errors
 from auditor.findings.report import Result
+from auditor.model.cluster import pair_off
 
 _RELEASE_NUMBER = re.compile(r"(?<![\d.])\d+\.\d+(\.\d+)?(?![\d.])")
 
@@ -65,21 +66,16 @@ def match_results(
 
     A finding is new also if its level rose, or if it spread to a cluster that was free of it.
     """
-    earlier = dict(enumerate(old))
-    partners: dict[int, Result] = {}
+    pairs: dict[int, int] = {}
     for key in _LIKENESSES:
-        waiting: dict[Hashable, deque[int]] = {}
-        for index, result in earlier.items():
-            waiting.setdefault(key(result), deque()).append(index)
-        for index, result in enumerate(new):
-            if index not in partners and (candidates := waiting.get(key(result))):
-                partners[index] = earlier.pop(candidates.popleft())
+        pair_off(old, new, key, pairs)
     fresh = [
         result
         for index, result in enumerate(new)
-        if index not in partners or _is_worse(partners[index], result, old_names)
+        if index not in pairs or _is_worse(old[pairs[index]], result, old_names)
     ]
-    return Matched(fresh, list(earlier.values()))
+    kept = set(pairs.values())
+    return Matched(fresh, [result for index, result in enumerate(old) if index not in kept])
 
 
 def _is_worse(old: Result, new: Result, old_names: Mapping[str, str]) -> bool:

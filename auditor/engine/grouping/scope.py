@@ -70,7 +70,7 @@ class Scope:
         if not self.is_narrow:
             return True
         if loaded not in self._touched:
-            self._touched[loaded] = any(map(self.overlaps, (loaded.unit.path, *loaded.includes)))
+            self._touched[loaded] = any(map(self.overlaps, loaded.paths))
         return self._touched[loaded]
 
     def overlaps(self, path: str) -> bool:

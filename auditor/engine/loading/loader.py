@@ -1,6 +1,5 @@
 """Loads units, each once, and contains whatever goes wrong in one."""
 
-import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +16,7 @@ from auditor.engine.project.exclusions import LeftOut
 from auditor.engine.registry import Registry
 from auditor.external.cache import Cache
 from auditor.external.errors import IncompleteError
+from auditor.external.programs import WORKERS
 from auditor.model.cluster import grouped
 from auditor.model.gaps import Gap, Unreadable
 from auditor.model.resources import Resource
@@ -55,6 +55,11 @@ class Loaded:
     def folder(self) -> str:
         """Its place in the repository's layout."""
         return self.unit.folder or (parent(self.unit.path) if self.is_file else self.unit.path)
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """The files and folders that it may have read."""
+        return self.unit.path, *self.includes
 
     @cached_property
     def resources(self) -> list[Resource]:
@@ -152,7 +157,7 @@ class Loader:
         if len(slow) > 1:
             from concurrent.futures import ThreadPoolExecutor
 
-            pool = ThreadPoolExecutor(min(8, (os.cpu_count() or 1) + 1))
+            pool = ThreadPoolExecutor(WORKERS)
             try:
                 jobs = [pool.submit(self._load, *job) for job in slow]
                 for done, future in enumerate(jobs, 1):

@@ -127,7 +127,7 @@ class RememberingLoader(Loader):
 
     def _note_parts(self, loaded: Loaded) -> None:
         """Discovery, or another unit, may have read these on its behalf."""
-        for path in (loaded.unit.path, *loaded.includes):
+        for path in loaded.paths:
             for name in self._recorder.names(path):
                 self._recorder.note(join(path, name))
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from auditor.documents.fields import Field
 from auditor.engine.mapping.survey import Survey
-from auditor.model.cluster import Cluster, grouped
+from auditor.model.cluster import Cluster, grouped, pair_off
 from auditor.model.resources import Resource
 from auditor.network.change.appliers import is_applied_in_place
 from auditor.network.change.objects import object_changes
@@ -42,15 +42,10 @@ _IDENTITIES: tuple[Callable[[Entry], Hashable], ...] = (
 
 def paired(old: Sequence[Entry], new: Sequence[Entry]) -> dict[Entry, Entry]:
     """For each new entry that is not new, its old state."""
-    pairs: dict[Entry, Entry] = {}
+    pairs: dict[int, int] = {}
     for identity in _IDENTITIES:
-        taken = set(pairs.values())
-        waiting = grouped((entry for entry in old if entry not in taken), identity)
-        waiting.pop(None, None)
-        for entry in new:
-            if entry not in pairs and (alike := waiting.get(identity(entry))):
-                pairs[entry] = alike.pop(0)
-    return pairs
+        pair_off(old, new, identity, pairs)
+    return {new[index]: old[partner] for index, partner in pairs.items()}
 
 
 def entry_differences(old: Survey, new: Survey, pairs: dict[Entry, Entry]) -> Iterator[Difference]:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from auditor.documents.workspace import Workspace
+from auditor.documents.workspace import work_tree_of
 from auditor.external import git
 
 _AS_STORED = b"* -filter -text -ident -working-tree-encoding\n"
@@ -26,8 +26,8 @@ class Repository(Struct, frozen=True):
 
     @staticmethod
     def holding(path: Path) -> "Repository | None":
-        top = Workspace(path).boundary
-        return Repository(top) if (top / ".git").exists() else None
+        top = work_tree_of(path.resolve())
+        return Repository(top) if top else None
 
     @property
     def is_shallow(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from auditor.documents.paths import relative_path
-from auditor.documents.workspace import Workspace
+from auditor.documents.workspace import Workspace, work_tree_of
 from auditor.engine.project.config import CONFIG_NAME
 from auditor.engine.project.exclusions import LeftOut
 from auditor.engine.registry import Registry
@@ -44,8 +44,7 @@ def own_folder(path: Path, registry: Registry) -> Path:
 
 def repository_of(folder: Path) -> Path:
     """The git work tree that holds a folder, else the working directory, else the folder."""
-    work_trees = (top for top in (folder, *folder.parents) if (top / ".git").exists())
-    top = next(work_trees, Path.cwd().resolve())
+    top = work_tree_of(folder) or Path.cwd().resolve()
     if top not in folder.parents:
         return folder
     import tempfile

@@ -3,12 +3,12 @@
 import json
 import os
 import re
-from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
 from msgspec.structs import asdict, fields, replace
 
 from auditor.documents.disk import read_file, without_links
@@ -23,6 +23,7 @@ from auditor.findings.coverage import Whereabouts
 from auditor.findings.finding import Level
 from auditor.findings.redaction import redacted_words
 from auditor.findings.report import Report, Result
+from auditor.model.cluster import pair_off
 from auditor.sources.units import UsageError
 
 FORMAT_VERSION = 1
@@ -107,7 +108,7 @@ class Baseline:
     def sort(self, report: Report, project: Project, *, some_clusters: bool) -> Sorted:
         """Each entry excuses one finding, unless that has become graver."""
         found = [self.entry(result, project) for result in report.results]
-        waiting, partners = dict(enumerate(self._entries)), dict[int, Entry]()
+        pairs: dict[int, int] = {}
         written = dict(zip(found, (r.written_name for r in report.results), strict=True))
 
         def is_overlaid(old: Entry, new: Entry) -> bool:
@@ -126,8 +127,9 @@ class Baseline:
             (_same_object, lost_value(self._may_be)),
             (_same_kind_in_file, lost_value(is_overlaid)),
         ):
-            for index, taken in _pairs(likeness, may_be, found, partners, waiting):
-                partners[index] = waiting.pop(taken)
+            pair_off(self._entries, found, likeness, pairs, partial(_fits, may_be))
+        waiting = dict(enumerate(self._entries))
+        partners = {index: waiting.pop(partner) for index, partner in pairs.items()}
         ran = {rule.id for rule in report.rules}
         audited = {cluster.name for cluster in report.clusters}
 
@@ -165,25 +167,8 @@ class Baseline:
         return old.path == new.path or bool(moved_within_cluster) or is_gone
 
 
-def _pairs(
-    likeness: Callable[[Entry], Hashable],
-    may_be: _MayBe,
-    found: Sequence[Entry],
-    partners: dict[int, Entry],
-    waiting: dict[int, Entry],
-) -> list[tuple[int, int]]:
-    queues: dict[Hashable, deque[int]] = {}
-    for index, entry in waiting.items():
-        queues.setdefault(likeness(entry), deque()).append(index)
-    pairs = []
-    for index, entry in enumerate(found):
-        queue = deque[int]() if index in partners else queues.get(likeness(entry), deque())
-        fitting = (old for old in queue if _same_error(waiting[old], entry))
-        taken = next((old for old in fitting if may_be(waiting[old], entry)), None)
-        if taken is not None:
-            queue.remove(taken)
-            pairs.append((index, taken))
-    return pairs
+def _fits(may_be: _MayBe, old: Entry, new: Entry) -> bool:
+    return _same_error(old, new) and may_be(old, new)
 
 
 def _is_shared(old: Entry, new: Entry) -> bool:
@@ -246,14 +231,11 @@ def _stored(entry: Entry) -> dict[str, Any]:
 
 def _entry(path: Path, number: int, item: Any) -> Entry:
     given: dict[str, Any] = _OPTIONAL | item if isinstance(item, dict) else {}
-    for key in (field.name for field in fields(Entry)):
-        value = given.get(key)
-        texts = value if key == "clusters" and isinstance(value, list) else [value]
-        is_sound = all(isinstance(text, str) for text in texts) and (
-            key != "clusters" or texts is value
-        )
-        if not is_sound or (key == "level" and value not in _LEVELS):
-            raise UsageError(f"{path}: entry {number} has no valid `{key}`")
-    known = {field.name: given[field.name] for field in fields(Entry)}
-    known["clusters"] = tuple(given["clusters"])
-    return Entry(**known)
+    for field in fields(Entry):
+        try:
+            value = convert(given.get(field.name), field.type)
+        except ValidationError:
+            value = None
+        if value is None or (field.name == "level" and value not in _LEVELS):
+            raise UsageError(f"{path}: entry {number} has no valid `{field.name}`")
+    return convert(given, Entry)

@@ -14,6 +14,7 @@ from auditor.engine.loading.loader import Loaded
 from auditor.engine.project.request import Project
 from auditor.findings.coverage import FILE, UNREACHED, Coverage, Covered, Ending, Whereabouts
 from auditor.findings.report import Omission
+from auditor.findings.wording import some
 from auditor.model.cluster import grouped
 from auditor.model.gaps import Gap
 from auditor.model.resources import object_id
@@ -56,7 +57,7 @@ class Ledger:
         self._scope.enter(assembled)
         for loaded in assembled.units:
             if loaded not in self._clusters:
-                for path in {loaded.unit.path, *loaded.includes}:
+                for path in set(loaded.paths):
                     self._readers.setdefault(path, []).append(loaded)
             self._clusters.setdefault(loaded, set()).add(assembled.cluster.name)
             if self._unused.get(loaded) != "":
@@ -86,8 +87,7 @@ class Ledger:
             self._failed, lambda gap: "; ".join(filter(None, (gap.reason, gap.remedy)))
         )
         for cause, gaps in causes.items():
-            first, *others = sorted({gap.subject for gap in gaps})
-            self._failures.add(f"{first} and {len(others)} more" if others else first, cause)
+            self._failures.add(some(sorted({gap.subject for gap in gaps}), 1), cause)
         units = [self._covered(loaded) for loaded in self._touched if not loaded.is_file]
         units += (entry for entry in self.unread() if entry.kind != FILE)
         accepted = {omission.subject for omission in omissions if omission.accepted}

@@ -1,6 +1,5 @@
 """Finds lines ahead of time where another program must run for them, as Helm does."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -8,13 +7,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 from auditor.documents.fields import Field
 from auditor.engine.loading.loader import Loaded
+from auditor.external.programs import WORKERS
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
 T = TypeVar("T")
-
-_WORKERS = min(8, (os.cpu_count() or 1) + 1)
 
 
 def located(
@@ -33,7 +31,7 @@ def located(
                 pool = pool or _open_pool(stack)
                 jobs.append(pool.submit(_locate, fields))
             waiting.append((item, jobs))
-            while waiting and (len(waiting) > 2 * _WORKERS or not waiting[0][1]):
+            while waiting and (len(waiting) > 2 * WORKERS or not waiting[0][1]):
                 yield _finished(*waiting.popleft())
         while waiting:
             yield _finished(*waiting.popleft())
@@ -42,7 +40,7 @@ def located(
 def _open_pool(stack: ExitStack) -> "Executor":
     from concurrent.futures import ThreadPoolExecutor
 
-    pool = ThreadPoolExecutor(_WORKERS)
+    pool = ThreadPoolExecutor(WORKERS)
     stack.callback(pool.shutdown, wait=False, cancel_futures=True)
     return pool
 

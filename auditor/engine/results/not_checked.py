@@ -6,12 +6,13 @@ from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
+from auditor.documents.fields import line_in_file
 from auditor.documents.source import SourceFile
 from auditor.engine.grouping.assembly import PROVIDED, Assembled
 from auditor.engine.grouping.scope import Scope
 from auditor.engine.loading.loader import Loaded
 from auditor.engine.results.ledger import Ledger
-from auditor.findings.coverage import Covered
+from auditor.findings.coverage import Covered, asks_for_fetch
 from auditor.findings.finding import NotChecked
 from auditor.findings.report import Omission
 from auditor.model.gaps import Gap
@@ -33,7 +34,7 @@ def _reason(question: NotChecked) -> str:
 
 def _cause(gap: Gap) -> str:
     """Its reason without the particulars, so that gaps of one kind share it."""
-    if "--fetch" in gap.remedy and not gap.failed:
+    if asks_for_fetch(gap.remedy) and not gap.failed:
         return "a chart or base is remote"
     return gap.cause or re.sub("`[^`]*`", "`…`", gap.reason.partition(": ")[0])
 
@@ -65,9 +66,7 @@ class Omissions:
         if gap.subject.startswith(PROVIDED):
             return
         at = gap.at if question.at is None else question.at
-        location = None if at is None else at.locate()
-        if location and not location.path:
-            location = None
+        location = line_in_file(at)
         owner = None if at is None else self._scope.owner(assembled, at)
         if not (asked or self._scope.includes([location] if location else [], owner)):
             return

@@ -33,13 +33,13 @@ from auditor.network.path.name_lookup import way_hops, way_of
 from auditor.network.path.route import follow_url, route_hops
 from auditor.network.path.whole import AnyPod
 from auditor.network.routing.controllers import controller_of
+from auditor.network.routing.urls import DEFAULT_PORTS
 from auditor.sources.units import UsageError
 
 OUTSIDE = "outside"
 _UNKNOWN_NAMESPACE = "-"
 _SERVICE = re.compile(r"(?:([^/:]+)/)?([^/:]+)(?::([^/:]+)(?:/(TCP|UDP|SCTP))?)?", re.IGNORECASE)
 _CLUSTER_HOST = re.compile(r"([^.]+)\.([^.]+)\.svc(\..*)?")
-_DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 class NotHereError(Exception):
@@ -71,10 +71,10 @@ def itineraries(cluster: Cluster, question: Question) -> list[Itinerary]:
     if "://" in target:
         scheme, host, port, shown = _url_parts(target)
         if not (inner := _service_host(cluster, host, question.origin)):
-            if by_name := _by_name(cluster, host, port or _DEFAULT_PORTS[scheme], question.origin):
+            if by_name := _by_name(cluster, host, port or DEFAULT_PORTS[scheme], question.origin):
                 return by_name
             return [_through_route(cluster, shown, question.origin)]
-        target = f"{inner}:{port or _DEFAULT_PORTS[scheme]}"
+        target = f"{inner}:{port or DEFAULT_PORTS[scheme]}"
     if not (parts := _SERVICE.fullmatch(target)):
         raise UsageError(f"`{target}` is neither [NAMESPACE/]SERVICE[:PORT], an address nor a URL")
     namespace, name, wanted, protocol = parts.groups()
@@ -250,7 +250,7 @@ def _url_parts(url: str) -> tuple[str, str, int | None, str]:
         port = parts.port
     except ValueError as error:
         raise UsageError(f"the URL is not valid: {error}") from error
-    if parts.scheme not in _DEFAULT_PORTS or not parts.hostname:
+    if parts.scheme not in DEFAULT_PORTS or not parts.hostname:
         raise UsageError("a URL needs a host, and must start with http:// or https://")
     shown = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
     return parts.scheme, parts.hostname, port, shown

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from auditor.documents.fields import Field
+from auditor.documents.fields import Field, line_in_file
 from auditor.engine.results.examination import Raised
 from auditor.engine.tracing.questions import Itinerary
 from auditor.findings.breaks import Breaks, Journey, Stage
@@ -141,7 +141,6 @@ def _gist(hop: Hop) -> object:
 
 
 def step_of(hop: Hop) -> Step:
-    location = hop.at.locate() if hop.at is not None else None
     alike = grouped(sorted(hop.nodes), lambda name: hop.nodes[name])
     rows = tuple(
         NodeRow(tuple(alike[fate]), fate.state.value, fate.summary)
@@ -149,6 +148,4 @@ def step_of(hop: Hop) -> Step:
     )
     if len(rows) == 1 and hop.state is State.OK:
         rows = ()  # the summary says it for all
-    # A claim made by a flag has no file.
-    place = location if location and location.path else None
-    return Step(str(hop.stage), hop.state.value, hop.summary, place, hop.rule, rows)
+    return Step(str(hop.stage), hop.state.value, hop.summary, line_in_file(hop.at), hop.rule, rows)

@@ -1,7 +1,6 @@
 """Varies packages side by side, and remembers what each content showed."""
 
 import gc
-import os
 import shlex
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -22,6 +21,7 @@ from auditor.engine.varying.search import Outcome, Sighting, search
 from auditor.engine.varying.trials import Trials
 from auditor.external.cache import Cache, digest
 from auditor.external.errors import IncompleteError
+from auditor.external.programs import WORKERS
 from auditor.findings.finding import Finding
 from auditor.findings.report import Failure
 from auditor.findings.rule import Rule
@@ -57,7 +57,7 @@ def vary_all(
 ) -> Iterator[Varied]:
     from concurrent.futures import ThreadPoolExecutor
 
-    pool = ThreadPoolExecutor(min(8, (os.cpu_count() or 1) + 1))
+    pool = ThreadPoolExecutor(WORKERS)
     try:
         jobs = [pool.submit(vary, package, registry) for package in packages]
         for done, job in enumerate(jobs):

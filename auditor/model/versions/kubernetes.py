@@ -6,7 +6,6 @@ KUBERNETES = Product("Kubernetes")
 
 # The API server
 MIXED_PROTOCOL_LOAD_BALANCERS = KUBERNETES.since("1.24")  # KEP-1435
-POD_SECURITY_POLICY_REMOVED = KUBERNETES.since("1.25")
 AFFINITY_VALUES_VALIDATED = KUBERNETES.since("1.33")
 SERVICE_RANGE_BITMAP = KUBERNETES.before("1.34")  # KEP-1880 replaces this allocator
 TOLERATIONS_MAY_COMPARE = KUBERNETES.since("1.35")  # KEP-5471, behind a feature gate
@@ -41,7 +40,6 @@ SIDECAR_PORTS = KUBERNETES.since("1.33")  # KEP-753
 # The kubelet and kube-proxy
 CNI_VERSION_REQUIRED = KUBERNETES.since("1.16", until="1.19")
 IPVS_LOCAL_BINDS_PODS = KUBERNETES.before("1.22")  # to their own node's endpoints
-DYNAMIC_KUBELET_CONFIG_DEPRECATED = KUBERNETES.since("1.22")
 USERSPACE_MODE_REMOVED = KUBERNETES.since("1.26")
 LOAD_BALANCER_IP_MODE = KUBERNETES.since("1.30")  # KEP-1860
 NFTABLES_MODE = KUBERNETES.since("1.29")  # KEP-3866
@@ -49,8 +47,6 @@ NFTABLES_MODE_GATED = KUBERNETES.since("1.29", until="1.31")
 KERNEL_4_19_REQUIRED = KUBERNETES.since("1.32")  # by kubeadm's preflight check
 OLDEST_KERNEL = Version(4, 19)
 IPVS_MODE_DEPRECATED = KUBERNETES.since("1.35")  # KEP-5495
-CLOUD_PROVIDERS_OFF = KUBERNETES.since("1.29")  # KEP-2395: those that are built in
-CGROUP_V1_REFUSED = KUBERNETES.since("1.35")  # KEP-5573
 
 # The labels and taints that kubeadm gives the control plane (KEP-2067)
 CONTROL_PLANE_LABEL = KUBERNETES.since("1.20")

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from auditor.documents.fields import Field
 from auditor.findings.finding import Finding
+from auditor.findings.wording import some
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.doubts import Assumes, Doubt
 from auditor.model.endpoints import endpoint_lists
@@ -127,7 +128,7 @@ def all_barred(
     # Beside a worker, a control-plane node is not the one that was meant to announce.
     ranked = sorted(barred, key=lambda node: node.control_plane_only)
     by_reason = grouped(ranked, lambda node: barred[node].reason)
-    causes = [f"{_some_of(alike)}: {reason}" for reason, alike in by_reason.items()]
+    causes = [f"{some(alike)}: {reason}" for reason, alike in by_reason.items()]
     first, evidence = barred[ranked[0]], []
     for reason, alike in by_reason.items():
         for node in alike[:_SHOWN]:
@@ -152,11 +153,6 @@ def groups_passed_over(cluster: Cluster, name: str, outcome: str) -> Finding | N
         cause = f"{outcome} ({node}: {found.reason})"
         return because(cause, found.at, found.remedy, evidence, unless=doubts)
     return None
-
-
-def _some_of(nodes: list[Node]) -> str:
-    more = f" and {len(nodes) - _SHOWN} more" if len(nodes) > _SHOWN else ""
-    return ", ".join(map(str, nodes[:_SHOWN])) + more
 
 
 class PodPlaces(Struct, frozen=True):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from auditor.documents.fields import Field
 from auditor.findings.breaks import Journey, Stage
-from auditor.findings.wording import listing
+from auditor.findings.wording import listing, some
 from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster
 from auditor.model.endpoints import endpoint_lists, placeholder_of
@@ -136,11 +136,9 @@ def _pods(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
     if not isinstance(selection, Found):
         return
     pods = owners(selection.value)
-    names = pods.once(titles)
-    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
     target = "" if port.target.value == UNSHOWN else f"`{port.target.text}` on "
     whose = "" if all(each.resource.kind == "Pod" for each in pods) else "the pods of "
-    summary = f"{port} goes to {target}{whose}{', '.join(names[:3])}{more}"
+    summary = f"{port} goes to {target}{whose}{some(pods.once(titles))}"
     yield Hop(Stage.SERVICE_PORT, State.OK, summary, port.target)
     path = port_path(cluster, port)
     match path.target if path and path.port is port else None:

@@ -21,7 +21,7 @@ from auditor.network.routing.attachment import (
 from auditor.network.routing.classes import Served, route_classes
 from auditor.network.routing.hostnames import covers, specificity
 
-_DEFAULT_PORTS = {"http": 80, "https": 443}
+DEFAULT_PORTS = {"http": 80, "https": 443}
 _PROTOCOLS = {"http": ("HTTP", "HTTP2", "GRPC"), "https": ("HTTPS", "TLS")}
 _MAX_REPEATS = 4
 
@@ -36,13 +36,13 @@ class Request(Struct, frozen=True):
     def of(url: str) -> "Request":
         """Raises `ValueError` for anything but an HTTP or HTTPS URL with a host."""
         parts = urlsplit(url)
-        if parts.scheme not in _DEFAULT_PORTS or not parts.hostname:
+        if parts.scheme not in DEFAULT_PORTS or not parts.hostname:
             raise ValueError("a URL needs `http://` or `https://`, and a host")
         return Request(parts.scheme, parts.hostname.rstrip("."), parts.port, parts.path or "/")
 
     @property
     def port(self) -> int:
-        return self.given_port or _DEFAULT_PORTS[self.scheme]
+        return self.given_port or DEFAULT_PORTS[self.scheme]
 
     def __str__(self) -> str:
         port = f":{self.given_port}" if self.given_port else ""

@@ -14,6 +14,7 @@ from auditor.api import Field, InputError, Location, SourceFile, parse
 from auditor.documents.encodings import is_wide
 from auditor.documents.go_templates import ACTION, STRING
 from auditor.documents.sealed import seal_of
+from auditor.findings.wording import clipped
 from auditor_plugins.sources.helm.blame.origins import Origins
 from auditor_plugins.sources.helm.blame.spans import whole
 from auditor_plugins.sources.helm.files import unreadable_bytes
@@ -208,7 +209,7 @@ def _authors_message(release: Release, message: str) -> str:
                     best = "…".join(parts)
     if len(best) < _SHORTEST_MESSAGE and best != words:
         return ""
-    return best if len(best) <= _LONGEST_MESSAGE else f"{best[:_LONGEST_MESSAGE]}…"
+    return clipped(best, _LONGEST_MESSAGE)
 
 
 def _required_key(release: Release, label: str, line: int) -> str:

@@ -9,6 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.api import Field, Gap
+from auditor.documents.fields import pointer_steps
+from auditor.findings.wording import some
 from auditor.model.gaps import Unreadable
 from auditor_plugins.sources.helm.charts import SCHEMA, Mount
 from auditor_plugins.sources.helm.release import Release
@@ -95,8 +97,7 @@ def read_refusal(error: str) -> Iterator[tuple[str, list[Violation] | None]]:
 def _tree(lines: list[str]) -> list[_Entry]:
     above = [_Entry(-1, (), "")]
     for match in filter(None, map(_LINE.fullmatch, lines)):
-        steps = (step.replace("~1", "/").replace("~0", "~") for step in match[2].split("/")[1:])
-        entry = _Entry(len(match[1]), tuple(map(_unescaped, steps)), match[3])
+        entry = _Entry(len(match[1]), tuple(map(_unescaped, pointer_steps(match[2]))), match[3])
         while above[-1].depth >= entry.depth:
             above.pop()
         above[-1].children.append(entry)
@@ -230,7 +231,7 @@ def _judged(
             wanted[name] = at
     if wanted:
         names = [f"`{name}`" for name in wanted if name]
-        listing = ", ".join(names[:_MOST_NAMED]) + (" and more" if names[_MOST_NAMED:] else "")
+        listing = some(names, _MOST_NAMED)
         reason = f"its {SCHEMA} needs " + (f"a value for {listing}" if names else "more values")
         remedy = "" if release.reference.deployed else "pass `--values FILE` or `--set`"
         yield make_gap(reason, remedy, next(iter(wanted.values())))

@@ -7,6 +7,7 @@ from typing import Any
 from auditor.api import Field
 from auditor.sources.variations import Change
 from auditor_plugins.sources.helm.charts import Layout, Mount
+from auditor_plugins.sources.helm.syntax import VALUES_PATH
 from auditor_plugins.sources.helm.values import DEFAULTS, own_mappings
 
 Key = tuple[str, ...]
@@ -14,8 +15,7 @@ Key = tuple[str, ...]
 README = "README.md"
 
 _PLAIN_KEY = re.compile(r"[A-Za-z][\w-]*")
-_READ = re.compile(r"\.Values((?:\.\w+)+)")
-_WRITTEN_WHOLE = re.compile(rf"toYaml +\$?{_READ.pattern}|{_READ.pattern} *\| *toYaml")
+_WRITTEN_WHOLE = re.compile(rf"toYaml +\$?{VALUES_PATH.pattern}|{VALUES_PATH.pattern} *\| *toYaml")
 _WORD = re.compile(r"\w+")
 _SWITCH = re.compile(r"enabled?|create|install|deploy|(enable|create)[A-Z_]\w*|\w+Enabled?")
 _NETWORKING = re.compile(
@@ -169,7 +169,7 @@ class Settings:
             elif name.startswith("templates/") and not name.endswith("NOTES.txt"):
                 text = self.templates[mount.label + name] = file.source.text
                 whole = {"".join(paths) for paths in _WRITTEN_WHOLE.findall(text)}
-                for path in set(_READ.findall(text)):
+                for path in set(VALUES_PATH.findall(text)):
                     key = tuple(path.split(".")[1:])
                     key = key if key[0] == "global" else (*mount.scope, *key)
                     self._readers.setdefault(key, set()).add(mount.label + name)
@@ -186,14 +186,10 @@ def _has_key(text: str, key: Key) -> bool:
 
 
 def _listed(field: Field, *, in_list: bool) -> Iterator[Field]:
-    if isinstance(field.value, list):
-        for child in field:
-            yield from _listed(child, in_list=True)
-    elif isinstance(field.value, Mapping):
-        for _, child in field.items():
-            yield from _listed(child, in_list=in_list)
-    elif in_list:
+    if in_list and not isinstance(field.value, dict | list):
         yield field
+    for child in field.children():
+        yield from _listed(child, in_list=in_list or isinstance(field.value, list))
 
 
 def _leaves(data: Any, key: Key) -> dict[Key, Any]:

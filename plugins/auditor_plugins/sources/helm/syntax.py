@@ -13,6 +13,7 @@ HOLE = "\0"  # in a statement's `shape`, a character of an action that writes
 SILENT = "\1"  # a character of one that does not
 
 CALL = re.compile(r'\b(?:include|template)\s+(?:"([^"]*)"|\S)')
+VALUES_PATH = re.compile(r"\.Values((?:\.\w+)+)")
 DEFINITION = re.compile(r'\{\{-?\s*(?:define|block)\s+"([^"]+)"')
 
 _DEFINERS = ("define", "block")

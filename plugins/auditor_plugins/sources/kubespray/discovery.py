@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
-from auditor.api import InputError, Tree, Unit, Workspace
-from auditor.documents.encodings import decode
+from auditor.api import Tree, Unit, Workspace
 from auditor.documents.workspace import is_within, join, parent
 from auditor_plugins.sources.kubespray.layout import GROUP_SIGNS
 
@@ -47,10 +45,7 @@ def _shows_sign(workspace: Workspace, path: str) -> bool:
         return True
     if not path.lower().endswith((".yml", ".yaml", ".ini")):
         return False
-    try:
-        return any(map(workspace.read(path).text.__contains__, GROUP_SIGNS))
-    except InputError:
-        return False
+    return any(map(workspace.glance(path).__contains__, GROUP_SIGNS))
 
 
 # Key stores that an inventory moves elsewhere with `credentials_dir`.
@@ -75,17 +70,16 @@ def withhold_key_stores(tree: Tree) -> Iterable[Unit]:
 
 
 def _named_by(path: str, workspace: Workspace) -> Iterator[str]:
-    with suppress(InputError):
-        text = decode(workspace.read_bytes(path, first=_SNIFFED_BYTES))
-        for written in re.findall(_SETTING, text) if "credentials_dir" in text else ():
-            inventory = re.split(r"(?:^|/)(?:group|host)_vars/", path)[0] or "."
-            inventory = parent(path) if inventory == path else inventory
-            value = written.strip("\"'")
-            start = re.match(_START, value)
-            rest = value[start.end() :].lstrip("/") if start else value
-            if rest.startswith("/"):
-                yield workspace.relative(rest)
-            elif start and start[1] == "inventory_dir":
-                yield join(inventory, rest)
-            else:
-                yield join(workspace.from_boundary("."), rest)
+    text = workspace.glance(path, first=_SNIFFED_BYTES)
+    for written in re.findall(_SETTING, text) if "credentials_dir" in text else ():
+        inventory = re.split(r"(?:^|/)(?:group|host)_vars/", path)[0] or "."
+        inventory = parent(path) if inventory == path else inventory
+        value = written.strip("\"'")
+        start = re.match(_START, value)
+        rest = value[start.end() :].lstrip("/") if start else value
+        if rest.startswith("/"):
+            yield workspace.relative(rest)
+        elif start and start[1] == "inventory_dir":
+            yield join(inventory, rest)
+        else:
+            yield join(workspace.from_boundary("."), rest)

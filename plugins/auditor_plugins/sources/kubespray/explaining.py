@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from auditor.api import Field, Location
 from auditor.documents.fields import Opaque
+from auditor.findings.credentials import hints_at_secret
+from auditor.findings.wording import clipped, some
 from auditor.model.addresses import parse_address
 from auditor.model.cluster import grouped
 from auditor.sources.ansible.hosts import Host
@@ -19,10 +21,6 @@ _MAX_NAMED = 4
 _MAX_LENGTH = 200
 _HIDDEN = "(not shown)"
 _VARIABLES_FILE = r"(^|/)(group|host)_vars/"
-_SENSITIVE = (
-    r"(?i)pass|pwd|(?<![a-z])(pw|pin|psk|salt)(?![a-z])|secret|token|key|credential|auth|vault"
-    r"|licen[cs]e|fingerprint|username|_user$"
-)
 _PLAIN_WORD = r"[\w./-]{0,63}"
 
 
@@ -40,7 +38,7 @@ def explain(inventory: Inventory, word: Location) -> Explanation | None:
         lines[1] = "Ansible's own" if name.startswith("ansible_") else f"not a variable of {whose}"
     states = grouped(hosts, lambda host: tuple(_state(inventory, inventory.variables(host), name)))
     for (value, *origin), same in list(states.items())[:_MAX_NAMED]:
-        where = f" on {_names(same)}" if len(states) > 1 else ""
+        where = f" on {some([h.name for h in same if h], _MAX_NAMED)}" if len(states) > 1 else ""
         lines += [f"in force{where}: {value}", *(f"  {line}" for line in origin)]
     if len(states) > _MAX_NAMED:
         lines.append(f"and {len(states) - _MAX_NAMED} more, on other hosts")
@@ -117,8 +115,7 @@ def _said(inventory: Inventory, variables: Variables, name: str, value: Any) -> 
     if isinstance(value, Opaque):
         return _HIDDEN if is_sensitive else f"not known ({value.reason})"
     # Any text may be a secret, so this says what may be shown.
-    text = _shown(value, is_sensitive, words=inventory.release.knows(name))
-    return text if len(text) <= _MAX_LENGTH else f"{text[:_MAX_LENGTH]}…"
+    return clipped(_shown(value, is_sensitive, words=inventory.release.knows(name)), _MAX_LENGTH)
 
 
 def _shown(value: Any, is_sensitive: bool, *, words: bool) -> str:
@@ -132,7 +129,7 @@ def _shown(value: Any, is_sensitive: bool, *, words: bool) -> str:
     if isinstance(value, list):
         return f"[{', '.join(_shown(item, False, words=words) for item in value)}]"
     if isinstance(value, dict):
-        hides = {key: bool(re.search(_SENSITIVE, str(key))) or key == "value" for key in value}
+        hides = {key: hints_at_secret(str(key)) or key == "value" for key in value}
         parts = (f"{key}: {_shown(value[key], hides[key], words=key == 'name')}" for key in value)
         return f"{{{', '.join(parts)}}}"
     text = str(value)
@@ -145,7 +142,7 @@ def _touches_secret(variables: Variables, name: str) -> bool:
     """Whether it, or a variable that it is made from, is named like one."""
     seen, pending = {name}, [name]
     while pending:
-        if re.search(_SENSITIVE, other := pending.pop()):
+        if hints_at_secret(other := pending.pop()):
             return True
         for field in _written(variables, other):
             code = re.findall(r"(?s)\{[{%].*?[}%]\}", repr(field.value))
@@ -157,8 +154,3 @@ def _touches_secret(variables: Variables, name: str) -> bool:
 def _line(field: Field) -> str:
     at = field.key.locate()
     return f"{at.path}:{at.line}"
-
-
-def _names(hosts: Sequence[Host | None]) -> str:
-    more = f" and {len(hosts) - _MAX_NAMED} more" if len(hosts) > _MAX_NAMED else ""
-    return ", ".join(host.name for host in hosts[:_MAX_NAMED] if host) + more

@@ -60,7 +60,11 @@ class Inventory:
         self._variables: dict[Host | None, Variables] = {}
 
     def __getitem__(self, name: str) -> Variable:
-        return self.variables(self.first_control_plane)[name]
+        return self.of_cluster[name]
+
+    @property
+    def of_cluster(self) -> Variables:
+        return self.variables(self.first_control_plane)
 
     def may_read(self, name: str) -> bool:
         """Whether a variable has any effect. If the release is a guess, the user is believed."""
@@ -68,7 +72,7 @@ class Inventory:
 
     @property
     def asserts(self) -> bool:
-        return runs_assertions(self.variables(self.first_control_plane))
+        return runs_assertions(self.of_cluster)
 
     def groups_of(self, host: Host) -> Mapping[str, Field]:
         """A host's groups during the play, each with the line that puts it there."""

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import partial
 
-from auditor.api import InputError, LoadContext, Role, Tree, Unit, Workspace
+from auditor.api import LoadContext, Role, Tree, Unit, Workspace
 from auditor.documents.workspace import is_within, join, parent
 from auditor.model.appliers import Applier
 from auditor.model.cluster import grouped
@@ -117,11 +116,10 @@ def _has_kubespray_variables(workspace: Workspace, folder: str) -> bool:
     group_vars = VarsFolder(workspace, join(folder, "group_vars"))
     for group in layout.SETTING_GROUPS:
         for path in group_vars.paths(group):
-            with suppress(InputError):
-                text = workspace.read(path).text
-                likely = group != "all" and re.search(layout.LIKELY_VARIABLE, text)
-                if likely or re.search(layout.OWN_VARIABLE, text):
-                    return True
+            text = workspace.glance(path)
+            likely = group != "all" and re.search(layout.LIKELY_VARIABLE, text)
+            if likely or re.search(layout.OWN_VARIABLE, text):
+                return True
     return False
 
 

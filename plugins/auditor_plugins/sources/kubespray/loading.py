@@ -83,7 +83,7 @@ def _anchor(folder: str, hosts_file: HostsFile | None, precedence: Precedence) -
 def _release_facts(choice: Choice) -> Iterator[object]:
     yield settings.KUBESPRAY_VERSION.claim(choice.version, choice.at, choice.by, choice.strength)
     release = choice.release
-    if not release.from_checkout and release.version.series != choice.version.series:
+    if not release.from_checkout and not choice.is_known:
         reason = f"its defaults are not known, so those of {release.version} were used"
         remedy = "give a checkout of it with --kubespray"
         yield Gap(f"Release/kubespray/{choice.version}", reason, remedy, choice.at, frozenset())

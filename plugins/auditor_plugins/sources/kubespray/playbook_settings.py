@@ -1,9 +1,8 @@
 """What Ansible takes from outside the inventory: the playbook's folder."""
 
 import re
-from contextlib import suppress
 
-from auditor.api import InputError, Workspace
+from auditor.api import Workspace
 from auditor.documents.workspace import join
 from auditor.sources.ansible.config import upward
 
@@ -26,10 +25,6 @@ def _has_variables(workspace: Workspace, folder: str) -> bool:
 
 
 def _holds_plays(workspace: Workspace, folder: str) -> bool:
-    for name in workspace.names(folder):
-        if name.endswith((".yml", ".yaml")):
-            with suppress(InputError):
-                text = workspace.read(join(folder, name)).text
-                if "hosts:" in text and _DEFAULTS_ROLE.search(text):
-                    return True
-    return False
+    names = (name for name in workspace.names(folder) if name.endswith((".yml", ".yaml")))
+    texts = (workspace.glance(join(folder, name)) for name in names)
+    return any("hosts:" in text and _DEFAULTS_ROLE.search(text) for text in texts)

@@ -108,7 +108,7 @@ class Review:
         """Empty if the one in use is outside the table."""
         choice, kubernetes = self.inventory.choice, self.inventory["kube_version"]
         if not choice.assumed:
-            return [self.release] if choice.version.series == self.release.version.series else []
+            return [self.release] if choice.is_known else []
         written = kubernetes.field.text
         if not (kubernetes.stated and (version := Version.parse(written))):
             return table.releases()

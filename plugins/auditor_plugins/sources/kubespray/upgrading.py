@@ -34,9 +34,9 @@ def at_step(open_at: Opener, choice: Choice, target: Target) -> Inventory:
 def _edited(inventory: Inventory, step: Target) -> Progress:
     """The edits so far, and those that this step needs."""
     choice, release = inventory.choice, inventory.release
-    variables = inventory.variables(inventory.first_control_plane)
+    variables = inventory.of_cluster
     pins, refused = dict(inventory.progress.pins), {}
-    if release.version.series != choice.version.series:
+    if not choice.is_known:
         return Progress(pins)
     for name in components.PINS if step.moves_kubespray else ():
         if variables[name].stated:
@@ -63,7 +63,7 @@ def tasks(inventory: Inventory, target: Target) -> Iterator[Task]:
     release, kubernetes = inventory.release, inventory[KUBERNETES]
     if inventory.progress.sets_kubernetes:
         yield Task(f"Set `{KUBERNETES}: {kubernetes.field.text}`", kubernetes.field)
-    is_known = release.version.series == inventory.choice.version.series
+    is_known = inventory.choice.is_known
     is_new = all(step.kubespray_version != target.kubespray_version for step in target.earlier)
     if target.moves_kubespray and is_new:
         yield from host_tasks(inventory)

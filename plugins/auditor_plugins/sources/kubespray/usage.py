@@ -17,14 +17,8 @@ MAX_ENTRIES = 50_000
 _EXTENSIONS = (".yml", ".yaml", ".j2", ".jinja2", ".ini")
 _FOREIGN_FOLDERS = ("node_modules", "site-packages", "venv")
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
-_DEFINITION = re.compile(r"^[ \t]*\w+[ \t]*[:=]", re.MULTILINE)
 # A file with neither a template nor a keyword that takes an expression evaluates no variable.
 _EVALUATES = re.compile(r"\{[{%]|(?:when|\bthat|\buntil|\bvar):")
-
-
-def words_used(text: str) -> set[str]:
-    """Every word but attributes, those of comment lines and the names that lines define."""
-    return set(re.findall(r"(?<![\w.])\w+", _DEFINITION.sub("", _COMMENT.sub("", text))))
 
 
 def used_names(workspace: Workspace, names: Collection[str], foreign: Foreign) -> set[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from auditor.api import Field, Gap, Includes
 from auditor.documents.workspace import is_within, join, parent
+from auditor.findings.wording import some
 from auditor.model.gaps import Unreadable
 from auditor.sources.references import KUSTOMIZATION_FILES, Exclusion
 from auditor_plugins.sources.kustomize.files import Files
@@ -59,8 +60,6 @@ def _note_unnamed(plan: Plan, files: Files, kustomization: Kustomization) -> Non
 
 # Accounts for the manifests below a Flux path that its source's artifact leaves out.
 
-_MOST_NAMED = 3
-
 
 def left_out(files: Files, top: str, subject: str, origin: Field) -> Iterator[Gap | Includes]:
     """They are included, so that none is audited as if it were applied, and listed."""
@@ -76,8 +75,7 @@ def left_out(files: Files, top: str, subject: str, origin: Field) -> Iterator[Ga
     for exclusion, paths in by_cause.values():
         built = [parent(path) for path in paths if _is_kustomization(path)]
         yield Includes(frozenset({*paths, *(f for f in built if not is_within(asker, f))}))
-        more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
-        reason = f"Flux does not apply {', '.join(paths[:_MOST_NAMED])}{more}: {exclusion.cause}"
+        reason = f"Flux does not apply {some(paths)}: {exclusion.cause}"
         remedy = "move what is applied by other means out of Flux's path"
         yield Gap(subject, reason, remedy, exclusion.at or origin, frozenset(), advisory=True)
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from auditor.api import Field, InputError, Location, SourceFile, Workspace, parse
 from auditor.documents.dialects import KUBECTL, KUSTOMIZE, Dialect
+from auditor.documents.embedded import place_in_holder
 from auditor.documents.encodings import (
     CR_BEFORE_SEPARATOR,
     FINAL_CTRL_Z,
@@ -81,12 +82,7 @@ class Files:
         return self.artifact.exclusion(path, folder=is_folder) if exists else None
 
     def is_manifest(self, path: str) -> bool:
-        if not path.endswith((".yaml", ".yml", ".json")):
-            return False
-        try:
-            text = self.workspace.read(path).text
-        except InputError:
-            return False
+        text = self.workspace.glance(path) if path.endswith((".yaml", ".yml", ".json")) else ""
         return bool(_KIND.search(text) and _API_VERSION.search(text))
 
     def parse(self, path: str, dialect: Dialect = KUSTOMIZE) -> Parsed:
@@ -229,7 +225,7 @@ def parse_inline(holder: Field) -> Parsed:
     for item in parse(SourceFile("", holder.text), KUSTOMIZE):
         if isinstance(item, InputError):
             # The same error object, so that it keeps its type.
-            item.location = _move_out(item.location, holder)
+            item.location = place_in_holder(item.location, holder)
             parsed.append(item)
         else:
             parsed.append(Document(item.data, _InlineLocator(holder, item.locator)))
@@ -241,18 +237,4 @@ class _InlineLocator(Locator, Struct, frozen=True):
     inner: Locator
 
     def locate(self, path: FieldPath, on_key: bool) -> Location:
-        return _move_out(self.inner.locate(path, on_key), self.holder)
-
-
-def _move_out(inner: Location, holder: Field) -> Location:
-    """Find the inner line by its text, among as many outer lines as the string could fill."""
-    outer, wanted = holder.locate(), inner.line_text.strip()
-    earlier = sum(line.strip() == wanted for line in inner.source.lines[: inner.line - 1])
-    lines = outer.source.lines[outer.line : outer.line + 2 * len(inner.source.lines)]
-    matches = [index for index, line in enumerate(lines) if line.strip() == wanted]
-    if not wanted or len(matches) <= earlier:
-        return outer.inexact()
-    index = matches[earlier]
-    shift = lines[index].index(wanted) - inner.line_text.index(wanted)
-    start, end = max(1, inner.column + shift), max(1, inner.end_column + shift)
-    return Location(outer.source, outer.line + index + 1, start, end, inner.precision)
+        return place_in_holder(self.inner.locate(path, on_key), self.holder)

@@ -95,12 +95,19 @@ def env_files(generator: Field) -> list[Field]:
     return [entry for entry in (*get(generator, "envs"), get(generator, "env")) if entry.text]
 
 
+def chart_of(entry: Field) -> tuple[Field, Field, Field]:
+    """Its name, version and repository, each under today's key or the older one."""
+    return (
+        get(entry, "name") or get(entry, "chartName"),
+        get(entry, "version") or get(entry, "chartVersion"),
+        get(entry, "repo") or get(entry, "chartRepoUrl"),
+    )
+
+
 def chart_folder(root: Field, chart: Field) -> str:
     """Where kustomize looks for a chart before it pulls one, from the kustomization's folder."""
     home = get(get(root, "helmGlobals"), "chartHome") or get(chart, "chartHome")
-    name = (get(chart, "name") or get(chart, "chartName")).text
-    version = (get(chart, "version") or get(chart, "chartVersion")).text
-    repository = (get(chart, "repo") or get(chart, "chartRepoUrl")).text
+    name, version, repository = (part.text for part in chart_of(chart))
     return join(home.text or "charts", f"{name}-{version}" if version and repository else "", name)
 
 
@@ -131,7 +138,7 @@ def _guessed_paths(files: Files, folder: str, error: InputError) -> list[str]:
 
 def chart_folders(kustomization: Kustomization) -> list[str]:
     root = kustomization.root
-    named = (c for c in charts_in(root) if (get(c, "name") or get(c, "chartName")).text)
+    named = (c for c in charts_in(root) if chart_of(c)[0].text)
     return [join(kustomization.folder, chart_folder(root, chart)) for chart in named]
 
 

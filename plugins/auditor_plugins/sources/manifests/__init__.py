@@ -87,11 +87,11 @@ def _load(path: str, context: LoadContext) -> Iterator[object]:
         return
     if not (_may_hold_objects(source.text) or seal_of(source)):
         return
-    if gap := patch_gap(source) if is_patch_file(path) else ytt_gap(source):
+    if gap := _patch_gap(source) if _KUBEADM_PATCH.search(path) else ytt_gap(source):
         yield gap
         return
     facts = list(read_manifests(source))
-    for fact in name_templates(facts) if "# Source: " in source.text else facts:
+    for fact in _name_templates(facts) if _MARK in source.text else facts:
         yield replace(fact, source=path) if real != path and isinstance(fact, Resource) else fact
     if workspace.is_verbatim(real) or not any(isinstance(fact, Resource) for fact in facts):
         return
@@ -125,11 +125,7 @@ def _unread(error: InputError, workspace: Workspace) -> Iterator[object]:
 _KUBEADM_PATCH = re.compile(r"\+(merge|strategic|json)\.(ya?ml|json)$")
 
 
-def is_patch_file(path: str) -> bool:
-    return _KUBEADM_PATCH.search(path) is not None
-
-
-def patch_gap(source: SourceFile) -> Gap:
+def _patch_gap(source: SourceFile) -> Gap:
     at = Field.at(source.start(), "file")
     return Gap(
         f"File/{source.path}", "it is a kubeadm patch", at=at, kinds=frozenset(), advisory=True
@@ -141,7 +137,7 @@ def patch_gap(source: SourceFile) -> Gap:
 _MARK = "# Source: "
 
 
-def name_templates(facts: Iterable[object]) -> Iterator[object]:
+def _name_templates(facts: Iterable[object]) -> Iterator[object]:
     for fact in facts:
         if isinstance(fact, Resource):
             document = Document(fact.root.value, _RenderedLocator(fact.root.document.locator))

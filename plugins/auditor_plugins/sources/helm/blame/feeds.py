@@ -16,11 +16,11 @@ from auditor.api import Field
 from auditor.documents.fields import FieldPath, descend
 from auditor_plugins.sources.helm.release import Release
 from auditor_plugins.sources.helm.rendering import Output
+from auditor_plugins.sources.helm.syntax import VALUES_PATH
 from auditor_plugins.sources.helm.values import Layer
 
 MAX_PROBES = 6  # candidates for one field
 
-_VALUES_PATH = re.compile(r"\.Values((?:\.\w+)+)")
 _WORD = re.compile(r"\w+")
 _PLAIN_WORD = re.compile(r"[A-Za-z0-9]{3,}")
 _BOOLEANS = ("true", "false")
@@ -57,7 +57,7 @@ class Feeds:
     def find(self, question: Question) -> Feed | None:
         text = question.field.text
         named = [
-            (*question.scope, *path.split(".")[1:]) for path in _VALUES_PATH.findall(question.code)
+            (*question.scope, *path.split(".")[1:]) for path in VALUES_PATH.findall(question.code)
         ]
         words = {word.lower() for word in _WORD.findall(question.code)}
         steps = {str(step).lower() for step in question.field.path}

@@ -1,6 +1,5 @@
 """Finds the entry of the values behind a field of one rendered document."""
 
-from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice
 
@@ -76,7 +75,7 @@ class ValuesLines:
         self._feeds: dict[FieldPath, Feed | None] = {}
 
     def find(self, field: Field) -> ValuesLine | None:
-        if not _children(field):
+        if not field.children():
             feed = self._feed(field)
             if feed is None:
                 return None
@@ -86,14 +85,14 @@ class ValuesLines:
                 feed.field(), feed.path[-1:] == field.path[-1:], feed.text == field.text
             )
         # A mapping or list comes from the values if its content does, keys and all.
-        dumped = (leaf for leaf in _leaves(field) if not self._lines.written(leaf))
+        dumped = (leaf for leaf in field.leaves() if not self._lines.written(leaf))
         for leaf in islice(dumped, _LEAVES_TRIED if field.path else 0):
             feed = self._feed(leaf)
             depth = len(leaf.path) - len(field.path)
             if feed and depth <= shared_tail(feed.path, leaf.path) and depth < len(feed.path):
                 entry = feed.field(levels_up=depth)
                 return ValuesLine(entry, entry.path[-1:] == field.path[-1:], False)
-            if feed and depth == len(_children(field)) == 1:  # such as `port: {number: 80}`
+            if feed and depth == len(field.children()) == 1:  # such as `port: {number: 80}`
                 return ValuesLine(feed.field(), False, False)
         return None
 
@@ -112,14 +111,3 @@ class ValuesLines:
     def _read_again(self, output: Output, path: FieldPath) -> Field | None:
         counterpart = find_counterpart(self._rendered, output)
         return None if counterpart is None else descend(counterpart, path)
-
-
-def _children(field: Field) -> list[Field]:
-    return [*field, *(child for _, child in field.items())]
-
-
-def _leaves(field: Field) -> Iterator[Field]:
-    if not (children := _children(field)):
-        yield field
-    for child in children:
-        yield from _leaves(child)

@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from auditor.api import Field, Gap, InputError, LoadContext, Resource, parse, resources_in
 from auditor.documents.fields import Document, Opaque
 from auditor.documents.source import LimitError
+from auditor.findings.wording import some
 from auditor.sources.ansible.jinja.budget import PastLimit
 from auditor.sources.ansible.jinja.files import UNKNOWN
 from auditor.sources.ansible.output import Output
@@ -120,9 +121,8 @@ def _gap(role: str, failed: Sequence[tuple[Manifest, Opaque]]) -> Gap:
         kind for text in texts if not _BUILT_IN_API.search(text) for kind in KIND.findall(text)
     }
     what = first.template.path.rpartition("/")[2] if first.template else "task"
-    more = f" and {len(failed) - 1} more" if len(failed) > 1 else ""
     at = Field.at(first.template.start(), "template") if first.template else first.task.written
-    reason = f"kubespray's {what}{more} cannot be rendered: {cause.reason}"
+    reason = f"kubespray's {some([what] * len(failed), 1)} cannot be rendered: {cause.reason}"
     if isinstance(cause, PastLimit):
         return Gap(f"Addon/{role}", reason, cause.remedy, at, frozenset(kinds), failed=True)
     # A file that cannot be read is listed already.

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from auditor.api import Field, Location
-from auditor.documents.fields import Document, FieldPath, Locator
+from auditor.documents.fields import Document, FieldPath, Locator, descend
 from auditor.sources.ansible.output import Output
 from auditor.sources.ansible.scope import distinct
 from auditor.sources.ansible.variables import Variable
@@ -45,9 +45,7 @@ class InventoryLocator(Locator, Struct, frozen=True):
 
     def _stated(self, path: FieldPath, on_key: bool, location: Location) -> Field | None:
         """The scalar of the inventory that was printed as this value."""
-        field = self.parsed.root
-        for step in path:
-            field = field[step]
+        field = descend(self.parsed.root, path)
         wanted, printed = field.key if on_key else field, self._printed(location)
         if not wanted.text or len(printed) != 1:
             return None

@@ -113,9 +113,7 @@ def _gap(reading: Reading, reason: str, kinds: frozenset[str]) -> Gap:
 
 def _cilium_pools(reading: Reading) -> Iterator[object]:
     name, plugin = "cilium_loadbalancer_ip_pools", reading.peek("kube_network_plugin").field
-    if plugin.text != "cilium" or not (
-        reading.peek(name).stated and reading.inventory.may_read(name)
-    ):
+    if plugin.text != "cilium" or not reading.stated(name):
         return
     for pool in reading[name].field:
         entries = [*_entries(reading, name, pool["cidrs"]), *block_entries(pool["ranges"])]

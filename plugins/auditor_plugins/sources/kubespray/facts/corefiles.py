@@ -19,9 +19,9 @@ def corefile_outlines(reading: Reading) -> Iterator[CorefileOutline]:
 
 def _value(reading: Reading, name: str) -> Field:
     """Empty unless the inventory sets the variable, and the release reads it."""
-    if reading.peek(name).stated and reading.inventory.may_read(name):
-        return reading[name].field
-    return reading.peek(name).field.with_value(None)
+    return (
+        reading[name].field if reading.stated(name) else reading.peek(name).field.with_value(None)
+    )
 
 
 def _items(reading: Reading, field: Field, name: str) -> list[Field]:

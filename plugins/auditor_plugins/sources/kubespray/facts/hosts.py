@@ -15,7 +15,7 @@ def host_facts(reading: Reading) -> Iterator[object]:
     plugin = reading.peek("kube_network_plugin").value
     if plugin == "calico":
         yield from _calico(reading)
-    if plugin == "flannel" and not _stated(reading, "flannel_interface_regexp"):
+    if plugin == "flannel" and not reading.stated("flannel_interface_regexp"):
         yield from _interface(reading, "flannel", "flannel_interface")
     if _switch(reading, "kube_vip_enabled"):
         yield from _interface(reading, "kube-vip", "kube_vip_interface")
@@ -26,23 +26,18 @@ def host_facts(reading: Reading) -> Iterator[object]:
     yield from _pod_security(reading)
 
 
-def _stated(reading: Reading, name: str) -> Variable | None:
-    variable = reading.peek(name)
-    return variable if variable.stated and reading.inventory.may_read(name) else None
-
-
 def _switch(reading: Reading, name: str) -> Variable | None:
-    variable = _stated(reading, name)
+    variable = reading.stated(name)
     return variable if variable and variable.known and to_bool(variable.value) else None
 
 
 def _calico(reading: Reading) -> Iterator[object]:
-    if (method := _stated(reading, "calico_ip_auto_method")) and method.field.text:
+    if (method := reading.stated("calico_ip_auto_method")) and method.field.text:
         yield claim(cni.ADDRESS_DETECTION, method.field.text, method)
-    if (nat := _stated(reading, "nat_outgoing")) and nat.known:
+    if (nat := reading.stated("nat_outgoing")) and nat.known:
         yield claim(cni.MASQUERADES, to_bool(nat.value), nat)
     # It goes into the CNI configuration only as a number.
-    if (mtu := _stated(reading, "calico_mtu")) and mtu.field.integer:
+    if (mtu := reading.stated("calico_mtu")) and mtu.field.integer:
         yield claim(cni.POD_MTU, mtu.field.integer, mtu)
     for mode in (reading.peek(f"calico_{name}_mode") for name in ("ipip", "vxlan")):
         if mode.value == "CrossSubnet":
@@ -58,7 +53,7 @@ def _calico(reading: Reading) -> Iterator[object]:
 
 def _interface(reading: Reading, component: str, name: str) -> Iterator[LinkChoice]:
     """Unless hosts differ in it, or it is an address."""
-    chosen = _stated(reading, name)
+    chosen = reading.stated(name)
     if not (chosen and re.fullmatch(r"[a-z][\w.-]*", chosen.field.text)):
         return
     if all(reading.on(host).peek(name).value == chosen.value for host in reading.inventory.nodes):
@@ -68,7 +63,7 @@ def _interface(reading: Reading, component: str, name: str) -> Iterator[LinkChoi
 
 def _proxy(reading: Reading) -> Iterator[OutboundProxy]:
     """kubespray lists the cluster's ranges itself, unless `no_proxy` is set."""
-    proxy, exempt = _stated(reading, "https_proxy"), _stated(reading, "no_proxy")
+    proxy, exempt = reading.stated("https_proxy"), reading.stated("no_proxy")
     if proxy and exempt:
         variables = {"https_proxy": proxy.field, "no_proxy": exempt.field}
         yield from OutboundProxy.told("the container runtime", variables, is_runtime=True)
@@ -81,7 +76,7 @@ def _pod_security(reading: Reading) -> Iterator[object]:
     if not (switch and has_file and "PodSecurity" in plugins):
         return
     level, names, users = (
-        _stated(reading, f"kube_pod_security_{name}")
+        reading.stated(f"kube_pod_security_{name}")
         for name in ("default_enforce", "exemptions_namespaces", "exemptions_usernames")
     )
     if (names and not names.known) or (users and users.value):

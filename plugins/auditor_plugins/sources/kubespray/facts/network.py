@@ -70,9 +70,9 @@ def version_claim(reading: Reading, name: str, setting: Setting[Version]) -> Ite
 
 def address_families(reading: Reading) -> tuple[bool, Variable]:
     """Whether IPv4 is on, and the switch for IPv6."""
-    if "ipv4_stack" in reading.inventory.release.declared:
-        return bool(reading["ipv4_stack"].value), reading["ipv6_stack"]
-    return True, reading["enable_dual_stack_networks"]
+    release = reading.inventory.release
+    has_ipv4 = "ipv4_stack" not in release.declared or bool(reading["ipv4_stack"].value)
+    return has_ipv4, reading[release.ipv6_switch]
 
 
 def _addressing(reading: Reading) -> Iterator[object]:

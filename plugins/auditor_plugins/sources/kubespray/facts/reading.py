@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from auditor.api import Claim, Field, Gap, Setting, Strength
 from auditor.documents.fields import Opaque
+from auditor.findings.wording import some
 from auditor.model.gaps import Unreadable
 from auditor.sources.ansible.hosts import Host
 from auditor.sources.ansible.jinja.budget import PastLimit
@@ -16,8 +17,6 @@ from auditor.sources.manifests import unreadable
 from auditor_plugins.sources.kubespray.inventory import Inventory
 
 T = TypeVar("T")
-
-_NAMES_SHOWN = 3
 
 
 class Hidden(Exception):
@@ -54,6 +53,11 @@ class Reading:
     def peek(self, name: str) -> Variable:
         """A variable that may be unknown, where that hides nothing."""
         return self.inventory.variables(self.host)[name]
+
+    def stated(self, name: str) -> Variable | None:
+        """Like `peek`, if the inventory sets it and the release reads it."""
+        variable = self.peek(name)
+        return variable if variable.stated and self.inventory.may_read(name) else None
 
     def __getitem__(self, name: str) -> Variable:
         """A variable whose value is known, or `None` if it is not set. Raises `Hidden`."""
@@ -124,6 +128,4 @@ def _comparable(value: object) -> object:
 
 
 def _may_set(names: list[str]) -> str:
-    shown = ", ".join(f"`{name}`" for name in names[:_NAMES_SHOWN])
-    more = len(names) - _NAMES_SHOWN
-    return f", and may set {shown}{f' and {more} more' if more > 0 else ''}" if names else ""
+    return f", and may set {some([f'`{name}`' for name in names])}" if names else ""

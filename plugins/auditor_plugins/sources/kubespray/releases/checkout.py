@@ -15,11 +15,9 @@ from auditor.sources.ansible.vendored import defaults_role
 from auditor_plugins.sources.kubespray.releases import table
 from auditor_plugins.sources.kubespray.releases.release import Release
 
-# Reads a role's `defaults` or `vars`.
-
 
 def role_values(workspace: Workspace, folder: str) -> Mapping[str, Any]:
-    """As written. Raises `InputError`."""
+    """A role's `defaults` or `vars`, as written. Raises `InputError`."""
     values: dict[str, Any] = {}
     for layer in VarsFolder(workspace, folder, ROLE_EXTENSIONS, _shared).layers("main"):
         if layer.error:
@@ -182,10 +180,8 @@ def _roles(workspace: Workspace, folder: str, depth: int) -> Iterator[str]:
 
 
 def _galaxy_version(workspace: Workspace, folder: str) -> Version | None:
-    with suppress(InputError):
-        if match := _GALAXY_VERSION.search(workspace.read(join(folder, "galaxy.yml")).text):
-            return Version.parse(match[1])
-    return None
+    match = _GALAXY_VERSION.search(workspace.glance(join(folder, "galaxy.yml")))
+    return Version.parse(match[1]) if match else None
 
 
 def _most_alike(defaults: dict[str, Any], stated: Version | None) -> Release:

@@ -72,6 +72,10 @@ class Release(Struct, frozen=True, eq=False):
     def has(self, behaviour: Behaviour) -> bool:
         return behaviour.holds_in(self.version)
 
+    @property
+    def ipv6_switch(self) -> str:
+        return "ipv6_stack" if "ipv6_stack" in self.declared else "enable_dual_stack_networks"
+
     def knows(self, name: str) -> bool:
         return name in self.declared or name in self.read
 
@@ -110,6 +114,11 @@ class Choice(Struct, frozen=True):
     by: str
     strength: Strength
     copy: str | None = None  # the folder of a checkout within the repository
+
+    @property
+    def is_known(self) -> bool:
+        """Whether the `release` is of the series that runs."""
+        return self.version.series == self.release.version.series
 
     @property
     def is_tag(self) -> bool:

@@ -30,7 +30,7 @@ def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
 
 
 def _version(inventory: Inventory, name: str) -> Version | None:
-    if components.is_installed(name, inventory.variables(inventory.first_control_plane)):
+    if components.is_installed(name, inventory.of_cluster):
         return Version.parse(inventory[name].field.text)
     return None
 

@@ -49,6 +49,11 @@ _COMPONENTS = (
 )
 
 
+# Nobody is advised to keep one of these off.
+_SAFEGUARDS = ("kubelet_authorization_mode_webhook",)
+# What the templates did before a variable had a default.
+_UNDECLARED = {"calico_network_backend": "bird"}
+
 _ENCAPSULATION = "the run stops at the running pool's encapsulation, or cuts traffic between nodes"
 _RUNTIME = "the nodes' container runtime and resolver are replaced"
 _DISRUPTIONS = {
@@ -152,8 +157,8 @@ def _moved_versions(before: Inventory, after: Inventory) -> Iterator[MovedDefaul
 def _can_stay(after: Inventory, moved: MovedDefault) -> bool:
     """Whether the release still takes the old value. A later step might not take a version."""
     name, version, release = moved.name, Version.parse(str(moved.before)), after.release
-    if name == "kubelet_authorization_mode_webhook":
-        return bool(moved.before)  # without it, the kubelet obeys whoever can log in
+    if name in _SAFEGUARDS:
+        return bool(moved.before)
     if (
         name == "cilium_kube_proxy_replacement"
         and str(moved.before) in components.OLD_REPLACEMENT_MODES
@@ -166,7 +171,7 @@ def _can_stay(after: Inventory, moved: MovedDefault) -> bool:
     if name == "metallb_version":
         reads_resources = versions.METALLB_READS_RESOURCES.holds_in(version)
         return reads_resources == release.has(versions.METALLB_FROM_CONFIG)
-    variables = after.variables(after.first_control_plane)
+    variables = after.of_cluster
     return not components.refusal(name, str(_respelt(moved)), release, variables, is_tag=True)
 
 
@@ -174,7 +179,7 @@ def _moved(before: Inventory, after: Inventory, name: str) -> Iterator[MovedDefa
     if not _matters(after, name) or before[name].stated:
         return
     was, now = effective(before, name), after[name]
-    value = "bird" if name == "calico_network_backend" and not was.defined else was.value
+    value = was.value if was.defined else _UNDECLARED.get(name, was.value)
     is_known = now.known and (was.known or value is not was.value)
     # A computed default follows its inputs, which are compared themselves.
     if is_known and not (now.stated or now.implied) and _meaning(value) != _meaning(now.value):
@@ -185,8 +190,7 @@ def _matters(inventory: Inventory, name: str) -> bool:
     plugin = inventory["kube_network_plugin"].value
     switches = [switch for prefix, switch in _SWITCHES.items() if name.startswith(prefix)]
     if name.endswith("_ipv6"):
-        knows_stacks = inventory.release.knows("ipv6_stack")
-        switches.append("ipv6_stack" if knows_stacks else "enable_dual_stack_networks")
+        switches.append(inventory.release.ipv6_switch)
     return suits_plugin(name, plugin) and all(inventory[switch].is_on for switch in switches)
 
 

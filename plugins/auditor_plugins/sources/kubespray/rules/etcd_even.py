@@ -23,7 +23,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
             continue
         group = layout.CONTROL_PLANE if is_implied else layout.ETCD
         members = [inventory.groups_of(host)[group] for host in inventory.members(group)]
-        if members and len(members) % 2 == 0 and review.inventory.asserts:
+        if members and len(members) % 2 == 0 and inventory.asserts:
             finding = Finding(
                 f"kubespray stops because etcd would have {len(members)} members, an even number",
                 at=Label(members[-1], f"the last host of `{group}`"),

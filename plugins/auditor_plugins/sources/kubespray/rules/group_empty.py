@@ -23,7 +23,7 @@ _OTHER_NAMES = {layout.CONTROL_PLANE: ("kube_master",)}
 def check(cluster: Cluster) -> Iterator[Finding]:
     for review in reviews(cluster):
         inventory = review.inventory
-        if not (review.inventory.machines and review.inventory.asserts):
+        if not (inventory.machines and inventory.asserts):
             continue
         needed = [layout.CONTROL_PLANE, layout.WORKERS]
         kind, switch = inventory["etcd_deployment_type"], inventory["etcd_kubeadm_enabled"]
@@ -45,7 +45,7 @@ def _finding(review: Review, group: str) -> Iterator[Finding]:
     elif declared and declared.at:
         at = Label(declared.at, "has no hosts")
     elif group == layout.CONTROL_PLANE:
-        at = Label(review.inventory.machines[0].at, f"no host of this file is in `{group}`")
+        at = Label(inventory.machines[0].at, f"no host of this file is in `{group}`")
     else:
         return
     finding = Finding(

@@ -11,6 +11,7 @@ Use the new group names, and make those groups children of `k8s_cluster`.
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
+from auditor.findings.wording import some
 from auditor_plugins.sources.kubespray import layout, versions
 from auditor_plugins.sources.kubespray.review import reviews
 
@@ -32,9 +33,9 @@ def check(cluster: Cluster) -> Iterator[Finding]:
             if declared := inventory.hosts.groups[group].at:
                 at, related = Label(declared, "an old name"), [at]
             remedy = f"rename `{group}` to `{layout.RENAMED_GROUPS.get(group, layout.CLUSTER)}`"
-        more = f" and {len(others)} more" if others else ""
+        names = some([host.name for host in outside], 1)
         yield Finding(
-            f"{review.installer} does not set up {first.name}{more}: not in `{layout.CLUSTER}`",
+            f"{review.installer} does not set up {names}: not in `{layout.CLUSTER}`",
             at=at,
             related=related + [Label(host.at, "also left out") for host in others[:3]],
             help=remedy,

@@ -23,7 +23,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     for inventory in cluster.facts(Inventory):
         choice, variable = inventory.choice, inventory["kube_version"]
         own, listed = Version.parse(variable.field.text), _series(inventory.release)
-        is_known = not choice.assumed and inventory.release.version.series == choice.version.series
+        is_known = not choice.assumed and choice.is_known
         # The inventory's own version has a rule of its own.
         if is_known and listed and wanted not in listed and not (own and own.series == wanted):
             able = [each.version.series for each in table.releases() if wanted in _series(each)]

@@ -182,8 +182,8 @@ def _broken(review: Review, requirement: Requirement) -> Iterator[Finding]:
 
 def _variable(review: Review, name: str) -> Variable:
     inventory = review.inventory
-    if name == "ipv6_stack" and name not in review.release.declared:
-        return inventory["enable_dual_stack_networks"]
+    if name == "ipv6_stack":
+        return inventory[review.release.ipv6_switch]
     if name == "peer_with_calico_rr" and not inventory[name].stated:
         groups = (inventory.groups_of(host) for host in inventory.members(layout.REFLECTORS))
         if listed := next((each[layout.REFLECTORS] for each in groups), None):

@@ -12,11 +12,11 @@ it is then a note, unless the cluster is declared `complete`.
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from os.path import commonpath
 
-from auditor.api import Cluster, Field, Finding, InputError, Label, Level, Unseen, rule
+from auditor.api import Cluster, Field, Finding, Label, Level, Unseen, rule
 from auditor.documents.workspace import join
+from auditor.findings.wording import some
 from auditor.sources.ansible.variables import Variables
 from auditor.sources.ansible.vars_files import Layer, VarsFolder
 from auditor_plugins.sources.kubespray import layout
@@ -42,14 +42,12 @@ def _unloaded(review: Review) -> Iterator[Finding]:
     inventory = review.inventory
     groups = {
         "all",
-        *(name for host in review.inventory.machines for name in inventory.groups_of(host)),
+        *(name for host in inventory.machines for name in inventory.groups_of(host)),
     }
-    groups |= set() if review.inventory.machines else {layout.CLUSTER}
+    groups |= set() if inventory.machines else {layout.CLUSTER}
     yield from _hidden(review, inventory.precedence.group_vars, groups)
-    yield from _hidden(
-        review, inventory.precedence.host_vars, {h.name for h in review.inventory.machines}
-    )
-    if review.inventory.machines:
+    yield from _hidden(review, inventory.precedence.host_vars, {h.name for h in inventory.machines})
+    if inventory.machines:
         yield from _of_no_group(review, groups)
         yield from _of_no_host(review)
 
@@ -92,8 +90,7 @@ def _unknown_names(review: Review, folder: VarsFolder, known: set[str]) -> list[
     elsewhere: set[str] = set()
     for path in (join(home, name) for name in workspace.names(home)):
         if path != own and not path.endswith(".md") and workspace.is_file(path):
-            with suppress(InputError):
-                elsewhere.update(re.findall(r"[\w.-]+", workspace.read(path).text))
+            elsewhere.update(re.findall(r"[\w.-]+", workspace.glance(path)))
     return [name for name in names if name not in elsewhere][:_MAX_UNKNOWN_NAMES]
 
 
@@ -114,10 +111,10 @@ def _if_it_matters(
         lost.sort(key=lambda written: not is_about_network(written.key.text))
         path = commonpath([layer.at.path for layer in layers if layer.at])
         first, *others = lost
-        more = f" and {len(others)} more" if others else ""
+        names = some([f"`{written.key.text}`" for written in lost], 1)
         yield Finding(
             f"Ansible never loads {path.removeprefix(f'{inventory.folder}/')}, "
-            f"which sets `{first.key.text}`{more}: {cause}",
+            f"which sets {names}: {cause}",
             at=Label(first.key, "has no effect"),
             related=[Label(other.key, "nor has this") for other in others[:3]],
             help=remedy or "rename it after a group or host, or delete it",

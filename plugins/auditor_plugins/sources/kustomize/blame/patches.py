@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.api import Field
-from auditor.documents.fields import FieldPath, descend
+from auditor.documents.fields import FieldPath, descend, pointer_steps
 from auditor.model.resources import is_custom_group
 from auditor_plugins.sources.kustomize.blame.matching import counterpart, has, merge_keys, same_key
 from auditor_plugins.sources.kustomize.blame.steps import Identity, Step, Write, is_targeted
@@ -82,17 +82,13 @@ class JsonPatch(Step, Struct, frozen=True):
         for operation in self.operations:
             removed = {"remove": operation["path"], "move": operation["from"]}
             pointer = removed.get(operation["op"].text)
-            if pointer is not None and _steps(pointer) == [str(step) for step in path]:
+            if pointer is not None and pointer_steps(pointer.text) == [str(step) for step in path]:
                 return pointer
         return None
 
 
-def _steps(pointer: Field) -> list[str]:
-    return [step.replace("~1", "/").replace("~0", "~") for step in pointer.text.split("/")[1:]]
-
-
 def _write(operation: Field, built: Field, path: FieldPath) -> Write | None:
-    verb, steps = operation["op"].text, _steps(operation["path"])
+    verb, steps = operation["op"].text, pointer_steps(operation["path"].text)
     if verb not in ("add", "replace", "copy", "move") or len(steps) > len(path):
         return None
     reached, below = path[: len(steps)], path[len(steps) :]

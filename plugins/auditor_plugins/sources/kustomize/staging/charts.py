@@ -6,7 +6,7 @@ from auditor.api import ChartReference, Field, Gap, InputError, RemoteChart, Res
 from auditor.documents.workspace import join
 from auditor.external.errors import IncompleteError
 from auditor.model.gaps import PODS_AND_SERVICES, Unreadable
-from auditor_plugins.sources.kustomize.kustomization import chart_folder, get, without
+from auditor_plugins.sources.kustomize.kustomization import chart_folder, chart_of, get, without
 from auditor_plugins.sources.kustomize.plan import Scope
 from auditor_plugins.sources.kustomize.staging.inputs import (
     Inputs,
@@ -34,7 +34,7 @@ def refuse_unknown_fields(scope: Scope, root: Field) -> None:
 
 def stage_chart(inputs: Inputs, scope: Scope, root: Field, entry: Field) -> None:
     """`entry` is an item of `helmCharts`, or one of the two older forms of it."""
-    name = get(entry, "name") or get(entry, "chartName")
+    name, version, _ = chart_of(entry)
     refuse_under_flux(scope, name, "Helm")
     template = get(entry, "nameTemplate")
     release = get(entry, "releaseName").text or ("" if template.unresolved else template.text)
@@ -62,7 +62,6 @@ def stage_chart(inputs: Inputs, scope: Scope, root: Field, entry: Field) -> None
     if isinstance(chart, RemoteChart):
         source = name.locate().path
         owner = Resource(entry, "", "HelmChart", release or name.text, namespace or None, source)
-        version = get(entry, "version") or get(entry, "chartVersion")
         reference = replace(reference, owner=owner, version=version)
     try:
         facts = inputs.context.load(reference)
@@ -84,16 +83,14 @@ def stage_chart(inputs: Inputs, scope: Scope, root: Field, entry: Field) -> None
 def _chart(
     inputs: Inputs, scope: Scope, root: Field, entry: Field, subject: str
 ) -> str | RemoteChart | None:
-    name = get(entry, "name") or get(entry, "chartName")
+    name, version, repository = chart_of(entry)
     relative = chart_folder(root, entry)
     folder = join(scope.folder, relative)
-    repository = (get(entry, "repo") or get(entry, "chartRepoUrl")).text
     if scope.files.pin is None and scope.files.is_folder(folder):
         scope.plan.read.add(folder)
         return folder
-    if repository:
-        version = (get(entry, "version") or get(entry, "chartVersion")).text
-        return RemoteChart(repository, name.text, version)
+    if repository.text:
+        return RemoteChart(repository.text, name.text, version.text)
     if scope.files.pin is None:
         inputs.find(scope, name, relative, may_be_folder=True)  # says why it is missing
     else:
