@@ -73,18 +73,42 @@ def test_a_finding_is_at_the_line_to_edit(audit, template, live, blamed, line_en
     assert (lines_to_edit(run), run.findings[0]["clusters"]) == (blamed, ["live"])
 
 
-@pytest.mark.parametrize("count", [1, 4])
-def test_files_named_after_their_releases_take_no_runs_of_their_own(audit, monkeypatch, count):
-    runs, real = [], Evaluator._run
-    monkeypatch.setattr(Evaluator, "_run", lambda self: runs.append(self) or real(self))
-    names = [f"web{number}" for number in range(count)]
+@pytest.fixture
+def runs(monkeypatch):
+    noted, real = [], Evaluator._run
+    monkeypatch.setattr(Evaluator, "_run", lambda self: noted.append(self) or real(self))
+    return noted
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        'port: {{ readFile (printf "ports/%s" .Release.Name) }}',
+        '{{ $path := printf "ports/%s" .Release.Name }}port: {{ readFile $path }}',
+    ],
+)
+def test_files_named_after_their_releases_take_no_runs_of_their_own(audit, runs, template):
+    names = [f"web{number}" for number in range(3)]
     spec = "namespace: shop, chart: ./charts/web, values: [web.yaml.gotmpl]"
     files = {
         "helmfile.yaml": f"releases: [{', '.join(f'{{name: {n}, {spec}}}' for n in names)}]",
-        "web.yaml.gotmpl": 'port: {{ readFile (printf "ports/%s" .Release.Name) }}',
+        "web.yaml.gotmpl": template,
     }
     run = audit(CHART | files | {f"ports/{name}": "nope" for name in names})
     assert (set(run.verdicts), len(runs)) == (set(MISSING), 1)
+
+
+@pytest.mark.parametrize(
+    ("version", "count"), [("{{ .Release.Name | len }}", 1), ("{{ .Release.Chart | len }}", 2)]
+)
+def test_fields_are_evaluated_again_only_if_they_use_each_other(audit, runs, version, count):
+    chart = '{{ tpl (readFile "chart.txt") . }}'
+    files = {
+        "helmfile.yaml": f"releases: [{{name: web, chart: '{chart}', version: '{version}'}}]",
+        "chart.txt": '{{ printf "./charts/%s" .Release.Name }}',
+    }
+    run = audit(CHART | files)
+    assert (run.verdicts, run.gaps, len(runs)) == ([], [], count)
 
 
 def test_an_empty_default_environment_is_not_deployed(audit):

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from auditor.api import Field, InputError, SourceFile
 from auditor.documents.derived import combine, merge
 from auditor.documents.dialects import KUSTOMIZE
+from auditor.documents.go_templates import ACTION, STRING
 from auditor.documents.workspace import join, parent
 from auditor_plugins.deployers.helmfile.files import Content, Files, Scope, is_unknown
 from auditor_plugins.deployers.helmfile.templates.evaluator import each
@@ -24,6 +25,7 @@ _NOTHING = Field.at(SourceFile("", "").start(), "values", {})
 _STATE_FILE = re.compile(r".*\.ya?ml(\.gotmpl)?")
 _LISTS_RELEASES = re.compile(r"(?m)^(releases|helmfiles):")
 _FOR_RELEASE = re.compile(r"\{\{[^`\"}]*\.Release\b")
+_PASSED_ON = re.compile(r'\{\{[^`"}]*\btpl +\(readFile +"([^"]+)"\) +\.[ )]')
 
 
 @dataclass(frozen=True)
@@ -175,7 +177,8 @@ class StateReader(Struct, frozen=True):
         if not excerpt.source.path.endswith(".gotmpl") and "{{" in excerpt.text:
             with suppress(InputError):
                 plain = Content(self.files.plain(excerpt, scope, KUSTOMIZE))
-                if _FOR_RELEASE.search(excerpt.text):
+                passed = (join(folder, path) for path in _PASSED_ON.findall(excerpt.text))
+                if _FOR_RELEASE.search(excerpt.text) or any(map(self._needs_release, passed)):
                     return plain
                 output = self.files.evaluator.evaluate(
                     excerpt.text, folder, scope.data, marked=True
@@ -183,6 +186,10 @@ class StateReader(Struct, frozen=True):
                 if output.failed_line:
                     return plain
         return self.files.render(excerpt, folder, scope, KUSTOMIZE)
+
+    def _needs_release(self, path: str) -> bool:
+        actions = ACTION.finditer(self.files.workspace.glance(path))
+        return any(".Release." in re.sub(rf"(?s){STRING}|/\*.*", "", each[0]) for each in actions)
 
     def _with_values(self, root: Field, state: State, before: Environment) -> Environment:
         spec = root["environments"][before.name]

@@ -10,23 +10,19 @@ from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, reduce
+from itertools import product
 from operator import getitem
 from pathlib import Path
 from typing import Any, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from auditor.api import InputError, LoadContext
 from auditor.documents.limits import RAISE_LIMITS, scaled
 from auditor.documents.workspace import join
 from auditor.external.errors import IncompleteError
 from auditor.sources.references import Evaluated, Template, TemplatesReference
-from auditor_plugins.deployers.helmfile.templates.translation import (
-    ABOUT_FILES,
-    UNKNOWN,
-    UNKNOWN_PREFIX,
-    translate,
-)
+from auditor_plugins.deployers.helmfile.templates.translation import ABOUT_FILES, UNKNOWN, translate
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -36,9 +32,9 @@ _MAX_QUESTIONS = 60
 _END = "\ue003"
 _QUESTION = re.compile(r"helmfile-asks:([\w+/=]*):")
 _PLAIN_QUESTION = re.compile(rf'\b({"|".join(ABOUT_FILES)})\s+"([^"\\]*)"')
-_FORMATTED_QUESTION = re.compile(
-    rf'\b({"|".join(ABOUT_FILES)})\s+\(\s*printf\s+"((?:[^"\\%]|%s)*)"((?:\s+\.[\w.]+)+)\s*\)'
-)
+_COMPUTED_QUESTION = re.compile(rf"\b({'|'.join(ABOUT_FILES)})\s+[($]")
+_PATH = re.compile(r'"((?:[\w./-]|%s)*[./](?:[\w./-]|%s)*)"((?:\s+\$?\.[\w.]+)*)')
+_OF_RELEASE = re.compile(r"\bRelease\b(?:\.(\w+))?")
 _ERROR_LINE = re.compile(r"gotpl:(\d+)")
 
 
@@ -62,6 +58,17 @@ class _Job(Struct, frozen=True):
     data: tuple[str, ...]
 
 
+class _Known(Struct):
+    """Of one text: its answers, all `code` that it may run, and how often it has `asked`."""
+
+    code: dict[str, set[str]] = field(default_factory=dict)  # with the fields of `.Release` in it
+    answers: dict[str, object] = field(default_factory=dict)
+    asked: int = 0
+
+    def add(self, code: str) -> None:
+        self.code[code] = set(_OF_RELEASE.findall(code))
+
+
 def each(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """Like `map`, but goes on past an item that is pending, so that one run serves them all."""
     results, is_pending = [], False
@@ -83,7 +90,7 @@ class Evaluator:
         self._context, self._workspace = context, context.workspace
         self._outputs: dict[_Job, Output] = {}
         self._pending: dict[_Job, dict[str, Any]] = {}
-        self._answers: dict[tuple[str, str], dict[str, object]] = {}
+        self._texts: dict[tuple[str, str], _Known] = {}
         self._spelt: dict[int, tuple[object, str]] = {}
         self._translate = cache(translate)
         self._runs = 0
@@ -100,7 +107,11 @@ class Evaluator:
     def evaluate(
         self, text: str, folder: str, data: dict[str, Any], *, marked: bool = False
     ) -> Output:
-        job = _Job(text, folder, marked, tuple(map(self._spell, data.values())))
+        # A release's chart is filled in late, and few templates need evaluating again for that.
+        used = {"Name", "Namespace"}.union(*self._known(text, folder).code.values())
+        release = {k: v for k, v in data.get("Release", {}).items() if used & {k, ""}}
+        spelt = (self._spell(value) for key, value in data.items() if key != "Release")
+        job = _Job(text, folder, marked, (*spelt, repr(release)))
         if job not in self._outputs:
             self._pending[job] = data
             self._foresee(job, data)
@@ -136,61 +147,67 @@ class Evaluator:
 
     def _text(self, job: _Job) -> str:
         """The template, then what it may include: Helmfile's `_*.tpl` files, and the answers."""
-        names = self._workspace.names(job.folder)
-        helpers = [self._file(join(job.folder, n)) for n in names if re.fullmatch(r"_.*\.tpl", n)]
-        answers = _encoded(json.dumps(self._answers_for(job), sort_keys=True))
+        answers = _encoded(json.dumps(self._known(job.text, job.folder).answers, sort_keys=True))
         return (
             f"{self._translate(job.text, marked=job.marked)}{_END}"
-            f"{''.join(map(self._translate, helpers))}"
+            f"{''.join(map(self._translate, self._helpers(job.folder)))}"
             f'{{{{ define "helmfile.answers" }}}}{answers}{{{{ end }}}}'
         )
 
-    def _answers_for(self, job: _Job) -> dict[str, object]:
-        if (job.text, job.folder) not in self._answers:
-            self._answers[job.text, job.folder] = {}
-            for function, path in _PLAIN_QUESTION.findall(job.text):
-                self._answer(job, function, path)
-        return self._answers[job.text, job.folder]
+    def _helpers(self, folder: str) -> list[str]:
+        names = self._workspace.names(folder)
+        return [self._file(join(folder, name)) for name in names if re.fullmatch(r"_.*\.tpl", name)]
+
+    def _known(self, text: str, folder: str) -> _Known:
+        if (text, folder) not in self._texts:
+            known = self._texts[text, folder] = _Known()
+            for code in (text, *self._helpers(folder)):
+                known.add(code)
+            for function, path in _PLAIN_QUESTION.findall(text):
+                self._answer(text, folder, function, path)
+        return self._texts[text, folder]
 
     def _foresee(self, job: _Job, data: dict[str, Any]) -> None:
         """A path that is made of a release's fields would cost one run for each release."""
-        texts = [job.text, *self._answers_for(job).values()]
-        formatting = " ".join(text for text in texts if isinstance(text, str) and "printf" in text)
-        for function, form, names in dict.fromkeys(_FORMATTED_QUESTION.findall(formatting)):
-            with suppress(LookupError, TypeError):
-                parts = tuple(reduce(getitem, name.split(".")[1:], data) for name in names.split())
-                if all(isinstance(part, str) for part in parts):
-                    self._answer(job, function, form % parts)
+        for code in list(self._known(job.text, job.folder).code):
+            functions = sorted(set(_COMPUTED_QUESTION.findall(code)))
+            for function, (form, names) in product(functions, _PATH.findall(code)):
+                with suppress(LookupError, TypeError):
+                    parts = [reduce(getitem, name.split(".")[1:], data) for name in names.split()]
+                    if all(isinstance(part, str) for part in parts) and (parts or "/" in form):
+                        self._answer(job.text, job.folder, function, form % tuple(parts))
 
     def _learn(self, job: _Job, error: str) -> bool:
         """Whether the error was a question, which now has its answer."""
-        question, answers = _QUESTION.search(error), self._answers_for(job)
-        if not question or question[1] in answers or len(answers) > _MAX_QUESTIONS:
+        question, known = _QUESTION.search(error), self._known(job.text, job.folder)
+        if not question or question[1] in known.answers or known.asked > _MAX_QUESTIONS:
             return False
+        known.asked += 1
         with suppress(ValueError):
             function, _, argument = b64decode(question[1]).decode().partition(":")
-            self._answer(job, function, argument)
-        return question[1] in answers
+            self._answer(job.text, job.folder, function, argument)
+        return question[1] in known.answers
 
-    def _answer(self, job: _Job, function: str, argument: str) -> None:
-        workspace, path = self._workspace, join(job.folder, argument)
+    def _answer(self, text: str, folder: str, function: str, argument: str) -> None:
+        workspace, path, known = self._workspace, join(folder, argument), self._known(text, folder)
         answer: object
         if function == "tpl":
             answer = self._translate(argument)
-        elif UNKNOWN_PREFIX in argument or argument.startswith("/"):
+            known.add(argument)
+        elif argument.startswith("/"):
             answer = UNKNOWN
         elif function == "readFile":
-            answer = text = self._file(path)
-            if "{{" in text and "tpl" in job.text:
-                self._answer(job, "tpl", text)
+            answer = content = self._file(path)
+            if "{{" in content and "tpl" in text:
+                self._answer(text, folder, "tpl", content)
         elif function in ("isFile", "isDir"):
             answer = workspace.is_file(path) if function == "isFile" else workspace.is_folder(path)
         else:
             is_folder = {n: workspace.is_folder(join(path, n)) for n in workspace.names(path)}
-            entries = [{"Name": name, "IsDir": folder} for name, folder in is_folder.items()]
-            files = [join(argument, name) for name, folder in is_folder.items() if not folder]
+            entries = [{"Name": name, "IsDir": is_dir} for name, is_dir in is_folder.items()]
+            files = [join(argument, name) for name in is_folder if not is_folder[name]]
             answer = files if function == "readDir" else entries
-        self._answers_for(job)[_encoded(f"{function}:{argument}")] = answer
+        known.answers[_encoded(f"{function}:{argument}")] = answer
 
     def _file(self, path: str) -> str:
         try:

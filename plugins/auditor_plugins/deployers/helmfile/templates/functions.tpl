@@ -76,8 +76,13 @@ in it, so that the value keeps its type. What only the deployment knows is a pla
 {{- define "helmfile.ask" -}}
   {{- $question := join ":" .args | b64enc -}}
   {{- $answers := include "helmfile.answers" . | b64dec | fromJson -}}
-  {{- if not (hasKey $answers $question) }}{{ fail (printf "helmfile-asks:%s:" $question) }}{{ end -}}
-  {{- $_ := set . "result" (get $answers $question) -}}
+  {{- if and (ne (first .args) "tpl") (include "helmfile.unknown" .args) -}}
+    {{- $_ := set . "result" "__UNKNOWN_VALUE__" -}}
+  {{- else if hasKey $answers $question -}}
+    {{- $_ := set . "result" (get $answers $question) -}}
+  {{- else -}}
+    {{- fail (printf "helmfile-asks:%s:" $question) -}}
+  {{- end -}}
 {{- end -}}
 
 {{- define "helmfile.tpl" -}}
