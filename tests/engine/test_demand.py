@@ -98,6 +98,32 @@ def test_one_chart_of_a_collection_is_rendered_alone(audit, runs):
     assert runs["helm"] == 1
 
 
+def test_a_reference_to_infrastructure_does_not_bring_in_the_cluster(audit, runs):
+    spec = {"secretName": "tls", "issuerRef": {"name": "acme", "kind": "ClusterIssuer"}}
+    certificate = resource("cert-manager.io/v1", "Certificate", "web", spec=spec)
+    audit(flux_repository(web=[*WEB, certificate]), "apps/web/all.yaml")
+    assert runs["kustomize"] == 1
+
+
+def definition(group):
+    schema = {"type": "object", "properties": {"spec": {"type": "object", "required": ["size"]}}}
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
+    names = {"kind": "Widget", "plural": "widgets"}
+    spec = {"group": group, "names": names, "scope": "Namespaced", "versions": [version]}
+    kind = "CustomResourceDefinition"
+    return resource("apiextensions.k8s.io/v1", kind, f"widgets.{group}", None, spec=spec)
+
+
+def test_only_the_definition_of_its_own_kind_is_built(audit, runs):
+    widget = resource("toys.example/v1", "Widget", "web", spec={"colour": "red"})
+    ours, theirs = [definition("toys.example")], [definition("tools.test")]
+    run = audit(flux_repository(web=[widget], ours=ours, theirs=theirs), "apps/web/all.yaml")
+    assert ([finding["rule"] for finding in run.findings], runs["kustomize"]) == (
+        ["schema-violation"],
+        2,
+    )
+
+
 DENY_ALL = resource(
     "networking.k8s.io/v1", "NetworkPolicy", "deny", spec={"podSelector": {}, "ingress": []}
 )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -39,8 +39,8 @@ class _Side(Struct):
     loader: Loader
     sparing: Sparing
     assemble: Callable[[], Iterable[Assembled]]
+    passage: Callable[[tuple[str, ...]], Passage]
     clusters: Sequence[Assembled] = ()
-    passages: dict[frozenset[str], Passage] = {}
     texts: dict[tuple[object, ...], Text] = {}
 
     def paths(self, loaded: Loaded) -> set[str]:
@@ -55,11 +55,9 @@ class _Side(Struct):
         given = [spared.given for u in units for spared in u.spared if u.further]
         for unit in (loaded.unit for loaded in units if loaded.further):
             given += (f"name: {unit.variant.rpartition('/')[2]}", unit.revision)
-        files = frozenset(paths)
-        if files not in self.passages:
-            self.passages[files] = Passage(map(self.sparing.reach.text, sorted(files)))
-        if (key := (files, *given)) not in self.texts:
-            self.texts[key] = Text(self.passages[files], Passage(given))
+        if (key := (frozenset(paths), *given)) not in self.texts:
+            files = tuple(map(self.sparing.reach.text, sorted(paths)))
+            self.texts[key] = Text(self.passage(files), self.passage(tuple(given)))
         return self.texts[key]
 
 
@@ -74,6 +72,7 @@ class Demand:
         whole = request.clusters or request.upkeep or request.lists_gaps
         self._needs.everything = bool(registry.installed or whole)
         self._sides: list[_Side] = []
+        self._passage = cache(Passage)
 
     def add(self, project: Project, request: Request, assembler: Assembler) -> Loader:
         if self._needs.asks_for(_settings(project, request)):
@@ -81,7 +80,7 @@ class Demand:
         loader = Loader(project.workspace, self._registry, project.left_out, request.progress)
         loader.sparing = Sparing(project, self._needs)
         assemble = partial(assembler, discover(project, self._registry), project, request, loader)
-        self._sides.append(_Side(project, loader, loader.sparing, assemble))
+        self._sides.append(_Side(project, loader, loader.sparing, assemble, self._passage))
         return loader
 
     @property

@@ -21,11 +21,19 @@ _NAME = re.compile(
 )
 _GENERATORS = re.compile(r"(?m)^(?:configmap|secret)generator:.*(?:\n(?:[ -].*)?$)*")
 _ANY_NAME = re.compile(r"""\bname["']?:[ \t]*["']?([\w.-]*)""")
-_IDENTITY = re.compile(
-    r"""(?:\bkind|\n {0,2}namespace|apiversion|chart|image|repository|url)["']?:[ \t]*([^\s,]+)"""
-    r"""|- (\S+/\S+)"""
+# One pattern for each key, since `re` is quick to find only a fixed start.
+_IDENTITY = [
+    *(
+        re.compile(rf"""{key}["']?:[ \t]*([^\s,]+)""")
+        for key in ("\n {0,2}namespace", "apiversion", "chart", "image", "repository", "url")
+    ),
+    re.compile(r"- (\S+/\S+)"),
+]
+# The first branch passes over the kind of another object, as under `issuerRef`.
+_KIND = re.compile(
+    r"(?:ref|target):\n( +)(?:(?:group|name|namespace|version):.*\n\1)*kind:"
+    r"""|kind(?<![\w-]kind)["']?:[ \t]*["']?(\w+)"""
 )
-_KIND = re.compile(r"""\bkind["']?:[ \t]*["']?(\w+)""")
 _SELECTOR = re.compile(r"(?s)(?:selector|commonlabels|pairs:)(?=(.{0,400}))")
 _UNKNOWN = re.compile(r"\{\{|\$\{")
 _ADDRESS = re.compile(r"\d+(\.\d+){3}")
@@ -48,9 +56,15 @@ class Passage:
 
     @cached_property
     def names(self) -> set[str]:
-        """Those that its objects are likely to get or to be called after, and fixed addresses."""
+        """Those that its objects are likely to get or to be called after, and fixed addresses.
+
+        A CustomResourceDefinition is also called after its API group.
+        """
         generated = _ANY_NAME.findall("\n".join(_GENERATORS.findall(self.text)))
-        return {name.strip("-.") for name in (*_NAME.findall(self.text), *generated)} - {""}
+        names = {name.strip("-.") for name in (*_NAME.findall(self.text), *generated)}
+        if "customresourcedefinition" in self.text:
+            names |= {name.partition(".")[2] for name in names}
+        return names - {""}
 
     @cached_property
     def selected(self) -> set[str]:
@@ -59,11 +73,12 @@ class Passage:
 
     @cached_property
     def identities(self) -> set[str]:
-        named = set(_WORD.findall(" ".join(map(" ".join, _IDENTITY.findall(self.text)))))
-        runs = {run for word in named for run in _runs(word)}
+        values = " ".join(value for key in _IDENTITY for value in key.findall(self.text))
+        kinds = {kind for _, kind in _KIND.findall(self.text) if kind}
+        runs = {run for word in set(_WORD.findall(values)) for run in _runs(word)}
         # `web-traefik` is more likely an application's route than a part of the controller.
         runs.update(run for name in self.names for run in _runs(name) if name.startswith(run))
-        return runs | {f"kind:{kind}" for kind in _KIND.findall(self.text)}
+        return runs | kinds | {f"kind:{kind}" for kind in kinds}
 
 
 class Text:
@@ -122,7 +137,8 @@ class Interests:
         self._said = {word for item in objects for word in words_at(item.root)}
         self._look_through(loaded, {item.name for item in objects if item.kind == "Service"})
         self._said.update(w for item in askers for f in _sources(item) for w in words_at(f))
-        self._namespaces = namespaces = {item.namespace for item in objects}
+        # A deployer gives its default namespace to a Namespace too.
+        self._namespaces = namespaces = {o.namespace for o in objects if o.kind != "Namespace"}
         self._referred = self._said | {r for word in self._said - namespaces for r in _runs(word)}
 
     def _look_through(self, loaded: Sequence[Resource], services: set[str]) -> None:
@@ -157,7 +173,7 @@ class Interests:
         found = naming | {other for other in others if referred & other.names}
         # An object need not say which namespace its deployer puts it in.
         found |= {other for other in others if other.may_define(self._namespaces)}
-        words = self._said.union(self._text.words, *(other.words for other in found))
+        words = self._said.union(self._text.words, *(other.words for other in naming))
         for bearing in bearings():
             # What a controller names is most likely its Service or its settings.
             parts = (self._text, *naming) if bearing.controls else (self._text,)
