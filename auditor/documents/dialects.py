@@ -1,8 +1,10 @@
-"""How kubectl, kustomize and Ansible each read an unquoted YAML scalar."""
+"""How other programs read text: an unquoted YAML scalar, and a regular expression."""
 
 import math
 import re
 from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
 
 from msgspec import Struct
 
@@ -95,3 +97,24 @@ def key_text(key: object) -> str:
     if isinstance(key, bool):
         return "true" if key else "false"
     return "null" if key is None else str(key)
+
+
+@lru_cache(4096)
+def go_pattern(text: str) -> Any:
+    """Compiled as Go does it, so that no match takes long. `None` if Go refuses it."""
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(text, options)
+    except (re2.error, UnicodeError):
+        return None
+
+
+def go_matches(pattern: str, text: str, *, anywhere: bool = False) -> bool | None:
+    """`None` if Go refuses the pattern."""
+    if (compiled := go_pattern(pattern)) is None:
+        return None
+    match = compiled.search if anywhere else compiled.fullmatch
+    return match(text.encode(errors="replace").decode()) is not None

@@ -86,6 +86,10 @@ class Workspace:
         """The workspace path of a path that is given from the top of the repository."""
         return self.relative(self.boundary / path.lstrip("/"))
 
+    def in_repository(self, path: str) -> str:
+        """How a message names a path. One above the root starts at the top of the repository."""
+        return path if is_within(path, ".") else relative_path(self.root / path, self.boundary)
+
     def relative(self, path: Path | str) -> str:
         """The workspace path of an absolute path."""
         text = os.path.normpath(path)

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from auditor.documents.source import Location, SourceFile
 from auditor.documents.workspace import is_within
-from auditor.engine.fixes.states import State, with_one_edited
-from auditor.engine.grouping.assembly import Assembled
-from auditor.engine.loading.loader import Loaded
+from auditor.engine.fixes.states import ReusingLoader, State
+from auditor.engine.grouping.assembly import Assembled, assemble
+from auditor.engine.loading.following import follow
+from auditor.engine.loading.loader import Loaded, identity
 from auditor.engine.results.ledger import covered
 from auditor.findings.report import Result
 from auditor.lsp.edits import moved
@@ -33,9 +34,25 @@ def holds(loaded: Loaded, path: str) -> bool:
 
 
 def first_reader_edited(last: Snapshot, buffers: Buffers, file: Path) -> State | None:
-    """Its one cluster is that of the first unit to read the file."""
-    reading = readers(last.clusters, last.path_of(file))
-    return with_one_edited(last.state, *reading[0], buffers) if last.state and reading else None
+    """Only the cluster of the first unit to read the file. That unit alone sees the buffers."""
+    reading, state = readers(last.clusters, last.path_of(file)), last.state
+    if not (state and reading):
+        return None
+    assembled, name = reading[0][0], identity(reading[0][1].unit)
+    project = replace(state.project, workspace=state.project.workspace.with_buffers(buffers))
+    loader = ReusingLoader(project, state.loader, lambda loaded: identity(loaded.unit) == name)
+    group, options = assembled.group, assembled.options
+    units = [
+        loader.load([each.unit], options, further=each.further)[0]
+        if identity(each.unit) == name
+        else each
+        for each in group.units or assembled.units
+    ]
+    # A destination of its own has no entry points to follow.
+    followed = follow(loader, units, options) if group.units else units
+    clusters = assemble(group, followed, loader, options, set())
+    same = [each for each in clusters if each.cluster.name == assembled.cluster.name]
+    return State(replace(state.request, buffers=buffers), project, loader, same)
 
 
 def previewed(last: Snapshot, now: State, found: Sequence[Result], file: Path) -> Snapshot:

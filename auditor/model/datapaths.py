@@ -19,6 +19,8 @@ class Datapath(Struct, frozen=True, eq=False):
     shares_bridge: bool = False  # the others route each pod, and need no bridge netfilter
     passes_forward: bool | None = None  # not so if it can forward in eBPF or Open vSwitch
     appends_accepts: bool = False  # to iptables' FORWARD chain
+    opens_tunnel_port: bool = True  # in INPUT, before the rules that are loaded at boot
+    goes_first: bool = False  # its CNI file is named so as to go before whatever it replaces
     uses_pod_cidrs: bool = False  # pods have addresses of their Node's podCIDR
     proxy_mode: str = ""  # the mode of kube-proxy that its own Service proxy resembles
 

@@ -39,7 +39,8 @@ def missing_path(
     is_unseen = lies_outside(workspace, path) or in_empty_submodule(workspace, path)
     if is_unseen or context.options.is_written(path) or misspelt_path(path, at, workspace):
         return []
-    return [MissingPath(owner, at, path, branch.removeprefix("refs/heads/") in _MAIN_BRANCHES)]
+    is_main = branch.removeprefix("refs/heads/") in _MAIN_BRANCHES
+    return [MissingPath(owner, at, workspace.in_repository(path), is_main)]
 
 
 def misspelt_path(path: str, at: Field | None, workspace: Workspace) -> list[Unreadable]:
@@ -53,6 +54,7 @@ def misspelt_path(path: str, at: Field | None, workspace: Workspace) -> list[Unr
         for name in workspace.names(folder):
             meant = join(folder, name, *steps[index + 1 :])
             if is_typo(step, name) and workspace.exists(meant):
+                path, meant = map(workspace.in_repository, (path, meant))
                 return [Unreadable(f"{path} does not exist", at, f"did you mean {meant}?")]
     return []
 

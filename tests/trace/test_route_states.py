@@ -122,6 +122,8 @@ REDIRECT = [{"filters": [{"type": "RequestRedirect", "requestRedirect": {"scheme
     backend_to_come=([gateway(), route(backend={"name": "${APP}"})], "unknown"),
     host_to_come=([gateway(), route(hostnames=["shop.${DOMAIN}"])], "unknown"),
     expression_that_matches=([gateway(), regex("/item/[0-9]+")], "ok"),
+    expression_with_repeated_group=([gateway(), regex("(/[a-z0-9]+)+")], "ok"),
+    expression_with_lookahead=([gateway(), regex("/(?!api|auth).*")], "ok"),
     expression_that_is_none=([gateway(), regex("/item/(")], "unknown"),
 )
 def test_url(state, given, expected):

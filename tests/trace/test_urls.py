@@ -139,11 +139,15 @@ def test_istio_takes_the_first_rule_by_way_of_its_gateways_pods(build):
     assert str(controller_of(cluster, cluster.routes[0])) == "Deployment edge/proxy"
 
 
-def test_an_expression_that_could_hang_is_not_tried(build):
+@pytest.mark.parametrize("slow", ["(a+)+$", f"{'(a|.)' * 60}c"])
+@pytest.mark.parametrize("lookahead", ["", "(?!x)"])
+def test_no_expression_hangs(build, slow, lookahead):
     regex = {"nginx.ingress.kubernetes.io/use-regex": "true"}
-    cluster = build(site(path("/(a+)+$", kind="ImplementationSpecific"), annotations=regex))
-    hops = spoken(follow_url(cluster, f"http://shop.example.com/{'a' * 80}b"))
-    assert any("if its other conditions hold" in hop.summary for hop in hops)
+    written = path(f"/{lookahead}{slow}", kind="ImplementationSpecific")
+    url = f"http://shop.example.com/{'a' * 80}b"
+    hops = spoken(follow_url(build(site(written, annotations=regex)), url))
+    is_untried = any("if its other conditions hold" in hop.summary for hop in hops)
+    assert is_untried == bool(lookahead)
 
 
 def test_a_url_that_nothing_takes(build):

@@ -8,10 +8,9 @@ from msgspec.structs import replace
 
 from auditor.documents.workspace import Workspace, join, parent, with_parents
 from auditor.engine.fixes.texts import TextEdit, Texts
-from auditor.engine.grouping.assembly import Assembled, assemble
+from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.grouping.clusters import clusters_of
 from auditor.engine.loading.discovery import discover
-from auditor.engine.loading.following import follow
 from auditor.engine.loading.loader import Loaded, Loader, identity
 from auditor.engine.project.request import Project, Request, open_project
 from auditor.model.cluster import grouped
@@ -80,61 +79,46 @@ def whole_states(audited: State, edited: Iterable[str]) -> list[State]:
             return [State(request, whole, loader, list(clusters))]
     every_cluster = replace(request, clusters=(), progress=None)
     requests = [replace(every_cluster, chart=None), *([every_cluster] if request.chart else [])]
-    return [_load(each, audited, lambda _: False) for each in requests]
+    return [_state(each, _reopened(each, audited), audited, lambda _: False) for each in requests]
 
 
 def with_buffers(state: State, buffers: Mapping[Path, bytes], readers: Readers) -> State:
     request = replace(state.request, buffers={**state.request.buffers, **buffers}, progress=None)
     workspace = state.project.workspace
     sources = {item.source for each in state.clusters for item in each.cluster.resources}
-    if request.stdin is not None or not sources.issuperset(map(workspace.relative, buffers)):
-        return _load(request, state, readers.may_change)
-    # Files of objects do not decide which units there are.
-    project = replace(state.project, workspace=workspace.with_buffers(request.buffers))
-    loader = _ReusingLoader(project, state.loader, readers.may_change)
-    clusters = clusters_of(list(project.listing.units), project, request, loader)
-    return State(request, project, loader, list(clusters))
+    if request.stdin is None and sources.issuperset(map(workspace.relative, buffers)):
+        # Files of objects do not decide which units there are.
+        project = replace(state.project, workspace=workspace.with_buffers(request.buffers))
+    else:
+        project = _reopened(request, state)
+    return _state(request, project, state, readers.may_change)
 
 
-def with_one_edited(
-    state: State, assembled: Assembled, edited: Loaded, buffers: Mapping[Path, bytes]
-) -> State:
-    """Only this cluster, in which only this unit, and what it now asks for, sees the buffers."""
-    request, earlier = replace(state.request, buffers=buffers), state.project
-    workspace = earlier.workspace.with_buffers(buffers)
-    project, name = replace(earlier, workspace=workspace), identity(edited.unit)
-    loader = _ReusingLoader(project, state.loader, lambda loaded: identity(loaded.unit) == name)
-    group, options = assembled.group, assembled.options
-    units = [
-        loader.load([each.unit], options, further=each.further)[0]
-        if identity(each.unit) == name
-        else each
-        for each in group.units or assembled.units
-    ]
-    # A destination of its own has no entry points to follow.
-    followed = follow(loader, units, options) if group.units else units
-    clusters = assemble(group, followed, loader, options, set())
-    same = [each for each in clusters if each.cluster.name == assembled.cluster.name]
-    return State(request, project, loader, same)
-
-
-def _load(request: Request, earlier: State, may_change: Callable[[Loaded], bool]) -> State:
+def _reopened(request: Request, earlier: State) -> Project:
+    """The whole repository, searched again for units."""
     registry = earlier.loader.registry
     project = open_project(request, registry)
     # The flags of a chart are for the one in PATH.
     asked = project.asked if request.chart else (".", *project.asked)
     project = replace(project, searched=(".",), asked=asked, left_out=earlier.project.left_out)
+    discover(project, registry)  # It fills in the listing.
+    return project
+
+
+def _state(
+    request: Request, project: Project, earlier: State, may_change: Callable[[Loaded], bool]
+) -> State:
     is_same_chart = request.chart == earlier.request.chart
-    loader = _ReusingLoader(
+    loader = ReusingLoader(
         project,
         earlier.loader,
         lambda loaded: may_change(loaded) or (not is_same_chart and loaded.unit.kind == "chart"),
     )
-    clusters = list(clusters_of(discover(project, registry), project, request, loader))
-    return State(request, project, loader, clusters)
+    clusters = clusters_of(list(project.listing.units), project, request, loader)
+    return State(request, project, loader, list(clusters))
 
 
-class _ReusingLoader(Loader):
+class ReusingLoader(Loader):
     """Takes from an earlier loader the units that cannot have changed."""
 
     def __init__(

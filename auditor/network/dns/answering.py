@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from auditor.documents.dialects import go_pattern
 from auditor.network.dns import plugins
 from auditor.network.dns.corefile import Directive, is_under, zones
 from auditor.network.dns.plugins import Rewrite
@@ -139,7 +140,7 @@ def _fate(server: DnsServer, block: Directive, plugin: Directive, name: str) -> 
 
 def _by_template(template: Directive, name: str) -> Fate | None:
     written = plugins.template_patterns(template)
-    patterns = [plugins.go_pattern(word.text) for word in written]
+    patterns = [go_pattern(word.text) for word in written]
     if patterns and not any(pattern and pattern.search(f"{name}.") for pattern in patterns):
         return None
     if template.all("expr"):

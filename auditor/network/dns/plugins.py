@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
-from typing import Any
 
 from msgspec import Struct
 
+from auditor.documents.dialects import go_pattern
 from auditor.documents.fields import Field
 from auditor.model.addresses import parse_address
 from auditor.network.dns.corefile import Directive, absolute, is_under, word_lines, zone, zones
@@ -86,19 +85,6 @@ def takes_addresses(template: Directive) -> bool:
 
 def template_patterns(template: Directive) -> list[Field]:
     return [word for option in template.all("match") for word in option.arguments]
-
-
-@cache
-def go_pattern(text: str) -> Any:
-    """Compiled as Go does it, so that no pattern takes long. `None` if Go refuses it."""
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        return re2.compile(text, options)
-    except (re2.error, UnicodeError):
-        return None
 
 
 class Rewrite(Struct, frozen=True):

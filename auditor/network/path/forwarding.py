@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from auditor.findings.breaks import Journey, Stage
 from auditor.model import settings
 from auditor.model.cluster import Cluster
-from auditor.model.proxy import NODE_PORT_ADDRESSES, REPLACES_PROXY
+from auditor.model.proxy import NODE_PORT_ADDRESSES
 from auditor.network.forwarding import Dataplane
+from auditor.network.node_agents import proxy_mode, proxy_removal, proxy_replacement
 from auditor.network.path.hops import Hop, NodeState, State, Through
 
 
@@ -24,12 +25,12 @@ def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop | Through]:
 
 
 def _service_proxy(cluster: Cluster, journey: Journey) -> Iterator[Hop]:
-    mode = cluster.setting(settings.PROXY_MODE)
-    if replacement := next((c for c in cluster.claims(REPLACES_PROXY) if c.value), None):
+    mode = proxy_mode(cluster)
+    if replacement := proxy_replacement(cluster):
         yield Hop(Stage.NODE, State.OK, "the network plugin picks an endpoint", replacement.at)
-    elif mode and mode.value == "none":
+    elif removal := proxy_removal(cluster):
         summary = "kube-proxy is left out, and the input does not show what replaces it"
-        yield Hop(Stage.NODE, State.UNKNOWN, summary, mode.at, fallback=True)
+        yield Hop(Stage.NODE, State.UNKNOWN, summary, removal.at, fallback=True)
     elif mode:
         is_node_port = journey.from_outside and journey.service.type == "NodePort"
         limited = cluster.nodes if is_node_port and cluster.setting(NODE_PORT_ADDRESSES) else ()

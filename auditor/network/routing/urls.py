@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
+from auditor.documents.dialects import go_matches
 from auditor.documents.fields import Field
 from auditor.model.cluster import Cluster, grouped
 from auditor.model.routing import Gateway, Listener
@@ -24,6 +25,7 @@ from auditor.network.routing.hostnames import covers, specificity
 DEFAULT_PORTS = {"http": 80, "https": 443}
 _PROTOCOLS = {"http": ("HTTP", "HTTP2", "GRPC"), "https": ("HTTPS", "TLS")}
 _MAX_REPEATS = 4
+_MAX_CHOICES = 8
 
 
 class Request(Struct, frozen=True):
@@ -155,11 +157,20 @@ def _takes_path(match: Match, path: str) -> bool | None:
         case PathType.PREFIX:
             return path.startswith(match.path)
         case PathType.REGEX:
-            # Python backtracks where the proxies do not.
-            repeats = len(re.findall(r"[*+{]|[^(]\?", match.path))
-            if repeats > _MAX_REPEATS or re.search(r"\)[*+{]", match.path):
-                return None
-            try:
-                return re.fullmatch(match.path, path) is not None
-            except (re.error, OverflowError):
-                return None
+            fits = go_matches(match.path, path)
+            return _with_backtracking(match.path, path) if fits is None else fits
+
+
+def _with_backtracking(pattern: str, path: str) -> bool | None:
+    """nginx also has lookarounds, which Go lacks."""
+    repeats = len(re.findall(r"[*+{]|[^(]\?", pattern))
+    if (
+        repeats > _MAX_REPEATS
+        or pattern.count("|") > _MAX_CHOICES
+        or re.search(r"\)[*+{]", pattern)
+    ):
+        return None
+    try:
+        return re.fullmatch(pattern, path) is not None
+    except (re.error, OverflowError):
+        return None

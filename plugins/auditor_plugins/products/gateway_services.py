@@ -54,10 +54,12 @@ def _parameters(gateway: Resource, of_class: Resource | None) -> list[Field]:
 
 
 def _cilium(cluster: Cluster, gateway: Resource, of_class: Resource | None) -> Made:
-    releases = cluster.releases("cilium")
-    switches = [found.value("gatewayAPI", "hostNetwork", "enabled") for found in releases]
-    configs = cluster.named("ConfigMap", "cilium-config")
-    switches += [found.root["data"]["gateway-api-hostnetwork-enabled"] for found in configs]
+    key = "gateway-api-hostnetwork-enabled"
+    switches = [found.root["data"][key] for found in cluster.named("ConfigMap", "cilium-config")]
+    switches += (
+        found.value("extraConfig", key) or found.value("gatewayAPI", "hostNetwork", "enabled")
+        for found in cluster.releases("cilium")
+    )
     if _parameters(gateway, of_class) or any(at.text not in ("", "false") for at in switches):
         return None
     addresses = _addresses(gateway)

@@ -11,7 +11,7 @@ while each Service asks for another address of its own.
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Finding, Label, Level, rule, settings
+from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.findings.wording import listing
 from auditor.model.addressing import HostAddress
 from auditor.model.load_balancer import AddressPool, Protocol
@@ -20,13 +20,14 @@ from auditor.network.load_balancer.advertisements import of_pools
 from auditor.network.load_balancer.announcing import obstacles
 from auditor.network.load_balancer.pools import pool_ranges
 from auditor.network.load_balancer.requests import address_requests, load_balancers, possible_pools
+from auditor.network.node_agents import proxy_mode
 
 
 @rule("host-address-in-pool", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding]:
     if not host_addresses(cluster):
         return
-    mode = cluster.setting(settings.PROXY_MODE)
+    mode = proxy_mode(cluster)
     harm_if_meant = Level.WARNING if mode and mode.value == "ipvs" else Level.NOTE
     for entry in pool_ranges(cluster):
         # The API server's address may be a Service's on purpose, unless something else holds it.

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from auditor.api import Assumes, Breaks, Cluster, Finding, Label, Level, rule
 from auditor.model.cni import CniFile, CniFolder, PodNetwork
+from auditor.model.datapaths import datapath_of
 from auditor.network.forwarding import Dataplane
 
 # Canal is flannel's overlay behind Calico's CNI binary.
@@ -26,7 +27,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     networks = cluster.facts(PodNetwork)
     for folder in cluster.facts(CniFolder):
         winner, *others = folder.files
-        loser = _shadowed(winner, others, networks)
+        loser = _shadowed(cluster, winner, others)
         if loser is None:
             continue
         installed = _installer(loser, networks)
@@ -44,9 +45,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         )
 
 
-def _shadowed(
-    winner: CniFile, others: list[CniFile], networks: Sequence[PodNetwork]
-) -> CniFile | None:
+def _shadowed(cluster: Cluster, winner: CniFile, others: list[CniFile]) -> CniFile | None:
     """The later file that the cluster seems meant to use."""
     if winner.fault or not winner.plugin or winner.plugin in _DELEGATING:
         return None
@@ -54,8 +53,8 @@ def _shadowed(
     own = (file for file in others if not file.shipped_with and file.plugin not in _NO_NETWORK)
     if winner.shipped_with and (bridge := next(own, None)) and bridge.plugin in _STOCK:
         return bridge
-    # Cilium's file is named so as to go before whatever it replaces.
-    if _installer(winner, networks) or (not networks and winner.plugin == "cilium"):
+    networks, is_meant = cluster.facts(PodNetwork), datapath_of(cluster, winner.plugin).goes_first
+    if _installer(winner, networks) or (is_meant and not networks):
         return None
     losers = (file for file in others if file.plugin not in (winner.plugin, *_NO_NETWORK))
     if networks:

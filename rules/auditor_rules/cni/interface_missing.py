@@ -10,10 +10,10 @@ Name an interface that each node has, or choose it by address range where the co
 from collections.abc import Iterator
 
 from auditor.api import Assumes, Cluster, Finding, Label, Level, rule
+from auditor.documents.dialects import go_pattern
 from auditor.findings.wording import listing
 from auditor.model.cluster import grouped
 from auditor.model.nodes import Link, LinkChoice
-from auditor.network.dns.plugins import go_pattern
 
 
 @rule("interface-missing", level=Level.WARNING)

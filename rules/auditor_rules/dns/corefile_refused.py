@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from auditor.api import AtVersion, Cluster, Field, Finding, Label, Level, rule
+from auditor.documents.dialects import go_pattern
 from auditor.model.addresses import parse_address
 from auditor.model.near_miss import is_typo
 from auditor.network.dns import plugins, versions
@@ -123,7 +124,7 @@ def _of_rewrite(server: DnsServer, plugin: Directive) -> Iterator[Finding]:
     if kind not in _REWRITE_TYPES or (kind == "name" and not rewrite):
         remedy = "write `rewrite name [exact|prefix|suffix|substring|regex] FROM TO`"
         yield _refused(server, words[0], "a `rewrite` is malformed", remedy)
-    elif rewrite and rewrite.how == "regex" and not plugins.go_pattern(rewrite.source.text):
+    elif rewrite and rewrite.how == "regex" and not go_pattern(rewrite.source.text):
         cause = "the pattern of a `rewrite` is no regular expression"
         yield _refused(server, rewrite.source, cause, "use Go's syntax; a wildcard is `(.*)`")
     elif rewrite and "auto" in rewrite.answer and not versions.ANSWER_AUTO.holds_in(server.version):

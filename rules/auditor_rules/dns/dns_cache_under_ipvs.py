@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from auditor.api import Cluster, Finding, Label, Level, rule
 from auditor.model.addresses import parse_address
-from auditor.model.settings import DNS_CACHE_ADDRESSES, PROXY_MODE
+from auditor.model.settings import DNS_CACHE_ADDRESSES
 from auditor.network.dns.cluster_dns import (
     bound_addresses,
     dns_caches,
@@ -19,11 +19,12 @@ from auditor.network.dns.cluster_dns import (
     service_addresses,
 )
 from auditor.network.dns.pod_resolver import every_lookup
+from auditor.network.node_agents import proxy_mode
 
 
 @rule("dns-cache-under-ipvs", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding]:
-    mode = cluster.setting(PROXY_MODE)
+    mode = proxy_mode(cluster)
     if mode is None or mode.value != "ipvs":
         return
     services = service_addresses(cluster)

@@ -29,6 +29,7 @@ from auditor.model.cni import APPENDS_ACCEPTS
 from auditor.model.lookup.gaps import nothing_of_kind
 from auditor.model.settings import Accepts
 from auditor.network.forwarding import Dataplane
+from auditor.network.node_agents import proxy_mode
 from auditor.network.node_dump.forwarding import shows_forwarding
 
 
@@ -49,7 +50,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
             yield _accepted_too_late(policy, whole)
     elif partial := _first(claims, Accepts.POD_INTERFACES):
         # From the uplink into the tunnel, only kube-proxy's own iptables rules accept a packet.
-        mode = cluster.setting(settings.PROXY_MODE)
+        mode = proxy_mode(cluster)
         if mode and mode.value == "nftables":
             yield _node_ports_dropped(cluster, policy, partial, mode)
     elif nothing := _first(claims, Accepts.NOTHING):
@@ -61,7 +62,8 @@ def _first(claims: list[Claim[Accepts]], accepts: Accepts) -> Claim[Accepts] | N
 
 
 def _drop_policy(cluster: Cluster) -> Claim[bool] | None:
-    firewalls = cluster.claims(settings.FIREWALL_DROPS_FORWARD)
+    options = cluster.claims(settings.FORWARD_POLICY_OPTION)
+    firewalls = [*options, *cluster.claims(settings.FIREWALL_DROPS_FORWARD)]
     # Docker leaves the policy alone if forwarding is on when it starts.
     switches = cluster.claims(settings.IP_FORWARD)
     on_at_boot = any(claim.value and claim.strength is not Strength.OBSERVED for claim in switches)
@@ -127,8 +129,8 @@ def _is_dockers(policy: Claim[bool]) -> bool:
 
 
 def _sets(policy: Claim[bool]) -> str:
-    if policy.by == "ufw":
-        return f"ufw's DEFAULT_FORWARD_POLICY is {policy.at.text}"
+    if policy.setting is settings.FORWARD_POLICY_OPTION:
+        return f"{policy.by}'s {policy.setting.name} is {policy.at.text}"
     return f"{policy.by} sets the FORWARD policy to DROP"
 
 
@@ -136,8 +138,8 @@ def _remedy(cluster: Cluster, policy: Claim[bool]) -> str:
     ranges = cluster.setting(settings.POD_RANGES)
     pods = ranges.value[0] if ranges and ranges.value else "POD_RANGE"
     rules = " and ".join(f"`iptables -A FORWARD -{side} {pods} -j ACCEPT`" for side in "sd")
-    if policy.by == "ufw":
-        rules += ', or set `DEFAULT_FORWARD_POLICY="ACCEPT"`'
+    if policy.setting is settings.FORWARD_POLICY_OPTION:
+        rules += f', or set `{policy.setting.name}="ACCEPT"`'
     return f"let the network plugin add its rules, or add {rules}"
 
 

@@ -26,6 +26,7 @@ from auditor.findings.wording import listing
 from auditor.model.addresses import parse_address
 from auditor.model.addressing import TUNNEL_PORT
 from auditor.model.cluster import grouped
+from auditor.model.datapaths import datapath_of
 from auditor.model.filter_rules import PROTOCOLS, address_number
 from auditor.network.forwarding import Dataplane
 from auditor.network.node_dump.branches import Branch, Place, limit_gap
@@ -70,10 +71,9 @@ def _in_saved_rules(cluster: Cluster, port: Claim[int]) -> Iterator[Finding | No
 
 
 def _judged_dumps(cluster: Cluster) -> list[NodeDump]:
-    """Plugins other than flannel put accepts of their own before the rules loaded at boot."""
     plugin = cluster.setting(settings.NETWORK_PLUGIN)
-    is_flannel = plugin is not None and plugin.value == "flannel"
-    return [dump for dump in node_dumps(cluster).values() if is_flannel or not dump.at_boot]
+    may_open = plugin is None or datapath_of(cluster, plugin.value).opens_tunnel_port
+    return [dump for dump in node_dumps(cluster).values() if not (may_open and dump.at_boot)]
 
 
 def _peer(cluster: Cluster, dump: NodeDump) -> int | None:

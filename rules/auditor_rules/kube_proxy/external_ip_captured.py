@@ -9,14 +9,15 @@ Use an address that no machine has, a node port or a hostPort.
 
 from collections.abc import Iterator
 
-from auditor.api import Breaks, Clients, Cluster, Finding, Label, Level, Stage, rule, settings
+from auditor.api import Breaks, Clients, Cluster, Finding, Label, Level, Stage, rule
 from auditor.model.addresses import parse_address
 from auditor.network.addressing.ranges import host_addresses
+from auditor.network.node_agents import proxy_mode
 
 
 @rule("external-ip-captured", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding]:
-    mode = cluster.setting(settings.PROXY_MODE)
+    mode = proxy_mode(cluster)
     # A lone node has no other to lose.
     if mode is None or mode.value != "ipvs" or len(cluster.nodes) == 1:
         return

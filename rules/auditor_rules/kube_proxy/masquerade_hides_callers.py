@@ -24,11 +24,11 @@ from auditor.api import (
 )
 from auditor.findings.wording import listing
 from auditor.model.policies import Policy
-from auditor.model.proxy import MASQUERADE_ALL, REPLACES_PROXY
-from auditor.model.settings import PROXY_MODE
+from auditor.model.proxy import MASQUERADE_ALL
 from auditor.network.network_policy.enforcement import unenforcing_plugin
 from auditor.network.network_policy.evaluation import Allowed, Denied, behind, may_reach
 from auditor.network.network_policy.matching import Someone
+from auditor.network.node_agents import proxy_removal, proxy_replacement
 
 _RULES_SHOWN = 3
 
@@ -70,6 +70,4 @@ def _open_only_to_pods(cluster: Cluster) -> dict[ServicePort, tuple[Service, All
 
 
 def _uses_kube_proxy(cluster: Cluster) -> bool:
-    mode = cluster.setting(PROXY_MODE)
-    is_replaced = any(claim.value for claim in cluster.claims(REPLACES_PROXY))
-    return not is_replaced and not (mode and mode.value == "none")
+    return not (proxy_replacement(cluster) or proxy_removal(cluster))

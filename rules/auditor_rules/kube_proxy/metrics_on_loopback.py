@@ -10,22 +10,12 @@ it.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Assumes,
-    Breaks,
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    Stage,
-    Strength,
-    rule,
-    settings,
-)
+from auditor.api import Assumes, Breaks, Cluster, Finding, Label, Level, Stage, Strength, rule
 from auditor.model.addresses import parse_address
 from auditor.model.cluster import grouped
 from auditor.model.proxy import MetricsAddress, Scrape
 from auditor.network.addressing.flags import METRICS_PORTS
+from auditor.network.node_agents import proxy_removal
 
 # The labels by which kubeadm, and most installers after it, mark these pods.
 _LABEL_KEYS = ("k8s-app", "component")
@@ -38,7 +28,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         for component, own in grouped(cluster.facts(MetricsAddress), lambda a: a.component).items()
         if (address := _only_on_loopback(own))
     }
-    if any(claim.value == "none" for claim in cluster.claims(settings.PROXY_MODE)):
+    if proxy_removal(cluster):
         hidden.pop("kube-proxy", None)
     if not hidden:
         return

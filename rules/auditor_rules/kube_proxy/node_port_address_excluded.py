@@ -8,28 +8,17 @@ Add the nodes' network, or remove the setting.
 
 from collections.abc import Iterator
 
-from auditor.api import (
-    Assumes,
-    Breaks,
-    Clients,
-    Cluster,
-    Finding,
-    Label,
-    Level,
-    Node,
-    Stage,
-    rule,
-    settings,
-)
+from auditor.api import Assumes, Breaks, Clients, Cluster, Finding, Label, Level, Node, Stage, rule
 from auditor.findings.wording import listing
 from auditor.model.addresses import Network, parse_address, parse_network
 from auditor.model.proxy import NODE_PORT_ADDRESSES
+from auditor.network.node_agents import proxy_removal
 
 
 @rule("node-port-address-excluded", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding]:
-    limit, mode = cluster.setting(NODE_PORT_ADDRESSES), cluster.setting(settings.PROXY_MODE)
-    if limit is None or (mode and mode.value == "none"):
+    limit = cluster.setting(NODE_PORT_ADDRESSES)
+    if limit is None or proxy_removal(cluster):
         return
     ranges = list(filter(None, map(parse_network, limit.value)))
     if not ranges or len(ranges) < len(limit.value):

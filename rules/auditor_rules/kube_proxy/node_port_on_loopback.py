@@ -27,6 +27,7 @@ from auditor.api import (
 )
 from auditor.model.addresses import Network, parse_network
 from auditor.model.proxy import LOCALHOST_NODE_PORTS, NODE_PORT_ADDRESSES, RequestedMode
+from auditor.network.node_agents import proxy_mode
 
 _ON_LOOPBACK = r"(?<![\w.-])(?:localhost|127\.0\.0\.1):(\d{1,5})\b"
 _NO_OTHER_SERVER = Assumes(
@@ -75,8 +76,8 @@ def _read_on_node(cluster: Cluster, workload: Workload) -> list[Field]:
 
 
 def _loopback_off(cluster: Cluster) -> Claim[Any] | None:
-    mode, limit = cluster.setting(settings.PROXY_MODE), cluster.setting(NODE_PORT_ADDRESSES)
-    if mode is None or mode.value == "none":
+    mode, limit = proxy_mode(cluster), cluster.setting(NODE_PORT_ADDRESSES)
+    if mode is None:
         return None
     if mode.value == "nftables":
         has_relay = any(request.localhost_gate for request in cluster.facts(RequestedMode))

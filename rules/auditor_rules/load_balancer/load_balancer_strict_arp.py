@@ -21,16 +21,17 @@ from auditor.api import (
     Strength,
     rule,
 )
-from auditor.model.settings import PROXY_MODE, STRICT_ARP
+from auditor.model.settings import STRICT_ARP
 from auditor.network.load_balancer.advertisements import of_request
 from auditor.network.load_balancer.balancers import balancer_named
 from auditor.network.load_balancer.requests import AddressRequest, address_requests
 from auditor.network.load_balancer.wording import no_announcement
+from auditor.network.node_agents import proxy_mode
 
 
 @rule("load-balancer-strict-arp", level=Level.ERROR)
 def check(cluster: Cluster) -> Iterator[Finding]:
-    strict, mode = cluster.setting(STRICT_ARP), cluster.setting(PROXY_MODE)
+    strict, mode = cluster.setting(STRICT_ARP), proxy_mode(cluster)
     if strict is None or strict.value:
         return
     for responder in _responders(cluster):

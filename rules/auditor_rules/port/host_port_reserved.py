@@ -14,6 +14,7 @@ from auditor.model.addressing import TUNNEL_PORT
 from auditor.model.datapaths import datapath_of
 from auditor.model.nodes import HostPods
 from auditor.network.addressing.reading import number_in
+from auditor.network.node_agents import proxy_mode
 from auditor.network.placement import host_ports
 
 _KUBELET, _PROXY_HEALTH = 10250, 10256
@@ -46,9 +47,8 @@ def _is_plugin(shown: Field | None, port: Field) -> bool:
 
 def _holders(cluster: Cluster) -> _Holders:
     held: _Holders = {(_KUBELET, "TCP"): ("the kubelet", None)}
-    modes = cluster.claims(settings.PROXY_MODE)
-    if modes and all(mode.value != "none" for mode in modes):
-        held[_PROXY_HEALTH, "TCP"] = "kube-proxy", modes[0].at
+    if mode := proxy_mode(cluster):
+        held[_PROXY_HEALTH, "TCP"] = "kube-proxy", mode.at
     if plugin := cluster.setting(settings.NETWORK_PLUGIN):
         for port in datapath_of(cluster, plugin.value).held_ports:
             held[port, "TCP"] = plugin.value, plugin.at

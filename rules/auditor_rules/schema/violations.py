@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from auditor.api import Field
+from auditor.documents.dialects import go_matches
 from auditor.documents.fields import descend, is_unresolved
 from auditor.model.schemas import Schema
 from auditor_rules.schema.quick_check import ANYTHING
@@ -54,16 +55,10 @@ def _validator() -> Any:
 
 def _pattern(_: Any, pattern: str, value: Any, __: Schema) -> Iterator["ValidationError"]:
     """The API server uses RE2. Python's `re` refuses some of its patterns, and can backtrack."""
-    import re2
     from jsonschema import ValidationError
 
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        if isinstance(value, str) and not re2.search(pattern, value, options):
-            yield ValidationError("pattern")
-    except (re2.error, UnicodeError):
-        return
+    if isinstance(value, str) and go_matches(pattern, value, anywhere=True) is False:
+        yield ValidationError("pattern")
 
 
 def _as_received(value: Any, schema: Any) -> Any:

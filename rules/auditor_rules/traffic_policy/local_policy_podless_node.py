@@ -44,15 +44,14 @@ from auditor.api import (
 from auditor.findings.breaks import Journey
 from auditor.findings.wording import listing
 from auditor.model.cluster import grouped
-from auditor.model.proxy import REPLACES_PROXY
 from auditor.model.resources import may_share_namespace
 from auditor.model.services import ServiceOutline
-from auditor.model.settings import PROXY_MODE
 from auditor.model.versions.kubernetes import IPVS_LOCAL_BINDS_PODS
 from auditor.network.coverage import Uncovered, is_running_pod, local_coverage
 from auditor.network.dns.names import lookups
 from auditor.network.load_balancer.balancers import serving_balancers
 from auditor.network.load_balancer.requests import request_of
+from auditor.network.node_agents import proxy_mode, proxy_replacement
 from auditor.network.placement import kept_apart
 from auditor.network.selectors import selected_workloads
 
@@ -225,8 +224,8 @@ def _external_exposure(
 
 def _called_from_inside(cluster: Cluster, service: Service) -> _Exposure | None:
     """IPVS binds the balancer's address on every node, so a call from there never leaves it."""
-    mode = cluster.setting(PROXY_MODE)
-    if not (mode and mode.value == "ipvs") or any(c.value for c in cluster.claims(REPLACES_PROXY)):
+    mode = proxy_mode(cluster)
+    if not (mode and mode.value == "ipvs") or proxy_replacement(cluster):
         return None
     request = request_of(cluster, service)
     addresses = {service.spec["loadBalancerIP"].text, *map(str, request.asked if request else ())}

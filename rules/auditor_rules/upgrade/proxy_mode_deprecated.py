@@ -11,12 +11,13 @@ from collections.abc import Iterator
 from auditor.api import Cluster, Finding, Label, Level, change_rule, settings
 from auditor.model.versions.kubernetes import IPVS_MODE_DEPRECATED
 from auditor.network.change.versions import version_step
+from auditor.network.node_agents import proxy_mode
 
 
 @change_rule("proxy-mode-deprecated", level=Level.NOTE)
 def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
     step = version_step(old, new, settings.KUBERNETES_VERSION)
-    mode = new.setting(settings.PROXY_MODE)
+    mode = proxy_mode(new)
     if step and step.brings(IPVS_MODE_DEPRECATED) and mode and mode.value == "ipvs":
         yield Finding(
             f"kube-proxy's mode `ipvs` is deprecated from Kubernetes {IPVS_MODE_DEPRECATED.first}",

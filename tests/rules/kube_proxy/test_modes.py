@@ -1,6 +1,6 @@
 import pytest
 
-from tests.builders import service, text, workload
+from tests.builders import node, service, text, workload
 from tests.rules.addressing.builders import (
     FLANNELD,
     NO_PROXY,
@@ -64,6 +64,19 @@ def test_without_kube_proxy(judge, inputs, expected):
 def test_a_node_address_as_external_ip(judge, mode, address, captured):
     run = judge(inventory({"kube_proxy_mode": mode}), service(externalIPs=[address]))
     assert run.verdicts == ["error external-ip-captured"] * captured
+
+
+@cases(
+    configured_first=([kube_proxy(mode="ipvs"), NO_PROXY],),
+    configured_last=([NO_PROXY, kube_proxy(mode="ipvs")],),
+    running_all_the_same=(
+        [NO_PROXY, kube_proxy(mode="ipvs"), daemon("kube-proxy")],
+        "error external-ip-captured",
+    ),
+)
+def test_the_mode_of_a_kube_proxy_that_is_left_out_does_not_count(judge, given, expected):
+    nodes = [node(f"n{n}", address=f"192.168.4.2{n}") for n in (1, 2)]
+    assert judge(*given, *nodes, service(externalIPs=["192.168.4.21"])).verdicts == expected
 
 
 def test_trace_does_not_know_what_replaces_kube_proxy(write, cli):

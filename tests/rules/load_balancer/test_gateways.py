@@ -40,9 +40,14 @@ ON_HOSTS = release(
     "1.17.0",
 )
 
+EXTRA = {"gateway-api-hostnetwork-enabled": "true", "enable-l2-announcements": "true"}
+
 
 @cases(
     cilium=([*CILIUM, *pair("cilium")], CONFLICT),
+    cilium_set_up_by_extra_config=(
+        [*CILIUM, release("cilium", {"extraConfig": EXTRA}, "1.17.0"), *pair("cilium")],
+    ),
     cilium_apart=([*CILIUM, *pair("cilium", address="192.0.2.6")],),
     cilium_on_the_hosts=([*CILIUM, ON_HOSTS, *pair("cilium")],),
     istio=([*METALLB, *pair("istio")], CONFLICT),

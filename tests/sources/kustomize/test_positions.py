@@ -1,4 +1,5 @@
-from auditor.api import Precision, parse_embedded
+from auditor.api import Field, Precision, parse_embedded
+from auditor_plugins.sources.kustomize.blame.steps import Identity, is_targeted
 from tests.sources.kustomize.samples import (
     BASE,
     COMPONENT,
@@ -43,6 +44,14 @@ def test_last_patch_wins_and_a_component_comes_before_its_host(build):
     service = build(files).one("Service")
     assert line_of(port(service, 9090)["targetPort"]) == "prod/p.yaml:7"
     assert line_of(service["spec"]["type"]) == "c/p.yaml:8"
+
+
+def test_a_target_is_matched_as_go_does_it():
+    """Python would backtrack for ever on the first, and misread the second."""
+    identity = Identity("v1", "Service", ("a" * 60 + "-b",), ("",), {}, {})
+    for pattern, fits in (("(a+)+c", False), ("[[:alpha:]]+-b", True)):
+        target = Field.for_file("kustomization.yaml").with_value({"name": pattern})
+        assert is_targeted(target, identity) is fits
 
 
 def test_patch_for_another_object_is_not_blamed(build):

@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, InputError, Source, Strength, hookimpl, parse_embedded
+from auditor.api import Balancer, Cluster, InputError, Source, Strength, hookimpl, parse_embedded
 from auditor.model.cni import ADDRESS_DETECTION, POD_MTU
 from auditor.model.releases import Release
 from auditor.network.addressing.reading import number_in
 from auditor.network.node_agents import node_agents
-from auditor_plugins.products.cni import calico, cilium, files, flannel, policy_engines
+from auditor_plugins.products.cni import (
+    calico,
+    cilium,
+    cilium_balancer,
+    files,
+    flannel,
+    policy_engines,
+)
 from auditor_plugins.products.cni.bgp import announcements
 from auditor_plugins.products.cni.chains import chain_claims, shared_subnets
 from auditor_plugins.products.cni.datapaths import DATAPATHS
@@ -19,6 +26,11 @@ _CHAIN_KEYS = ("cni-conf.json", "cni_network_config")
 @hookimpl
 def cluster_auditor_sources() -> Iterator[Source]:
     yield Source("CNI configuration", files.discover, order=60)
+
+
+@hookimpl
+def cluster_auditor_balancers() -> list[Balancer]:
+    return [cilium_balancer.BALANCER]
 
 
 @hookimpl
@@ -40,6 +52,7 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
     yield from _stored_chains(cluster)
     yield from announcements(cluster)
     yield from shared_tunnel_ends(cluster)
+    yield from cilium_balancer.facts(cluster)
 
 
 def _stored_chains(cluster: Cluster) -> Iterator[object]:

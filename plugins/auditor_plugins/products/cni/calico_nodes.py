@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, Strength
+from auditor.documents.dialects import go_pattern
 from auditor.model import cni
 from auditor.model.addresses import parse_network
 from auditor.model.invocation import Invocation
 from auditor.model.nodes import LinkChoice
 from auditor.network.addressing.reading import number_in
-from auditor.network.dns.plugins import go_pattern
 from auditor_plugins.products.cni.calico_pools import is_the_cni
 from auditor_plugins.products.cni.folders import STOCK_FOLDERS
 

@@ -8,6 +8,7 @@ from auditor.model.datapaths import Datapath
 _NOT_MULTICAST = "! -d 224.0.0.0/4"
 _FLANNEL = Datapath(
     "flannel",
+    opens_tunnel_port=False,
     shares_bridge=True,
     passes_forward=True,
     appends_accepts=True,
@@ -30,6 +31,7 @@ DATAPATHS = (
     Datapath("Calico in eBPF mode", passes_forward=False, comment="BPF"),
     Datapath(
         "cilium",
+        goes_first=True,
         passes_forward=False,
         chains=("CILIUM_FORWARD",),
         pod_interface="lxc0",
@@ -52,6 +54,7 @@ DATAPATHS = (
     replace(
         _FLANNEL,
         name="canal",
+        opens_tunnel_port=True,
         parts=("calico", "flannel"),
         shares_bridge=False,
         pod_interface="cali*",

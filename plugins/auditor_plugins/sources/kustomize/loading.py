@@ -83,7 +83,7 @@ def _missing(files: Files, folder: str, subject: str, origin: Field | None) -> I
     else:
         faults = misspelt_path(folder, origin, files.workspace)
     yield from faults
-    reason = f"the folder {folder} is not in the repository"
+    reason = f"the folder {files.workspace.in_repository(folder)} is not in the repository"
     remedy = "correct the path, or audit a checkout that has it"
     yield Gap(subject, reason, remedy, origin, kinds=None, listed=not faults)
 

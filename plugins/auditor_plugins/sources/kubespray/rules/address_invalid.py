@@ -11,8 +11,9 @@ Write a range as its first address and a prefix length, and an address without a
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Field, Finding, Label, Level, rule, settings
+from auditor.api import Cluster, Field, Finding, Label, Level, rule
 from auditor.model.addresses import parse_address, parse_network
+from auditor.network.node_agents import proxy_mode
 from auditor_plugins.sources.kubespray.review import Definition, Review, reviews
 
 _RANGES = ("kube_service_addresses", "kube_pods_subnet", "calico_pool_cidr")
@@ -56,7 +57,7 @@ def _families(review: Review) -> Iterator[tuple[int | None, str]]:
 
 def _passed_on(cluster: Cluster, review: Review) -> Iterator[tuple[Definition, Field]]:
     """Each range that kubespray hands to a component in use."""
-    inventory, proxy = review.inventory, cluster.setting(settings.PROXY_MODE)
+    inventory, proxy = review.inventory, proxy_mode(cluster)
     of_each_family = ["cilium_native_routing_cidr", "kube_ovn_node_switch_cidr"]
     if inventory["cilium_ipam_mode"].value == "cluster-pool":
         of_each_family.append("cilium_pool_cidr")
@@ -64,7 +65,7 @@ def _passed_on(cluster: Cluster, review: Review) -> Iterator[tuple[Definition, F
     names += ["calico_advertise_service_external_ips", "calico_advertise_service_loadbalancer_ips"]
     if inventory["cilium_ip_masq_agent_enable"].is_on:
         names.append("cilium_non_masquerade_cidrs")
-    if proxy and proxy.value != "none":
+    if proxy:
         names.append("kube_proxy_nodeport_addresses")
     if proxy and proxy.value == "ipvs":
         names.append("kube_proxy_exclude_cidrs")

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.api import Field
+from auditor.documents.dialects import go_matches
 from auditor.documents.fields import FieldPath
 from auditor_plugins.sources.kustomize.kustomization import get
 
@@ -85,11 +86,7 @@ def is_targeted(target: Field, identity: Identity) -> bool:
 
 
 def _matches(pattern: str, values: Iterable[str]) -> bool:
-    try:
-        return not pattern or any(re.fullmatch(pattern, value) for value in values)
-    except re.error:
-        # Go has syntax that Python lacks. The built value still has to agree with the patch.
-        return True
+    return not pattern or any(go_matches(pattern, value) for value in values)
 
 
 def _satisfies(labels: dict[str, str], selector: str) -> bool:

@@ -9,15 +9,12 @@ from auditor.api import (
     Audience,
     Balancer,
     BalancerInstance,
-    Claim,
     Cluster,
     Field,
     Flaw,
     Protocol,
     Resource,
-    Setting,
     Strength,
-    hookimpl,
 )
 from auditor.model.endpoints import EndpointList, Placeholder, endpoint_objects
 from auditor.model.labels import labels_in
@@ -25,6 +22,7 @@ from auditor.model.load_balancer import CILIUM_BGP, CILIUM_L2
 from auditor.model.nodes import BgpSession, LinkChoice
 from auditor.network.load_balancer.matching import selects
 from auditor.network.load_balancer.reading import block_entries, has_all_values
+from auditor_plugins.products.cni.cilium_options import options_in
 
 CILIUM = "Cilium"
 L2_CLASS, BGP_CLASS = "io.cilium/l2-announcer", "io.cilium/bgp-control-plane"
@@ -32,40 +30,31 @@ _GROUP = "cilium.io"
 # Its Ingress and Gateway Services get this endpoint, since the agent ignores a Service with none.
 _PLACEHOLDER = "192.192.192.192"
 _BLIND = "Cilium's L2 announcements pick a node whether or not it has a pod"
-# Each with its key in `cilium-config`, and its section in the chart's values.
-_FEATURES = (
-    (CILIUM_L2, "enable-l2-announcements", "l2announcements"),
-    (CILIUM_BGP, "enable-bgp-control-plane", "bgpControlPlane"),
+_FEATURES = {CILIUM_L2: "enable-l2-announcements", CILIUM_BGP: "enable-bgp-control-plane"}
+
+
+BALANCER = Balancer(
+    CILIUM,
+    Annotations(
+        prefixes=("lbipam.cilium.io/", "io.cilium/lb-ipam-"),
+        addresses=("lbipam.cilium.io/ips", "io.cilium/lb-ipam-ips"),
+        sharing_key=("lbipam.cilium.io/sharing-key", "io.cilium/lb-ipam-sharing-key"),
+        sharing_namespaces=(
+            "lbipam.cilium.io/sharing-cross-namespace",
+            "io.cilium/lb-ipam-sharing-cross-namespace",
+        ),
+        sharing_different_pods=("lbipam.cilium.io/sharing-permit-different-pods",),
+    ),
+    pool_kind="CiliumLoadBalancerIPPool",
+    advertisement_kinds=("CiliumL2AnnouncementPolicy", "CiliumBGPAdvertisement"),
+    how_to_announce="add a CiliumL2AnnouncementPolicy or a CiliumBGPAdvertisement",
+    skips_invalid_addresses=True,
+    grants_field_and_annotation=True,
+    local_sharing_needs_selector=True,
 )
 
 
-@hookimpl
-def cluster_auditor_balancers() -> list[Balancer]:
-    return [
-        Balancer(
-            CILIUM,
-            Annotations(
-                prefixes=("lbipam.cilium.io/", "io.cilium/lb-ipam-"),
-                addresses=("lbipam.cilium.io/ips", "io.cilium/lb-ipam-ips"),
-                sharing_key=("lbipam.cilium.io/sharing-key", "io.cilium/lb-ipam-sharing-key"),
-                sharing_namespaces=(
-                    "lbipam.cilium.io/sharing-cross-namespace",
-                    "io.cilium/lb-ipam-sharing-cross-namespace",
-                ),
-                sharing_different_pods=("lbipam.cilium.io/sharing-permit-different-pods",),
-            ),
-            pool_kind="CiliumLoadBalancerIPPool",
-            advertisement_kinds=("CiliumL2AnnouncementPolicy", "CiliumBGPAdvertisement"),
-            how_to_announce="add a CiliumL2AnnouncementPolicy or a CiliumBGPAdvertisement",
-            skips_invalid_addresses=True,
-            grants_field_and_annotation=True,
-            local_sharing_needs_selector=True,
-        )
-    ]
-
-
-@hookimpl
-def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
+def facts(cluster: Cluster) -> Iterator[object]:
     pools = cluster.of_kind("CiliumLoadBalancerIPPool", _GROUP)
     announcing = list(_advertisements(cluster))
     yield from map(_pool, pools)
@@ -189,32 +178,20 @@ def _installation(
     if not pools and not advertisements:
         return
     # A fragment of the ConfigMap is a patch, and lacks what every installation states.
-    configs = [c for c in cluster.named("ConfigMap", "cilium-config") if c.root["data"]["ipam"]]
-    releases = [release for release in cluster.unrendered("cilium") if release.decides("ConfigMap")]
-    for setting, key, section in _FEATURES:
-        for config in configs:
-            yield from _claim(setting, config.root["data"][key], key, config.at)
-        for release in releases:
-            default = release.chart if has_all_values(cluster, release) else None
-            value = release.value(section, "enabled")
-            yield from _claim(setting, value, f"{section}.enabled", default)
+    installs = [options for options in options_in(cluster) if options.release or options["ipam"]]
+    for setting, key in _FEATURES.items():
+        for options in installs:
+            if value := options[key]:
+                yield setting.claim(value.text.lower() != "false", value, options.name(key))
+            elif not options.release or has_all_values(cluster, options.release):
+                yield setting.claim(False, options.at, options.name(key), Strength.DEFAULT)
 
-    takers = [config.root["data"]["default-lb-service-ipam"] for config in configs]
-    takers += [release.value("defaultLBServiceIPAM") for release in releases]
+    takers = [options["default-lb-service-ipam"] for options in installs]
     opted_out = next((taker for taker in takers if taker.text in ("none", "nodeipam")), None)
-    is_known = bool(configs or releases) and not any(taker.unresolved for taker in takers)
+    is_known = bool(installs) and not any(taker.unresolved for taker in takers)
     # Only a policy without a selector is known to announce every Service.
     blind = [a for a in advertisements if not (a.follows_pods or a.flaw or a.service_selectors)]
     at = (blind or pools or advertisements)[0].at
     for name in (L2_CLASS, BGP_CLASS) if opted_out else ("", L2_CLASS, BGP_CLASS):
         reason = _BLIND if blind and name != BGP_CLASS else ""
         yield BalancerInstance(CILIUM, at, reason, name, is_known, opted_out)
-
-
-def _claim(
-    setting: Setting[bool], value: Field, name: str, default_at: Field | None
-) -> Iterator[Claim[bool]]:
-    if value:
-        yield setting.claim(value.text.lower() != "false", value, name)
-    elif default_at is not None:
-        yield setting.claim(False, default_at, name, Strength.DEFAULT)
