@@ -6,8 +6,9 @@ from auditor.documents.parsing import parse
 from auditor.documents.source import InputError, SourceFile
 
 # Go, Jinja, ERB, Terraform and envsubst. The bound keeps an unclosed one from costing much.
+# Prettier puts a space between the braces.
 _TAG = (
-    r"\{\{.{0,2000}?\}\}+|\{%.{0,2000}?%\}|\{#.{0,2000}?#\}|<%.{0,2000}?%>"
+    r"\{ ?\{.{0,2000}?\} ?\}+|\{%.{0,2000}?%\}|\{#.{0,2000}?#\}|<%.{0,2000}?%>"
     r"|[$%]\{(?:[^{}]|\{[^{}]*\}){0,2000}\}"
 )
 _VARIABLE_LINE = r"^[ \t]*\$[A-Za-z_]\w*[ \t]*$"

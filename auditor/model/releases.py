@@ -1,6 +1,6 @@
 """Helm releases that an object asks for, whether or not their chart can be rendered."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -27,6 +27,7 @@ class Release(Struct, frozen=True, eq=False):
     hides_values: bool = False  # there are more, which the input does not show
     outlined: bool = False  # it is not rendered, but its Services and pods are known in outline
     names: frozenset[str] = frozenset()  # of the objects in that outline
+    made: Sequence[Resource] = ()  # what its chart wrote, if it is rendered
     repository: str = ""  # of a remote chart; never printed, as it may hold a password
     # By dotted path, the variable that an installer fills a value from. `values` win over them.
     variables: Mapping[str, tuple[str, Field]] = {}

@@ -1,6 +1,8 @@
 """Kubernetes objects of any kind."""
 
+from binascii import a2b_base64
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from auditor.documents.fields import Document, Field, is_unresolved
@@ -69,6 +71,13 @@ class Resource:
 
     def annotation(self, name: str) -> Field:
         return self.metadata["annotations"][name]
+
+    def plain_text(self, own: Field) -> str:
+        """That of one of its fields, without the base64 of a Secret's data."""
+        if self.kind == "Secret" and own.path[0] == "data":
+            with suppress(ValueError):
+                return a2b_base64(own.text).decode()
+        return own.text
 
     def in_namespace(self, namespace: str | None) -> "Resource":
         return self._copy(namespace, self.unit, self.batch)

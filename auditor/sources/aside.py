@@ -17,6 +17,8 @@ ASIDE_FOLDERS = frozenset(
 _LAST_WORDS = frozenset({"examples", "samples", "tests", "testdata", "fixtures", "e2e", "archive"})
 # These stand at either end of one, as in `archived_projects`.
 _RETIRED = frozenset({"archived", "deprecated", "obsolete"})
+# What lies there may well be named after its folder, and is still no application.
+ONLY_FOR_TESTS = frozenset({"tests", "testdata", "fixtures", "e2e"})
 # Further down, these are as often an application or an environment.
 ASIDE_AT_TOP = frozenset({"demo", "example", "sample"})
 

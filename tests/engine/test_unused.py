@@ -50,6 +50,8 @@ def synced(*names):
         ),
         ({"web/base/kustomization.yaml": "resources: [x.yaml]"}, "web/base/x.yaml", "error"),
         ({}, "examples/x.yaml", "error"),
+        ({"k8s/x.yaml": app("a"), "tests/y.yaml": app("a-tests")}, "tests/x.yaml", "note"),
+        ({"k8s/x.yaml": app("a"), "docs/y.yaml": app("docs")}, "docs/x.yaml", "error"),
         ({"app.yaml": text(application("web", "examples"))}, "examples/x.yaml", "error"),
     ],
 )

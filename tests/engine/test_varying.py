@@ -121,6 +121,12 @@ def test_a_finding_has_the_fewest_flags_that_reproduce_it(audit, files, flags):
         assert again[key] == found[key]
 
 
+def test_what_the_same_flags_break_in_one_template_is_one_finding(audit):
+    twice = MONITOR.replace("- port: http", "- port: htpp\n        - port: htp")
+    (found,) = audit(web({"templates/monitor.yaml": twice})).findings
+    assert "likewise" in [place["message"] for place in found["related"]]
+
+
 def test_a_value_that_repeats_a_moved_one_is_no_fault(audit):
     assert audit(web(ingress("service.port", "ingress.port"))).summary == []
 

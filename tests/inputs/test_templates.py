@@ -13,6 +13,7 @@ MISINDENTED = "  labels:\n    a: b\n   c: d\n"
     "body",
     [
         "data:\n  a: {{ .Values.a }}\n",
+        "data:\n  a: { { .Values.a } }\n",
         'data:\n  a: "{{ include "a" . }}"\n',
         "{{- if .Values.a }}\ndata: {}\n{{- else }}\n  labels: {}\n{{- end }}\n",
         "  labels:\n{{ toYaml .labels\n  | indent 4 }}\n",

@@ -1,9 +1,7 @@
 """What differs between the objects of a cluster before and after some edits."""
 
 import re
-from base64 import b64decode
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 from itertools import zip_longest
 from typing import TypeVar
 
@@ -86,19 +84,12 @@ def _within(resource: Resource, old: Field, new: Field, renames: Renames) -> Ite
     elif not (old.text and new.text):
         yield Difference(resource, old)
     elif not _differ_in_hash(old.text, new.text):
-        yield Difference(resource, old, _plain(resource, old), _plain(resource, new))
+        yield Difference(resource, old, resource.plain_text(old), resource.plain_text(new))
 
 
 def _differ_in_hash(old: str, new: str) -> bool:
     stems = _CONTENT_HASH.subn("", old), _CONTENT_HASH.subn("", new)
     return stems[0] == stems[1] and stems[0][1] > 0
-
-
-def _plain(resource: Resource, field: Field) -> str:
-    if resource.kind == "Secret" and field.path[0] == "data":
-        with suppress(ValueError):
-            return b64decode(field.text).decode()
-    return field.text
 
 
 def _pairs(

@@ -8,7 +8,7 @@ from auditor.documents.workspace import is_within, parent
 from auditor.engine.grouping.environments import names_environment
 from auditor.engine.loading.loader import Loaded
 from auditor.model.cluster import grouped
-from auditor.sources.aside import ASIDE_AT_TOP, ASIDE_FOLDERS, aside_word
+from auditor.sources.aside import ASIDE_AT_TOP, ASIDE_FOLDERS, ONLY_FOR_TESTS, aside_word
 from auditor.sources.units import Role
 
 _ASIDE_FILE = re.compile(r"(?i)[-_. ](example|sample|bak|old|orig|copy)\.(ya?ml|json)$")
@@ -44,6 +44,8 @@ class Aside:
         name = aside_word(folder[-1]) if folder else ""
         if len(folder) == 1 and folder[0].lower() in self._at_top:
             name = folder[0].lower()
+        if name in ONLY_FOR_TESTS and name == folder[-1]:
+            return True
         return bool(name) and not any(
             own == name and is_within(place, "/".join(folder).lower())
             for place, own in self._applications

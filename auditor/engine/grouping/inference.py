@@ -36,6 +36,7 @@ class Group(Struct, frozen=True):
     alone: bool = False
     neighbours: Sequence[Loaded] = ()
     unused: Unused | None = None
+    is_example: bool = False
 
     def why_unused(self, paths: Iterable[str], *, is_reference: bool = False) -> str:
         """The reason, if something that is written in these files is never deployed."""
@@ -110,10 +111,11 @@ def _joined(units: list[Loaded], found: Survey, outside: list[Loaded]) -> Iterat
 
 
 def _as_example(folder: str, group: Group) -> Group:
+    group = replace(group, alone=True, is_example=True)
     if group.name == DEFAULT_NAME:
-        return replace(group, name=folder, basis="an example on its own", alone=True)
+        return replace(group, name=folder, basis="an example on its own")
     name = group.name if is_within(group.name, folder) else f"{folder}: {group.name}"
-    return replace(group, name=name, alone=True)
+    return replace(group, name=name)
 
 
 def _not_told_apart(

@@ -15,6 +15,7 @@ from auditor.engine.loading.loader import Loaded
 from auditor.engine.results.edits import place_edit
 from auditor.engine.results.field_names import field_name
 from auditor.engine.results.grading import assumption_of, flags_of, may_be_doubted, reported_level
+from auditor.engine.results.on_purpose import shown_on_purpose
 from auditor.engine.results.repeats import distinct, without_repeats
 from auditor.engine.results.suppression import Suppressions
 from auditor.external.cache import digest
@@ -98,8 +99,12 @@ class Results:
             self._suppressed.add(key)
             return
         evidence = [_place(label, needs) for label in found.related]
-        paths = (place.location.path for place in (at, *trail, *evidence))
-        unused = assembled.group.why_unused(paths, is_reference=rule.broken_reference)
+        places = [place.location for place in (at, *trail, *evidence)]
+        unused = assembled.group.why_unused(
+            (place.path for place in places), is_reference=rule.broken_reference
+        )
+        if assembled.group.is_example and not unused:
+            unused = shown_on_purpose(places)
         result = Result(
             rule=rule,
             level=reported_level(rule, forced, found, unused=bool(unused)),

@@ -13,7 +13,7 @@ _MAX_RELATED = 20
 
 def without_repeats(results: Iterable[Result]) -> Iterator[Result]:
     """What stays keeps its fingerprint, and takes in the places of what goes."""
-    for alike in grouped(_once_for_aliases(results), _version_question).values():
+    for alike in grouped(_once_for_aliases(results), _question).values():
         yield _joined(alike[0], alike[1:], "likewise")
 
 
@@ -62,9 +62,11 @@ def _weight(use: Sequence[Result]) -> tuple[Level, bool, int, bool]:
     return level, not use[0].unused, len(use), not _is_aliased(use[0])
 
 
-def _version_question(result: Result) -> Hashable:
-    """Notes on one text in one file that hang on the same guess at a version are one question."""
+def _question(result: Result) -> Hashable:
+    """Findings of one file that hang on the same values, or the same guess at a version."""
     at = result.at.location
+    if result.flags:
+        return result.rule.id, at.path, result.flags, result.level, result.clusters
     if result.level is Level.NOTE and result.guesses_version:
         words = result.at.message, result.help, result.assumption, result.unused
         return result.rule.id, at.path, _key(result), at.text, *words

@@ -174,10 +174,22 @@ def value_mentions(cluster: Cluster) -> list[Mention]:
     for release in sorted(cluster.facts(Release), key=lambda release: release.rendered):
         for mention in _of_release(cluster, release):
             others = shown.setdefault(_address(mention), [])
-            if not any(_repeats(release, other) for other in others):
+            is_new = not any(_repeats(release, other) for other in others)
+            if is_new and _is_written_out(cluster, release, mention.host):
                 found.append(replace(mention, tentative=True))
                 others.append(mention)
     return found
+
+
+def _is_written_out(cluster: Cluster, release: Release, host: str) -> bool:
+    """Values that several charts share hold much that each of them never reads."""
+    return not release.made or host.partition(VARIABLE)[0] in _output(cluster, release)
+
+
+@per_cluster
+def _output(_: Cluster, release: Release) -> str:
+    data = (it.plain_text(value) for it in release.made for _, value in it.root["data"].items())
+    return str([*data, *(it.root.value for it in release.made)]).lower()
 
 
 def _address(mention: Mention) -> tuple[str, int | None]:

@@ -70,7 +70,10 @@ def _finding(
     policy: Policy, entry: PolicyPort, pods: Candidates[Workload], closes: bool
 ) -> Finding:
     name, declared = entry.port.text, pods.gathered(ports_of)
-    similar = declared.where(_is_named_like, name)
+    # Beside `http`, `https` is a spare and no typo.
+    listed = {e.port.text for each in policy.admitting(Direction.INGRESS) for e in each.ports}
+    alike = declared.where(_is_named_like, name)
+    similar = [port for port in alike if port.name == name or port.name not in listed]
     return Finding(
         f"port `{name}` of {policy} admits nothing: "
         f"no {entry.protocol or 'container'} port of {listing(pods)} has that name",

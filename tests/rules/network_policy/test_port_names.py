@@ -11,6 +11,8 @@ PODS, GONE = workload("api"), admit(ports=[{"port": "controller"}])
     declared=([PODS, admit(ports=[{"port": "http"}])],),
     only_name_gone=([PODS, GONE], WARNING),
     beside_a_number=([PODS, admit(ports=[{"port": "controller"}, {"port": 8080}])], NOTE),
+    typo=([PODS, admit(ports=[{"port": "htpp"}, {"port": 9090}])], WARNING),
+    spare_beside_its_like=([PODS, admit(ports=[{"port": "http"}, {"port": "https"}])], NOTE),
     opened_by_another_policy=([PODS, GONE, admit(name="more", ports=[{"port": 8080}])], NOTE),
     nothing_to_close=([workload("api", ports=[]), GONE], NOTE),
     injected_proxy=([PODS, GONE, namespace("shop", **{"istio-injection": "enabled"})], NOTE),

@@ -61,10 +61,11 @@ def load_release(reference: ChartReference, context: LoadContext) -> list[object
     """Raises `UsageError`."""
     facts = list(_Loader(reference, context).facts())
     outlined = any(isinstance(fact, ModelledChart) and not fact.whole for fact in facts)
-    rendered = not outlined and any(isinstance(fact, Resource) for fact in facts)
-    releases = declared(reference, context.workspace, rendered)
-    names = frozenset(fact.name for fact in facts if outlined and isinstance(fact, Resource))
-    return [*facts, *(replace(release, outlined=outlined, names=names) for release in releases)]
+    objects = [fact for fact in facts if isinstance(fact, Resource)]
+    made = () if outlined else objects
+    names = frozenset(each.name for each in objects if outlined)
+    releases = declared(reference, context.workspace, bool(made))
+    return [*facts, *(replace(it, outlined=outlined, names=names, made=made) for it in releases)]
 
 
 class _Loader:
