@@ -76,8 +76,9 @@ def pytest_configure(config):
         patch.setenv(STORE, store.name)
     patch.setattr("auditor.external.processes.run_process", remembering.run_process_once)
     patch.setattr("auditor.engine.registry.installed_plugins", remembering.installed_plugins_once)
+    patch.setattr("auditor.cli.main.Registry", remembering.fresh_registry)
     patch.setattr("auditor.cli.main.build_parser", remembering.build_parser_once)
-    patch.setattr(pytest.TempPathFactory, "mktemp", remembering.counted_folder)
+    patch.setattr(pytest.TempPathFactory, "mktemp", remembering.folder_among_few)
     # The command itself collects no garbage at all.
     gc.set_threshold(50_000)
 

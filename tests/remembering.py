@@ -3,16 +3,18 @@
 import os
 import pickle
 import sys
+from copy import copy
 from functools import cache
 from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
-import pytest
 from msgspec.structs import replace
 
 from auditor.cli.main import build_parser
 from auditor.documents.limits import scale
+from auditor.engine.errors import Failures
+from auditor.engine.registry import Registry
 from auditor.external.cache import digest
 from auditor.external.processes import run_process
 from auditor.packages import installed_plugins
@@ -24,7 +26,7 @@ _RENDERERS = {str(TOOLS / name) for name in ("helm", "kustomize")}
 _OF_ONE_TEST = ("PYTEST_", "XDG_CACHE_HOME")
 _FOLDER = "\0folder\0"
 _PARSERS = {}
-_MKTEMP, _FOLDERS = pytest.TempPathFactory.mktemp, count()
+_FOLDERS = count()
 
 
 def run_process_once(command, folder, online, *settings):
@@ -47,12 +49,31 @@ def run_process_once(command, folder, online, *settings):
     return outcome
 
 
-def counted_folder(factory, name, numbered=True):
-    """pytest finds the next number by listing the folders of all earlier tests."""
-    return _MKTEMP(factory, f"{name}{next(_FOLDERS)}" if numbered else name, numbered=False)
+def folder_among_few(factory, name, numbered=True):
+    """The audit of a file lists each folder above it, which would hold those of all other tests."""
+    number = next(_FOLDERS)
+    folder = factory.getbasetemp() / str(number // 100) / (f"{name}{number}" if numbered else name)
+    folder.mkdir(0o700, parents=True)
+    return folder
 
 
-# Each of the next two takes a tenth of a small audit.
+# Each of the next three takes a tenth of a small audit.
+
+
+def fresh_registry(*built_ins):
+    if installed_plugins_once():
+        return Registry(*built_ins)
+    registry = copy(_registry(*built_ins))
+    registry.failures = Failures()
+    return registry
+
+
+@cache
+def _registry(*built_ins):
+    registry = Registry(*built_ins)
+    assert registry.rules and registry.sources and registry.deployers and registry.operators
+    assert registry.failures.sorted() == []
+    return registry
 
 
 def installed_plugins_once():

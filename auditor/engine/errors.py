@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+
+from msgspec import Struct
 
 from auditor.findings.report import Failure
 from auditor.sources.units import UsageError
@@ -25,16 +26,28 @@ class Failures:
     def add(self, culprit: str, message: str) -> None:
         self._seen.add(Failure(culprit, message))
 
-    @contextmanager
-    def guard(self, culprit: str) -> Iterator[None]:
-        try:
-            yield
-        except UsageError:
-            raise
-        except (Exception, SystemExit) as error:
-            if os.environ.get("CLUSTER_AUDITOR_TRACEBACK"):
-                sys.excepthook(type(error), error, error.__traceback__)
-            self.add(culprit, f"crashed with {type(error).__name__}: {error}")
+    def guard(self, culprit: str) -> "_Guard":
+        return _Guard(self, culprit)
 
     def sorted(self) -> list[Failure]:
         return sorted(self._seen, key=str)
+
+
+class _Guard(Struct):
+    """Every rule runs in one on every cluster, and `contextmanager` costs more than most rules."""
+
+    failures: Failures
+    culprit: str
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
+        if error is None or isinstance(error, UsageError):
+            return False
+        if not isinstance(error, Exception | SystemExit):
+            return False
+        if os.environ.get("CLUSTER_AUDITOR_TRACEBACK"):
+            sys.excepthook(type(error), error, error.__traceback__)
+        self.failures.add(self.culprit, f"crashed with {type(error).__name__}: {error}")
+        return True

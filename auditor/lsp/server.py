@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -26,6 +27,21 @@ _GC_THRESHOLDS = (50_000, 2, 2)
 
 
 def serve(registry: Registry) -> int:
+    """On standard input and output, as all that this process does."""
+    gc.freeze()
+    gc.set_threshold(*_GC_THRESHOLDS)
+    gc.enable()
+    channel = sys.stdout.buffer
+    try:
+        # A plugin that prints must not garble the protocol.
+        with redirect_stdout(sys.stderr):
+            return talk(registry, sys.stdin.buffer, channel)
+    finally:
+        interrupted.set()  # the process would wait for a render that nobody needs
+        registry.failures = Failures()  # the editor has been told of them
+
+
+def talk(registry: Registry, reading: BinaryIO, writing: BinaryIO) -> int:
     """Returns once the editor says `exit` or hangs up, or a signal comes."""
     # Whole texts, since pygls applies partial changes by lines that it also breaks at U+2028.
     server = InterruptibleServer(
@@ -48,18 +64,10 @@ def serve(registry: Registry) -> int:
 
     # pygls warns of every cancelled request that was already answered.
     logging.getLogger("pygls").setLevel(logging.ERROR)
-    gc.freeze()
-    gc.set_threshold(*_GC_THRESHOLDS)
-    gc.enable()
-    channel = sys.stdout.buffer
     try:
-        # A plugin that prints must not garble the protocol.
-        with redirect_stdout(sys.stderr):
-            server.start_io(sys.stdin.buffer, channel)
+        server.start_io(reading, writing)
     finally:
         session.stop()
-        interrupted.set()  # the process would wait for a render that nobody needs
-        registry.failures = Failures()  # the editor has been told of them
     return 0 if orderly else 1
 
 

@@ -2,22 +2,20 @@
 
 import shutil
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
 from auditor import report as formats
 from auditor.engine.audit import Audit
 from auditor.engine.comparing.diff import diff
-from auditor.engine.errors import Failures
 from auditor.engine.grouping.clusters import assembled_clusters
 from auditor.engine.project.request import Request, open_project
 from auditor.engine.project.selection import Selection
-from auditor.engine.registry import Registry
 from auditor.engine.tracing.questions import OUTSIDE, direct, ports_of, to_service
 from auditor.engine.tracing.steps import Tracer
 from auditor.findings.breaks import Journey
 from auditor.findings.report import Report
 from auditor.model.cluster import Cluster
+from tests.remembering import fresh_registry
 
 SAMPLES = Path(__file__).parent.parent.parent / "samples"
 RULES = sorted(path.parent.name for path in SAMPLES.glob("*/broken"))
@@ -45,17 +43,6 @@ def lay_out(files: Files, folder: Path) -> Path:
     return folder
 
 
-@cache
-def _shared_registry() -> Registry:
-    return Registry(formats)
-
-
-def fresh_registry() -> Registry:
-    registry = _shared_registry()
-    registry.failures = Failures()
-    return registry
-
-
 def audited(folder: Path, *, traced: bool = False) -> Report:
     """Raises `UsageError`. If `traced`, a crash in any hop is raised too."""
     registry, request = fresh_registry(), Request([folder], root=folder)
@@ -77,7 +64,7 @@ def compared(old: Path, new: Path) -> Report:
 
 
 def rendered(report: Report) -> list[str]:
-    return [form.render(report, False) for form in _shared_registry().formats.values()]
+    return [form.render(report, False) for form in fresh_registry(formats).formats.values()]
 
 
 def _itineraries(cluster: Cluster) -> Iterator:

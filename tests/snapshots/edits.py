@@ -5,7 +5,8 @@ import yaml
 from auditor.engine.grouping.clusters import assembled_clusters
 from auditor.engine.project.request import Request, open_project
 from auditor.engine.results.examination import examine
-from tests.inputs.samples import fresh_registry, lay_out
+from tests.inputs.samples import lay_out
+from tests.remembering import fresh_registry
 
 # What these mean is for the readers and the schema to say, and not for a rule.
 _FRAME = ("apiVersion", "kind", "image")

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from auditor.engine.grouping.clusters import assembled_clusters
 from auditor.engine.project.request import Request, open_project
-from auditor.engine.registry import Registry
 from auditor.engine.results.examination import examine
 from auditor.engine.tracing.steps import Tracer
 from tests.conftest import where
+from tests.remembering import fresh_registry
 from tests.trace.test_agreement import RULES, every_itinerary
 
 
@@ -36,7 +36,7 @@ def _marked(place):
 
 def trace_lines(seen):
     """Each hop once, below the first connection that has it."""
-    registry, request = Registry(), Request(paths=[Path.cwd()], root=Path.cwd())
+    registry, request = fresh_registry(), Request(paths=[Path.cwd()], root=Path.cwd())
     for assembled in assembled_clusters(open_project(request, registry), request, registry):
         raised, questions = examine(RULES.values(), assembled.cluster, None, registry.failures)
         tracer = Tracer(assembled.cluster, raised, questions)

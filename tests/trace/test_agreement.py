@@ -7,15 +7,15 @@ import pytest
 
 from auditor.engine.grouping.clusters import assembled_clusters
 from auditor.engine.project.request import Request, open_project
-from auditor.engine.registry import Registry
 from auditor.engine.results.examination import examine
 from auditor.engine.tracing.questions import direct, ports_of, to_service
 from auditor.engine.tracing.steps import Tracer
 from auditor.findings.breaks import Journey
 from auditor.findings.finding import Level
+from tests.remembering import fresh_registry
 
 SAMPLES = Path(__file__).parents[2] / "samples"
-RULES = {name: rule for name, rule in Registry().rules.items() if not rule.compares}
+RULES = {name: rule for name, rule in fresh_registry().rules.items() if not rule.compares}
 
 OFF_PATH = {
     "chart-needs-newer-kubernetes",  # these three are about a product, and no one Service
@@ -41,7 +41,7 @@ def every_itinerary(cluster):
 @cache
 def traced(folder):
     """The warnings and errors of a folder, its broken steps, and whether it has a Service."""
-    registry, request = Registry(), Request(paths=[folder], root=folder)
+    registry, request = fresh_registry(), Request(paths=[folder], root=folder)
     project = open_project(request, registry)
     findings, steps, has_service = set(), set(), False
     for assembled in assembled_clusters(project, request, registry):

@@ -1,7 +1,6 @@
 """Runs rules on one cluster."""
 
 from collections.abc import Iterable, Iterator
-from itertools import tee
 
 from msgspec.structs import replace
 
@@ -24,9 +23,9 @@ def examine(
     questions: list[NotChecked] = []
     findings: list[Raised] = []
     covered: set[tuple[str, object]] = set()
-    for rule in rules:
+    for rule, sayings in _said_by(rules, cluster, old, failures):
         with failures.guard(f"rule {rule.id}"):
-            for said in _said_by(rule, cluster, old):
+            for said in sayings:
                 item = graded(rule, said, cluster) if isinstance(said, Finding) else said
                 if isinstance(item, NotChecked):
                     questions.append(replace(item, gap=sharpened(cluster, item.gap)))
@@ -40,21 +39,24 @@ def examine(
     return kept, questions
 
 
-def _said_by(rule: Rule, cluster: Cluster, old: Cluster | None) -> Iterator[Finding | NotChecked]:
+def _said_by(
+    rules: Iterable[Rule], cluster: Cluster, old: Cluster | None, failures: Failures
+) -> Iterator[tuple[Rule, list[Finding | NotChecked]]]:
     """`diff` examines a cluster for its findings, and again for its network."""
     known = _said(cluster)
-    if rule.compares:
-        yield from rule.run(cluster, old)
-    elif rule in known:
-        yield from known[rule]
-    else:
-        first, kept = tee(rule.run(cluster, old))
-        yield from first
-        known[rule] = list(kept)
+    for rule in rules:
+        if (said := known.get(rule.id)) is None:
+            said = []
+            with failures.guard(f"rule {rule.id}"):
+                said.extend(rule.run(cluster, old))  # What comes before a crash is kept.
+                if not rule.compares:
+                    known[rule.id] = said
+        if said:
+            yield rule, said
 
 
 @per_cluster
-def _said(_: Cluster) -> dict[Rule, list[Finding | NotChecked]]:
+def _said(_: Cluster) -> dict[str, list[Finding | NotChecked]]:
     return {}
 
 

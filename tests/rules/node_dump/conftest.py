@@ -4,7 +4,7 @@ import pytest
 
 from auditor.engine.grouping.clusters import assembled_clusters
 from auditor.engine.project.request import Request, open_project
-from auditor.engine.registry import Registry
+from tests.remembering import fresh_registry
 
 FAMILIES = ("--select", "node-dump,forward")
 
@@ -18,7 +18,7 @@ def judge(audit):
 def model(write):
     def cluster_of(files):
         write(files)
-        request, registry = Request([Path()]), Registry()
+        request, registry = Request([Path()]), fresh_registry()
         (assembled,) = assembled_clusters(open_project(request, registry), request, registry)
         return assembled.cluster
 
