@@ -10,7 +10,7 @@ The exit code is 1 if a test fails on the original.
     killed     a test fails, which passes when run alone on the original
     survived   every test that reaches the mutant passes
     outlasted  those that fit into --patience pass, and a run with more of it goes on to the rest
-    uncovered  no test reaches it
+    uncovered  no test reaches it, or the condition that it drops decides in none
     timeout    a test does not end
     invalid    it cannot be imported, or its test fails on the original too; not in the score
 """

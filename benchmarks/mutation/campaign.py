@@ -84,9 +84,12 @@ class Campaign:
         with Path("unreached.txt").open("w") as file:
             for site in sorted(missed, key=lambda site: (site.path, site.span)):
                 line, column = site.span[:2]
-                text = source(site.path).split("\n")[line - 1][column:]
+                end = site.span[3] if site.span[2] == line else None
+                text = source(site.path).split("\n")[line - 1][column:end]
+                text = f"never decides: {text}" if site.is_condition else text
                 print(f"{site.path}:{line}: {text}", file=file)
-        print(f"unreached: {len(missed)} of {len(self._probes.sites)} statements and branches")
+        total = len(self._probes.sites)
+        print(f"unreached: {len(missed)} of {total} statements, branches and conditions")
 
     def _try(self, mutant: Mutant) -> Outcome:
         try:

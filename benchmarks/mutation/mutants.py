@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import libcst as cst
+from libcst import matchers
 from libcst.metadata import MetadataWrapper, PositionProvider, WhitespaceInclusivePositionProvider
 from mutmut.mutation.mutators import mutation_operators
 
@@ -38,6 +39,7 @@ class _Edit:
     new: Any
     felt_at: Any = None
     dropped: Any = None
+    drops_condition: bool = False
 
 
 def mutants_of(path: str) -> Iterator[Mutant]:
@@ -53,6 +55,7 @@ def mutants_of(path: str) -> Iterator[Mutant]:
                 wrapper.module.code_for_node(edit.new),
                 _span(bare[edit.felt_at or edit.old]),
                 wording=edit.operator != "level" and (in_prose or _is_prose(edit.dropped)),
+                drops_condition=edit.drops_condition,
             )
 
 
@@ -94,14 +97,17 @@ def _guards(node: Any) -> Iterator[_Edit]:
     """Takes away one condition at a time. Swapping `and` for `or` shows only that some matters."""
     match node:
         case cst.BooleanOperation():
-            for kept in (node.left, node.right):
-                yield _Edit("guard", node, _bracketed(kept))
+            for kept, lost in ((node.left, node.right), (node.right, node.left)):
+                # Without a name that it binds, the rest fails wherever it runs.
+                binds = bool(matchers.findall(lost, matchers.NamedExpr()))
+                felt_at = node if binds else lost
+                yield _Edit("guard", node, _bracketed(kept), felt_at, drops_condition=not binds)
         case cst.If():
             never = cst.BooleanOperation(_bracketed(node.test), cst.And(), cst.Name("False"))
             yield _Edit("guard", node.test, never, node.body.body[0])
         case cst.CompIf():
             always = cst.BooleanOperation(_bracketed(node.test), cst.Or(), cst.Name("True"))
-            yield _Edit("guard", node.test, always)
+            yield _Edit("guard", node.test, always, drops_condition=True)
         case cst.MatchCase():
             yield _Edit("guard", node.pattern, cst.SimpleString('"XX"'), node.body.body[0])
 

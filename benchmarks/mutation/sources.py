@@ -23,6 +23,7 @@ class Mutant:
     new: str
     felt_at: Span
     wording: bool
+    drops_condition: bool  # the one at `felt_at`
 
     @property
     def old(self) -> str:
