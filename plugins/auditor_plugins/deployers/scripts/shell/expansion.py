@@ -118,10 +118,11 @@ def _pieces(text: str, quotes: bool) -> list[tuple[str, str, bool]]:
 def closing(text: str, start: int) -> int:
     """The index of the bracket that closes the one at `start`."""
     opener, closer, depth = text[start], ")" if text[start] == "(" else "}", 0
-    for index in range(start, len(text)):
-        depth += (text[index] == opener) - (text[index] == closer)
+    while (index := text.find(closer, start)) >= 0:
+        depth += text.count(opener, start, index) - 1
         if not depth:
             return index
+        start = index + 1
     return len(text)
 
 
