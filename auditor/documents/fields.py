@@ -18,10 +18,12 @@ FieldPath = tuple[str | int, ...]
 _PLACEHOLDER = re.compile(
     r"\$\{|\$\(|\{\{|\{%|#\{|^ENC\[|^\$[A-Za-z_]\w*$|\$[A-Z_]{2}|__[A-Z][A-Z0-9_]*__|^<[^<>]+>$"
     r"|^\{[A-Z][A-Z0-9_]+\}$"
+    r"|\bYOUR_[A-Z]|(REPLACE|CHANGE)_(ME|WITH|THIS)|_PLACEHOLDER\b|\bPLACEHOLDER_|[A-Z]_HERE$"
     r"|__(namespace|unknown)_"  # our own stand-ins, after a template's `lower`
 )
 _VARIABLE = r"\$\{[^}]*\}|\$\([^)]*\)|\{\{.*?\}\}|\$[A-Z_]\w*|__[A-Z][A-Z0-9_]*__"
 _SIGN = re.compile(r"[$\[{<_]")  # Each placeholder has one, and this search is far quicker.
+_FILL_IN = frozenset({"placeholder", "PLACEHOLDER", "CHANGEME", "x.x.x.x", "xxx.xxx.xxx.xxx"})
 _NOTHING: Iterator[Any] = iter(())
 
 
@@ -39,9 +41,9 @@ def name_pattern(name: str) -> str:
 
 
 def is_unresolved(value: object) -> bool:
-    """Whether something else will decide this value: it is encrypted or holds a variable."""
+    """Whether something else will decide this value: it is encrypted, or to be filled in."""
     if isinstance(value, str):
-        return _SIGN.search(value) is not None and _PLACEHOLDER.search(value) is not None
+        return _PLACEHOLDER.search(value) is not None if _SIGN.search(value) else value in _FILL_IN
     if isinstance(value, dict) and len(value) == 1:
         # YAML reads an unquoted `{NAME}` as a mapping.
         ((key, child),) = value.items()

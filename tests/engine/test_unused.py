@@ -132,6 +132,8 @@ def test_what_nothing_deploys_cannot_make_an_audit_incomplete(audit):
     [
         (["ci/full-values.yaml"], "note"),
         (["ci/ha.yaml"], "note"),
+        (["examples/ubi/values.yaml"], "note"),
+        (["values-cis.yaml"], "error"),
         (["test-values.yaml"], "note"),
         (["environments/test/values.yaml"], "error"),
         (["linter_values.yaml"], "note"),

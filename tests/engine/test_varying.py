@@ -121,7 +121,7 @@ def test_a_finding_has_the_fewest_flags_that_reproduce_it(audit, files, flags):
         assert again[key] == found[key]
 
 
-def test_what_the_same_flags_break_in_one_template_is_one_finding(audit):
+def test_what_the_same_flags_break_is_one_finding(audit):
     twice = MONITOR.replace("- port: http", "- port: htpp\n        - port: htp")
     (found,) = audit(web({"templates/monitor.yaml": twice})).findings
     assert "likewise" in [place["message"] for place in found["related"]]
@@ -464,6 +464,27 @@ def test_a_chart_follows_the_values_of_its_subchart_that_it_offers(audit, more, 
     own = {"templates/caller.yaml": CALLER.replace(" URL", f" {url}")}
     run = audit(web({}, folder="shop/charts/web") | chart("shop", own | more))
     assert [found["flags"] for found in run.findings] == flags
+
+
+@pytest.mark.parametrize(("home", "level"), [("kube-system", "note"), ("main", "warning")])
+def test_an_add_on_belongs_in_the_namespace_that_it_names(audit, home, level):
+    hook = f"""
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata: {{name: web}}
+        webhooks:
+          - name: a.example.org
+            sideEffects: None
+            admissionReviewVersions: [v1]
+            clientConfig: {{service: {{name: web, namespace: {home}, port: 80}}}}
+    """
+    app = APP.replace("{{ .Values.service.port }}", "80").replace(".Values.namespaceOverride", '""')
+    files = chart("web", {"templates/app.yaml": app, "templates/hook.yaml": hook})
+    assert audit(files).verdicts == [f"{level} backend-service-missing"]
+
+
+def test_a_chart_in_a_folder_of_others_work_is_not_varied(audit):
+    assert audit(web(folder="external/web")).summary == []
 
 
 def test_a_subchart_follows_its_own_values(audit):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.builders import HEALTHY
+from tests.builders import HEALTHY, service, text, workload
 
 SOUND = {"sound.yaml": HEALTHY}
 HEAD = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n"
@@ -75,3 +75,16 @@ def test_a_charts_own_templates_are_not(audit):
 def test_nor_is_the_template_of_a_readme(audit):
     run = audit(SOUND | {"README.md.gotmpl": f"Apply this:\n\n```yaml\n{HEAD}```\n"}, "--strict")
     assert (run.code, run.gaps) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("address", "verdicts"),
+    [
+        ("x.x.x.x", []),
+        ("YOUR_NODE_IP", []),
+        ("REPLACE_WITH_ADDRESS", []),
+        ("10.0.0.x", ["error service-value-invalid"]),
+    ],
+)
+def test_a_value_may_ask_to_be_filled_in(audit, address, verdicts):
+    assert audit({"a.yaml": text(workload(), service(externalIPs=[address]))}).verdicts == verdicts

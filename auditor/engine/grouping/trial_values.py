@@ -6,6 +6,7 @@ from collections.abc import Collection
 from auditor.sources.environments import environment_in
 
 _TRIAL = {"ci", "e2e", "lint", "linter", "linting", "unittest", "example", "sample", "fixture"}
+_TRIAL |= {"examples", "samples", "fixtures"}
 _TEST = {"test", "tests", "testing"}
 
 

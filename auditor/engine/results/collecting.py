@@ -14,7 +14,13 @@ from auditor.engine.grouping.scope import Scope
 from auditor.engine.loading.loader import Loaded
 from auditor.engine.results.edits import place_edit
 from auditor.engine.results.field_names import field_name
-from auditor.engine.results.grading import assumption_of, flags_of, may_be_doubted, reported_level
+from auditor.engine.results.grading import (
+    assumption_of,
+    flags_of,
+    is_left_to_installer,
+    may_be_doubted,
+    reported_level,
+)
 from auditor.engine.results.on_purpose import shown_on_purpose
 from auditor.engine.results.repeats import distinct, without_repeats
 from auditor.engine.results.suppression import Suppressions
@@ -100,9 +106,8 @@ class Results:
             return
         evidence = [_place(label, needs) for label in found.related]
         places = [place.location for place in (at, *trail, *evidence)]
-        unused = assembled.group.why_unused(
-            (place.path for place in places), is_reference=rule.broken_reference
-        )
+        is_reference = rule.broken_reference and not is_left_to_installer(found)
+        unused = assembled.group.why_unused((it.path for it in places), is_reference=is_reference)
         if assembled.group.is_example and not unused:
             unused = shown_on_purpose(places)
         result = Result(

@@ -66,6 +66,10 @@ def may_be_doubted(finding: Finding, cluster: Cluster) -> bool:
     return bool(finding.unless) or cluster.complete
 
 
+def is_left_to_installer(finding: Finding) -> bool:
+    return any(isinstance(doubt, Unseen) and doubt.left_to_installer for doubt in finding.unless)
+
+
 def assumption_of(finding: Finding) -> str:
     return ", and ".join(filter(None, map(str, finding.unless)))
 

@@ -63,14 +63,15 @@ def _weight(use: Sequence[Result]) -> tuple[Level, bool, int, bool]:
 
 
 def _question(result: Result) -> Hashable:
-    """Findings of one file that hang on the same values, or the same guess at a version."""
+    """Findings that hang on the same values of a chart, or on one guess at a version in a file."""
     at = result.at.location
     if result.flags:
-        return result.rule.id, at.path, result.flags, result.level, result.clusters
+        chart = at.path.partition("templates/")[0]
+        return result.rule.id, chart, result.flags, result.level, result.clusters
     if result.level is Level.NOTE and result.guesses_version:
         words = result.at.message, result.help, result.assumption, result.unused
         return result.rule.id, at.path, _key(result), at.text, *words
-    return id(result)
+    return result.rule.id, *at.position, result.message, result.level, result.clusters
 
 
 def _joined(kept: Result, repeats: Sequence[Result], label: str) -> Result:

@@ -1,5 +1,6 @@
 """Which packages are varied."""
 
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -10,6 +11,8 @@ from auditor.engine.loading.loader import Loaded
 from auditor.engine.project.request import Project, Request
 from auditor.sources.units import Accounts, Role
 from auditor.sources.variations import Variable
+
+_OTHERS = r"(^|/)(vendor(ed)?|external|third[-_]?party|upstream)/"
 
 
 class Package(Struct, frozen=True, eq=False):
@@ -41,7 +44,8 @@ def undeployed(clusters: Iterable[Assembled], project: Project) -> list[Package]
                     deployed.add(variable.path)
                 elif (variable.as_it_is or loaded.further) and scope.overlaps(variable.path):
                     found.setdefault(variable.path, Package(variable, assembled.cluster.name))
-    packages = (found[path] for path in sorted(found.keys() - deployed))
+    own = (path for path in sorted(found.keys() - deployed) if not re.search(_OTHERS, path))
+    packages = (found[path] for path in own)
     return [each for each in packages if not (runs_others and each.variable.looks_downloaded)]
 
 

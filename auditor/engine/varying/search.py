@@ -81,7 +81,8 @@ class _Shrinker:
                 continue
             for index, finding in self._alike(fault, involved, changes).items():
                 if self._is_templates_fault(finding, changes):
-                    partial = seen.partial or self._waits_for_input(finding, seen)
+                    partial = seen.partial or _belongs_to_system(finding, changes)
+                    partial = partial or self._waits_for_input(finding, seen)
                     yield Sighting(fault, index, changes, partial)
 
     def _shrunk(self, fault: Fault, involved: frozenset[str], every: _Changes) -> _Changes:
@@ -140,6 +141,12 @@ class _Shrinker:
             stated = (each for each in _namespaces(field) if each.text not in places)
             lines += (location for each in stated for location, _ in each.trail())
         return all(self._variable.is_template(line.path) for line in lines)
+
+
+def _belongs_to_system(finding: Finding, changes: _Changes) -> bool:
+    """An add-on that names that namespace is installed nowhere else."""
+    named = (label.field.text for label in finding.related)
+    return any(change.places for change in changes) and "kube-system" in named
 
 
 def _namespaces(field: Field) -> list[Field]:

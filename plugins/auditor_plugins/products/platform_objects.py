@@ -34,7 +34,7 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Gap]:
         _REASON,
         _REMEDY,
         namespace="kube-system",
-        names=("kube-dns", "metrics-server"),
+        names=("kube-dns", "coredns", "metrics-server"),
         labels=tuple(label for label in _SYSTEM_LABELS if label not in shown),
         listed=False,
         usual=True,

@@ -21,7 +21,7 @@ _REFERRING = re.compile(
 )
 # A whole value that the user may give, with a fallback that no helper works out.
 _OVERRIDABLE = re.compile(
-    r"""\s*[\w -]+: *["']?\{\{(?=[^{}]*\bdefault\b)(?=[^{}]*\.Values\.)"""
+    r"""\s*[\w -]+(: *|=)["']?\{\{(?=[^{}]*\bdefault\b)(?=[^{}]*\.Values\.)"""
     r"""(?![^{}]*(Override|\binclude)\b)[^{}]*\}\}["']?\s*"""
 )
 _SIGNS_OF_PUBLISHING = ("home", "sources", "maintainers")
