@@ -54,6 +54,14 @@ class Candidates(list[T]):
         places = self.once(_names, name, *given).overlapping(written, words=words)
         return list(map(self.__getitem__, places))
 
+    def mentioned(self, texts: Iterable[str], words: Callable[[T], list[str]]) -> "Candidates[T]":
+        """Those of which one of the `words(item)` is empty, or is a part of one of the texts."""
+        if not self:
+            return self
+        by_word, lengths = self.once(_by_word, words)
+        parts = {t[i : i + n] for t in texts for n in lengths for i in range(len(t) - n + 1)}
+        return self.union(*(by_word[part] for part in sorted(by_word.keys() & {"", *parts})))
+
     def union(self, *parts: "Candidates[T]") -> "Candidates[T]":
         """Those that are in any of these parts of it."""
         parts = tuple(filter(None, parts))
@@ -82,6 +90,13 @@ def inverted(lists: Mapping[K, Iterable[Candidates[T]]]) -> dict[T, Candidates[K
             parts[item].append(keys)
     every = Candidates(lists)
     return {item: every.union(*some) for item, some in parts.items()}
+
+
+def _by_word(
+    items: Candidates[T], words: Callable[[T], list[str]]
+) -> tuple[dict[str, Candidates[T]], set[int]]:
+    by_word = inverted({item: [Candidates(set(words(item)))] for item in items})
+    return by_word, set(map(len, by_word)) - {0}
 
 
 def _union(items: Candidates[T], *parts: Candidates[T]) -> Candidates[T]:

@@ -194,12 +194,16 @@ class Cluster:
         self, kind: str, namespace: str | None = None, name: str | None = None
     ) -> Gap | None:
         """The narrowest gap that may supply such an object."""
-        gaps = self.gaps_for(kind, namespace)
+        gaps = self.gaps_for(kind, namespace, *(() if name is None else (name,)))
         return next((gap for gap in gaps if gap.may_supply(kind, namespace, name)), None)
 
-    def gaps_for(self, kind: str, namespace: str | None) -> Candidates[Gap]:
-        """Those that may supply such an object under some name, narrowest first."""
-        return self.gaps_in(namespace).where(Gap.may_supply, kind, namespace)
+    def gaps_for(self, kind: str, namespace: str | None, *names: str) -> Candidates[Gap]:
+        """Those that may supply such an object under some name, narrowest first.
+
+        Given `names`, or labels as `key=value`, it leaves out most of those that fit none.
+        """
+        gaps = self.gaps_in(namespace).where(Gap.may_supply, kind, namespace)
+        return gaps.mentioned(names, Gap.words) if names else gaps
 
     def gaps_in(self, namespace: str | None) -> Candidates[Gap]:
         """The gaps that reach into a namespace, narrowest first."""

@@ -32,11 +32,11 @@ def read_core_kinds(resources: Sequence[Resource]) -> Iterator[object]:
         kind, group = resource.kind, resource.group
         if kind in _SPREADS and group in _WORKLOAD_GROUPS:
             if _makes_live_pods(resource, present):
-                yield _workload(resource)
+                yield resource.once(_workload)
         elif kind == "Service" and not group:
-            yield Service(resource)
+            yield resource.once(Service)
         elif kind == "Ingress" and group in ("networking.k8s.io", "extensions"):
-            yield read_ingress(resource)
+            yield resource.once(read_ingress)
         elif kind == "Node" and not group:
             yield _node(resource)
             written = resource.root["status"]["nodeInfo"]["kubeletVersion"]

@@ -1,5 +1,6 @@
 """What the input does not show, and lookups that take it into account."""
 
+import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import Generic, TypeVar
@@ -100,6 +101,13 @@ class Gap(Struct, frozen=True, eq=False):
     def is_open(self) -> bool:
         """Whether nothing is known of what it supplies but the kinds and the namespace."""
         return not (self.names or self.labels or self.product)
+
+    def words(self) -> list[str]:
+        """Each name, or label `key=value`, that it may supply has one of these in it."""
+        if self.is_open or self.product:
+            return [""]
+        globs = (*self.names, *self.labels)
+        return [max(re.split(r"[*?]|\[.*", glob, flags=re.S), key=len) for glob in globs]
 
     def may_supply(self, kind: str, namespace: str | None = None, name: str | None = None) -> bool:
         if kind in self.shown or (self.kinds is not None and kind not in self.kinds):

@@ -1,11 +1,14 @@
 """Kubernetes objects of any kind."""
 
 from binascii import a2b_base64
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 from auditor.documents.fields import Document, Field, is_unresolved
+
+T = TypeVar("T")
 
 # Stands in text for the namespace that a release is installed into, where nothing names it.
 UNKNOWN_NAMESPACE = "__NAMESPACE__"
@@ -35,8 +38,10 @@ class Resource:
     group: str = field(init=False, repr=False)
     metadata: Field = field(init=False, repr=False)
     spec: Field = field(init=False, repr=False)
+    _known: dict[Hashable, Any] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
+        self._known = {}
         self.group = self.api_version.rpartition("/")[0]
         self.metadata, self.spec = self.root["metadata"], self.root["spec"]
 
@@ -68,6 +73,13 @@ class Resource:
     def glimpsed(self) -> bool:
         """Whether the input shows only a few of its fields, as a table of kubectl's does."""
         return self.metadata["resourceVersion"].text == UNSHOWN
+
+    def once(self, work: Callable[..., T], *given: Hashable) -> T:
+        """`work(self, *given)`, kept for every cluster that has the object. Pass it no cluster."""
+        if (key := (work, *given)) not in self._known:
+            self._known[key] = work(self, *given)
+        answer: T = self._known[key]
+        return answer
 
     def annotation(self, name: str) -> Field:
         return self.metadata["annotations"][name]

@@ -227,5 +227,8 @@ def _content(value: object) -> object:
     if isinstance(value, Struct):
         return [type(value).__name__, *astuple(value)]
     if is_dataclass(value):
-        return [type(value).__name__, *(getattr(value, field.name) for field in fields(value))]
+        return [
+            type(value).__name__,
+            *(getattr(value, field.name) for field in fields(value) if field.init),
+        ]
     return repr(value)

@@ -16,7 +16,7 @@ from auditor.engine.project.request import Project, Request, open_project
 from auditor.model.cluster import grouped
 from auditor.sources.units import Options, Unit
 
-_MANIFESTS = "manifests"
+_TELLING = ("manifests", "script")  # Kinds of unit that read no other file without saying so.
 
 
 class State(Struct, frozen=True):
@@ -56,7 +56,7 @@ class Readers:
 
     def may_change(self, loaded: Loaded) -> bool:
         """A unit that does not say what it includes, such as an inventory, may read anything."""
-        tells = loaded.includes or loaded.unit.kind == _MANIFESTS
+        tells = loaded.includes or loaded.unit.kind in _TELLING
         return not loaded.spared and (bool(self.edits_in(loaded)) or not tells)
 
 

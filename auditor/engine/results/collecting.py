@@ -39,6 +39,7 @@ class Results:
     def __init__(self, scope: Scope, suppressions: Suppressions | None) -> None:
         self._scope, self._suppressions = scope, suppressions
         self._merged: dict[tuple[object, ...], Result] = {}
+        self._clusters: dict[tuple[object, ...], dict[str, None]] = {}
         self._repeats: Counter[tuple[object, ...]] = Counter()
         self._suppressed: set[tuple[object, ...]] = set()
         self._guessed_members: dict[str, set[str]] = {}
@@ -119,7 +120,7 @@ class Results:
             help=found.help,
             assumption=assumption_of(found),
             fingerprint=fingerprint,
-            clusters=(assembled.cluster.name,),
+            clusters=(),
             object=object_id(field.document.root),
             field=name,
             guesses_version=any(isinstance(doubt, AtVersion) for doubt in found.unless),
@@ -129,11 +130,11 @@ class Results:
             flags=flags,
         )
         if earlier := self._merged.get(key):
-            clusters = tuple(dict.fromkeys(earlier.clusters + result.clusters))
             fix = result.fix if _text_of(result.fix) == _text_of(earlier.fix) else None
             gravest = max(earlier, result, key=lambda each: (each.level, not each.unused))
-            result = replace(gravest, clusters=clusters, fix=fix)
+            result = replace(gravest, fix=fix)
         self._merged[key] = result
+        self._clusters.setdefault(key, {})[assembled.cluster.name] = None
 
     def _is_reported(self, rule: Rule, location: Location) -> bool:
         return any(
@@ -164,7 +165,10 @@ class Results:
 
     def finished(self) -> list[Result]:
         """In file order, each with a fingerprint of its own."""
-        kept = [result for result in self._merged.values() if not self._rests_on_guess(result)]
+        merged = (
+            replace(r, clusters=(*self._clusters.get(k, ()),)) for k, r in self._merged.items()
+        )
+        kept = [result for result in merged if not self._rests_on_guess(result)]
         seen: Counter[str] = Counter()
         results = []
         # Whether values are varied must not change the fingerprints of the others.

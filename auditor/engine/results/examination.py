@@ -1,5 +1,6 @@
 """Runs rules on one cluster."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
@@ -67,6 +68,11 @@ def _held(cluster: Cluster) -> dict[int, Resource]:
     return {id(each.root.value): each for each in saved}
 
 
+@per_cluster
+def _held_in_file(cluster: Cluster) -> Counter[str]:
+    return Counter(each.source for each in _held(cluster).values())
+
+
 def _document(finding: Finding) -> int:
     return id(finding.at.field.document.data)
 
@@ -81,7 +87,7 @@ def _if_edited(cluster: Cluster, held: Resource) -> list[NotChecked]:
         "if you apply it, remove its `uid` and `resourceVersion`",
         held.at,
         kinds=frozenset(),
-        advisory=any(e.source == held.source and e is not held for e in _held(cluster).values()),
+        advisory=_held_in_file(cluster)[held.source] > 1,
     )
     return [NotChecked(held.id, f"whether {held} can be applied", gap)]
 

@@ -44,6 +44,7 @@ class Omissions:
         self._scope, self._ledger = scope, ledger
         self._accepted = accepted
         self._merged: dict[tuple[object, ...], Omission] = {}
+        self._clusters: dict[tuple[object, ...], dict[str, None]] = {}
 
     def add_gap(self, assembled: Assembled, gap: Gap) -> None:
         """A gap in the unit that holds an asked file matters, wherever it is written."""
@@ -73,7 +74,6 @@ class Omissions:
         self._ledger.note_gap(assembled, gap)
         accepted = not gap.failed and self._accepts(question.subject, gap.subject)
         reason = _reason(question)
-        clusters: tuple[str, ...] = (assembled.cluster.name,)
         is_unused = assembled.group.why_unused([location.path] if location else [])
         omission = Omission(
             question.subject,
@@ -83,19 +83,18 @@ class Omissions:
             location,
             accepted,
             gap.advisory or bool(is_unused and not gap.failed),
-            clusters,
+            (),
             _cause(gap),
             is_gap=question.what == _title(gap),
         )
         key = (self._scope.real_path(location) if location else "", question.what, reason)
-        earlier = self._merged.get(key, omission)
-        clusters = tuple(dict.fromkeys(earlier.clusters + clusters))
-        self._merged[key] = replace(
-            earlier, clusters=clusters, advisory=earlier.advisory and omission.advisory
-        )
+        earlier = self._merged.setdefault(key, omission)
+        self._merged[key] = replace(earlier, advisory=earlier.advisory and omission.advisory)
+        self._clusters.setdefault(key, {})[assembled.cluster.name] = None
 
     def finished(self) -> list[Omission]:
-        omissions = [*self._merged.values(), *map(self._of_unread, self._ledger.unread())]
+        merged = (replace(o, clusters=(*self._clusters[key],)) for key, o in self._merged.items())
+        omissions = [*merged, *map(self._of_unread, self._ledger.unread())]
         return sorted(omissions, key=_reading_order)
 
     def _of_unread(self, entry: Covered) -> Omission:

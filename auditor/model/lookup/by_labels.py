@@ -167,8 +167,11 @@ class _Search(Generic[L]):
     @cached_property
     def _gaps(self) -> Candidates[Gap]:
         """An operator labels its Services much like its pods."""
-        every = self._cluster.gaps_for(self._index.kind, self._namespace)
+        labels = (f"{key}={value}" for key, value in self._pairs.items())
+        every = self._cluster.gaps_for(self._index.kind, self._namespace, *labels)
         known = every.having(_IS_OPEN, False)
+        for key, value in self._pairs.items():
+            known = known.union(known.having(_owner, None, key), known.having(_owner, value, key))
         able = Candidates(gap for gap in known if gap.may_supply_pods(self._namespace, self._pairs))
         return every.union(every.having(_IS_OPEN, True), able)
 
@@ -342,3 +345,8 @@ def _behind_services(cluster: Cluster) -> set[Workload]:
         if (pairs := service.selected_labels)
     }
     return {workload for some in selected for workload in some}
+
+
+def _owner(gap: Gap, key: str) -> str | None:
+    """The one value that its pods can have under a key."""
+    return dict(gap.labelled).get(key)

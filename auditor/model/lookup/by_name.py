@@ -119,7 +119,7 @@ class _Search:
         cluster, kind, namespace = self._cluster, self._kind, self._namespace
         if self._habits.on_request:
             return cluster.gap_for(kind, namespace) or gaps.mentioning(cluster, kind, namespace)
-        every = cluster.gaps_for(kind, namespace)
+        every = cluster.gaps_for(kind, namespace, self._name)
         alike = gaps.named_like(every, [self._name]) if every and kind == "Service" else every
         gap = next(filter(self._may_come_from, alike), None)
         if not gap and every and not self._has_own_workload():

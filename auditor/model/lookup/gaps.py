@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from auditor.documents.fields import Field
 from auditor.documents.workspace import parent
-from auditor.model.candidates import Candidates, inverted
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.gaps import Gap
 from auditor.model.label_index import pod_index
@@ -60,18 +60,11 @@ def none_of_kind(kind: str, noun: str = "") -> Gap:
 
 def named_like(gaps: Candidates[Gap], names: Iterable[str]) -> Candidates[Gap]:
     """Less the installs that fit none of the names."""
-    by_word = gaps.once(_by_word)
-    lengths, texts = gaps.once(_word_lengths), [name.lower().replace("-", "") for name in names]
-    parts = {text[i : i + n] for text in texts for n in lengths for i in range(len(text) + 1)}
-    return gaps.union(*(by_word[part] for part in sorted({"", *parts}) if part in by_word))
+    return gaps.mentioned([name.lower().replace("-", "") for name in names], _install_words)
 
 
-def _by_word(gaps: Candidates[Gap]) -> dict[str, Candidates[Gap]]:
-    return inverted({gap: [Candidates(gap.install.words if gap.install else [""])] for gap in gaps})
-
-
-def _word_lengths(gaps: Candidates[Gap]) -> set[int]:
-    return set(map(len, gaps.once(_by_word)))
+def _install_words(gap: Gap) -> list[str]:
+    return gap.install.words if gap.install else [""]
 
 
 def workloads_in(cluster: Cluster, namespace: str | None) -> Candidates[Workload]:

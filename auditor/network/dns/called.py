@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.doubts import Unseen
 from auditor.model.gaps import Found, Gap, Unknown
 from auditor.model.lookup import Absent, Miss, Named, NearMiss, resolve
 from auditor.model.lookup.gaps import empty_namespace, named_like, undecided
-from auditor.model.near_miss import is_typo
+from auditor.model.relation import name_of
 from auditor.model.resources import Resource
 from auditor.model.services import Service
 from auditor.model.workloads import Workload
@@ -20,6 +22,8 @@ from auditor.network.dns.spelling import VARIABLE
 from auditor.network.service_index import services_by_resource
 
 _STORES = ("mariadb", "memcached", "mongo", "mysql", "postgres", "rabbitmq", "redis", "valkey")
+
+_NAMESPACE = attrgetter("namespace")
 
 
 class ServiceName(Struct, frozen=True):
@@ -53,7 +57,7 @@ def service_called(
     for swapped in cluster.named("Service", name.namespace or ""):
         if swapped.namespace == name.service:
             return NearMiss(swapped, at)
-    gaps = cluster.gaps_for("Service", namespace)
+    gaps = cluster.gaps_for("Service", namespace, at.text)
 
     def is_able(gap: Gap) -> bool:
         return gap.may_supply("Service", namespace, at.text)
@@ -65,9 +69,9 @@ def service_called(
         meant = verdict.similar.name
         other = (Unknown(gap) for gap, chart in own if meant != at.text and not chart.fits(meant))
         return next(other, verdict)
-    for made in () if own else _operated(cluster).get(namespace, ()):
-        if is_typo(name.service, made.name):
-            return NearMiss(made, at)
+    operated = _operated(cluster).having(_NAMESPACE, namespace)
+    for made in () if own else operated.typos_for(name.service, name_of):
+        return NearMiss(made, at)
     if isinstance(verdict, Absent) and name.qualified and namespace:
         # A chart's own Services say nothing of a namespace that it may never be installed in.
         is_elsewhere = verdict.similar and verdict.similar.name == name.service
@@ -97,14 +101,11 @@ def _nearly_named(cluster: Cluster, name: ServiceName, namespace: str | None) ->
 
 
 @per_cluster
-def _operated(cluster: Cluster) -> dict[str | None, list[Resource]]:
-    """By namespace, the custom resources for which an operator makes a Service of their name."""
+def _operated(cluster: Cluster) -> Candidates[Resource]:
+    """The custom resources for which an operator makes a Service of their name."""
     named = {gap.subject: gap.names for gap in cluster.gaps if gap.labels and gap.names}
-    found: dict[str | None, list[Resource]] = {}
-    for resource in cluster.resources if named else ():
-        if resource.name in named.get(resource.id, ()):
-            found.setdefault(resource.namespace, []).append(resource)
-    return found
+    resources = cluster.resources if named else ()
+    return Candidates(item for item in resources if item.name in named.get(item.id, ()))
 
 
 def _is_look_alike(host: str, service: Service, mention: Mention) -> bool:

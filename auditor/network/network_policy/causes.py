@@ -1,16 +1,18 @@
 """Why a connection is denied, and which line comes closest to admitting it."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from operator import itemgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.documents.fields import Field
+from auditor.documents.fields import Field, is_unresolved
 from auditor.model.addresses import Address
 from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.labels import Difference, LabelSelector, Mismatch, compare, pair_text
+from auditor.model.name_index import NameIndex
 from auditor.model.near_miss import is_typo
 from auditor.model.policies import FIRST_ORDER, Direction, PluginProxy, Policy, PolicyRule
 from auditor.model.policy_peers import Block, Peer
@@ -18,6 +20,7 @@ from auditor.model.services import ServicePort
 from auditor.model.workloads import ContainerPort, Workload
 from auditor.network.network_policy.evaluation import Denied, Question, as_subject, rule_matches
 from auditor.network.network_policy.matching import (
+    Party,
     PodPort,
     Someone,
     StockPods,
@@ -94,7 +97,7 @@ def _causes(cluster: Cluster, denied: Denied, service_port: ServicePort | None) 
         return
     subject = question.subject if index.has_rules_for_some_pods else None
     rules = denied.policies.once(_rules, cluster, selecting, direction, subject)
-    for policy, rule in rules.where(_lists, port):
+    for policy, rule in _worth_asking(rules.where(_lists, port), other):
         for peer in rule.peers:
             yield from _peer_causes(cluster, policy, peer, question)
         yield _lacks_peer(policy, rule, question)
@@ -132,6 +135,35 @@ def _rules(
         if policy.tier == denying[0].tier
         if subject is None or meets(cluster, policy, rule.condition, subject)
     )
+
+
+def _worth_asking(rules: Candidates[_Rule], other: Party) -> list[_Rule]:
+    """The first, and those that may be a mistake: a peer nearly has one of the pods' values."""
+    if len(rules) < 2 or not isinstance(other, Workload):
+        return rules
+    if any(map(is_unresolved, (*other.labels, *other.labels.values()))):
+        return rules
+    values, places = rules.once(_by_value, *other.added_labels)
+    near = {places[i] for text in ("", *other.labels.values()) for i in values.few_edits_from(text)}
+    return [rules[place] for place in sorted({0, *near})]
+
+
+def _by_value(rules: Candidates[_Rule], *added: str) -> tuple[NameIndex, list[int]]:
+    """For each peer, the rarest value that only a pod's template can give, and its rule's place."""
+
+    def plain(selector: LabelSelector) -> list[str]:
+        return [
+            value.text
+            for key, value in ({} if selector.is_malformed else selector.entries).items()
+            if not (value.unresolved or is_unresolved(key))
+            if not any(key == other or is_typo(key, other) for other in added)
+        ]
+
+    peers = [(place, peer) for place, (_, rule) in enumerate(rules) for peer in rule.peers]
+    asked = [plain(LabelSelector(peer.pods)) for _, peer in peers]
+    uses = Counter(value for some in asked for value in some)
+    rarest = [min(some, key=uses.__getitem__, default="") for some in asked]
+    return NameIndex(rarest), [place for place, _ in peers]
 
 
 def _lists(own: _Rule, port: PodPort) -> bool:

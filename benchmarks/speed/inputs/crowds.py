@@ -149,6 +149,13 @@ def policies_for_all_pods_that_block(name: str) -> list[Object]:
 
 
 @_for_each_app
+def callers_that_policies_for_all_pods_deny(name: str) -> list[Object]:
+    server = name[::-1]
+    policies = policy(server, {}, {"app": server}), policy(name, {"app": name}, {"app": name})
+    return [_caller(name, server), deployment(server), service(server), *policies]
+
+
+@_for_each_app
 def egress_policies_for_all_pods(name: str) -> list[Object]:
     rule = {"to": [{"podSelector": {"matchLabels": {"app": name}}}], "ports": [{"port": 8080}]}
     own = _object(_NETWORKING, "NetworkPolicy", name, {"podSelector": {}, "egress": [rule]})
@@ -204,6 +211,13 @@ def misses_among_remote_charts(name: str) -> list[Object]:
     chart = {"spec": {"chart": name, "sourceRef": {"kind": "HelmRepository", "name": "charts"}}}
     release = _object("helm.toolkit.fluxcd.io/v2", "HelmRelease", name, {"chart": chart})
     return [release, _caller(name, name[::-1]), service(name[1:], {"app": name[::-1]})]
+
+
+@_for_each_app
+def misses_among_operators(name: str) -> list[Object]:
+    database, other = _object("postgresql.cnpg.io/v1", "Cluster", name, {}), name[::-1]
+    selector = {"cnpg.io/cluster": other}
+    return [database, _caller(name, other), service(name[1:], selector), ingress(name, other)]
 
 
 @_for_each_app

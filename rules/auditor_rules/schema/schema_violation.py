@@ -14,7 +14,6 @@ left blank with a comment.
 
 import re
 from collections.abc import Iterator
-from functools import cache, partial
 from typing import Any
 
 from auditor.api import (
@@ -29,6 +28,7 @@ from auditor.api import (
     NotChecked,
     Resource,
     Unseen,
+    per_cluster,
     rule,
     settings,
 )
@@ -61,19 +61,17 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
     assumed = cluster.stated(settings.KUBERNETES_VERSION) is None
     unchecked, unserved = set(), set()
     for resource in cluster.resources:
-        key, data = (resource.api_version, resource.kind), _sent(resource)
-        if schema := built_in and built_in.of(*key):
-            if unmet := where_unmet(data, schema):
-                problems_at_ends = cache(partial(_problems_at_both_ends, resource))
-                for found in violations(resource.root, data, unmet):
-                    doubt = _unset_value(cluster, resource, found)
-                    if found.missing and _has_twin(cluster, resource):
-                        doubt = Unseen("uses it as a patch for the object of the same name")
-                    elif assumed and any(found.problem not in some for some in problems_at_ends()):
-                        doubt = AtVersion(f"the cluster runs Kubernetes {series}")
-                    yield _finding(resource, found, doubt)
+        key = resource.api_version, resource.kind
+        if built_in and key in built_in.kinds:
+            for found in resource.once(_of_built_in, built_in):
+                doubt = _unset_value(cluster, resource, found)
+                if found.missing and _has_twin(cluster, resource):
+                    doubt = Unseen("uses it as a patch for the object of the same name")
+                elif assumed and _is_accepted_at_an_end(resource, found):
+                    doubt = AtVersion(f"the cluster runs Kubernetes {series}")
+                yield _finding(resource, found, doubt)
         elif key in custom:
-            for found in violations(resource.root, data, translate(custom[key])):
+            for found in violations(resource.root, _sent(resource), _custom(cluster, key)):
                 yield _finding(resource, found, _unset_value(cluster, resource, found))
         elif built_in and looks_built_in(resource):
             unserved.add(resource.kind)
@@ -115,15 +113,24 @@ def _sent(resource: Resource) -> dict[str, Any]:
     return {key: value for key, value in resource.root.value.items() if key not in _NOT_SENT}
 
 
-def _problems_at_both_ends(resource: Resource) -> list[set[str]]:
-    """What the oldest and the newest Kubernetes would refuse."""
-    at_ends = (known.of(resource.api_version, resource.kind) for known in schemas.at_both_ends())
+@per_cluster
+def _custom(cluster: Cluster, key: tuple[str, str]) -> schemas.Schema:
+    return translate(custom_schemas(cluster)[key])
+
+
+def _of_built_in(resource: Resource, known: schemas.BuiltInSchemas) -> list[Violation]:
     data = _sent(resource)
-    return [
-        {found.problem for found in violations(resource.root, data, where_unmet(data, schema))}
-        for schema in at_ends
-        if schema
-    ]
+    unmet = where_unmet(data, known.of(resource.api_version, resource.kind) or {})
+    return list(violations(resource.root, data, unmet)) if unmet else []
+
+
+def _is_accepted_at_an_end(resource: Resource, found: Violation) -> bool:
+    """By the oldest or the newest Kubernetes."""
+    return any(
+        all(other.problem != found.problem for other in resource.once(_of_built_in, known))
+        for known in schemas.at_both_ends()
+        if (resource.api_version, resource.kind) in known.kinds
+    )
 
 
 def _finding(resource: Resource, found: Violation, doubt: Doubt | None) -> Finding:
