@@ -92,7 +92,7 @@ def _self_deploying(units: Sequence[Loaded], roots: set[Loaded]) -> dict[Loaded,
     folders = {loaded.folder.removesuffix("/flux-system") for loaded in roots}
     return {
         loaded: Environment(folder, "a Flux root of its own")
-        for folder in (sorted(folders, key=len) if len(folders) > 1 else ())
+        for folder in (sorted(sorted(folders), key=len) if len(folders) > 1 else ())
         for loaded in units
         if is_within(loaded.folder, folder)
     }
