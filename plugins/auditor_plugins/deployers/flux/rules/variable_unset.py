@@ -14,6 +14,7 @@ warning. In an embedded file it is a note, unless that is a script which sets th
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -39,9 +40,15 @@ def _weight(found: Finding) -> tuple[bool, bool]:
     return found.level is None, not found.unless
 
 
+@lru_cache(maxsize=256)
+def _assigned_in(script: str) -> set[str]:
+    found = re.findall(r"(?m)^[ \t]*(?:export |local )?(\w+)=|\bfor (\w+) in ", script)
+    return set(map("".join, found))
+
+
 def _finding(use: UnsetVariable) -> Finding:
     name, text = use.name, use.at.text
-    is_own = re.search(rf"(?m)(^[ \t]*(export |local )?{name}=|\bfor {name} in )", text)
+    is_own = name in _assigned_in(text)
     is_embedded = "\n" in text.strip() or use.at.path[:1] == ("data",)
     meant = (
         None if is_own or is_embedded else next((n for n in use.others if is_typo(name, n)), None)
