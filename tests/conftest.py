@@ -2,6 +2,7 @@ import gc
 import json
 import math
 import os
+import shutil
 import sys
 import textwrap
 from contextlib import suppress
@@ -16,6 +17,7 @@ from auditor.engine.project.selection import Selection
 from auditor.engine.results.examination import examine
 from tests import remembering
 from tests.builders import text
+from tests.inputs.samples import SAMPLES
 from tests.remembering import STORE, TOOLS
 
 
@@ -70,6 +72,7 @@ def where(location):
 def pytest_configure(config):
     patch = pytest.MonkeyPatch()
     config.add_cleanup(patch.undo)
+    patch.setenv("PATH", f"{TOOLS}{os.pathsep}{os.environ['PATH']}")
     if STORE not in os.environ:
         store = TemporaryDirectory(prefix="renders-")
         config.add_cleanup(store.cleanup)
@@ -80,7 +83,7 @@ def pytest_configure(config):
     patch.setattr("auditor.cli.main.build_parser", remembering.build_parser_once)
     patch.setattr(pytest.TempPathFactory, "mktemp", remembering.folder_among_few)
     # The command itself collects no garbage at all.
-    gc.set_threshold(50_000)
+    gc.set_threshold(10_000, 10, 200)
 
 
 def pytest_collection_finish():
@@ -93,7 +96,6 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("CLUSTER_AUDITOR_NO_VARY", "1")  # it takes a dozen renders a chart
     monkeypatch.setattr("auditor.cli.repeats.WORTH_KEEPING_SECONDS", math.inf)
-    monkeypatch.setenv("PATH", f"{TOOLS}{os.pathsep}{os.environ['PATH']}")
 
 
 @pytest.fixture(autouse=True)
@@ -114,6 +116,12 @@ def skipped_rules_are_silent(monkeypatch):
         return rules
 
     monkeypatch.setattr(Selection, "concerning", checked)
+
+
+@pytest.fixture(scope="session")
+def samples(tmp_path_factory):
+    """A copy outside the checkout, all of which an inventory's audit would search for playbooks."""
+    return shutil.copytree(SAMPLES, tmp_path_factory.mktemp("copy") / "samples")
 
 
 @pytest.fixture

@@ -16,14 +16,13 @@ from auditor.documents.limits import scale
 from auditor.engine.errors import Failures
 from auditor.engine.registry import Registry
 from auditor.external.cache import digest
-from auditor.external.processes import run_process
+from auditor.external.processes import _offline_environment, run_process
 from auditor.packages import installed_plugins
 
 TOOLS = Path(__file__).parent.parent / ".tools" / "bin"
 STORE = "TEST_RENDERS"  # the variable that names the folder which all workers of one run share
 
 _RENDERERS = {str(TOOLS / name) for name in ("helm", "kustomize")}
-_OF_ONE_TEST = ("PYTEST_", "XDG_CACHE_HOME")
 _FOLDER = "\0folder\0"
 _PARSERS = {}
 _FOLDERS = count()
@@ -33,7 +32,7 @@ def run_process_once(command, folder, online, *settings):
     """The real helm or kustomize runs once for the same files, arguments, variables and limits."""
     if online or command[0] not in _RENDERERS:
         return run_process(command, folder, online, *settings)
-    variables = sorted(pair for pair in os.environ.items() if not pair[0].startswith(_OF_ONE_TEST))
+    variables = sorted((_offline_environment(Path()) | {"XDG_CACHE_HOME": ""}).items())
     paths = sorted(filter(Path.is_file, folder.rglob("*")))
     files = [(str(path.relative_to(folder)), path.read_bytes()) for path in paths]
     entry = Path(os.environ[STORE], digest(repr((command, settings, scale(), variables, files))))

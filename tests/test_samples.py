@@ -9,25 +9,25 @@ SAMPLES = Path(__file__).parent.parent / "samples"
 RULES = Registry().rules
 
 
-def run_sample(cli, rule, state):
+def run_sample(cli, samples, rule, state):
     """A change rule's sample has a third folder, `before`, from which both others are changes."""
     command = (
-        ["diff", SAMPLES / rule / "before"]
+        ["diff", samples / rule / "before"]
         if RULES[rule].compares
-        else ["check", "--root", SAMPLES / rule / state]
+        else ["check", "--root", samples / rule / state]
     )
-    return cli(*command, SAMPLES / rule / state, "--format", "json")
+    return cli(*command, samples / rule / state, "--format", "json")
 
 
 @pytest.mark.parametrize("rule", RULES)
-def test_broken_sample_gives_its_rule_alone(cli, rule):
-    run = run_sample(cli, rule, "broken")
+def test_broken_sample_gives_its_rule_alone(cli, samples, rule):
+    run = run_sample(cli, samples, rule, "broken")
     assert [found["rule"] for found in run.findings] == [rule]
 
 
 @pytest.mark.parametrize("rule", RULES)
-def test_fixed_sample_is_clean(cli, rule):
-    run = run_sample(cli, rule, "fixed")
+def test_fixed_sample_is_clean(cli, samples, rule):
+    run = run_sample(cli, samples, rule, "fixed")
     assert (run.code, run.summary) == (0, [])
 
 

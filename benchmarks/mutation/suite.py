@@ -26,9 +26,6 @@ OPTIONS = ["-q", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", f"--base
 LEFT_OUT = [
     # This fails on any edit, until a generated file is written again.
     "--deselect=tests/test_samples.py::test_rule_reference_is_current",
-    # These name paths from the top of a git checkout, and the copy is none.
-    "--deselect=tests/snapshots/test_snapshots.py::test_sample[argocd-path-missing]",
-    "--deselect=tests/snapshots/test_snapshots.py::test_sample[flux-path-missing]",
     # These run the product in another process, on random input, or not at all.
     "--ignore=tests/inputs",
     "--ignore=tests/integrations",

@@ -12,7 +12,7 @@ from tests.inputs.samples import CHECK_RULES, sample
 from tests.reported.test_reported import CASES, described
 from tests.snapshots.edits import effects, is_quick
 from tests.snapshots.transcripts import report_lines, trace_lines
-from tests.test_samples import RULES, SAMPLES
+from tests.test_samples import RULES
 
 HERE = Path(__file__).parent
 UPDATING = bool(os.environ.get("UPDATE_SNAPSHOTS"))
@@ -28,10 +28,10 @@ def compare(snapshot, lines):
 
 
 @pytest.mark.parametrize("rule", RULES)
-def test_sample(cli, monkeypatch, rule):
+def test_sample(cli, samples, monkeypatch, rule):
     lines, seen = [f"# usually {RULES[rule].level}"], set()
     for state in ("broken", "fixed"):
-        monkeypatch.chdir(SAMPLES / rule / state)
+        monkeypatch.chdir(samples / rule / state)
         command = ["diff", "../before", "."] if RULES[rule].compares else ["check", "--root=."]
         lines += [f"# {state}", *report_lines(cli(*command, "--format", "json").report)]
         lines += () if RULES[rule].compares else trace_lines(seen)

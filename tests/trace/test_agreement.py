@@ -1,8 +1,5 @@
 """Holds `trace` and the rules to each other, over every sample."""
 
-from functools import cache
-from pathlib import Path
-
 import pytest
 
 from auditor.engine.grouping.clusters import assembled_clusters
@@ -14,7 +11,6 @@ from auditor.findings.breaks import Journey
 from auditor.findings.finding import Level
 from tests.remembering import fresh_registry
 
-SAMPLES = Path(__file__).parents[2] / "samples"
 RULES = {name: rule for name, rule in fresh_registry().rules.items() if not rule.compares}
 
 OFF_PATH = {
@@ -38,7 +34,6 @@ def every_itinerary(cluster):
             yield from (direct(Journey(service, port, client)) for client in clients)
 
 
-@cache
 def traced(folder):
     """The warnings and errors of a folder, its broken steps, and whether it has a Service."""
     registry, request = fresh_registry(), Request(paths=[folder], root=folder)
@@ -60,9 +55,9 @@ def traced(folder):
 
 
 @pytest.mark.parametrize("rule", RULES)
-def test_trace_and_rules_agree(rule):
+def test_trace_and_rules_agree(samples, rule):
     for state in ("fixed", "broken"):
-        findings, steps, has_service = traced(SAMPLES / rule / state)
+        findings, steps, has_service = traced(samples / rule / state)
         # A policy that denies some client is no fault until someone asks about that client.
         shown = {
             (step.rule, step.location) for step in steps if step.rule or step.stage != "policy"

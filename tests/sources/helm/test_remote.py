@@ -24,11 +24,13 @@ serve, certificate = loopback.serve, loopback.certificate
 
 FETCH = Options(fetch=True)
 LOGIN = ("--username=me", f"--password={PASSWORD}")
+HOMES = ("HELM_CONFIG_HOME", "HELM_DATA_HOME", "HELM_CACHE_HOME", "DOCKER_CONFIG")
 RELEASE = inline("chart: db\nvalues:\n  other: pg\n  port: pg\n")
 
 
-def helm(*arguments):
-    subprocess.run(["helm", *map(str, arguments)], check=True, capture_output=True)
+def helm(*arguments, home=None):
+    environment = os.environ | (dict.fromkeys(HOMES, str(home)) if home else {})
+    subprocess.run(["helm", *map(str, arguments)], check=True, capture_output=True, env=environment)
 
 
 def publish(folder, version):
@@ -66,21 +68,29 @@ def helm_files():
 
 @pytest.fixture(autouse=True)
 def private_helm(monkeypatch, tmp_path_factory):
-    for name in ("HELM_CONFIG_HOME", "HELM_DATA_HOME", "HELM_CACHE_HOME", "DOCKER_CONFIG"):
+    for name in HOMES:
         monkeypatch.setenv(name, str(tmp_path_factory.mktemp("helm")))
 
 
-@pytest.fixture
-def repository(serve):
-    server = serve()
+@pytest.fixture(scope="module")
+def published(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("published")
     for version in ("1.0.0", "1.1.0", "2.0.0"):
-        publish(server.folder, version)
-    helm("repo", "index", server.folder)
+        publish(folder, version)
+    helm("repo", "index", folder, home=tmp_path_factory.mktemp("helm"))
+    return folder
+
+
+@pytest.fixture
+def repository(serve, published):
+    server = serve()
+    shutil.copytree(published, server.folder, dirs_exist_ok=True)
     return server
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def registry(tmp_path_factory):
+    """No test changes what it holds."""
     program = shutil.which("docker-registry")
     if program is None:
         pytest.skip("needs the `docker-registry` program, from the Debian package of that name")
@@ -98,7 +108,8 @@ def registry(tmp_path_factory):
             assert process.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.05)
         for version in ("1.0.0", "1.1.0"):
-            helm("push", publish(folder, version), f"oci://{address}/charts", "--plain-http")
+            archive = publish(folder, version)
+            helm("push", archive, f"oci://{address}/charts", "--plain-http", home=folder)
         yield f"oci://{address}/charts"
     finally:
         process.kill()

@@ -1,7 +1,8 @@
 """Values that exist only during a play, from the plugin and from the real ansible-core."""
 
 import json
-import sys
+import re
+from base64 import b64decode
 from pathlib import Path
 
 import netaddr
@@ -10,6 +11,19 @@ import yaml
 
 from tests.sources.kubespray.conftest import HOSTS, inventory_of
 from tests.sources.kubespray.real_ansible import run_ansible
+
+# A module that writes a file would start further Pythons.
+SHOW = {"debug": {"msg": "RESULT {{ inventory_hostname }} {{ result | to_json | b64encode }}"}}
+
+
+def played(*flags):
+    """Each host's `result`."""
+    said = run_ansible(
+        "-m", "ansible", "playbook", "-i", "hosts.ini", "-c", "local", *flags, "play.yml"
+    )
+    shown = re.findall(r'RESULT (\S+) (.*)"', said)
+    return {host: json.loads(b64decode(result)) for host, result in shown}
+
 
 TEMPLATES = [
     "{{ number }}",
@@ -79,8 +93,7 @@ def test_jinja_and_extra_vars(load):
     }
     names = [*variables, "t_unsafe", "t_pair", "t_spaced", "t_jinja", "t_json", "t_file"]
     result = {name: f"{{{{ {name} }}}}" for name in names}
-    task = {"copy": {"content": "{{ result | to_json }}", "dest": "{{ playbook_dir }}/out.json"}}
-    play = {"hosts": "w1", "gather_facts": False, "vars": {"result": result}, "tasks": [task]}
+    play = {"hosts": "w1", "gather_facts": False, "vars": {"result": result}, "tasks": [SHOW]}
     extra = (
         "t_pair=false t_spaced='a b' t_jinja={{ number + 1 }} t_file=early",
         '{"t_json": false}',
@@ -93,12 +106,9 @@ def test_jinja_and_extra_vars(load):
         "play.yml": json.dumps([play]),
     }
     inventory = inventory_of(load(files, extra_vars=extra))
-    flags = [
-        f"--extra-vars={item}" for item in (*extra, f"ansible_python_interpreter={sys.executable}")
-    ]
-    run_ansible("-m", "ansible", "playbook", "-i", "hosts.ini", "-c", "local", *flags, "play.yml")
+    results = played(*(f"--extra-vars={item}" for item in extra))
     ours = inventory.variables(inventory.hosts.hosts["w1"])
-    for name, expected in json.loads(Path("out.json").read_text()).items():
+    for name, expected in results["w1"].items():
         assert ours[name].value == expected, variables.get(name, name)
 
 
@@ -156,13 +166,10 @@ def test_groups_made_while_the_play_runs(load, release):
         "loop": list(GROUP_BY[release].items()),
     }
     result = {name: f"{{{{ {name} | default('') }}}}" for name in pairs}
-    dest = "{{ playbook_dir }}/{{ inventory_hostname }}.json"
-    save = {"copy": {"content": "{{ result | to_json }}", "dest": dest}}
     play = {"hosts": "all", "gather_facts": False, "vars": {"result": result}}
-    files["play.yml"] = json.dumps([play | {"tasks": [regroup]}, play | {"tasks": [save]}])
+    files["play.yml"] = json.dumps([play | {"tasks": [regroup]}, play | {"tasks": [SHOW]}])
     inventory = inventory_of(load(files, release))
-    python = f"--extra-vars=ansible_python_interpreter={sys.executable}"
-    run_ansible("-m", "ansible", "playbook", "-i", "hosts.ini", "-c", "local", python, "play.yml")
+    results = played()
     for host in inventory.hosts.hosts.values():
         ours = {name: inventory.variables(host)[name].field.text for name in pairs}
-        assert ours == json.loads(Path(f"{host.name}.json").read_text())
+        assert ours == results[host.name]
