@@ -2,7 +2,6 @@ import gc
 import json
 import math
 import os
-import shutil
 import sys
 import textwrap
 from contextlib import suppress
@@ -17,7 +16,6 @@ from auditor.engine.project.selection import Selection
 from auditor.engine.results.examination import examine
 from tests import remembering
 from tests.builders import text
-from tests.inputs.samples import SAMPLES
 from tests.remembering import STORE, TOOLS
 
 
@@ -118,10 +116,9 @@ def skipped_rules_are_silent(monkeypatch):
     monkeypatch.setattr(Selection, "concerning", checked)
 
 
-@pytest.fixture(scope="session")
-def samples(tmp_path_factory):
-    """A copy outside the checkout, all of which an inventory's audit would search for playbooks."""
-    return shutil.copytree(SAMPLES, tmp_path_factory.mktemp("copy") / "samples")
+@pytest.fixture
+def samples():
+    return remembering.copy_of_samples()
 
 
 @pytest.fixture

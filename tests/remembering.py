@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import shutil
 import sys
 from copy import copy
 from functools import cache
@@ -54,6 +55,13 @@ def folder_among_few(factory, name, numbered=True):
     folder = factory.getbasetemp() / str(number // 100) / (f"{name}{number}" if numbered else name)
     folder.mkdir(0o700, parents=True)
     return folder
+
+
+@cache
+def copy_of_samples():
+    """In the checkout, the audit of an inventory would search all of that for playbooks."""
+    folder = Path(os.environ[STORE], uuid4().hex, "samples").resolve()
+    return shutil.copytree(TOOLS.parent.parent / "samples", folder)
 
 
 # Each of the next three takes a tenth of a small audit.

@@ -1,9 +1,8 @@
 """GitLab's Code Quality report. It has no place for what was not checked."""
 
-import json
-
 from auditor.findings.finding import Level
 from auditor.findings.report import Report
+from auditor.report.json_text import indented
 from auditor.report.wording import explanation
 
 _SEVERITIES = {Level.ERROR: "critical", Level.WARNING: "major", Level.NOTE: "info"}
@@ -23,4 +22,4 @@ def render(report: Report, color: bool) -> str:
         }
         for result in report.results
     ]
-    return json.dumps(entries, indent=2) + "\n"
+    return indented(entries)

@@ -35,6 +35,12 @@ LEFT_OUT = [
     "--ignore=tests/lsp",
     "--ignore=tests/test_lab_command.py",
     "--ignore=tests/test_packaging.py",
+    # These are slow, and about no verdict.
+    "--ignore=tests/engine/test_cache.py",
+    "--ignore=tests/sources/helm",
+    "--ignore=tests/sources/kustomize",
+    "--ignore=tests/test_design.py",
+    "--ignore=tests/test_growth.py",
 ]
 _WARM_UP = "test_broken_sample_gives_its_rule_alone"
 _TIMEOUT = 30  # seconds of processor time for one test
