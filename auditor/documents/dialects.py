@@ -55,7 +55,8 @@ def _go_number(text: str) -> int | float | None:
     digits = text.replace("_", "")
     if re.fullmatch(_OCTAL, digits):
         return int(digits, 8)
-    if re.fullmatch(_GO_INTEGER, digits):
+    # What does not fit in 64 bits is a float if it is decimal, and else text.
+    if re.fullmatch(_GO_INTEGER, digits) and -(2**63) <= int(digits, 0) < 2**64:
         return int(digits, 0)
     if re.fullmatch(_GO_FLOAT, digits) and math.isfinite(number := float(digits)):
         # The value travels as JSON, where 80.0 is written 80.

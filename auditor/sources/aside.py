@@ -10,6 +10,7 @@ ASIDE_FOLDERS = frozenset(
         *("tests", "testdata", "fixtures", "e2e"),
         *("archive", "archived", "deprecated", "attic", "old", "obsolete", "unused", "disabled"),
         *("scratch", "drafts", "wip", "trash"),
+        *("vendor", "vendored", "third_party", "third-party"),
         *("skeleton", "scaffold", "scaffolding", "boilerplate"),
     }
 )

@@ -99,10 +99,10 @@ def test_manifests_beside_a_python_environment_are_audited(audit):
 
 
 def test_an_empty_submodule_is_listed(audit, tmp_path):
-    (tmp_path / "vendor/base").mkdir(parents=True)
-    modules = '[submodule "base"]\n\tpath = vendor/base\n\turl = ../base.git\n'
+    (tmp_path / "shared/base").mkdir(parents=True)
+    modules = '[submodule "base"]\n\tpath = shared/base\n\turl = ../base.git\n'
     run = audit({".gitmodules": modules, "web.yaml": HEALTHY}, "--strict")
-    assert (run.code, run.gaps) == (1, ["Folder/vendor/base"])
+    assert (run.code, run.gaps) == (1, ["Folder/shared/base"])
 
 
 def test_one_clusters_job_names_a_unit_that_no_cluster_takes(audit):

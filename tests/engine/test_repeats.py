@@ -83,3 +83,13 @@ def test_an_ignore_hides_only_its_own_object(audit):
     comment = "# cluster-auditor: ignore[api-version-unserved]\n"
     run = audit({"a.yaml": comment + old_roles("a", "b")})
     assert [found["object"] for found in run.findings] == ["Role/shop/b"]
+
+
+@pytest.mark.parametrize(("names", "count"), [("abc", 3), ("abcd", 1)])
+def test_one_line_that_breaks_many_objects(audit, names, count):
+    files = {f"{name}.yaml": POD.replace("web", name) for name in names}
+    patch = "- op: add\n      path: /spec/hostNetwork\n      value: sure"
+    files["kustomization.yaml"] = (
+        f"resources: {list(files)}\npatches:\n- target: {{kind: Pod}}\n  patch: |\n    {patch}"
+    )
+    assert audit(files).verdicts == ["error schema-violation"] * count

@@ -1,6 +1,6 @@
 """Joins units into clusters where the config file does not."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from posixpath import commonpath
 
@@ -12,6 +12,7 @@ from auditor.engine.grouping.alternatives import alternatives, superseded
 from auditor.engine.grouping.environments import Environment, environments, names_environment
 from auditor.engine.grouping.examples import by_example
 from auditor.engine.grouping.roots import by_root
+from auditor.engine.grouping.unsynced import Unsynced, unsynced_units
 from auditor.engine.grouping.unused import Unused, unused_units
 from auditor.engine.loading.following import Survey
 from auditor.engine.loading.loader import Loaded
@@ -37,18 +38,26 @@ class Group(Struct, frozen=True):
     neighbours: Sequence[Loaded] = ()
     unused: Unused | None = None
     is_example: bool = False
+    unsynced: Mapping[str, Unsynced] = {}
 
     def why_unused(self, paths: Iterable[str], *, is_reference: bool = False) -> str:
         """The reason, if something that is written in these files is never deployed."""
         unused = self.unused
         return unused.reason if unused and unused.covers(paths, is_reference=is_reference) else ""
 
+    def why_unsynced(self, units: Iterable[Loaded], *, is_refused: bool) -> str:
+        """The reason, if there is one for each of the units that hold a fault."""
+        reasons = [self.unsynced.get(loaded.unit.path) for loaded in units]
+        counted = [why.reason for why in reasons if why and (is_refused or not why.only_if_refused)]
+        return counted[0] if counted and len(counted) == len(reasons) else ""
+
 
 def group_units(found: Survey) -> list[Group]:
     """Unused units are grouped apart, so that they supply nothing to the others."""
     unused = unused_units(found)
     live = [loaded for loaded in found.entries if loaded.facts and loaded not in unused]
-    groups = _grouped(live, found)
+    unsynced = unsynced_units(found, unused)
+    groups = [replace(group, unsynced=unsynced) for group in _grouped(live, found)]
     names = {group.name for group in groups}
     for why, own in grouped(unused, unused.__getitem__).items():
         for group in _grouped(own, found):

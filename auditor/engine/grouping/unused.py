@@ -27,7 +27,7 @@ from auditor.sources.units import Accounts, Incidental, Role
 from auditor.sources.variations import Variable
 
 # What is applied before a GitOps tool runs, and so never by it.
-_BY_HAND = r"(?i)(^|[-_./\d])(bootstrap\w*|init|setup|install|manual)([-_./]|$)"
+BY_HAND = r"(?i)(^|[-_./\d])(bootstrap\w*|init|setup|install|manual)([-_./]|$)"
 _BACKUP = r"(?i)(backup|export|dump)[^/]*$"
 _PATCH = r"(?i)(^|/)patch(es)?/|[-_./]patch\.[a-z]+$|(^|/)patch[-_.][^/]*$"
 _TO_FILL_IN = r"(^|-)[A-Z][A-Z_]{3,}(-|$)"
@@ -54,12 +54,20 @@ class Unused(Struct, frozen=True):
         return not self.path or any(is_within(path, self.path) for path in paths)
 
 
-class _Input(Struct, frozen=True):
+class Given(Struct, frozen=True):
     """`entries` are the units that are not kept aside. `doubtful` are the globs of `MayDeploy`."""
 
     entries: Sequence[Loaded]
     survey: Survey
     doubtful: Collection[str]
+
+    @staticmethod
+    def of(entries: Sequence[Loaded], found: Survey) -> "Given":
+        facts = (fact for loaded in (*entries, *found.deployed) for fact in loaded.facts)
+        return Given(entries, found, {fact.pattern for fact in facts if type(fact) is MayDeploy})
+
+    def without_blankets(self) -> "Given":
+        return Given(self.entries, self.survey, [it for it in self.doubtful if it.strip("*/.")])
 
     def may_reach(self, path: str) -> bool:
         globs = (glob for pattern in self.doubtful for glob in (pattern, join(pattern, "*")))
@@ -77,9 +85,7 @@ def unused_units(found: Survey) -> dict[Loaded, Unused]:
     """Of several reasons for one unit, the last is given."""
     entries = [loaded for loaded in found.entries if loaded.facts]
     unused = dict(_kept_aside(entries))
-    rest = [loaded for loaded in entries if loaded not in unused]
-    facts = (fact for loaded in (*rest, *found.deployed) for fact in loaded.facts)
-    given = _Input(rest, found, {fact.pattern for fact in facts if type(fact) is MayDeploy})
+    given = Given.of([loaded for loaded in entries if loaded not in unused], found)
     for reasons in _BY_ITSELF:
         unused.update(reasons(given))
     for reasons in _BY_OMISSION:
@@ -97,7 +103,7 @@ def _kept_aside(entries: Sequence[Loaded]) -> _Reasons:
                 yield loaded, Unused(f"{place} is a sample, a fixture or a backup", place)
 
 
-def _trials(given: _Input) -> _Reasons:
+def _trials(given: Given) -> _Reasons:
     packages = (loaded for loaded in given.entries if loaded.unit.role is Role.PACKAGE)
     for own in grouped(packages, lambda loaded: loaded.unit.path).values():
         variants = [loaded.unit.variant for loaded in own]
@@ -108,14 +114,14 @@ def _trials(given: _Input) -> _Reasons:
                 yield loaded, Unused(reason, package=next(iter(loaded.variables), None))
 
 
-def _patches(given: _Input) -> _Reasons:
+def _patches(given: Given) -> _Reasons:
     """A script that may reach one merges it into something."""
-    for loaded in filter(_could_be_synced, given.entries):
+    for loaded in filter(could_be_synced, given.entries):
         if loaded.is_file and re.search(_PATCH, path := loaded.unit.path):
             yield loaded, Unused(f"{path} is a patch that no kustomization names")
 
 
-def _loose_bases(given: _Input) -> _Reasons:
+def _loose_bases(given: Given) -> _Reasons:
     """Beside Flux or Argo CD, a base means nothing until something builds on it."""
     deployed = given.survey.deployed
     syncing = {u.unit.path for u in deployed if u.unit.accounts_for is Accounts.FOLDERS}
@@ -123,11 +129,11 @@ def _loose_bases(given: _Input) -> _Reasons:
         path = loaded.unit.path
         is_base = loaded.unit.role is Role.OVERLAY and is_in_base(path)
         syncs = not syncing.isdisjoint(item.source for item in loaded.resources)
-        if is_base and not (syncs or re.search(_BY_HAND, path)):
+        if is_base and not (syncs or re.search(BY_HAND, path)):
             yield loaded, Unused(f"{path} is a base that nothing deployed builds on")
 
 
-def _stubs(given: _Input) -> _Reasons:
+def _stubs(given: Given) -> _Reasons:
     """One file may be missing by mistake. With all gone, it is left over or filled in later."""
     for loaded in given.entries:
         is_empty = loaded.unit.role is Role.OVERLAY and not loaded.resources
@@ -135,7 +141,7 @@ def _stubs(given: _Input) -> _Reasons:
             yield loaded, Unused(f"{loaded.unit.path} has none of its files")
 
 
-def _repeated(given: _Input) -> _Reasons:
+def _repeated(given: Given) -> _Reasons:
     """Plain files that nothing names, while something else installs the same workloads."""
 
     def is_named(loaded: Loaded) -> bool:
@@ -149,10 +155,10 @@ def _repeated(given: _Input) -> _Reasons:
         is_sibling = is_plain and parent(folder) == parent(parent(original.source))
         if not (is_sibling or any(map(is_named, own)) or environment_in(folder)):
             why = Unused(f"nothing names {folder}, and {original.source} installs the same", folder)
-            yield from ((loaded, why) for loaded in own if _could_be_synced(loaded))
+            yield from ((loaded, why) for loaded in own if could_be_synced(loaded))
 
 
-def _forms(given: _Input) -> _Reasons:
+def _forms(given: Given) -> _Reasons:
     """A one-off task that the API refuses until somebody names it, as in `restore-TIMESTAMP`."""
     for loaded in given.entries:
         own = loaded.resources if loaded.is_file else []
@@ -160,13 +166,13 @@ def _forms(given: _Input) -> _Reasons:
             yield loaded, Unused(f"{loaded.unit.path} is a sample to fill in")
 
 
-def _idle_environments(given: _Input) -> _Reasons:
+def _idle_environments(given: Given) -> _Reasons:
     """Each application may have too few overlays to tell, while together they show it."""
     synced = (u for u in given.survey.deployed if u.unit.accounts_for is Accounts.FOLDERS)
     reached = {pair for loaded in synced for path in loaded.includes for pair in _stages(path)}
     holders, live = {holder for holder, _ in reached}, {name for _, name in reached}
     for loaded in given.entries if len(holders) >= _MANY_SYNCED else ():
-        if _could_be_synced(loaded) and loaded not in given.survey.deployers:
+        if could_be_synced(loaded) and loaded not in given.survey.deployers:
             for holder, name in _stages(loaded.folder):
                 if holder in holders and name not in live:
                     yield loaded, Unused(f"the deployers of {holder} name other environments only")
@@ -202,15 +208,15 @@ def _makes_cluster(loaded: Loaded) -> bool:
     )
 
 
-def _passed_over(given: _Input) -> _Reasons:
+def _passed_over(given: Given) -> _Reasons:
     facts = (fact for loaded in given.entries for fact in loaded.facts if type(fact) is LeavesOut)
     reasons = {path: fact.reason for fact in facts for path in fact.paths}
     for loaded in given.entries:
-        if loaded.unit.path in reasons and _could_be_synced(loaded):
+        if loaded.unit.path in reasons and could_be_synced(loaded):
             yield loaded, Unused(reasons[loaded.unit.path])
 
 
-def _left_out(given: _Input) -> _Reasons:
+def _left_out(given: Given) -> _Reasons:
     found = given.survey
     deployed = [loaded for loaded in found.deployed if loaded.unit.accounts_for]
     if not deployed:
@@ -219,7 +225,7 @@ def _left_out(given: _Input) -> _Reasons:
     synced = [loaded for loaded in deployed if loaded.unit.accounts_for is Accounts.FOLDERS]
     folders = {path for loaded in synced for path in loaded.includes}
     askers = {loaded.unit.path for loaded in deployed} & folders
-    candidates = list(filter(_could_be_synced, given.entries))
+    candidates = list(filter(could_be_synced, given.entries))
     plain = [u.unit.path for u in candidates if u not in found.deployers and u.facts != u.gaps]
     starts = [u.unit.path for u in candidates if u in found.deployers]
     sources = {loaded.unit.path for loaded in synced}
@@ -234,7 +240,7 @@ def _left_out(given: _Input) -> _Reasons:
         if loaded.unit.variant and path in charts:
             yield loaded, Unused("no release of this chart is given these values")
             continue
-        if loaded in found.roots or re.search(_BY_HAND, path):
+        if loaded in found.roots or re.search(BY_HAND, path):
             continue
         if loaded in found.deployers:
             folder = by_askers.accounted(path)
@@ -270,7 +276,7 @@ def _is_one_application(loaded: Loaded, folder: str, found: Survey) -> bool:
     return own is not None and all(is_within(asker, own) for asker in below)
 
 
-def _could_be_synced(loaded: Loaded) -> bool:
+def could_be_synced(loaded: Loaded) -> bool:
     """Not an inventory, a node's files, a component's configuration or a list of nodes."""
     if not loaded.is_file:
         return loaded.unit.role in (Role.OVERLAY, Role.PACKAGE)
@@ -286,7 +292,7 @@ class _Siblings:
     """For each folder, its entries that deployers reach into, and those that hold `others`."""
 
     def __init__(self, reached: Iterable[str], others: Iterable[str]) -> None:
-        self._reached, self._others = _entries(reached), _entries(others)
+        self._reached, self._others = entries_by_folder(reached), entries_by_folder(others)
         self._is_all_synced = len(self._reached) > _NEARLY_ALL * len(self._others)
 
     def accounted(self, path: str) -> str:
@@ -304,7 +310,7 @@ class _Siblings:
         return ""
 
 
-def _entries(paths: Iterable[str]) -> dict[str, set[str]]:
+def entries_by_folder(paths: Iterable[str]) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     for path in paths:
         while path != "." and is_within(path, ".") and path not in found.get(parent(path), ()):

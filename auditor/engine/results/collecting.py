@@ -30,7 +30,7 @@ from auditor.findings.needed import Needs
 from auditor.findings.report import Place, Result
 from auditor.findings.rule import OldLabel, Rule
 from auditor.model.doubts import AtVersion
-from auditor.model.gaps import Gap
+from auditor.model.gaps import Gap, Unreadable
 from auditor.model.resources import object_id
 from auditor.sources.units import Blanks, Role
 
@@ -111,6 +111,9 @@ class Results:
         unused = assembled.group.why_unused((it.path for it in places), is_reference=is_reference)
         if assembled.group.is_example and not unused:
             unused = shown_on_purpose(places)
+        if assembled.group.unsynced and not unused:
+            holders = [owner] if owner else _refused_at(assembled, field)
+            unused = assembled.group.why_unsynced(holders, is_refused=rule.admission)
         result = Result(
             rule=rule,
             level=reported_level(rule, forced, found, unused=bool(unused)),
@@ -188,6 +191,17 @@ class Results:
         return set() < set(result.clusters) < everywhere and all(
             self._guessed_members.get(place.location.path) == everywhere for place in result.related
         )
+
+
+def _refused_at(assembled: Assembled, field: Field) -> list[Loaded]:
+    """The units that cannot be read because of a field, which no object holds."""
+    return [
+        loaded
+        for loaded in assembled.units
+        if any(
+            type(fact) is Unreadable and fact.at.identity == field.identity for fact in loaded.facts
+        )
+    ]
 
 
 def _uncovered(results: Sequence[Result]) -> list[Result]:

@@ -9,11 +9,12 @@ from auditor.findings.report import Place, Result
 from auditor.model.cluster import grouped
 
 _MAX_RELATED = 20
+_HEAP = 4
 
 
 def without_repeats(results: Iterable[Result]) -> Iterator[Result]:
     """What stays keeps its fingerprint, and takes in the places of what goes."""
-    for alike in grouped(_once_for_aliases(results), _question).values():
+    for alike in grouped(_once_for_heaps(_once_for_aliases(results)), _question).values():
         yield _joined(alike[0], alike[1:], "likewise")
 
 
@@ -37,6 +38,20 @@ def _once_for_aliases(results: Iterable[Result]) -> Iterator[Result]:
         repeats = [result for use in uses if use is not kept for result in use]
         yield _joined(first, repeats, "repeats it")
         yield from others
+
+
+def _once_for_heaps(results: Iterable[Result]) -> Iterator[Result]:
+    """A shared patch or template can give one fault to dozens of objects."""
+
+    def fault(r: Result) -> Hashable:
+        return _written_fault(r), r.at.message, r.help, r.level, r.unused, r.flags
+
+    for alike in grouped(results, fault).values():
+        if len({result.object for result in alike}) < _HEAP:
+            yield from alike
+        else:
+            joined = _joined(alike[0], alike[1:], "likewise")
+            yield replace(joined, message=f"{joined.message} (and {len(alike) - 1} more like it)")
 
 
 def _deciding(result: Result) -> list[Place]:

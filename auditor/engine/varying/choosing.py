@@ -38,7 +38,9 @@ def undeployed(clusters: Iterable[Assembled], project: Project) -> list[Package]
             is_own = loaded.unit.role is not Role.PACKAGE and not loaded.variables
             runs_others |= is_own and bool(loaded.defining) and not assembled.group.unused
             for variable in loaded.variables:
-                if assembled.group.unused:
+                if assembled.group.unused or assembled.group.why_unsynced(
+                    [loaded], is_refused=False
+                ):
                     continue
                 if assembled.group.config or _deploys(loaded, variable):
                     deployed.add(variable.path)

@@ -78,7 +78,9 @@ def service_called(
         if not is_elsewhere and (empty := empty_namespace(cluster, namespace)):
             return Unknown(empty)
         # It can only be a Service, of a namespace that the input runs.
-        return replace(verdict, unseen=replace(verdict.unseen, expected=True))
+        # An address that may not even be in use needs some further sign.
+        is_meant = bool(verdict.similar or verdict.sign) or not mention.tentative
+        return replace(verdict, unseen=replace(verdict.unseen, expected=is_meant))
     others = gaps.having(_is_named_chart, False)
     if mention.port_at and not own and any(map(is_able, gaps)) and not any(map(is_able, others)):
         # No chart here goes by that name, and a Service with that port nearly has it.

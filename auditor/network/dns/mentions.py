@@ -67,6 +67,8 @@ def host_mentions(cluster: Cluster) -> dict[Workload, list[Mention]]:
 def _of_workload(cluster: Cluster, workload: Workload) -> list[Mention]:
     started = [cluster.invocation(workload, container) for container in workload.containers]
     files = {file.identity: file for each in started for file in each.files.values()}
+    # By Knative's custom, such a key only shows what could be set.
+    files = {key: file for key, file in files.items() if file.path[-1:] != ("_example",)}
     found = list(_in_files(cluster, workload, files.values()))
     for each in started:
         if "certgen" not in each.container.image.text:

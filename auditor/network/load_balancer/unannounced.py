@@ -152,7 +152,10 @@ def _pool_fault(
         others = [a for a in cluster.facts(Advertisement) if a.pools or a.pool_selectors]
         evidence = [((*a.pools, *a.pool_selectors)[0], f"{a} leaves it out") for a in others]
         remedy = balancer_named(cluster, pool.balancer).how_to_announce
-        doubt = Unseen("announces or routes these addresses", expected=True)
+        # One public address is mostly a node's or a router's own, which needs no announcement.
+        ranges = pool_contents(cluster)[pool].ranges
+        is_own = len(ranges) == 1 and ranges[0].size == 1 and ranges[0].first.is_global
+        doubt = Unseen("announces or routes these addresses", expected=not is_own)
         return because(
             "no advertisement covers it", pool.at, remedy, evidence[:_SHOWN], unless=[doubt]
         )

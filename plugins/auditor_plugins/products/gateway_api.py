@@ -151,6 +151,8 @@ def _extensions(route: Route) -> Iterator[TypedReference]:
     owner = route.resource
     for rule in owner.spec["rules"]:
         others = [e for e in rule["backendRefs"] if not _is_service(e) and e["weight"].value != 0]
+        # No object has an `@` in its name. A controller may read one in a way of its own.
+        others = [entry for entry in others if "@" not in entry["name"].text]
         filters = [item["extensionRef"] for item in rule["filters"] if item["extensionRef"]]
         if others or filters:
             own = [match for match in route.matches if match.at.path[: len(rule.path)] == rule.path]

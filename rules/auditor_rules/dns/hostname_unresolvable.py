@@ -9,7 +9,8 @@ Correct the name, or add the Service.
 
 It is an error when a Service is named almost so. It is a warning when the name ends in `.svc`, or
 when its workload or a look-alike is in the input. Any other short name is a note, since the client
-may never use it. A name in a file or in values is at most a warning.
+may never use it. A name in a file or in values is at most a warning, and a note if nothing in the
+input is named like it.
 """
 
 from collections.abc import Iterator

@@ -9,8 +9,8 @@ also passes over nodes labelled `node.kubernetes.io/exclude-from-external-load-b
 kubeadm and Talos label the control plane.
 
 It is an error where the input shows the cause, and a warning where an advertisement or a peer is
-merely absent. It is a note for a pool that no Service can get, and for excluded nodes if nothing
-shows MetalLB's version.
+merely absent. It is a note for a pool that no Service can get or that is one public address, and
+for excluded nodes if nothing shows MetalLB's version.
 """
 
 from collections.abc import Iterator

@@ -24,6 +24,7 @@ LIST = {"list": {"elements": [{"name": "one"}]}}
     ("generator", "path", "namespace"),
     [
         (LIST, "apps/{{name}}", "{{ .name }}"),
+        (LIST, "apps/{{name}}", "{{ or .namespace .name }}"),
         ({"git": {"repoURL": URL, "directories": DIRECTORIES}}, "{{path}}", "{{path.basename}}"),
         (
             {"git": {"repoURL": URL, "directories": DIRECTORIES}},

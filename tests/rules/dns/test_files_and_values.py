@@ -23,6 +23,7 @@ def chart(values, name="wiki", namespace="shop"):
     alike_on_another_port=("url: http://apis:9090",),
     like_no_service=("url: http://printer:631",),
     no_namespace=("url: http://api.svc.cluster.local", NO_HOST),
+    like_nothing_here=("url: http://loki.shop.svc:3100", f"note {MISSING}"),
     half_a_domain=("url: http://api.shop.svc.cluster", NO_DOMAIN),
     comments=("# http://api:8080\n; http://api:8080\n// http://api:8080\n<!-- http://api:8080",),
     only_announced=("public_url: http://api:8080",),
@@ -38,6 +39,11 @@ def test_the_line_of_the_file_is_blamed(audit):
     held = held.replace("TEXT", "|\n    debug: true\n    url: http://api:8080\n    retries: 3")
     run = audit({"app.yaml": text(*API, mounting("app")), "conf.yaml": held})
     assert run.blamed == ["url: http://api:8080"]
+
+
+def test_a_key_that_only_shows_an_example_is_not_read(check):
+    held = config_map("app", {"_example": "url: http://api:8080"})
+    assert check(*API, mounting("app"), held, flags=ONLY).verdicts == []
 
 
 def test_a_file_that_no_pod_mounts_is_not_read(check):

@@ -82,6 +82,7 @@ def to(**backend):
     lower_case=(to(kind="service"), f"error {KIND}"),
     service_with_a_version=(to(group="v1"), f"warning {KIND}"),
     made_at_run_time=(to(group="multicluster.x-k8s.io", kind="ServiceImport"),),
+    of_no_object=(to(kind="TraefikService", name="api@internal"),),
     of_the_controller=(to(group="traefik.io", kind="TraefikService", name="api@internal"),),
 )
 def test_parameters_and_backends(check, given, expected):

@@ -239,3 +239,13 @@ def test_the_api_servers_address_needs_no_announcement(audit, last, is_silent):
     plugin = release("cilium", {"kubeProxyReplacement": True, "k8sServiceHost": "192.0.2.65"})
     run = audit({"a.yaml": text(own, plugin, workload(), service(type="LoadBalancer"))})
     assert ("warning load-balancer-pool-unannounced" in run.verdicts) == is_silent
+
+
+@pytest.mark.parametrize(
+    ("addresses", "level"),
+    [("8.8.8.8/32", "note"), ("8.8.8.8/31", "warning"), ("10.0.0.8/32", "warning")],
+)
+def test_one_public_address_is_likely_the_nodes_own(audit, addresses, level):
+    own = resource("metallb.io/v1beta1", "IPAddressPool", "a", spec={"addresses": [addresses]})
+    run = audit({"a.yaml": text(own, workload(), service(type="LoadBalancer"))})
+    assert f"{level} load-balancer-{SILENT}" in run.verdicts

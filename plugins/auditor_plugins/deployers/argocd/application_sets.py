@@ -41,7 +41,12 @@ def fill(template: Field, parameters: Parameters) -> Field:
 
         def evaluate(match: re.Match[str]) -> str:
             first, *pipeline = (part.strip() for part in match[1].split("|"))
-            field = parameters.get(_name(first))
+            function, *names = first.split() or [""]
+            names = names if function in ("or", "coalesce") else [first]
+            fields = [parameters.get(_name(name)) for name in names]
+            field = next(
+                (each for each in fields if each and each.text), fields[-1] if fields else None
+            )
             value = None if field is None else field.text
             for step in pipeline:
                 if default := _DEFAULT.fullmatch(step):

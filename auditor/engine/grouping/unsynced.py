@@ -1,0 +1,85 @@
+"""Weighs the units that nothing names, where Flux, Argo CD or Fleet deploys the repository.
+
+Such a unit may still be applied by hand. So it stays in its cluster and supplies what it defines,
+unlike an unused one. Only its own findings count for less.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+
+from msgspec import Struct
+
+from auditor.documents.workspace import is_within, parent
+from auditor.engine.grouping.unused import BY_HAND, Given, could_be_synced, entries_by_folder
+from auditor.engine.loading.following import Survey
+from auditor.engine.loading.loader import Loaded
+from auditor.model.gaps import Unreadable
+from auditor.sources.units import Accounts
+
+_ROOT = r"(?i)(^|[-_./])(root|app-of-apps)([-_./]|$)"
+_FEW_SYNCED, _MANY_SYNCED = 2, 5
+_NEARLY_ALL = 2  # times as many folders as are left out
+
+
+class Unsynced(Struct, frozen=True):
+    """With `only_if_refused`, a fault that applying it would not show still counts."""
+
+    reason: str
+    only_if_refused: bool = False
+
+
+_LEFT_OUT = Unsynced("nothing names it, while the deployers sync most of the repository")
+# Whoever applied it by hand would have seen the error at once.
+_REFUSED = Unsynced("nothing names it, and it cannot be applied as it stands")
+
+
+def unsynced_units(found: Survey, unused: Collection[Loaded]) -> dict[str, Unsynced]:
+    """By the path of each unit. What such a unit deploys has the path of the file that asks."""
+    synced = [u for u in found.deployed if u.unit.accounts_for is Accounts.FOLDERS and u.includes]
+    if not synced:
+        return {}
+    given = Given.of([u for u in found.entries if u.facts and u not in unused], found)
+    others = [u for u in given.entries if could_be_synced(u) and u not in found.roots]
+    reached = entries_by_folder(path for loaded in synced for path in loaded.includes)
+    left = entries_by_folder(u.unit.path for u in others if u not in found.deployers)
+    innermost = reached.keys() - map(parent, reached)
+    is_mostly = len(innermost) >= _MANY_SYNCED and len(reached) > _NEARLY_ALL * len(left)
+    if not is_mostly and len({loaded.includes for loaded in synced}) < _FEW_SYNCED:
+        return {}
+    # A path that could be any says little, where those that are written out lead nearly everywhere.
+    given = given.without_blankets() if is_mostly else given
+    others = [u for u in others if not (given.may_deploy(u) or re.search(BY_HAND, u.unit.path))]
+    orphans = set(_orphans([u for u in others if u in found.deployers], found, reached.keys()))
+    roots = found.deployers - orphans
+    places = {parent(root.unit.path) for root in roots} - {"."}
+    why = dict.fromkeys(_askers(orphans, found) - _askers(roots, found), _LEFT_OUT)
+    for loaded in (u for u in others if u not in roots):
+        is_broken = any(type(fact) is Unreadable for fact in loaded.facts)
+        if parent(loaded.unit.path) in places or (is_broken and _may_be_root(loaded, found)):
+            continue
+        is_left_out = is_mostly or loaded in orphans
+        refused = Unsynced(_REFUSED.reason, only_if_refused=not is_broken)
+        why[loaded.unit.path] = _LEFT_OUT if is_left_out else refused
+    return why
+
+
+def _orphans(starts: list[Loaded], found: Survey, reached: Collection[str]) -> Iterator[Loaded]:
+    """One application among those that a parent lists, which no parent lists."""
+    loose = {item.source for loaded in found.deployers for item in loaded.resources}
+    listed = found.leads_to.keys() - loose
+    holders = {parent(parent(path)) for path in listed} & {*reached} - {"."}
+    for loaded in starts if len(listed) > len(found.deployers) else ():
+        own = loaded.folder
+        if parent(own) in holders and all(is_within(it, own) for it in _askers([loaded], found)):
+            yield loaded
+
+
+def _askers(starts: Collection[Loaded], found: Survey) -> set[str]:
+    sources = {item.source for loaded in starts for item in loaded.resources}
+    return {asker for source in sources for asker in found.leads_to.get(source, ())}
+
+
+def _may_be_root(broken: Loaded, found: Survey) -> bool:
+    """One that cannot be read does not show that it deploys the others."""
+    holds = any(is_within(asker, path) for path in broken.paths for asker in found.leads_to)
+    return holds or bool(re.search(_ROOT, broken.unit.path))

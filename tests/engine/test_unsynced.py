@@ -1,0 +1,53 @@
+"""Beside Flux or Argo CD, the findings of what nothing names count for less."""
+
+import pytest
+
+from tests.builders import TYPO, ingress, service, text, workload
+from tests.deployers.gitops import application, kustomization
+from tests.engine.test_unused import FAULT, app, synced
+
+REFUSED = text(workload(container={"args": [True]}))
+FEW, MOST = synced("a", "b"), synced(*"abcdefgh")
+ANYWHERE = {"clusters/main/any.yaml": text(application("any", "{{path}}"))}
+HERE = {"clusters/main/any.yaml": text(application("any", "extra/{{path}}"))}
+
+
+@pytest.mark.parametrize(
+    ("files", "path", "content", "level"),
+    [
+        (MOST, "extra/x.yaml", TYPO, "note"),
+        (MOST | ANYWHERE, "extra/x.yaml", TYPO, "note"),
+        (MOST | HERE, "extra/x.yaml", TYPO, "error"),
+        (MOST, "apps/a/y.yaml", TYPO, "error"),
+        (MOST, "bootstrap/x.yaml", TYPO, "error"),
+        (MOST | {"up.sh": "kubectl apply -f extra"}, "extra/x.yaml", TYPO, "error"),
+        (MOST | {"README.md": "```sh\nkubectl apply -f extra\n```"}, "extra/x.yaml", TYPO, "error"),
+        (FEW, "extra/x.yaml", TYPO, "error"),
+        (FEW, "extra/x.yaml", REFUSED, "note"),
+        (FEW, "extra/x.yaml", TYPO + "a: [", "note"),
+        (FEW, "root-app.yaml", TYPO + "a: [", "error"),
+        (FEW, "clusters/main/more.yaml", TYPO + "a: [", "error"),
+        (FEW, "apps/a/y.yaml", REFUSED, "error"),
+        (synced("a"), "extra/x.yaml", REFUSED, "error"),
+    ],
+)
+def test_levels(audit, files, path, content, level):
+    assert {line.split()[0] for line in audit(files | {path: content}).summary} == {level}
+
+
+def test_it_still_supplies_what_it_defines(audit):
+    files = {"apps/a/y.yaml": text(workload(), ingress()), "extra/x.yaml": text(service())}
+    assert audit(MOST | files).verdicts == []
+
+
+@pytest.mark.parametrize(("faulty", "level"), [("a", "error"), ("e", "note")])
+def test_applications_that_no_parent_lists(audit, faulty, level):
+    listed = "abc"
+    files = {"clusters/root.yaml": text(kustomization("root", "apps"))}
+    files["apps/kustomization.yaml"] = f"resources: {[f'{n}/ks.yaml' for n in [*listed, 'x/d']]}"
+    files["apps/x/d/ks.yaml"] = text(kustomization("d", "apps/x/d/app"))
+    files["apps/x/d/app/x.yaml"] = app("d")
+    for name, folder in {**{n: f"apps/{n}" for n in listed}, "e": "apps/x/e"}.items():
+        files[f"{folder}/ks.yaml"] = text(kustomization(name, f"{folder}/app"))
+        files[f"{folder}/app/x.yaml"] = TYPO if name == faulty else app(name)
+    assert audit(files).verdicts == [f"{level} {FAULT}"]
