@@ -24,14 +24,19 @@ TOOLS = Path(__file__).parent.parent / ".tools" / "bin"
 STORE = "TEST_RENDERS"  # the variable that names the folder which all workers of one run share
 
 _RENDERERS = {str(TOOLS / name) for name in ("helm", "kustomize")}
+# helm reads kubectl's help texts whenever it starts, and never shows them. That takes a third of a
+# small render, but not in a language into which few of them are translated.
+_SHORT_HELP = {"LC_ALL": "zh_TW.UTF-8"}
 _FOLDER = "\0folder\0"
 _PARSERS = {}
 _FOLDERS = count()
 
 
-def run_process_once(command, folder, online, *settings):
+def run_process_once(command, folder, online, environment, *limits):
     """The real helm or kustomize runs once for the same files, arguments, variables and limits."""
-    if online or command[0] not in _RENDERERS:
+    is_real = command[0] in _RENDERERS
+    settings = (_SHORT_HELP | dict(environment) if is_real else environment), *limits
+    if online or not is_real:
         return run_process(command, folder, online, *settings)
     variables = sorted((_offline_environment(Path()) | {"XDG_CACHE_HOME": ""}).items())
     paths = sorted(filter(Path.is_file, folder.rglob("*")))

@@ -23,10 +23,12 @@ def sources(*folders):
     return {path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8") for path in paths}
 
 
-def lines_with(pattern, folders=EVERYWHERE, *, but=()):
+def lines_with(pattern, folders=EVERYWHERE, *, but=(), word=""):
+    """A `word` that every match has in lower case makes the search quick."""
     return [
         f"{path}:{number}"
         for path, text in sources(*folders).items()
+        if word in text.lower()
         if not re.search("|".join(but) or "^$", path) and re.search(pattern, text)
         for number, line in enumerate(text.split("\n"), 1)
         if re.search(pattern, line)
@@ -108,4 +110,4 @@ def test_the_core_compares_no_vendors_name():
 @pytest.mark.parametrize("word", ["slip", "rival", "mend", "door", "stray", "mixup", "namesake"])
 def test_the_fields_own_words_are_used(word):
     pattern = rf"(?<![A-Za-z-])a?{word}|(?<![A-Z]){word.title()}|\b{word.upper()}"
-    assert lines_with(rf"({pattern})(?! byte)") == []
+    assert lines_with(rf"({pattern})(?! byte)", word=word) == []

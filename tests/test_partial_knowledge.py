@@ -1,6 +1,5 @@
 """What holds for the samples when less is known of them, or more."""
 
-from copy import deepcopy
 from functools import reduce
 from itertools import cycle
 from operator import getitem
@@ -37,12 +36,11 @@ def scalars(value, path=()):
 
 
 def with_variable(documents, path, inside=""):
-    holder = changed = deepcopy(documents)
-    for key in path[:-1]:
-        holder = holder[key]
+    holder = reduce(getitem, path[:-1], documents)
     old, middle = holder[path[-1]], len(str(holder[path[-1]])) // 2
     holder[path[-1]] = f"{old[:middle]}{inside}{old[middle + 1 :]}" if inside else "${LATER}"
-    return yaml.dump_all(changed, Dumper=yaml.CSafeDumper, sort_keys=False)
+    changed, holder[path[-1]] = text(*documents), old
+    return changed
 
 
 def is_text(documents, path):
@@ -60,7 +58,7 @@ def test_a_variable_in_a_healthy_input_raises_no_alarm(rule, tmp_path):
     folder = tmp_path / "input"
     for name, data in FIXED[rule].items():
         lay_out(FIXED[rule], folder)
-        documents = list(yaml.safe_load_all(data))
+        documents = list(yaml.load_all(data, yaml.CSafeLoader))
         for path in scalars(documents):
             (folder / name).write_text(with_variable(documents, path))
             report = audited(folder, traced=True)
@@ -75,7 +73,7 @@ def test_no_text_is_judged_that_holds_one_of_our_stand_ins(rule, tmp_path):
     stand_ins, alarms, folder = cycle(STAND_INS), [], tmp_path / "input"
     for name, data in FIXED[rule].items():
         lay_out(FIXED[rule], folder)
-        documents = list(yaml.safe_load_all(data))
+        documents = list(yaml.load_all(data, yaml.CSafeLoader))
         for path in (path for path in scalars(documents) if is_text(documents, path)):
             (folder / name).write_text(with_variable(documents, path, next(stand_ins)))
             report = audited(folder)
@@ -114,7 +112,9 @@ def test_no_absence_is_reported_beside_a_gap_that_may_supply_anything(audit, rul
 
 
 def with_unread_charts(files):
-    documents = [found for data in files.values() for found in yaml.safe_load_all(data) if found]
+    documents = [
+        found for data in files.values() for found in yaml.load_all(data, yaml.CSafeLoader) if found
+    ]
     namespaces = {found.get("metadata", {}).get("namespace") for found in documents}
     return files | {"charts.yaml": text(*map(remote_chart, sorted(namespaces, key=str)))}
 

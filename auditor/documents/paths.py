@@ -1,7 +1,9 @@
-"""Paths of the operating system, as they are shown."""
+"""Paths of the operating system: how they are shown, and what lies above them."""
 
+from collections.abc import Callable
 from os import PathLike
 from os import path as system
+from pathlib import Path
 
 
 def relative_path(path: str | PathLike[str], start: str | PathLike[str] = ".") -> str:
@@ -11,3 +13,12 @@ def relative_path(path: str | PathLike[str], start: str | PathLike[str] = ".") -
     except ValueError:
         relative = system.abspath(path)  # noqa: PTH100 - links stay as they are
     return relative.replace(system.sep, "/")
+
+
+def nearest_with(name: str, folder: Path, exists: Callable[[str], bool]) -> Path | None:
+    """The first of an absolute folder and those above it that holds a name."""
+    top = str(folder)
+    while not exists(f"{top.rstrip(system.sep)}{system.sep}{name}"):
+        if top == (top := system.dirname(top)):  # noqa: PTH120 - pathlib is several times slower
+            return None
+    return Path(top)

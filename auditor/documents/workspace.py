@@ -12,7 +12,7 @@ from pathlib import Path
 from auditor.documents.disk import TooLargeError, file_type, names_in, read_file, without_links
 from auditor.documents.encodings import decode
 from auditor.documents.key_stores import KEY_STORE, is_key_store
-from auditor.documents.paths import relative_path
+from auditor.documents.paths import nearest_with, relative_path
 from auditor.documents.sealed import SealedError
 from auditor.documents.source import InputError, LimitError, SourceFile
 
@@ -50,7 +50,7 @@ def is_within(path: str, folder: str) -> bool:
 
 def work_tree_of(folder: Path) -> Path | None:
     """The top of the git repository that holds a folder, whose links are resolved."""
-    return next((top for top in (folder, *folder.parents) if (top / _GIT).exists()), None)
+    return nearest_with(_GIT, folder, os.path.exists)
 
 
 class Workspace:
@@ -93,7 +93,7 @@ class Workspace:
     def relative(self, path: Path | str) -> str:
         """The workspace path of an absolute path."""
         text = os.path.normpath(path)
-        inside = text.startswith(self._root_prefix)
+        inside = f"{text}{os.sep}".startswith(self._root_prefix)
         relative = text[len(self._root_prefix) :] if inside else relative_path(text, self.root)
         return relative.replace(os.sep, "/") or "."
 

@@ -47,7 +47,9 @@ def test_explain_shows_its_samples(python):
 
 
 def test_its_own_tests_pass(python):
-    done = python("-m", "pytest", "-p", "no:cacheprovider", EXAMPLE / "tests")
+    done = python(
+        "-m", "pytest", "--disable-plugin-autoload", "-pno:cacheprovider", EXAMPLE / "tests"
+    )
     assert "8 passed" in done.stdout
 
 

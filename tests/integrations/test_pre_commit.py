@@ -15,6 +15,7 @@ OFFLINE = {
     "PIP_NO_INDEX": "1",
     "PIP_NO_DEPS": "1",
     "PIP_IGNORE_INSTALLED": "1",
+    "PIP_COMPILE": "0",
     "PIP_NO_BUILD_ISOLATION": "0",  # pip reads this one the wrong way round
     "VIRTUALENV_NO_PERIODIC_UPDATE": "1",
 }

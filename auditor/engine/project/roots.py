@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from auditor.documents.paths import relative_path
+from auditor.documents.paths import nearest_with, relative_path
 from auditor.documents.workspace import Workspace, work_tree_of
 from auditor.engine.project.config import CONFIG_NAME
 from auditor.engine.project.exclusions import LeftOut
@@ -21,11 +21,9 @@ def common_folder(paths: Sequence[Path]) -> Path:
 
 def nearest_config(paths: Sequence[Path]) -> Path | None:
     start = common_folder([path.resolve() for path in paths] or [Path.cwd()])
-    for folder in (start, *start.parents):
-        # A broken link counts too: to pass over it would drop the user's settings in silence.
-        if os.path.lexists(folder / CONFIG_NAME):
-            return Path(relative_path(folder / CONFIG_NAME))
-    return None
+    # A broken link counts too: to pass over it would drop the user's settings in silence.
+    folder = nearest_with(CONFIG_NAME, start, os.path.lexists)
+    return Path(relative_path(folder / CONFIG_NAME)) if folder else None
 
 
 def own_folder(path: Path, registry: Registry) -> Path:
