@@ -1,7 +1,7 @@
 import pytest
 
 from tests.builders import HEALTHY, ingress, service, text, workload
-from tests.engine.test_grouping import HOSTS, names
+from tests.engine.test_grouping import HOSTS, chart, names
 
 
 def app(name):
@@ -30,6 +30,8 @@ def distinct(*folders):
         (distinct("ch01", "ch02", "setup"), ["default", "ch01", "ch02"]),
         (distinct("01-base", "02-apps", "lab1"), ["default"]),
         (copies("a", "b", "c") | distinct("d"), ["a", "b", "c", "d"]),
+        ({f"{name}/x.yaml": exposed(name) for name in "abc"}, ["a", "b", "c"]),
+        ({f"{name}/x.yaml": exposed(name) for name in "ab"}, ["default"]),
         (copies("a", "b") | distinct("d"), ["default"]),
         (copies("a", "b", "c") | distinct(*"defghij"), ["default"]),
         (copies("a", "b", "c") | {"inventory/hosts.ini": HOSTS}, ["default"]),
@@ -60,3 +62,12 @@ def test_the_config_file_joins_examples(audit):
     files = {"k8s/x.yaml": exposed("a"), "examples/x.yaml": exposed("b")}
     config = {"cluster-auditor.toml": '[clusters.all]\npaths = ["."]'}
     assert audit(files | config).verdicts == ["error node-port-conflict"]
+
+
+@pytest.mark.parametrize(
+    ("sibling", "verdicts"), [("gateway", []), ("other", ["warning backend-service-missing"])]
+)
+def test_a_chart_that_does_not_render_may_have_a_service_of_its_name(audit, sibling, verdicts):
+    files = chart("web", app("web") + "---\n" + text(ingress("gateway")))
+    files |= chart(sibling, '{{ required "a value" .Values.a }}')
+    assert audit(files).verdicts == verdicts

@@ -201,6 +201,9 @@ def _nearby(group: Group) -> Iterator[Gap]:
         # Such as a remote chart, which may supply its namespace for this unit too.
         yield from (replace(gap, listed=False) for gap in loaded.gaps if gap.namespace)
     names = {item.name for loaded in others for item in loaded.defining}
+    # A chart that did not render whole most likely has a Service of its own name.
+    unread = (u for u in others if u.unit.role is Role.PACKAGE and u.gaps)
+    names |= {loaded.unit.path.rpartition("/")[2] for loaded in unread}
     patterns = {name_pattern(name) for name in names} - {"*"}
     # A script or Terraform seldom says which cluster it means, and operators reuse its names.
     by_hand = (u for u in others if u.unit.role is Role.INSTALL and not u.unit.accounts_for)

@@ -86,7 +86,7 @@ def _examples(
 
 
 def _repeat_each_other(parts: dict[Folder, list[Loaded]]) -> bool:
-    """Whether a third of these folders define the same workloads or Services as another.
+    """Whether a third of these folders claim the same names or node ports as another.
 
     One cluster's files may hold an odd copy or two. An inventory shows that there is a cluster.
     """
@@ -94,9 +94,17 @@ def _repeat_each_other(parts: dict[Folder, list[Loaded]]) -> bool:
     if len(parts) < _MIN_REPEATING or Role.INSTALLER in roles:
         return False
     defined = [
-        {item.id for loaded in own if loaded.unit.role is Role.PLAIN for item in loaded.defining}
+        {mark for loaded in own if loaded.unit.role is Role.PLAIN for mark in _claimed(loaded)}
         for own in parts.values()
     ]
     counts = Counter(name for names in defined for name in names)
     repeating = sum(any(counts[name] > 1 for name in names) for names in defined)
     return repeating >= max(_MIN_REPEATING, sum(map(bool, defined)) / 3)
+
+
+def _claimed(loaded: Loaded) -> Iterator[str]:
+    for item in loaded.defining:
+        yield item.id
+        yield from (
+            port["nodePort"].text for port in item.spec["ports"] if port["nodePort"].integer
+        )

@@ -139,7 +139,8 @@ class _Shrinker:
             lines += (location for location, _ in field.trail())
         elif not moved and (places := {change.argument for change in changes if change.places}):
             stated = (each for each in _namespaces(field) if each.text not in places)
-            lines += (location for each in stated for location, _ in each.trail())
+            hosts = [field] if ".svc" in field.text else []
+            lines += (location for each in (*stated, *hosts) for location, _ in each.trail())
         return all(self._variable.is_template(line.path) for line in lines)
 
 

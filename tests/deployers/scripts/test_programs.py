@@ -3,6 +3,7 @@
 import pytest
 
 from tests.builders import HEALTHY, ingress, service, text, workload
+from tests.sources.helm.support import chart
 
 H = "helm upgrade --install web charts/web"
 PODS = "kubectl apply -n shop -f k8s/pods.yaml"
@@ -161,4 +162,23 @@ def test_a_file_that_is_gone_may_hold_the_kinds_that_its_name_speaks_of(audit, g
         "deploy.sh": "".join(f"kubectl apply -f {path}\n" for path in paths),
         "web.yaml": text(workload(), service(type="LoadBalancer")),
     }
+    assert audit(files).verdicts == found
+
+
+@pytest.mark.parametrize(
+    ("kind", "found"), [("IPAddressPool", []), ("Secret", ["warning metallb-pool-missing"])]
+)
+def test_a_trial_that_installs_a_balancer_may_give_it_a_pool(audit, kind, found):
+    base = "https://raw.githubusercontent.com/metallb/metallb/v0.14.4/config/manifests"
+    script = f"kubectl apply -f {base}/metallb-native.yaml\n"
+    script += f"kubectl apply -f - <<EOF\napiVersion: v1\nkind: {kind}\nEOF\n"
+    files = {"up-kind.sh": script, "web.yaml": text(workload(), service(type="LoadBalancer"))}
+    assert audit(files).verdicts == found
+
+
+@pytest.mark.parametrize(("name", "found"), [("$1", []), ("web", ["error unreadable-input"])])
+def test_a_command_for_any_chart_need_not_have_all_values_of_each(audit, name, found):
+    own = {"templates/a.yaml": '{{ required "a password" .Values.word }}'}
+    files = chart("web", own, folder="charts/web")
+    files |= {"a.yaml": HEALTHY, "ship.sh": f"helm install web charts/{name}"}
     assert audit(files).verdicts == found

@@ -60,6 +60,8 @@ def test_a_wrong_default_is_an_error_although_a_set_replaces_it(audit):
         ("port: 80\n      name: {{ .Values.team }}-http", "team: ''", False),
         ("port: {{ .Values.web.port }}", "web: {port: 70000}", True),
         ("port: 0", "port: 0", True),
+        ("port: 80\n      name: {{ .Values.global.team }}-http", "global: {}", False),
+        ("port: 80\n      name: {{ .Values.taem }}-http", "team: a", True),
     ],
 )
 def test_a_placeholder_is_for_whoever_installs_the_chart(audit, line, values, is_refused):

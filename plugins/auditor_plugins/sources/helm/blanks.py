@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 
 from auditor.api import ChartReference, Field, Gap, InputError, LoadContext, Resource
 from auditor.documents.fields import descend
@@ -37,8 +38,10 @@ class Filling:
         is_stump = re.search(r"^[-.]|[-.]$", own.text)
         if not (_is_placeholder(own) or is_stump) or "{{" not in (line := own.locate().line_text):
             return None
-        key = next((key for key in re.findall(r"\.(\w+)", line) if key in self._placeholders), None)
-        if key is None:
+        blank = (key for key in re.findall(r"\.(\w+)", line) if key in self._placeholders)
+        # Whoever installs several charts gives them their global values.
+        shared = re.findall(r"\.Values\.(global\.[\w.]+)", line) if is_stump else ()
+        if (key := next(chain(blank, shared), None)) is None:
             return None
         return Gap(
             f"Chart/{self._folder}",

@@ -63,6 +63,8 @@ def run(record: Record, command: Command) -> Stream | None:
     chart = next((word for word in rest if not UNKNOWN.fullmatch(word.text)), rest[0])
     for path in (chart, *arguments.all("-f", "--values")):
         if each := list(choices(command, path, are_environments=path is not chart)):
+            for choice in each:
+                choice.state.takes_any_chart |= not chart.is_known
             outputs = [run(record, choice) for choice in each]
             return files.joined([output for output in outputs if output])
     extra = [word for word in rest if word is not chart and not _SETS_NO_VALUES.search(word.text)]
@@ -107,6 +109,7 @@ def _release(
             return Stream()
     hides = hides or None in values or None in parameters or arguments.has(*_HIDING)
     given = tuple(item for item in parameters if item is not None)
+    is_open = command.state.takes_any_chart or any(item["value"].unresolved for item in given)
     versions = arguments.all("--version")
     own_name = (found.name if isinstance(found, RemoteChart) else found).rpartition("/")[2]
     return stream_of(
@@ -118,7 +121,7 @@ def _release(
             origin=target.at,
             parameters=given,
             version=versions[-1].field("version") if versions else None,
-            deployed=not hides and not any(item["value"].unresolved for item in given),
+            deployed=not (hides or is_open),
             hides_values=hides,
             skip_schema=arguments.has("--skip-schema-validation"),
             skip_crds=arguments.has("--skip-crds"),

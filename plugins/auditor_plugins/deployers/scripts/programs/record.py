@@ -1,5 +1,6 @@
 """What the commands of one file install and write."""
 
+import dataclasses
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -26,6 +27,7 @@ from auditor.api import (
 )
 from auditor.documents.fields import is_unresolved
 from auditor.documents.workspace import join, parent
+from auditor.model.gaps import PODS_AND_SERVICES
 from auditor.sources.charts import in_repositories
 from auditor.sources.environments import environment_in
 from auditor.sources.remote import kinds_in_missing, remote_gap, telling_words
@@ -61,6 +63,7 @@ class Target:
     namespace_at: Field | None
     environment: str
     is_trial: bool
+    condition: str  # it is run only if somebody chooses to
 
     @staticmethod
     def of(kind: str, at: Field, given: list[Word], state: State, hints: Iterable[str]) -> "Target":
@@ -69,7 +72,8 @@ class Target:
         environment = "" if is_trial(state) else state.environment or next(names, "")
         word = given[-1] if given else state.namespace
         namespace = word.field("namespace") if word and word.text and word.is_known else None
-        return Target(kind, at, namespace, environment, is_trial(state))
+        condition = "/".join(state.labels) if state.takes_any_chart else ""
+        return Target(kind, at, namespace, environment, is_trial(state), condition)
 
     @property
     def namespace(self) -> str | None:
@@ -128,6 +132,8 @@ class Record:
                 self.may_deploy(*paths)
                 if self.is_prose and not self._is_charts_readme:
                     self.others += _suggested(part.source, target)
+                elif isinstance(part.source, Text) and not self.is_prose:
+                    self.others.append(_settings_of_trial(part.source, target))
                 continue
             unit = self._unit(part, target)
             key = target.namespace, target.environment, _content(part), unit.variant
@@ -200,6 +206,12 @@ def _suggested(source: object, target: Target) -> list[Gap]:
     return [Gap(subject, reason, "", target.at, namespace=namespace, names=names, listed=False)]
 
 
+def _settings_of_trial(source: Text, target: Target) -> Gap:
+    """What a trial installs from afar counts, so what it configures that with must too."""
+    kinds = kinds_in_missing(source.word.text.replace("/", " ")) - PODS_AND_SERVICES
+    return Gap("File/here-document", "a trial applies it", "", target.at, kinds, listed=False)
+
+
 def _gap(source: Remote | Unavailable, at: Field, namespace: str | None) -> Gap:
     if isinstance(source, Remote):
         address = re.sub(r"^\w+://([^/@]*@)?|[?#].*", "", source.address)
@@ -229,7 +241,11 @@ def _changed(
     change = target.at if programs else None
     namespace = None if isinstance(source, ChartReference) else target.namespace_at
     for fact in facts:
-        yield placed(fact, namespace, change) if isinstance(fact, Resource) else fact
+        if isinstance(fact, Resource):
+            own = placed(fact, namespace, change)
+            yield dataclasses.replace(own, condition=target.condition) if target.condition else own
+        else:
+            yield fact
     if programs:
         reason = f"`{programs[0]}` changes it on the way to the cluster"
         subject = f"File/{next(iter(_paths(source)), path)}"

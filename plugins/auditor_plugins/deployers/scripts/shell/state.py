@@ -36,6 +36,7 @@ class State(Struct):
     environment: str = ""
     namespace: Word | None = None
     trial: bool = False
+    takes_any_chart: bool = False  # so nothing says that the command is run with this one
 
     def copy(self, *labels: str) -> "State":
         return replace(self, labels=self.labels + labels, variables=self.variables.copy())
