@@ -180,6 +180,17 @@ class TakesTargetPorts(Struct, frozen=True, eq=False):
     resource: Resource
 
 
+class Consulted(Struct, frozen=True, eq=False):
+    """A URL that a proxy asks before it passes a request on, on behalf of `owner`.
+
+    The proxy runs in a namespace of its own. An `absolute` name is tried with no search domain.
+    """
+
+    owner: Resource
+    url: Field
+    absolute: bool = False
+
+
 class Handshake(Struct, frozen=True):
     """What a client over TLS passes: the certificate of a route for a `host`, or for any."""
 

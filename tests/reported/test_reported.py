@@ -17,6 +17,8 @@ MISSED = {
     "rp-filter-wildcard-hits-cilium-interfaces": "rp_filter is not modelled",
     "pool-holds-a-node-address": "it is a note, as a pool of only that address may be meant",
     "metallb-variables-from-before-config": "it is a warning, like any variable that is not read",
+    "generated-config-map-misses-the-namespace": "the ConfigMaps that pods need are not checked",
+    "operator-values-keep-calico-default-pool": "it is a warning, as for any pool out of range",
 }
 
 

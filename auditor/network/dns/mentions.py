@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
+from itertools import islice
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,18 +14,20 @@ from auditor.model.cluster import Cluster, per_cluster
 from auditor.model.invocation import Invocation
 from auditor.model.releases import Release
 from auditor.model.resources import Resource, may_share_namespace
+from auditor.model.routing import Consulted
 from auditor.model.workloads import Workload
 from auditor.network.dns import spelling
 from auditor.network.dns.spelling import VARIABLE, Form, Spelt
 
-Client = Workload | Release
+Client = Workload | Release | Resource
 
 
 class Mention(Struct, frozen=True, eq=False):
     """`at` is the whole value, which may hold a password: only `host` and `port` are for print.
 
     `port_at` is where the port is written; `None` if the scheme implies it. One that is
-    `tentative` stands in a file or in a chart's values, where it need not be in use.
+    `tentative` stands in a file or in a chart's values, where it need not be in use. One that is
+    `absolute` is looked up as it is written, with no search domain.
     """
 
     client: Client
@@ -35,13 +38,16 @@ class Mention(Struct, frozen=True, eq=False):
     port_at: Field | None = None
     tentative: bool = False
     line: int = 0  # of a file that `at` holds
+    absolute: bool = False
 
     @property
     def by(self) -> Resource:
         client = self.client
         if isinstance(client, Workload):
             return client.resource
-        return client.owner.in_namespace(client.namespace)
+        if isinstance(client, Release):
+            return client.owner.in_namespace(client.namespace)
+        return client
 
     @property
     def caller(self) -> str:
@@ -140,9 +146,14 @@ def _in_files(cluster: Cluster, client: Client, files: Collection[Field]) -> Ite
         if file.text not in parsed:
             parsed[file.text] = spelling.in_file(file.text), spelling.passed_to(file.text)
         written, passed = parsed[file.text]
-        groups = (
-            {name for each in files for name in spelling.upstreams(each.text)} if passed else ()
-        )
+        texts = [each.text for each in files] if "_pass" in file.text else []
+        groups = {name for text in texts for name in spelling.upstreams(text)}
+        if any(map(spelling.has_own_resolver, texts)):
+            late = {spelt.host: spelt for spelt in spelling.passed_by_variable(file.text)}
+            for spelt in (spelt for host, spelt in late.items() if host not in groups):
+                yield replace(_mention(client, file, spelt), tentative=True, absolute=True)
+            written = [spelt for spelt in written if spelt.host not in late]
+            passed = [spelt for spelt in passed if spelt.host not in late]
         dialled = [spelt for spelt in dict.fromkeys(passed) if spelt.host not in groups]
         yield from (_mention(client, file, spelt) for spelt in dialled)
         for spelt in written:
@@ -165,10 +176,22 @@ def _parsed_files(cluster: Cluster) -> dict[str, tuple[list[Spelt], list[Spelt]]
 
 
 @per_cluster
+def proxy_mentions(cluster: Cluster) -> list[Mention]:
+    """A proxy that searches looks a single label up in its own namespace, which is not known."""
+    return [
+        replace(_mention(each.owner, each.url, spelt), tentative=True, absolute=each.absolute)
+        for each in cluster.facts(Consulted)
+        for spelt in islice(spelling.in_setting("url", each.url.text), 1)
+        if each.absolute or "." in spelt.host
+    ]
+
+
+@per_cluster
 def value_mentions(cluster: Cluster) -> list[Mention]:
     """Those in the values of releases, but for what a release's own workloads show already."""
     shown: dict[tuple[str, int | None], list[Mention]] = {}
-    for mentions in host_mentions(cluster).values() if cluster.facts(Release) else ():
+    of_objects = (*host_mentions(cluster).values(), proxy_mentions(cluster))
+    for mentions in of_objects if cluster.facts(Release) else ():
         for mention in mentions:
             shown.setdefault(_address(mention), []).append(mention)
     found: list[Mention] = []

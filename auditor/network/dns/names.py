@@ -15,7 +15,13 @@ from auditor.model.resources import Resource
 from auditor.model.services import Service, ServicePort
 from auditor.model.workloads import Workload
 from auditor.network.dns.called import ServiceName, service_called
-from auditor.network.dns.mentions import Client, Mention, host_mentions, value_mentions
+from auditor.network.dns.mentions import (
+    Client,
+    Mention,
+    host_mentions,
+    proxy_mentions,
+    value_mentions,
+)
 from auditor.network.dns.spelling import VARIABLE, Form
 from auditor.network.selectors import selected_workloads
 from auditor.network.service_index import services_by_name, services_by_resource
@@ -24,7 +30,7 @@ DEFAULT_DOMAIN = "cluster.local"
 
 
 class Incomplete(Struct, frozen=True):
-    """The name ends in the cluster domain, but leaves out the namespace or `svc`."""
+    """The name leaves out a part that no search domain supplies."""
 
     lacks: str
 
@@ -61,8 +67,8 @@ def lookups(cluster: Cluster) -> dict[Workload, list[Lookup]]:
 def distinct_lookups(cluster: Cluster) -> list[Lookup]:
     """Each written name once, however many containers read it."""
     found: dict[tuple[object, ...], Lookup] = {}
-    in_values = filter(None, (_look_up(cluster, mention) for mention in value_mentions(cluster)))
-    for some in (*lookups(cluster).values(), in_values):
+    others = (*proxy_mentions(cluster), *value_mentions(cluster))
+    for some in (*lookups(cluster).values(), filter(None, (_look_up(cluster, m) for m in others))):
         for lookup in some:
             mention = lookup.mention
             place = id(mention.at.document), mention.at.path
@@ -82,6 +88,17 @@ def known_domains(cluster: Cluster) -> list[str]:
 
 
 def _look_up(cluster: Cluster, mention: Mention) -> Lookup | None:
+    found = _by_search_path(cluster, mention)
+    if not found or not mention.absolute or isinstance(found.verdict, Incomplete):
+        return found
+    name, lacks = found.name, Incomplete("the cluster domain, which its resolver does not add")
+    if name.domain or VARIABLE in mention.host:
+        return found
+    is_service = name.qualified or name.service in services_by_name(cluster)
+    return Lookup(mention, name, lacks) if is_service else None
+
+
+def _by_search_path(cluster: Cluster, mention: Mention) -> Lookup | None:
     labels = mention.host.split(".")
     if "svc" in labels[2:4]:
         end = labels.index("svc", 2)
@@ -153,7 +170,8 @@ def _look_up_short(cluster: Cluster, mention: Mention, labels: list[str]) -> Loo
 def _has_own_search_path(client: Client) -> bool:
     if isinstance(client, Workload):
         return bool(client.pod_spec["dnsConfig"]["searches"].value)
-    return any(name == "searches" for name, _, _ in client.texts_in_use())
+    texts = () if isinstance(client, Resource) else client.texts_in_use()
+    return any(name == "searches" for name, _, _ in texts)
 
 
 def _serves(cluster: Cluster, resource: Resource | None, port: int | None) -> bool:

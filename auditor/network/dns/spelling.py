@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from auditor.model.cluster import grouped
+
 # Stands for the part of a name that a variable fills in. No Service or namespace has it.
 VARIABLE = "_"
 _PLACEHOLDER = (
@@ -43,6 +45,10 @@ _COMMANDS = (
     rf"\b(?:{_CLIENTS})\b[^;&|]{{0,200}}? (?:-h ?|--host[= ]){_HOST}{_END}",
 )
 _PASS = rf"^\s*(?:proxy|grpc|fastcgi|uwsgi)_pass\s+(?:[a-z]+://)?{_HOST}(?::(?P<port>\d{{1,5}})\b|[:/;])"
+_ANY_PASS = r"(?m)^[ \t]*(?:proxy|grpc|fastcgi|uwsgi)_pass\s+([^\s;]{1,300});"
+_SET = r"""(?m)^[ \t]*set\s+\$(\w+)\s+["']?([^\s;"']{1,300})["']?;"""
+_TARGET = rf"(?:([a-z]+)://)?{_HOST}(?::(\d{{1,5}})\b|[:/]|\$(?:request_)?uri|$)"
+_NGINX_VARIABLE = r"\$\{?([a-z0-9][a-z0-9_]*)\}?"  # upper case is for `envsubst`
 _COMMENT = r"\s*(;|//|/\*|\*\s|<!--|--\s)"  # besides `#`
 _UPSTREAM = r"\bupstream\s+([\w.-]+)"
 
@@ -137,6 +143,29 @@ def passed_to(text: str) -> list[Spelt]:
         return []
     matches = filter(None, (re.match(_PASS, line[:4096]) for line in text.split("\n")))
     return [Spelt(m["host"].rstrip("."), Form.SETTING, m["port"] or "") for m in matches]
+
+
+def has_own_resolver(text: str) -> bool:
+    """Whether nginx is told to ask a DNS server itself. One in the pod may add search domains."""
+    return re.search(r"(?m)^[ \t]*resolver\s+(?!127\.|localhost|\[::1)", text) is not None
+
+
+def passed_by_variable(text: str) -> Iterator[Spelt]:
+    """The hosts that nginx looks up for each request, as it does if the target has a variable."""
+    targets = list(re.finditer(_ANY_PASS, text))
+    fixed = "".join(f"//{m[1]}/" for m in targets if not re.search(_NGINX_VARIABLE, m[1]))
+    values = grouped(re.finditer(_SET, text), lambda match: match[1])
+    for target in (match for match in targets if re.search(_NGINX_VARIABLE, match[1])):
+        scheme, _, rest = target[1].rpartition("://")
+        start = re.match(_NGINX_VARIABLE, rest)
+        for written in values.pop(start[1], ()) if start else [target]:
+            address = written[2] + rest[start.end() :] if start else rest
+            found = re.match(_TARGET, address)
+            # A fixed target makes an `upstream` of its host, which is then not looked up again.
+            if found and not re.search(rf"//{re.escape(found['host'])}[:/]", fixed):
+                line = text.count("\n", 0, written.end()) + 1
+                host = found["host"].rstrip(".")
+                yield Spelt(host, Form.URL, found[3] or "", found[1] or scheme, line)
 
 
 def upstreams(text: str) -> list[str]:

@@ -5,7 +5,8 @@ without BGP, probes of BIRD fail, and only VXLAN pools get routes unless Felix p
 It exits on an unknown way to detect the node's address. Cilium's agent exits if native routing
 lacks `ipv4NativeRoutingCIDR`, if `autoDirectNodeRoutes` or direct server return does not suit its
 tunnel, or if a feature lacks eBPF masquerading or the kube-proxy replacement. Two nodes must not
-give `host-local` the same subnet. Nodes stay NotReady, or pods reach only their own node.
+give `host-local` the same subnet, and flannel's `cni0` must not keep the address of a former
+subnet. Nodes stay NotReady, or pods reach only their own node.
 
 Change one of the settings that the finding names.
 """

@@ -5,6 +5,10 @@ host" and often restarts. A short name finds only Services of the client's own n
 one needs both the namespace and `svc`. `db-0.db` exists only for a StatefulSet `db` whose
 `serviceName` is `db`.
 
+The address of a login service, in ingress-nginx's `auth-url` or Traefik's `forwardAuth`, is read
+too. nginx tries no search domains for `auth-url`, nor for a `proxy_pass` with a variable, so those
+need the whole name.
+
 Correct the name, or add the Service.
 
 It is an error when a Service is named almost so. It is a warning when the name ends in `.svc`, or
@@ -21,7 +25,14 @@ from auditor.api import Assumes, Breaks, Cluster, Finding, Label, Level, NotChec
 from auditor.model.lookup import Absent, Miss, NearMiss
 from auditor.model.workloads import Workload
 from auditor.network.dns.domain import wrong_domain
-from auditor.network.dns.names import Incomplete, Lookup, calls_to, distinct_lookups, missing_pod
+from auditor.network.dns.names import (
+    Incomplete,
+    Lookup,
+    calls_to,
+    distinct_lookups,
+    known_domains,
+    missing_pod,
+)
 from auditor.network.dns.spelling import VARIABLE
 from auditor_rules.phrases import sign_of
 
@@ -44,7 +55,8 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
                     subject, f"the Service names in {mention.caller}", advisory, at.field
                 )
             case Incomplete(lacks):
-                remedy = "write `SERVICE.NAMESPACE.svc`"
+                domain = f".{known_domains(cluster)[-1]}" if mention.absolute else ""
+                remedy = f"write `SERVICE.NAMESPACE.svc{domain}`"
                 yield Finding(
                     f"{headline}: it lacks {lacks}",
                     at,

@@ -1,7 +1,8 @@
-"""A Service targets a port that the container opens on loopback only.
+"""A Service or a probe targets a port that the container opens on loopback only.
 
 Traffic for a Service arrives at the pod's own address, where nothing listens, and is refused.
-`kubectl port-forward` and `curl localhost` inside the pod work, which hides the cause.
+`kubectl port-forward` and `curl localhost` inside the pod work, which hides the cause. The kubelet
+sends probes to that address too, so the pod never becomes ready or keeps restarting.
 
 Listen on `0.0.0.0` or `[::]`. Only flags and variables whose name says listen or bind are read.
 """
@@ -14,7 +15,7 @@ from auditor.api import (
     Assumes,
     Breaks,
     Cluster,
-    ContainerPort,
+    Container,
     Field,
     Finding,
     Label,
@@ -34,13 +35,14 @@ _LOOPBACK = r"(?:\w+://)?(?:127\.0\.0\.1|localhost|\[::1\])(?::(\d+))?"
 
 @rule("target-port-loopback", level=Level.WARNING)
 def check(cluster: Cluster) -> Iterator[Finding]:
+    reported: set[object] = set()
     for path in port_paths(cluster):
         if not isinstance(path.target, Reaches):
             continue
         declared = path.target.declared
         workload = next(w for w in path.workloads if any(p is declared for p in w.ports))
-        at = _loopback_option(cluster, workload, declared)
-        if at and not _is_opened_elsewhere(cluster, workload, declared):
+        if at := _only_on_loopback(cluster, workload, declared.container, declared.number):
+            reported.add(at.identity)
             yield Finding(
                 f"{port_of(path)} is refused: its target `{path.port.target.text}` listens only "
                 "on loopback",
@@ -50,18 +52,47 @@ def check(cluster: Cluster) -> Iterator[Finding]:
                 unless=[Assumes("no proxy in the pod passes the traffic on")],
                 breaks=[Breaks(path.port, Stage.POD_PORT)],
             )
+    for workload in cluster.workloads:
+        for container, key, port, number in _probed(workload):
+            at = _only_on_loopback(cluster, workload, container, number)
+            if at and at.identity not in reported:
+                reported.add(at.identity)
+                yield Finding(
+                    f"the {key} of {workload} is refused: port {number} listens only on loopback",
+                    at=Label(at, "reachable only from inside the pod"),
+                    related=[Label(port, "sent to the pod's own address")],
+                    help="listen on 0.0.0.0, or use an `exec` probe",
+                    unless=[Assumes("no proxy in the pod passes the traffic on")],
+                    breaks=[Breaks(workload, Stage.POD_PORT)],
+                )
 
 
-def _loopback_option(cluster: Cluster, workload: Workload, port: ContainerPort) -> Field | None:
-    invocation = cluster.invocation(workload, port.container)
-    options = _listen_options(invocation)
-    is_only_port = sum(other.container is port.container for other in workload.ports) == 1
+def _probed(workload: Workload) -> Iterator[tuple[Container, str, Field, int]]:
+    """The probes that go to the pod's own address, each with its port and that port's number."""
+    for container in workload.containers:
+        for key, port in container.probe_ports:
+            named = (p.number for p in workload.ports if p.name == port.text)
+            number = port.integer or next(named, None)
+            if number and not any(how["host"].text for _, how in container.root[key].items()):
+                yield container, key, port, number
+
+
+def _only_on_loopback(
+    cluster: Cluster, workload: Workload, container: Container, port: int | None
+) -> Field | None:
+    at = _loopback_option(cluster.invocation(workload, container), port)
+    return at if at and not _is_opened_elsewhere(cluster, workload, port) else None
+
+
+def _loopback_option(invocation: Invocation, port: int | None) -> Field | None:
+    options, container = _listen_options(invocation), invocation.container
+    declared = [each.number for each in invocation.workload.ports if each.container is container]
     # Without a number, it is this port's address only if there is no other to mean.
-    is_implied = is_only_port and len(options) == 1
+    is_implied = declared == [port] and len(options) == 1
     for name, option in options:
         if match := re.fullmatch(_LOOPBACK, option.text):
             number = match[1] or _port_beside(name, invocation)
-            if number == str(port.number) if number else is_implied:
+            if number == str(port) if number else is_implied:
                 return option
     return None
 
@@ -72,9 +103,9 @@ def _port_beside(name: str, invocation: Invocation) -> str:
     return next((v.text for other, v in invocation.options() if re.fullmatch(twin, other)), "")
 
 
-def _is_opened_elsewhere(cluster: Cluster, workload: Workload, port: ContainerPort) -> bool:
+def _is_opened_elsewhere(cluster: Cluster, workload: Workload, port: int | None) -> bool:
     return any(
-        option.text.endswith(f":{port.number}") and not re.fullmatch(_LOOPBACK, option.text)
+        option.text.endswith(f":{port}") and not re.fullmatch(_LOOPBACK, option.text)
         for container in workload.containers
         for _, option in _listen_options(cluster.invocation(workload, container))
     )

@@ -1,18 +1,25 @@
-"""A workload's selector does not match its own pod template.
+"""A workload's selector, or that of its disruption budget, does not match its pod template.
 
 The API server refuses the object, so `kubectl apply` or the Helm release fails part-way, often
 after the objects before it have been changed.
 
 Give the template every label that the selector asks for. The selector of a running workload cannot
 be changed, so the template is usually the side to edit.
+
+A PodDisruptionBudget that selects no pod is accepted, and a drain then evicts all the pods at once.
+That is a warning, where a workload of the budget's name is applied with it and misses one label.
 """
 
+import re
 from collections.abc import Iterator
 
-from auditor.api import Breaks, Cluster, Finding, Label, Level, Workload, rule
-from auditor.model.labels import Mismatch, misses_of_own_template, pair_text
+from auditor.api import Assumes, Breaks, Cluster, Finding, Label, Level, Resource, Workload, rule
+from auditor.model.label_index import pod_index
+from auditor.model.labels import LabelSelector, Mismatch, misses_of_own_template, pair_text
+from auditor.model.lookup import Miss, Selected, resolve
+from auditor.model.relation import applied_together
 from auditor.network import selections
-from auditor_rules.phrases import pod_label, selector_help
+from auditor_rules.phrases import difference, pod_label, selector_help
 
 
 @rule("workload-selector-mismatch", level=Level.ERROR, broken_reference=True, admission=True)
@@ -29,6 +36,26 @@ def check(cluster: Cluster) -> Iterator[Finding]:
                 help="make the template's labels meet the expression",
                 breaks=[Breaks(workload)],
             )
+    for budget in cluster.of_kind("PodDisruptionBudget", "policy"):
+        yield from _of_budget(cluster, budget)
+
+
+def _of_budget(cluster: Cluster, budget: Resource) -> Iterator[Finding]:
+    selector = LabelSelector(budget.spec["selector"])
+    wanted = Selected(pod_index(cluster), selector.entries, budget.namespace, selector.expressions)
+    verdict = resolve(cluster, budget, wanted) if selector.entries else None
+    if not (isinstance(verdict, Miss) and (miss := verdict.mismatch)):
+        return
+    owner = miss.holder.resource
+    is_its_own = re.sub(r"^pdb-|-(pdb|budget)$", "", budget.name) == owner.name
+    if is_its_own and applied_together(budget, owner):
+        yield Finding(
+            f"{budget} guards no pods: {difference(miss)}",
+            at=Label(miss.selector_side, "matches no pod"),
+            related=[pod_label(miss)],
+            help=selector_help(miss),
+            unless=[Assumes(f"it is meant for {owner}")],
+        )
 
 
 def _finding(cluster: Cluster, workload: Workload, miss: Mismatch) -> Finding:

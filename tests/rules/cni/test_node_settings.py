@@ -281,3 +281,29 @@ def service_cidr(network):
 )
 def test_service_cidrs(judge, given, expected):
     assert judge(*given).verdicts == expected
+
+
+def addressed(**addresses):
+    lines = (
+        f"{index}: {link.replace('_', '.')}: <UP> mtu 1450\n    inet {address}/24 scope global\n"
+        for index, (link, address) in enumerate(addresses.items(), 1)
+    )
+    return {"nodes/n1/ip-addr.txt": "".join(lines)}
+
+
+STALE = "warning cni-settings-conflict"
+BLOCK = changed(node("n1"), "spec.podCIDR", "10.244.5.0/24")
+
+
+@cases(
+    same=([addressed(flannel_1="10.244.5.0", cni0="10.244.5.1")],),
+    other=([addressed(flannel_1="10.244.5.0", cni0="10.244.2.1")], STALE),
+    other_than_the_nodes=([addressed(cni0="10.244.2.1"), flannel(), BLOCK], STALE),
+    the_nodes=([addressed(cni0="10.244.5.1"), flannel(), BLOCK],),
+    another_plugins=([addressed(cni0="10.88.0.1"), BLOCK],),
+    unused=([addressed(flannel_1="10.244.5.0", cni0="10.244.2.1", cali1="10.244.5.9")],),
+)
+def test_the_address_of_flannels_bridge(audit, given, expected):
+    dump, *objects = given
+    files = dump | {"all.yaml": text(workload(), *objects)}
+    assert audit(files, "--select", "cni-settings-conflict").verdicts == expected

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.builders import config_map, resource, service, text, workload
+from tests.builders import config_map, ingress, resource, service, text, workload
 from tests.rules.dns.test_hostnames import DOMAIN, MISSING, ONLY, PORT, mounting
 from tests.rules.load_balancer.objects import release
 from tests.rules.network_policy.objects import API, client
@@ -114,3 +114,55 @@ def test_a_name_without_its_prefix_beside_a_remote_chart(check, given, expected)
     url, name = given
     beside = workload("storeapi"), service("storeapi"), chart({}, name)
     assert check(*beside, client(url), flags=ONLY).verdicts == expected
+
+
+RESOLVER = "resolver 10.96.0.10;\n"
+
+
+@cases(
+    fixed_target=(f"{RESOLVER}proxy_pass http://api:80;",),
+    in_a_variable=(f"{RESOLVER}set $to http://api:80;\nproxy_pass $to;", NO_HOST),
+    host_in_a_variable=(f"{RESOLVER}set $to api.shop.svc;\nproxy_pass http://$to:80;", NO_HOST),
+    variable_path=(f"{RESOLVER}proxy_pass http://api.shop$request_uri;", NO_HOST),
+    whole=(f"{RESOLVER}set $to api.shop.svc.cluster.local;\nproxy_pass http://$to:80;",),
+    pod_port=(
+        f"{RESOLVER}set $to api.shop.svc.cluster.local;\nproxy_pass http://$to:8080;",
+        NO_PORT,
+    ),
+    an_upstream=(f"{RESOLVER}upstream api {{}}\nproxy_pass http://api/$1;",),
+    also_fixed=(f"{RESOLVER}proxy_pass http://api;\nproxy_pass http://api/$1;",),
+    for_envsubst=(f"{RESOLVER}proxy_pass http://api:80/${{PREFIX}};",),
+    resolver_in_the_pod=("resolver 127.0.0.1;\nproxy_pass http://api/$1;",),
+    outside=(f"{RESOLVER}proxy_pass https://example.com/$1;",),
+)
+def test_what_nginx_looks_up_itself(check, given, expected):
+    run = check(*API, mounting("app"), config_map("app", {"app.conf": given}), flags=ONLY)
+    assert run.verdicts == expected
+
+
+def behind_login(url, **more):
+    annotations = {"auth-url": url} | {f"auth-{key}": value for key, value in more.items()}
+    prefixed = {f"nginx.ingress.kubernetes.io/{key}": value for key, value in annotations.items()}
+    return ingress("api", annotations=prefixed)
+
+
+def forwarding(url):
+    spec = {"forwardAuth": {"address": url}}
+    return resource("traefik.io/v1alpha1", "Middleware", "login", spec=spec)
+
+
+@cases(
+    whole=(behind_login("http://api.shop.svc.cluster.local/auth"),),
+    short=(behind_login("http://api/auth"), NO_HOST),
+    no_domain=(behind_login("http://api.shop.svc/auth"), NO_HOST),
+    kept_alive=(behind_login("http://api.shop.svc/auth", keepalive="8"),),
+    misspelt=(behind_login("http://apis.shop.svc.cluster.local/auth"), NO_HOST),
+    pod_port=(behind_login("http://api.shop.svc.cluster.local:8080/auth"), NO_PORT),
+    own_host=(behind_login("https://$host/oauth2/auth"),),
+    public=(behind_login("https://login.example.com/auth?rd=http://api"),),
+    traefik_searches=(forwarding("http://api.shop/auth"),),
+    in_traefiks_namespace=(forwarding("http://apis:80/auth"),),
+    traefik_pod_port=(forwarding("http://api.shop:8080/auth"), NO_PORT),
+)
+def test_the_address_of_a_login_service(check, given, expected):
+    assert check(*API, given, flags=ONLY).verdicts == expected

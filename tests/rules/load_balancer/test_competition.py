@@ -76,6 +76,23 @@ def test_arp(check, given, expected):
     assert check(*BY_METALLB, *given, flags=flags).verdicts == expected
 
 
+@cases(
+    both=([advertisement(), BY_KUBE_VIP], "warning load-balancer-announced-twice"),
+    one_only_hands_out=([BY_KUBE_VIP],),
+    another_pool=([advertisement(ipAddressPools=["other"]), BY_KUBE_VIP],),
+    a_class_of_its_own=(
+        [
+            advertisement(),
+            kube_vip(dict.fromkeys(("vip_arp", "svc_enable", "lb_class_only"), "true")),
+        ],
+    ),
+)
+def test_arp_before_there_is_a_service(check, given, expected):
+    setup = [each for each in BY_METALLB if each["kind"] != "Service"]
+    flags = ["--select", "load-balancer-announced-twice"]
+    assert check(*setup, *given, flags=flags).verdicts == expected
+
+
 RESERVED = "warning host-port-reserved"
 
 

@@ -25,6 +25,12 @@ def listing(row, policy="DROP", rest=KUBE):
         (listing("0 0 ACCEPT all -- any any pods.example/16 anywhere"), False),
         (listing("0 0 ACCEPT all -- any any anywhere anywhere match-set pods src"), False),
         (listing("..."), False),
+        (f"root@a:~# iptables -vL\n{listing('')}root@a:~# ip route\ndefault via 192.0.2.1\n", True),
+        (f"```\n{listing('')}# Warning: iptables-legacy tables present\n```\n", True),
+        (f"$ iptables -vL\n{listing('')}$ iptables -t nat -vL\n{KUBE}", True),
+        (f"$ iptables -vL\n{listing('', 'ACCEPT')}$ iptables -t mangle -vL\n{listing('')}", False),
+        (f"$ iptables -vL | head\n{listing('')}$ exit\n", False),
+        (f"$ iptables -vL\n{listing('')}...\n$ exit\n", False),
         (listing("", rest=""), False),
     ],
 )

@@ -26,3 +26,20 @@ def test_a_portless_loopback_address_counts_only_if_alone(check, args, is_report
 def test_loopback_listener(check, container, count):
     run = check(workload(container=container), service())
     assert run.verdicts == ["warning target-port-loopback"] * count
+
+
+@pytest.mark.parametrize(
+    ("probe", "listens", "count"),
+    [
+        ({"httpGet": {"port": 9090}}, "127.0.0.1:9090", 1),
+        ({"tcpSocket": {"port": "http"}}, "127.0.0.1:8080", 1),
+        ({"httpGet": {"port": 9090}}, ":9090", 0),
+        ({"httpGet": {"port": 9090}}, "127.0.0.1", 0),
+        ({"httpGet": {"port": 8080}}, "127.0.0.1:9090", 0),
+        ({"httpGet": {"port": 9090, "host": "127.0.0.1"}}, "127.0.0.1:9090", 0),
+    ],
+)
+def test_probe_of_a_loopback_listener(check, probe, listens, count):
+    container = {"args": [f"--listen={listens}"], "readinessProbe": probe, "livenessProbe": probe}
+    run = check(workload(container=container), flags=["--select", "target-port-loopback"])
+    assert run.verdicts == ["warning target-port-loopback"] * count

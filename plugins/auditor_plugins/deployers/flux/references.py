@@ -7,10 +7,13 @@ from msgspec import Struct
 from auditor.api import Cluster, Field, Found, Resource, Unknown, per_cluster
 from auditor.documents.workspace import is_within, join
 from auditor.model.appliers import Applier
+from auditor.model.cluster import grouped
 from auditor.model.lookup import Miss, Named, resolve
 from auditor_plugins.deployers.flux.annotations import ANNOTATIONS
 from auditor_plugins.deployers.flux.kinds import BOOTSTRAPPED, GROUPS, of_kinds
 from auditor_plugins.deployers.flux.operator import Sync, syncs
+
+_PATCHED = ("postBuild", "targetNamespace")
 
 
 class Link(Struct, frozen=True, eq=False):
@@ -93,3 +96,22 @@ def is_synced(cluster: Cluster, resource: Resource) -> bool:
 @per_cluster
 def _synced_units(cluster: Cluster) -> set[str]:
     return {a.unit for a in cluster.facts(Applier) if a.annotation_prefix == ANNOTATIONS.prefix}
+
+
+@per_cluster
+def applied_by_live_kustomizations(cluster: Cluster) -> dict[Resource, list[Resource]]:
+    """Of those that Flux is seen to sync. An unseen parent may patch the others."""
+    units = grouped(cluster.resources, lambda resource: resource.unit)
+    appliers = {
+        id(each.at.document): each.unit
+        for each in cluster.facts(Applier)
+        if each.at is not None and each.annotation_prefix == ANNOTATIONS.prefix
+    }
+    live = (each for each in of_kinds(cluster, "Kustomization") if is_synced(cluster, each))
+    return {
+        owner: units.get(appliers[id(owner.root.document)], [])
+        for owner, *twins in grouped(live, lambda each: each.id).values()
+        if id(owner.root.document) in appliers and is_active(owner)
+        # Two parents may patch it differently.
+        if all(twin.spec[key].value == owner.spec[key].value for twin in twins for key in _PATCHED)
+    }

@@ -37,24 +37,23 @@ class Variables(Struct, frozen=True):
     known: bool
 
     def applied_to(self, resource: Resource, owner: Resource) -> list[object]:
-        switches = (resource.metadata[where][_SWITCH].text for where in ("annotations", "labels"))
-        if "disabled" in switches or resource.kind in ("Secret", "CustomResourceDefinition"):
+        if is_left_alone(resource):
             return [resource]
         made = self._substituted(resource)
         # What a variable's value brings in is not looked at again, so this reads the original.
-        unset = {name for name, _ in self._unset(resource.root)} if self.known else ()
+        unset = {name for name, _ in self.unset(resource.root)} if self.known else ()
         uses = [
             UnsetVariable(name, at, item, owner, list(self.values))
             for item in (made if unset else ())
-            for name, at in self._unset(item.root)
+            for name, at in self.unset(item.root)
             if name in unset
         ]
         return [*made, *uses]
 
-    def _unset(self, field: Field) -> Iterator[tuple[str, Field]]:
+    def unset(self, field: Field) -> Iterator[tuple[str, Field]]:
         if not isinstance(field.value, str):
             for child in field.children():
-                yield from self._unset(child)
+                yield from self.unset(child)
         elif "${" in field.value:
             for name, operator, _ in _REFERENCE.findall(_COMMENT.sub("", field.value)):
                 if not operator and name not in self.values:
@@ -87,6 +86,11 @@ class Variables(Struct, frozen=True):
 
         replaced = _REFERENCE.sub(value_of, text)
         return _reread(replaced) if replaced != text else text, used
+
+
+def is_left_alone(resource: Resource) -> bool:
+    switches = (resource.metadata[where][_SWITCH].text for where in ("annotations", "labels"))
+    return "disabled" in switches or resource.kind in ("Secret", "CustomResourceDefinition")
 
 
 def _reread(text: str) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from auditor.api import Balancer, Cluster, InputError, Source, Strength, hookimpl, parse_embedded
 from auditor.model.cni import ADDRESS_DETECTION, POD_MTU
+from auditor.model.nodes import Link
 from auditor.model.releases import Release
 from auditor.network.addressing.reading import number_in
 from auditor.network.node_agents import node_agents
@@ -48,6 +49,10 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
         from auditor_plugins.products.cni.folders import folder_facts
 
         yield from folder_facts(cluster)
+    if cluster.facts(Link):
+        from auditor_plugins.products.cni.bridges import stale_bridges
+
+        yield from stale_bridges(cluster)
     yield from shared_subnets(cluster)
     yield from _stored_chains(cluster)
     yield from announcements(cluster)

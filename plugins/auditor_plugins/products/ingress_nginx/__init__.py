@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from auditor.api import Backend, Cluster, Field, Resource, Route, hookimpl
 from auditor.documents.fields import is_true
 from auditor.model.invocation import Invocation
-from auditor.model.routing import Controller, ControllerPort, TakesTargetPorts
+from auditor.model.routing import Consulted, Controller, ControllerPort, TakesTargetPorts
 from auditor.model.services import Prerequisite, RouteApi, Stream
 from auditor.network.load_balancer.reading import has_all_values
 from auditor_plugins.products.ingress_nginx import versions
@@ -35,7 +35,12 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
             yield from _streams(cluster, invocation)
             if options is not None:
                 yield from objections(cluster, invocation, options)
-    yield from map(TakesTargetPorts, _meant_for_it(cluster))
+    for found in _meant_for_it(cluster):
+        yield TakesTargetPorts(found)
+        if url := found.annotation(f"{PREFIX}auth-url"):
+            # Kept-alive connections go through an `upstream`, which the system's resolver fills.
+            is_kept = found.annotation(f"{PREFIX}auth-keepalive").text not in ("", "0")
+            yield Consulted(found, url, absolute=not is_kept)
 
 
 def _meant_for_it(cluster: Cluster) -> Iterator[Resource]:

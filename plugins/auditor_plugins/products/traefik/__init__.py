@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from auditor.api import Cluster, hookimpl
 from auditor_plugins.products.traefik.controller import controllers, unread_objects
-from auditor_plugins.products.traefik.middlewares import middlewares
+from auditor_plugins.products.traefik.middlewares import login_services, middlewares
 from auditor_plugins.products.traefik.routes import routes
 
 
@@ -13,4 +13,5 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
     yield from controllers(cluster)
     yield from routes(cluster)
     yield from middlewares(cluster)
+    yield from login_services(cluster)
     yield from unread_objects(cluster)

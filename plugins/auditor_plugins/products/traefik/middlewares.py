@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, Resource
-from auditor.model.routing import Dependency, Reference
+from auditor.model.routing import Consulted, Dependency, Reference
 from auditor_plugins.products.traefik.controller import GROUPS
 
 _KINDS = {"IngressRoute": "Middleware", "IngressRouteTCP": "MiddlewareTCP"}
@@ -31,3 +31,9 @@ def _qualified(route: Resource, kind: str, written: Field) -> Iterator[Dependenc
         name = written.with_value(written.text.removesuffix(_OWN_PROVIDER))
         reference = Reference(kind, name, None, joined=True, suffix=_OWN_PROVIDER)
         yield Dependency(route, reference, GROUPS)
+
+
+def login_services(cluster: Cluster) -> Iterator[Consulted]:
+    for middleware in cluster.of_kind("Middleware", *GROUPS):
+        if address := middleware.spec["forwardAuth"]["address"]:
+            yield Consulted(middleware, address)

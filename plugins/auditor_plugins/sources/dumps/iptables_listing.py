@@ -7,10 +7,13 @@ from auditor.model.filter_rules import PROTOCOLS, FilterRule, Jump
 from auditor_plugins.sources.dumps.drafts import ChainDraft, TableDraft
 from auditor_plugins.sources.dumps.iptables import filter_hook
 from auditor_plugins.sources.dumps.iptables_rules import read_rule
+from auditor_plugins.sources.dumps.sessions import commands
 
 _CHAIN = r"Chain (\S+) \((?:policy (ACCEPT|DROP) \d.*|\d+ references)\)"
 _HEADER = r"(num +)?pkts +bytes +target .*"
 _ROW = r"(?:\d+[KMGT]? +){2,3}(?:([^\s\d]\S*) +)?(\S+) +--" + r" +(\S+)" * 4 + "(.*)"
+_OTHER_TABLE = r"(-t|--table) *(nat|mangle|raw|security)\b"
+_BETWEEN_CHAINS = r"^```|^(?!\d).*\bip6?tables\b"  # a fence, a prompt or a warning
 _ANY = ("all", "0", "any", "*", "anywhere", "0.0.0.0/0", "::/0")
 _NOT_UNDERSTOOD = "-m unread"
 # What follows the columns, and the option that it stands for.
@@ -26,9 +29,10 @@ _DETAILS = (
 
 
 def read_table(lines: list[str], file_name: str) -> list[TableDraft]:
-    """Nothing, unless the lines are one listing of that table or of its FORWARD chain."""
+    """Nothing, unless the lines hold one listing of that table or of its FORWARD chain."""
+    lines = _without_other_commands(lines)
     text = "\n".join([file_name, *lines])
-    if re.search(r"(-t|--table) *(nat|mangle|raw|security)\b", text):
+    if re.search(_OTHER_TABLE, text):
         return []
     family = "ip6" if re.search(r"ip6tables| ::/0 ", text) else "ip"
     backend = next((name for name in ("legacy", "nft") if name in file_name), "")
@@ -44,7 +48,7 @@ def read_table(lines: list[str], file_name: str) -> list[TableDraft]:
             headers += 1
         elif name and (row := re.fullmatch(_ROW, line)):
             table.chains[name].add(_rule(name, *row.groups("")), number)
-        elif name and line:
+        elif name and line and not re.search(_BETWEEN_CHAINS, line):
             table.chains[name].complete = False
     hooked = {name for name, chain in table.chains.items() if chain.hook}
     if headers != len(table.chains) or hooked not in ({"FORWARD"}, {"INPUT", "FORWARD", "OUTPUT"}):
@@ -55,6 +59,19 @@ def read_table(lines: list[str], file_name: str) -> list[TableDraft]:
             if any(isinstance(action, Jump) for action in rule.actions):
                 table.chains.setdefault(rule.target, ChainDraft([at], [], complete=False))
     return [table]
+
+
+def _without_other_commands(lines: list[str]) -> list[str]:
+    """Of a pasted session. Their lines stay, blank, so that each keeps its number."""
+    kept = [""] * len(lines)
+    for command in commands(lines):
+        own = lines[command.lines.start : command.lines.stop]
+        is_listing = any(line.lstrip().startswith("Chain ") for line in own)
+        if is_listing and not re.search(_OTHER_TABLE, command.text):
+            if re.search(r"\| *(head|e?grep)\b", command.text):
+                own[-1] = "..."  # its last chain may go on
+            kept[command.lines.start : command.lines.stop] = own
+    return kept
 
 
 def _rule(chain: str, target: str, *columns: str) -> FilterRule:

@@ -10,6 +10,9 @@ program, write `$${NAME}`, or annotate the object with
 It is reported only if the Kustomization sets some variable, and all of `substituteFrom` is in the
 input. The key names of an encrypted Secret count. It is an error for a typo, and otherwise a
 warning. In an embedded file it is a note, unless that is a script which sets the variable itself.
+
+A Kustomization does not inherit its parent's `postBuild`. Without one of its own it leaves the text
+as it is, which is a warning if another Kustomization sets that variable.
 """
 
 import re
@@ -18,10 +21,17 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from auditor.api import Assumes, Cluster, Finding, Label, Level, rule
+from auditor.api import Assumes, Cluster, Field, Finding, Label, Level, Resource, rule
 from auditor.model.cluster import grouped
 from auditor.model.near_miss import is_typo
-from auditor_plugins.deployers.flux.variables import UnsetVariable
+from auditor_plugins.deployers.flux.kinds import of_kinds
+from auditor_plugins.deployers.flux.references import applied_by_live_kustomizations
+from auditor_plugins.deployers.flux.variables import (
+    UnsetVariable,
+    Variables,
+    is_left_alone,
+    read_variables,
+)
 
 
 @rule("flux-variable-unset", level=Level.ERROR, family="gitops")
@@ -34,6 +44,43 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     for first, *others in by_cure.values():
         likewise = (Label(findings[use].at.field, "likewise") for use in others)
         yield replace(findings[first], related=[*findings[first].related, *likewise])
+    yield from _never_substituted(cluster)
+
+
+def _never_substituted(cluster: Cluster) -> Iterator[Finding]:
+    setters: dict[str, Resource] = {}
+    for each in of_kinds(cluster, "Kustomization"):
+        if variables := read_variables(each, cluster):
+            setters = dict.fromkeys(variables.values, each) | setters
+    for owner, objects in applied_by_live_kustomizations(cluster).items() if setters else ():
+        uses = [
+            (name, at.with_value(f"${{{name}}}"), item)
+            for item in (() if owner.spec["postBuild"] else objects)
+            for name, at in _for_flux(item)
+            if name in setters
+        ]
+        if uses:
+            name, at, item = uses[0]
+            yield Finding(
+                f"Flux leaves `{at.text}` in {item} as it is written: {owner} has no `postBuild`",
+                at=Label(at, "is not filled in"),
+                related=[
+                    Label(owner.at, "applies it"),
+                    Label(setters[name].spec["postBuild"].key, "holds only for this Kustomization"),
+                    *(Label(other, "likewise") for _, other, _ in uses[1:4]),
+                ],
+                help="give it a `postBuild` of its own",
+                unless=[Assumes("the text is not meant for another program")],
+            )
+
+
+def _for_flux(item: Resource) -> Iterator[tuple[str, Field]]:
+    """Files, commands and Flux's own templates are filled in later, by what reads them."""
+    if is_left_alone(item) or item.kind in ("ConfigMap", "Kustomization", "ResourceSet"):
+        return
+    for name, at in Variables({}, known=True).unset(item.root):
+        if "\n" not in at.text.strip() and {"command", "args"}.isdisjoint(at.path):
+            yield name, at
 
 
 def _weight(found: Finding) -> tuple[bool, bool]:

@@ -1,0 +1,11 @@
+{{- if .Values.pdb.create }}
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: {{ .Release.Name }}-web
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {{- include "common.matchLabels" . | nindent 6 }}
+      app.kubernetes.io/component: web
+{{- end }}

@@ -1,0 +1,2 @@
+pdb:
+  create: true

@@ -1,0 +1,17 @@
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata:
+  name: {{ include "guard.fullname" . }}
+spec:
+  selfSigned: {}
+---
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata:
+  name: {{ include "guard.fullname" . }}
+spec:
+  secretName: {{ include "guard.fullname" . }}-cert
+  issuerRef:
+    name: {{ include "guard.fullname" . }}
+  dnsNames:
+    - {{ include "guard.fullname" . }}-webhook.{{ .Release.Namespace }}.svc

@@ -1,0 +1,35 @@
+"""The name by which the API server calls a webhook, against the webhook's Certificate."""
+
+from tests.builders import resource, service, workload
+from tests.tables import cases
+
+MISMATCH = "warning tls-host-mismatch"
+
+
+def certificate(*names, name="serving"):
+    spec = {"secretName": name, "dnsNames": list(names)}
+    return resource("cert-manager.io/v1", "Certificate", name, spec=spec)
+
+
+@cases(
+    right=([certificate("web.shop.svc")],),
+    wildcard=([certificate("*.shop.svc")],),
+    variable=([certificate("$(SERVICE).$(NAMESPACE).svc")],),
+    other_namespace=([certificate("web.system.svc")], MISMATCH),
+    only_with_the_domain=([certificate("web.shop.svc.cluster.local")], MISMATCH),
+    an_authority=([certificate()],),
+    in_a_second_one=([certificate("ca"), certificate("web.shop.svc", name="second")],),
+    not_the_trusted_one=([certificate("metrics.shop.svc", name="second")],),
+)
+def test_names(check, given, expected):
+    hook = resource(
+        "admissionregistration.k8s.io/v1",
+        "ValidatingWebhookConfiguration",
+        "guard",
+        None,
+        annotations={"cert-manager.io/inject-ca-from": "shop/serving"},
+        webhooks=[{"clientConfig": {"service": {"name": "web", "namespace": "shop", "port": 80}}}],
+    )
+    volumes = [{"name": name, "secret": {"secretName": name}} for name in ("serving", "second")]
+    objects = workload(volumes=volumes), service(), hook, *given
+    assert check(*objects, flags=["--select", "tls-host-mismatch"]).verdicts == expected
