@@ -29,4 +29,4 @@ def _holds(kept: Any, earlier: Any) -> bool:
         return all(_holds(kept.get(key), value) for key, value in earlier.items())
     if isinstance(kept, list) and isinstance(earlier, list):
         return kept == earlier or set(map(repr, earlier)) <= set(map(repr, kept))
-    return earlier in (None, {}, []) or bool(earlier == kept) or str(earlier) == str(kept)
+    return earlier in (None, "", {}, []) or bool(earlier == kept) or str(earlier) == str(kept)

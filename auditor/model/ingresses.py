@@ -5,6 +5,7 @@ from auditor.model.resources import Resource
 from auditor.model.services import Backend, Match, PathType, Route
 
 CLASS_ANNOTATION = "kubernetes.io/ingress.class"
+_REDIRECTS = ("/permanent-redirect", "/temporal-redirect")
 _PATH_TYPES = {"Exact": PathType.EXACT, "Prefix": PathType.SEGMENTS}
 # Controllers' annotations that narrow which requests an Ingress takes.
 _CONDITIONS = ("/canary", "/conditions.", "/router.priority", "konghq.com/headers", "/methods")
@@ -56,5 +57,8 @@ def _backends(backend: Field, ingress: Resource) -> tuple[Backend, ...]:
     port = port["number"] or port["name"] or port
     # With this port, the AWS load balancer controller takes the name for an action.
     if not name.text or port.text == "use-annotation":
+        return ()
+    # An Ingress that only redirects must name a backend, which is never asked.
+    if any(key.endswith(_REDIRECTS) for key, _ in ingress.metadata["annotations"].items()):
         return ()
     return (Backend(name, port, ingress.namespace),)

@@ -34,7 +34,7 @@ def aside_word(folder: str) -> str:
     name = folder.lower().strip("._")
     if name in ASIDE_FOLDERS:
         return name
-    words = re.split("[-_]", name)
+    words = re.split("[-_.]", name)
     if words[-1] in _LAST_WORDS | _RETIRED:
         return words[-1]
     return words[0] if words[0] in _RETIRED else ""

@@ -152,6 +152,10 @@ def test_a_reference_that_the_templates_break_counts_under_test_values(audit):
     template = text(workload()) + "---\n{{ if .Values.a }}\n" + text(service(target="htp"))
     files = chart("web", template + "{{ end }}", "ci/all-values.yaml")
     assert audit(files).verdicts == ["error target-port-missing"]
+    keys = (
+        "apiVersion: v2\nappVersion: a\ndescription: a\nhome: a\nicon: a\nname: web\nversion: 1.0.0"
+    )
+    assert audit({"web/Chart.yaml": keys}, "--no-vary").verdicts == ["note target-port-missing"]
 
 
 @pytest.mark.parametrize(
@@ -202,6 +206,8 @@ LIVE = {"k8s/x.yaml": app("a")}
     ("files", "path", "level"),
     [
         (LIVE, "archived_projects/x.yaml", "note"),
+        (LIVE, "05.tests/x.yaml", "note"),
+        (LIVE, "vendor/web/x.yaml", "note"),
         (LIVE, "apps-deprecated/x.yaml", "note"),
         (LIVE, "archive-service/x.yaml", "error"),
         (LIVE, "demo/web/x.yaml", "note"),
@@ -229,7 +235,11 @@ def test_a_kustomization_that_another_has_commented_out(audit, entry, level):
         "config/extra/x.yaml": TYPO,
     }
     assert audit(files).verdicts == audit({}, "config/extra").verdicts == [f"{level} {FAULT}"]
-    user = {"live/kustomization.yaml": "resources: [../config/extra]"}
+    above = {"README.md": "```sh\nkubectl apply -k config\n```"}
+    assert f"{level} {FAULT}" in audit(above).verdicts
+    named = {"README.md": "```sh\nkubectl apply -k config/extra\n```"}
+    assert audit(named).verdicts == [f"error {FAULT}"]
+    user = {"README.md": "", "live/kustomization.yaml": "resources: [../config/extra]"}
     assert audit(user).verdicts == [f"error {FAULT}"]
 
 

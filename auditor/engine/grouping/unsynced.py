@@ -9,11 +9,12 @@ from collections.abc import Collection, Iterator
 
 from msgspec import Struct
 
-from auditor.documents.workspace import is_within, parent
+from auditor.documents.workspace import is_within, join, parent
 from auditor.engine.grouping.unused import BY_HAND, Given, could_be_synced, entries_by_folder
 from auditor.engine.loading.following import Survey
 from auditor.engine.loading.loader import Loaded
 from auditor.model.gaps import Unreadable
+from auditor.sources.deployers import MayDeploy
 from auditor.sources.units import Accounts
 
 _ROOT = r"(?i)(^|[-_./])(root|app-of-apps)([-_./]|$)"
@@ -35,20 +36,22 @@ _REFUSED = Unsynced("nothing names it, and it cannot be applied as it stands")
 
 def unsynced_units(found: Survey, unused: Collection[Loaded]) -> dict[str, Unsynced]:
     """By the path of each unit. What such a unit deploys has the path of the file that asks."""
-    synced = [u for u in found.deployed if u.unit.accounts_for is Accounts.FOLDERS and u.includes]
+    syncing = (u for u in found.deployed if u.unit.accounts_for is Accounts.FOLDERS)
+    synced = set(map(_reach, syncing)) - {frozenset()}
     if not synced:
         return {}
     given = Given.of([u for u in found.entries if u.facts and u not in unused], found)
-    others = [u for u in given.entries if could_be_synced(u) and u not in found.roots]
-    reached = entries_by_folder(path for loaded in synced for path in loaded.includes)
+    narrow = given.without_blankets()
+    others = [u for u in given.entries if could_be_synced(u) and not narrow.may_deploy(u)]
+    reached = entries_by_folder(path for paths in synced for path in paths)
     left = entries_by_folder(u.unit.path for u in others if u not in found.deployers)
     innermost = reached.keys() - map(parent, reached)
     is_mostly = len(innermost) >= _MANY_SYNCED and len(reached) > _NEARLY_ALL * len(left)
-    if not is_mostly and len({loaded.includes for loaded in synced}) < _FEW_SYNCED:
+    if not is_mostly and len(synced) < _FEW_SYNCED:
         return {}
     # A path that could be any says little, where those that are written out lead nearly everywhere.
-    given = given.without_blankets() if is_mostly else given
-    others = [u for u in others if not (given.may_deploy(u) or re.search(BY_HAND, u.unit.path))]
+    others = [u for u in others if is_mostly or not given.may_deploy(u)]
+    others = [u for u in others if u not in found.roots and not re.search(BY_HAND, u.unit.path)]
     orphans = set(_orphans([u for u in others if u in found.deployers], found, reached.keys()))
     roots = found.deployers - orphans
     places = {parent(root.unit.path) for root in roots} - {"."}
@@ -61,6 +64,12 @@ def unsynced_units(found: Survey, unused: Collection[Loaded]) -> dict[str, Unsyn
         refused = Unsynced(_REFUSED.reason, only_if_refused=not is_broken)
         why[loaded.unit.path] = _LEFT_OUT if is_left_out else refused
     return why
+
+
+def _reach(loaded: Loaded) -> frozenset[str]:
+    """With the folders here that it names in what is taken for another repository."""
+    named = (fact.pattern for fact in loaded.facts if type(fact) is MayDeploy)
+    return loaded.includes | {join(path, "*") for path in named if "*" not in path}
 
 
 def _orphans(starts: list[Loaded], found: Survey, reached: Collection[str]) -> Iterator[Loaded]:

@@ -41,7 +41,7 @@ class Unused(Struct, frozen=True):
     """Why nothing deploys a unit. With a `path`, what the unit takes from elsewhere may be live.
 
     Where only its values are unused, a reference that the templates of the `package` break by
-    themselves would break for its users too.
+    themselves would break for its users too. In a downloaded copy, that is for its maker to fix.
     """
 
     reason: str
@@ -49,7 +49,7 @@ class Unused(Struct, frozen=True):
     package: Variable | None = None
 
     def covers(self, paths: Iterable[str], *, is_reference: bool = False) -> bool:
-        if self.package and is_reference:
+        if self.package and is_reference and not self.package.looks_downloaded:
             return not all(map(self.package.is_template, paths))
         return not self.path or any(is_within(path, self.path) for path in paths)
 
@@ -211,9 +211,13 @@ def _makes_cluster(loaded: Loaded) -> bool:
 def _passed_over(given: Given) -> _Reasons:
     facts = (fact for loaded in given.entries for fact in loaded.facts if type(fact) is LeavesOut)
     reasons = {path: fact.reason for fact in facts for path in fact.paths}
-    for loaded in given.entries:
-        if loaded.unit.path in reasons and could_be_synced(loaded):
-            yield loaded, Unused(reasons[loaded.unit.path])
+    for loaded in (u for u in given.entries if u.unit.path in reasons and could_be_synced(u)):
+        path = loaded.unit.path
+        # Whatever syncs a folder above a kustomization goes by the one that passes it over.
+        is_named = any(fnmatchcase(path, glob) for glob in given.doubtful)
+        is_reached = given.may_deploy(loaded) if loaded.unit.role is not Role.OVERLAY else is_named
+        if not is_reached:
+            yield loaded, Unused(reasons[path])
 
 
 def _left_out(given: Given) -> _Reasons:
@@ -320,6 +324,6 @@ def entries_by_folder(paths: Iterable[str]) -> dict[str, set[str]]:
 
 
 # What a unit shows by itself holds, whatever a deployer may reach.
-_BY_ITSELF = (_trials, _patches, _stubs)
+_BY_ITSELF = (_passed_over, _trials, _patches, _stubs)
 # That nothing names it proves nothing where a deployer is only half understood.
-_BY_OMISSION = (_forms, _repeated, _loose_bases, _idle_environments, _left_out, _passed_over)
+_BY_OMISSION = (_forms, _repeated, _loose_bases, _idle_environments, _left_out)

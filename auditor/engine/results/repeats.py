@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from auditor.documents.source import Precision
 from auditor.findings.finding import Level
 from auditor.findings.report import Place, Result
 from auditor.model.cluster import grouped
@@ -44,7 +45,9 @@ def _once_for_heaps(results: Iterable[Result]) -> Iterator[Result]:
     """A shared patch or template can give one fault to dozens of objects."""
 
     def fault(r: Result) -> Hashable:
-        return _written_fault(r), r.at.message, r.help, r.level, r.unused, r.flags
+        is_exact = r.at.location.precision is Precision.EXACT
+        written = (r.rule.id, r.at.old, r.at.location.position) if is_exact else _written_fault(r)
+        return written, r.at.message, r.help, r.level, r.unused, r.flags
 
     for alike in grouped(results, fault).values():
         if len({result.object for result in alike}) < _HEAP:

@@ -90,7 +90,8 @@ def _in_container(started: Invocation) -> list[Mention]:
     options = [*started.variables.items(), *_flags(started.words)]
     by_name = dict(options)
     for name, value in options:
-        if spelling.may_be_dialled(name, value.value):
+        # The name of the pod's namespace may also be that of a Service.
+        if spelling.may_be_dialled(name, value.value) and value.path[-1:] != ("fieldPath",):
             found += _in_setting(client, name, value, by_name.get)
     if len(found) < 2:
         return found
@@ -166,7 +167,8 @@ def _in_files(cluster: Cluster, client: Client, files: Collection[Field]) -> Ite
 
 def _has_port_key(file: Field, spelt: Spelt) -> bool:
     near = file.text.split("\n", spelt.line + 3)[max(spelt.line - 4, 0) : spelt.line + 3]
-    return any("port" in line.lower() for line in near)
+    # nginx may add a port to a variable wherever it uses it.
+    return any("port" in line.lower() or "set $" in line for line in near)
 
 
 @per_cluster

@@ -39,11 +39,8 @@ from auditor.network.selectors import selected_workloads
 _PREFIX = "nginx.ingress.kubernetes.io/"
 _PROTOCOL = f"{_PREFIX}backend-protocol"
 _USES_TLS = {"": False, "HTTP": False, "GRPC": False, "HTTPS": True, "GRPCS": True}
-# With these the annotation does not decide, or the backend is never asked.
-_OVERRIDES = (
-    *("ssl-passthrough", "configuration-snippet", "server-snippet"),
-    *("canary", "permanent-redirect", "temporal-redirect"),
-)
+# With these the annotation does not decide.
+_OVERRIDES = ("ssl-passthrough", "configuration-snippet", "server-snippet", "canary")
 
 
 @rule("backend-scheme-mismatch", level=Level.ERROR)

@@ -50,7 +50,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         if path.named and not any(map(runs_for_good, lacking)):
             continue
         # Pods that the selector should not catch are one fault, however many ports they lack.
-        cause = (path.service, *lacking)
+        cause = (path.service, *(lacking if path.named else ()))
         if path.target.renamed is None and reported.get(cause) in (True, harmed):
             continue
         reported[cause] = harmed

@@ -6,7 +6,8 @@ is left out, on both sides.
 
 Target a port of the same protocol, or correct the protocol. For a number this is a warning, since
 the process may listen on ports that it does not declare. It is a note if the container merely
-leaves `protocol` out, and neither a probe nor the port's name shows that it means TCP.
+leaves `protocol` out, and neither a probe nor the port's name shows that it means TCP, or if
+a Service passes on both protocols.
 
 It is also a warning where a Service passes only TCP to a port that is meant for UDP. The pod's
 flags, variables or configuration files show that, or the port's name, or a number that belongs to a
@@ -67,6 +68,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         port, declared = path.port, path.target.declared
         fitting = [p for p in path.declared_ports if p.protocol == port.protocol and p.name]
         twin = next((p for p in fitting if p.number == declared.number), None)
+        is_sure = path.named or (_means_protocol(declared) and not _has_both(cluster, declared))
         outcome = "reaches no pod" if path.named else "may reach no listener"
         yield Finding(
             f"{port_of(path)} {outcome}: `{port.target.text}` is a {declared.protocol} port",
@@ -78,7 +80,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
                 )
             ],
             help=f"target `{twin.name}`" if twin else "give both sides the same `protocol`",
-            level=Level.ERROR if path.named or _means_protocol(declared) else Level.NOTE,
+            level=Level.ERROR if is_sure else Level.NOTE,
             unless=[]
             if path.named
             else [Assumes("the container declares the protocols it serves")],
@@ -141,6 +143,14 @@ def _gets_udp(cluster: Cluster, path: PortPath, number: int) -> bool:
         other.port.protocol != "TCP"
         and pods in other.workloads
         and (other.port.number == path.port.number or _number(other) in (number, None))
+        for other in port_paths(cluster)
+    )
+
+
+def _has_both(cluster: Cluster, declared: ContainerPort) -> bool:
+    """Whoever also passes on the declared protocol knows that the program serves two."""
+    return any(
+        isinstance(other.target, Reaches) and other.target.declared is declared
         for other in port_paths(cluster)
     )
 

@@ -7,6 +7,7 @@ port by name or by number, not both, and the class annotation must agree with `i
 Write the value as the finding shows it.
 """
 
+import re
 from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, Finding, Level, Resource, rule
@@ -68,7 +69,9 @@ def _ingress_refusals(cluster: Cluster, ingress: Resource) -> Iterator[Finding]:
 
 
 def _host(field: Field) -> Iterator[Finding]:
-    if (host := values.final(field)) and not values.is_subdomain(host.removeprefix("*.")):
+    host = values.final(field)
+    is_prose = re.search(r"\w \w+ \w", host)  # such as "enter your domain"
+    if host and not is_prose and not values.is_subdomain(host.removeprefix("*.")):
         remedy = "write a name in lower case, with no scheme, port or path; only `*.` may lead it"
         yield refusal(field, f"`{host}` is no host name", remedy)
 

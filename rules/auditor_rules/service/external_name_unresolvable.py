@@ -36,6 +36,12 @@ from auditor.network.service import is_routed
 def check(cluster: Cluster) -> Iterator[Finding]:
     for service in cluster.services_of_type("ExternalName"):
         at = service.spec["externalName"]
+        # Tailscale's operator writes its proxy's name over whatever stands there.
+        if any(
+            key.startswith("tailscale.com/tailnet-")
+            for key, _ in service.resource.metadata["annotations"].items()
+        ):
+            continue
         if at.text and not at.unresolved and (found := _judged(cluster, service, at)):
             yield found
 

@@ -207,7 +207,8 @@ def _external_exposure(
         return None
     if spec["type"].text == "NodePort":
         return _Exposure("its node ports time out there", spec["type"])
-    if spec["externalIPs"].texts:
+    # The balancer steers its own address, even if it is repeated there.
+    if set(spec["externalIPs"].texts) - {spec["loadBalancerIP"].text}:
         return _Exposure("traffic for its external IPs is dropped there", spec["externalIPs"])
     balancers = serving_balancers(cluster, service)
     if balancers and all(balancer.blind_reason for balancer in balancers):

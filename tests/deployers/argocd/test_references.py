@@ -80,6 +80,13 @@ def test_a_path_may_be_on_another_branch(verdicts, revision, level):
     assert found == [f"{level} argocd-path-missing"]
 
 
+@pytest.mark.parametrize(("selector", "level"), [({}, "warning"), ({"a": "b"}, "note")])
+def test_a_set_that_waits_for_labelled_clusters(verdicts, selector, level):
+    generator = {"clusters": {"selector": {"matchLabels": selector}} if selector else {}}
+    found = verdicts(ROOT, application_set(generator, application_spec("retired")))
+    assert found == [f"{level} argocd-path-missing"]
+
+
 @pytest.mark.parametrize(
     ("template", "found"), [("{{ .Values.n }}", []), ("a: b: c", ["error unreadable-input"])]
 )

@@ -18,6 +18,7 @@ def chart(values, name="wiki", namespace="shop"):
     pod_port=("url: http://api.shop.svc:8080", NO_PORT),
     pod_port_by_a_short_name=("url = 'http://api:8080/v1'", NO_PORT),
     port_on_the_next_line=("host: https://api.shop.svc\nport: 80",),
+    port_added_to_a_variable=("set $api https://api.shop.svc;",),
     misspelt=("url: http://apis.shop.svc", NO_HOST),
     short_and_misspelt=("url: http://apis:80", NO_HOST),
     alike_on_another_port=("url: http://apis:9090",),
@@ -166,3 +167,13 @@ def forwarding(url):
 )
 def test_the_address_of_a_login_service(check, given, expected):
     assert check(*API, given, flags=ONLY).verdicts == expected
+
+
+def test_the_pods_namespace_is_no_host(check):
+    own = {"name": "BACKUP_HOST", "valueFrom": {"fieldRef": {"fieldPath": "metadata.namespace"}}}
+    for variable, found in ((own, []), ({"name": "BACKUP_HOST", "value": "shop"}, [PORT])):
+        caller = workload(
+            "job", container={"env": [variable, {"name": "BACKUP_PORT", "value": "1"}]}
+        )
+        run = check(workload("shop"), service("shop"), caller, flags=ONLY)
+        assert [each["rule"] for each in run.findings] == found

@@ -9,7 +9,7 @@ SECRET = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ndata:\n  url: {{ %s
 
 @cases(unread=('"none"',), in_a_secret=(".Values.url", "warning hostname-unresolvable"))
 def test_a_host_in_the_values(audit, given, expected):
-    values = {"valuesObject": {"url": "http://api.shop.svc:80"}}
+    values = {"valuesObject": {"url": "http://wbe.shop.svc:80"}}
     files = {
         "app.yaml": text(application("web", "charts/web", helm=values)),
         "charts/web/templates/secret.yaml": SECRET % given,

@@ -11,6 +11,7 @@ HEAD = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n"
         ("data: {a: FAKE1, a: FAKE2,\n  a: FAKE1}", "warning"),
         ("data: {a: FAKE1,\n  'a': FAKE1}", "note"),
         ("data:\ndata: {a: FAKE1}", "note"),
+        ("data: {a: '',\n  a: FAKE1}", "note"),
         ("data: {a: FAKE1}\ndata: {a: FAKE1, b: FAKE2}", "note"),
         ("data: {<<: {a: b}, a: FAKE1,\n  a: FAKE2}", "warning"),
         ("data: {a: FAKE1, a: FAKE2}\ndata: {b: c}", "warning"),

@@ -15,6 +15,10 @@ OMITTED = [{"port": 80}]
         ([{"port": 80, "targetPort": "8080"}], ["error service-value-invalid"]),
         ([{"port": 80, "targetPort": "http", "protocol": "UDP"}], ["error target-port-protocol"]),
         ([{"port": 80, "targetPort": 8080, "protocol": "UDP"}], ["warning target-port-protocol"]),
+        (
+            [{"name": "a", "port": 8080}, {"name": "b", "port": 8080, "protocol": "UDP"}],
+            ["note target-port-protocol"],
+        ),
         ([{"port": 80, "targetPort": 9000}], ["note target-port-undeclared"]),
         (OMITTED, ["warning target-port-undeclared"]),
         (
@@ -99,6 +103,12 @@ def test_two_workloads(check, other, target, verdicts):
     assert check(workload(), second, service(target=target)).verdicts == verdicts
 
 
+def test_a_wide_selector_is_one_fault_whatever_each_port_lacks(check):
+    other = workload("other", {"app": "web"}, ports=[port("admin", 9000)])
+    both = service(ports=[{"name": "a", "port": 8080}, {"name": "b", "port": 9000}])
+    assert check(workload(), other, both).verdicts == ["warning target-port-partial"]
+
+
 def test_a_workload_in_a_sibling_file_counts_without_namespaces(audit):
     canary = workload("canary", {"app": "web"}, namespace=None, ports=[port("web", 8080)])
     main = text(workload(namespace=None), service(namespace=None))
@@ -130,6 +140,11 @@ NGINX = {"nginx.ingress.kubernetes.io/ssl-redirect": "false"}
             ["note backend-port-missing"],
         ),
         ([ingress("redirect", "use-annotation")], []),
+        ([service(), ingress(port=81, annotations={"a.io/permanent-redirect": "/"})], []),
+        (
+            [service(), ingress(port=81, annotations={"a.io/ssl-redirect": "true"})],
+            ["error backend-port-missing"],
+        ),
         ([ALIAS, ingress(port=443)], []),
         ([ALIAS, ingress(port="https")], ["error backend-port-missing"]),
         ([resource("postgresql.cnpg.io/v1", "Cluster", "db"), ingress("db-rw")], []),

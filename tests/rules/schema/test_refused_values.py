@@ -115,6 +115,8 @@ CLASS = {"kubernetes.io/ingress.class": "nginx"}
         (edited_ingress(host="192.0.2.1"), ["its host 192.0.2.1 is an address"]),
         (edited_ingress(host="a.example:8443"), ["`a.example:8443` is no host name"]),
         (edited_ingress(host="*.a.example"), []),
+        (edited_ingress(host="enter your domain"), []),
+        (edited_ingress(host="a.example b.example"), ["`a.example b.example` is no host name"]),
         (edited_ingress(host="a.${DOMAIN}"), []),
         (edited_ingress({"path": "api"}), ["the path `api` is not absolute"]),
         (edited_ingress({"path": "/a//b"}), ["the path `/a//b` holds `//`"]),

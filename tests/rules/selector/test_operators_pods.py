@@ -11,6 +11,7 @@ def operated(kind="Prometheus", **spec):
     return resource("monitoring.coreos.com/v1", kind, "main", spec=spec)
 
 
+BROKER = resource("rabbitmq.com/v1beta1", "RabbitmqCluster", "main", spec={})
 DATABASE = resource("postgresql.cnpg.io/v1", "Cluster", "main", spec={})
 
 
@@ -24,6 +25,7 @@ DATABASE = resource("postgresql.cnpg.io/v1", "Cluster", "main", spec={})
     one_replica=([operated(), service(selector=OWN | {"apps.kubernetes.io/pod-index": "0"})],),
     listed_for_the_pods=([operated(podMetadata={"labels": TEAM}), service(selector=OWN | TEAM)],),
     other_pods_match=([operated(), workload(labels=OWN | TEAM), service(selector=OWN | TEAM)],),
+    broker=([BROKER, workload(), service(selector={"app.kubernetes.io/component": "rabbitmq"})],),
     may_inherit_labels=([DATABASE, service(selector={"cnpg.io/cluster": "main"} | TEAM)],),
 )
 def test_keys(check, given, expected):

@@ -30,3 +30,10 @@ def test_external_name(check, target, remedy):
 
 def test_ingress_controllers_dial_an_address_themselves(check):
     assert check(alias("192.0.2.4"), ingress("db")).verdicts == ["note external-name-unresolvable"]
+
+
+@pytest.mark.parametrize(("key", "count"), [("tailscale.com/tailnet-ip", 0), ("team", 1)])
+def test_a_name_that_an_operator_writes_over(check, key, count):
+    own = alias("db")
+    own["metadata"]["annotations"] = {key: "a"}
+    assert len(check(own).verdicts) == count

@@ -24,6 +24,12 @@ def kube_vip(**env):
         ({"type": "NodePort", **LOCAL}, [], "warning"),
         ({"externalIPs": ["198.51.100.1"], **LOCAL}, [], "warning"),
         ({"internalTrafficPolicy": "Local"}, [], "warning"),
+        (
+            {"type": "LoadBalancer", "loadBalancerIP": "10.0.0.1", "externalIPs": ["10.0.0.1"]}
+            | LOCAL,
+            [],
+            "note",
+        ),
         ({"type": "LoadBalancer", **LOCAL}, [], "note"),
         ({"type": "LoadBalancer", "ports": PINNED, **LOCAL}, [], "warning"),
         (

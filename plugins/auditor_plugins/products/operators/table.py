@@ -76,6 +76,12 @@ OPERATORS = (
         name_labels=("cluster-name",),
     ),
     Operator("postgres-operator.crunchydata.com", "*", ("postgres-operator.*",), _OWN_NAMES),
+    Operator(
+        "rabbitmq.com",
+        "RabbitmqCluster",
+        ("app.kubernetes.io/name={name}", "app.kubernetes.io/*=rabbitmq"),
+        ("{name}", "{name}-nodes"),
+    ),
     Operator("kafka.strimzi.io", "KafkaTopic"),
     Operator("kafka.strimzi.io", "KafkaUser"),
     Operator(
