@@ -8,7 +8,9 @@ from auditor.engine.comparing.comparison import Comparing, Side
 from auditor.engine.comparing.pairing import predecessors
 from auditor.engine.comparing.steps import steps
 from auditor.engine.grouping.assembly import Assembled
-from auditor.engine.grouping.clusters import assembled_clusters
+from auditor.engine.grouping.clusters import clusters_of
+from auditor.engine.loading.discovery import discover
+from auditor.engine.loading.loader import Loader
 from auditor.engine.project.request import Project, Request, open_project
 from auditor.engine.registry import Registry
 from auditor.findings.finding import NotChecked
@@ -40,11 +42,11 @@ def upgrade(request: Request, target: Target, registry: Registry) -> Report:
     """Raises `UsageError`."""
     products = [product for product, moves in _moves(target).items() if moves]
     project = open_project(request, registry)
-    before = list(assembled_clusters(project, request, registry))
+    planning = _Planning(project, request, registry, products)
     for product in filter(_ABSENCES.__contains__, products):
-        if not any(_runs(each.cluster, product) for each in before):
+        if not any(_runs(each.cluster, product) for each in planning.at(None)):
             raise UsageError(f"there is nothing to upgrade: {_ABSENCES[product]}")
-    return _Planning(project, request, registry, products, before).report(target)
+    return planning.report(target)
 
 
 class _Planning:
@@ -54,25 +56,27 @@ class _Planning:
         request: Request,
         registry: Registry,
         products: Sequence[Setting[Version]],
-        before: Sequence[Assembled],
     ) -> None:
         self._project, self._registry, self._products = project, registry, products
         self._request = request
-        self._states: dict[Target | None, Sequence[Assembled]] = {None: before}
+        self._states: dict[Target | None, Sequence[Assembled]] = {}
+        # Most units are the same at every step.
+        self._units = discover(project, registry)
+        self._loader = Loader(project.workspace, registry, project.left_out, request.progress)
 
     def report(self, goal: Target) -> Report:
         """The two ends give the coverage and what is gone, and the steps give the findings."""
-        whole = self._compare(self._at(None), self._at(goal))
+        whole = self._compare(self.at(None), self.at(goal))
         results: list[Result] = []
         omissions = list(whole.omissions)
         plan = []
         for number, moves in enumerate(self._moves(goal), 1):
-            old = [each for name, (then, _) in moves.items() for each in self._at(then, name)]
-            new = [each for name, (_, step) in moves.items() for each in self._at(step, name)]
-            is_whole = (old, new) == (self._at(None), self._at(goal))
+            old = [each for name, (then, _) in moves.items() for each in self.at(then, name)]
+            new = [each for name, (_, step) in moves.items() for each in self.at(step, name)]
+            is_whole = (old, new) == (self.at(None), self.at(goal))
             part = whole if is_whole else self._compare(old, new)
             found = part.results
-            if goal.kubespray and not is_whole and new == self._at(goal):
+            if goal.kubespray and not is_whole and new == self.at(goal):
                 found = _with_objects_of(whole, found, results)
             results += _numbered(found, number, results)
             listed = {(each.subject, each.what) for each in omissions}
@@ -96,11 +100,11 @@ class _Planning:
     def _moves(self, goal: Target) -> list[dict[str, tuple[Target | None, Target]]]:
         """For each step, the clusters that take it, with their states before and after."""
         moves: dict[Target, dict[str, tuple[Target | None, Target]]] = {}
-        earlier = predecessors(self._at(None), self._at(goal))
+        earlier = predecessors(self.at(None), self.at(goal))
         # Nobody upgrades a sample inventory, unless there is no other.
-        installed = [each for each in self._at(goal) if each.cluster.facts(Task)]
+        installed = [each for each in self.at(goal) if each.cluster.facts(Task)]
         samples = {each.cluster.name for each in installed if each.group.unused}
-        for each in self._at(goal):
+        for each in self.at(goal):
             if each.cluster.name in samples and len(samples) < len(installed):
                 continue
             name, then = each.cluster.name, None
@@ -112,17 +116,18 @@ class _Planning:
                 then = replace(step, is_done=True)
         return [moves[step] for step in sorted(moves, key=lambda step: _order(step, goal))]
 
-    def _at(self, target: Target | None, name: str | None = None) -> list[Assembled]:
+    def at(self, target: Target | None, name: str | None = None) -> list[Assembled]:
         if target not in self._states:
             request = replace(self._request, options=replace(self._request.options, target=target))
-            self._states[target] = list(assembled_clusters(self._project, request, self._registry))
+            clusters = clusters_of(self._units, self._project, request, self._loader)
+            self._states[target] = list(clusters)
         return [each for each in self._states[target] if name in (None, each.cluster.name)]
 
     def _compare(self, old: Sequence[Assembled], new: Sequence[Assembled]) -> Report:
         project, products = self._project, self._products
         doubts = {each.cluster.name: list(_doubts(each.cluster, products)) for each in old}
         request = replace(self._request, vary=False)
-        if len(old) < len(self._at(None)):
+        if len(old) < len(self.at(None)):
             request = replace(request, clusters=tuple(each.cluster.name for each in new))
         sides = (
             Side(_name(old, products), project, old, doubts),

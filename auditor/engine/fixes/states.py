@@ -139,8 +139,7 @@ class ReusingLoader(Loader):
             # The config file may list one chart twice, and nothing tells those apart.
             match self._earlier.get(_name(unit, further, served)):
                 case [only] if not self._may_change(only):
-                    self._loaded[identity(unit) if further else unit, served] = only
-                    return only
+                    return self._keep(unit, options, further, only)
         return None
 
 

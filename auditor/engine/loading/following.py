@@ -63,11 +63,14 @@ def _rounds(
 def _asked(loader: Loader, units: Sequence[Loaded], options: Options) -> dict[_Key, Unit]:
     """The survey and each cluster go through the same rounds, so the answers are kept."""
     units = [loaded for loaded in units if loaded.facts and not loaded.spared]
-    if (key := (tuple(units), options)) not in loader.asked:
+    for_all, own = (tuple(units), None), (tuple(units), options)
+    if (key := own if own in loader.asked else for_all) not in loader.asked:
         cluster = Cluster("", (fact for loaded in units for fact in loaded.facts))
+        context = loader.context(options)
         asked: list[Unit] = loader.registry.collect(
-            "cluster_auditor_follow", cluster=cluster, context=loader.context(options)
+            "cluster_auditor_follow", cluster=cluster, context=context
         )
+        key = own if context.options.read else for_all
         every = (*cluster.facts(Unit), *asked)
         loader.asked[key] = {identity(u): u for u in every if u.role is not Role.INSTALL}
     return loader.asked[key]

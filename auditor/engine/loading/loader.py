@@ -3,9 +3,10 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec import Struct, field
+from msgspec.structs import astuple, replace
 
 from auditor.documents.fields import Field
 from auditor.documents.limits import FIXED_LIMIT
@@ -41,6 +42,7 @@ class Loaded:
     further: bool
     crashed: bool = False
     awaits: Options | None = None
+    options_read: Collection[str] = ()
 
     @property
     def is_outline(self) -> bool:
@@ -122,12 +124,13 @@ class Loader:
         self.left_out = left_out or LeftOut(workspace, (), ())
         self.cache = Cache()
         self.sparing: Sparing | None = None
-        self.asked: dict[tuple[tuple[Loaded, ...], Options], dict[tuple[str, ...], Unit]] = {}
+        self.asked: dict[tuple[object, Options | None], dict[tuple[str, ...], Unit]] = {}
         self._has_facts: dict[str, bool] = {}
         self._progress = progress
         self._outlines: dict[Unit, Unit] = {}
         self._waiting: dict[tuple[Unit, Options], Loaded] = {}
         self._loaded: dict[tuple[object, Options | None], Loaded] = {}
+        self._served: dict[object, list[Options]] = {}
 
     @property
     def blank(self) -> set[str]:
@@ -136,17 +139,17 @@ class Loader:
 
     @property
     def units(self) -> list[Loaded]:
-        return list(self._loaded.values())
+        return list(dict.fromkeys(self._loaded.values()))
 
     @property
     def spared(self) -> list[Loaded]:
-        return [loaded for loaded in self._loaded.values() if loaded.spared]
+        return [loaded for loaded in self.units if loaded.spared]
 
     def forget(self, units: Collection[Loaded]) -> None:
         self._loaded = {key: each for key, each in self._loaded.items() if each not in units}
 
     def context(self, options: Options, unit: Unit | None = None) -> "Context":
-        return Context(self, options, (), [], unit)
+        return Context(self, _Watched(*astuple(options)), (), unit)
 
     def load(self, units: Sequence[Unit], options: Options, *, further: bool) -> list[Loaded]:
         """An install is always a further unit."""
@@ -200,7 +203,21 @@ class Loader:
 
     def _recall(self, unit: Unit, options: Options, further: bool) -> Loaded | None:
         key = identity(unit) if further else unit
-        return self._loaded.get((key, None)) or self._loaded.get((key, options))
+        loaded = self._loaded.get((key, None)) or self._loaded.get((key, options))
+        # It also serves where only options differ that it never looked at.
+        for other in () if loaded else self._served.get(key, ()):
+            alike = self._loaded.get((key, other))
+            if alike and all(getattr(other, n) == getattr(options, n) for n in alike.options_read):
+                return self._loaded.setdefault((key, options), alike)
+        return loaded
+
+    def _keep(self, unit: Unit, options: Options, further: bool, loaded: Loaded) -> Loaded:
+        """A unit that never looked at the options serves every cluster."""
+        key = identity(unit) if further else unit
+        self._loaded[key, options if loaded.options_read else None] = loaded
+        if loaded.options_read:
+            self._served.setdefault(key, []).append(options)
+        return loaded
 
     def _load(self, unit: Unit, options: Options, further: bool) -> Loaded:
         context = self.context(options, unit)
@@ -217,10 +234,8 @@ class Loader:
             loaded = Loaded(unit, [_unloaded(unit, "it crashed")], further, crashed=True)
         else:
             loaded = Loaded(unit, facts, further)
-        # A unit that never looked at the options serves every cluster.
-        key = identity(unit) if further else unit
-        self._loaded[key, options if context.options_read else None] = loaded
-        return loaded
+        loaded.options_read = tuple(context.options.read)
+        return self._keep(unit, options, further, loaded)
 
     def _stand_in(self, unit: Unit) -> list[object] | None:
         """A unit with an outline is spared as a whole, and any other by its references."""
@@ -256,13 +271,23 @@ def _unloaded(unit: Unit, reason: str, remedy: str = "") -> Gap:
     return Gap(subject, reason, remedy, at, kinds=None)
 
 
+class _Watched(Options, frozen=True):
+    """Notes which of the options are `read`."""
+
+    read: set[str] = field(default_factory=set)
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in Options.__struct_fields__:
+            self.read.add(name)
+        return object.__getattribute__(self, name)
+
+
 class Context(Struct, frozen=True):
     """The engine's `LoadContext`. `_open` are the references being loaded around this one."""
 
     _loader: Loader
-    _options: Options
+    options: _Watched
     _open: tuple[str, ...]
-    options_read: list[bool]
     _unit: Unit | None
 
     @property
@@ -272,11 +297,6 @@ class Context(Struct, frozen=True):
     @property
     def cache(self) -> Cache:
         return self._loader.cache
-
-    @property
-    def options(self) -> Options:
-        self.options_read[:] = [True]
-        return self._options
 
     def load(self, reference: Reference) -> Sequence[object]:
         key = content_key(reference)

@@ -106,8 +106,7 @@ class RememberingLoader(Loader):
             kept = self._memory.kept.get(key)
             if kept and not kept.loaded.failed and self._recorder.retrace(kept.footprint):
                 self._used.add(key)
-                self._loaded[identity(unit) if further else unit, served] = kept.loaded
-                return kept.loaded
+                return self._keep(unit, options, further, kept.loaded)
             self._memory.kept.pop(key, None)
         return None
 
@@ -119,8 +118,7 @@ class RememberingLoader(Loader):
                 self._note_parts(loaded)
                 self._memory.read_from[loaded] = self._recorder
         if not loaded.failed:
-            serves_all = (identity(unit) if further else unit, None) in self._loaded
-            key = (*self._name(unit, further), None if serves_all else options)
+            key = (*self._name(unit, further), options if loaded.options_read else None)
             self._memory.kept[key] = _Kept(loaded, footprint)
             self._used.add(key)
         return loaded

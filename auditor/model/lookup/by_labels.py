@@ -171,7 +171,7 @@ class _Search(Generic[L]):
         every = self._cluster.gaps_for(self._index.kind, self._namespace, *labels)
         known = every.having(_IS_OPEN, False)
         for key, value in self._pairs.items():
-            known = known.union(known.having(_owner, None, key), known.having(_owner, value, key))
+            known = known.union(known.having(_owner, "", key), known.having(_owner, value, key))
         able = Candidates(gap for gap in known if gap.may_supply_pods(self._namespace, self._pairs))
         return every.union(every.having(_IS_OPEN, True), able)
 
@@ -347,6 +347,6 @@ def _behind_services(cluster: Cluster) -> set[Workload]:
     return {workload for some in selected for workload in some}
 
 
-def _owner(gap: Gap, key: str) -> str | None:
-    """The one value that its pods can have under a key."""
-    return dict(gap.labelled).get(key)
+def _owner(gap: Gap, key: str) -> str:
+    """The one value that its pods can have under a key; empty if they can have any."""
+    return dict(gap.labelled).get(key, "")

@@ -32,10 +32,12 @@ def _services(cluster: Cluster, values: Field, *, under_service: bool) -> Iterat
         return
     if not under_service and (beside := _written_beside(cluster, values)):
         yield beside
-    exposed = any(values[key].value or values["spec"][key].value for key in _SPEC_KEYS)
-    if under_service and (exposed or names_a_balancer(cluster, values["annotations"])):
+    exposing = (values[key].value or values["spec"][key].value for key in _SPEC_KEYS)
+    if under_service and (any(exposing) or names_a_balancer(cluster, values["annotations"])):
         yield values
     for key, child in values.items():
+        if not isinstance(child.value, dict | list):
+            continue
         name = key.lower()
         is_service = "service" in name and not name.endswith(("account", "monitor"))
         for item in () if key == "spec" else (child, *child):

@@ -6,6 +6,8 @@ from auditor.api import Cluster, Field, Resource, per_cluster
 from auditor.model import schemas
 from auditor.model.schemas import Schema
 
+Key = tuple[str, str]
+
 _NUMBERS = (int, float)
 # Anything else is dropped, `$ref` above all: following one could reach the network.
 _PLAIN_KEYWORDS: dict[str, tuple[type, ...]] = {
@@ -32,20 +34,24 @@ def looks_built_in(resource: Resource) -> bool:
 
 
 @per_cluster
-def custom_schemas(cluster: Cluster) -> dict[tuple[str, str], Field]:
-    """Each `openAPIV3Schema` by API version and kind."""
-    found = {}
-    for definition in cluster.of_kind("CustomResourceDefinition", "apiextensions.k8s.io"):
-        spec = definition.spec
-        for version in list(spec["versions"]) or [spec]:
-            schema = version["schema"]["openAPIV3Schema"] or spec["validation"]["openAPIV3Schema"]
-            name = version["name"].text or spec["version"].text
-            if isinstance(schema.value, dict):
-                found[f"{spec['group'].text}/{name}", spec["names"]["kind"].text] = schema
+def definitions(cluster: Cluster) -> dict[Key, Resource]:
+    """Those that have a schema, by API version and kind."""
+    every = cluster.of_kind("CustomResourceDefinition", "apiextensions.k8s.io")
+    return {key: definition for definition in every for key in definition.once(_schemas)}
+
+
+def _schemas(definition: Resource) -> dict[Key, Field]:
+    found, spec = {}, definition.spec
+    for version in list(spec["versions"]) or [spec]:
+        schema = version["schema"]["openAPIV3Schema"] or spec["validation"]["openAPIV3Schema"]
+        name = version["name"].text or spec["version"].text
+        if isinstance(schema.value, dict):
+            found[f"{spec['group'].text}/{name}", spec["names"]["kind"].text] = schema
     return found
 
 
-def translate(schema: Field) -> Schema:
+def translate(definition: Resource, key: Key) -> Schema:
+    schema = definition.once(_schemas)[key]
     # The first CRD version kept unknown fields.
     prunes = not schema.document.root["apiVersion"].text.endswith("v1beta1")
     return _translate(schema.value, closed=prunes, whole_object=True)

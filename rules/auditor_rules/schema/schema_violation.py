@@ -28,7 +28,6 @@ from auditor.api import (
     NotChecked,
     Resource,
     Unseen,
-    per_cluster,
     rule,
     settings,
 )
@@ -36,7 +35,7 @@ from auditor.findings.wording import listing
 from auditor.model import schemas
 from auditor.model.appliers import HELM, Applier
 from auditor.model.versions import NEWEST_KUBERNETES
-from auditor_rules.schema.custom import custom_schemas, looks_built_in, translate
+from auditor_rules.schema.custom import definitions, looks_built_in, translate
 from auditor_rules.schema.quick_check import where_unmet
 from auditor_rules.schema.violations import Violation, violations
 
@@ -57,7 +56,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
         return
     claim = cluster.setting(settings.KUBERNETES_VERSION)
     series = (claim.value if claim else NEWEST_KUBERNETES).series
-    built_in, custom = schemas.for_series(series), custom_schemas(cluster)
+    built_in, custom = schemas.for_series(series), definitions(cluster)
     assumed = cluster.stated(settings.KUBERNETES_VERSION) is None
     unchecked, unserved = set(), set()
     for resource in cluster.resources:
@@ -71,7 +70,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
                     doubt = AtVersion(f"the cluster runs Kubernetes {series}")
                 yield _finding(resource, found, doubt)
         elif key in custom:
-            for found in violations(resource.root, _sent(resource), _custom(cluster, key)):
+            for found in resource.once(_of_custom, custom[key]):
                 yield _finding(resource, found, _unset_value(cluster, resource, found))
         elif built_in and looks_built_in(resource):
             unserved.add(resource.kind)
@@ -113,9 +112,9 @@ def _sent(resource: Resource) -> dict[str, Any]:
     return {key: value for key, value in resource.root.value.items() if key not in _NOT_SENT}
 
 
-@per_cluster
-def _custom(cluster: Cluster, key: tuple[str, str]) -> schemas.Schema:
-    return translate(custom_schemas(cluster)[key])
+def _of_custom(resource: Resource, definition: Resource) -> list[Violation]:
+    schema = definition.once(translate, (resource.api_version, resource.kind))
+    return list(violations(resource.root, _sent(resource), schema))
 
 
 def _of_built_in(resource: Resource, known: schemas.BuiltInSchemas) -> list[Violation]:

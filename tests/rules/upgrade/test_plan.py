@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from auditor_plugins.sources.helm.rendering import Job
 from tests.builders import resource, text
 from tests.rules.change.inventories import inventory, kubeadm
 
@@ -174,3 +175,18 @@ def test_runs_that_differ_name_their_clusters(upgrade):
     run = upgrade(files | {"cluster-auditor.toml": config}, *between("2.30.0", "2.31"))
     ends = [task.partition("Kubernetes ")[2] for task in tasks(run)[0][-2:]]
     assert ends == ["1.33.7 (for a)", "1.34.3 (for b)"]
+
+
+@pytest.mark.parametrize(
+    ("data", "renders"), [("{{ .Chart.Name }}", 1), ("{{ .Capabilities.KubeVersion }}", 3)]
+)
+def test_only_a_chart_that_asks_is_rendered_for_each_step(upgrade, monkeypatch, data, renders):
+    arguments, real = set(), Job.run
+    monkeypatch.setattr(Job, "run", lambda job: arguments.update(job.arguments) or real(job))
+    files = {
+        "app/Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n",
+        "app/templates/a.yaml": text(resource("v1", "ConfigMap", "a")) + f"\n# {data}\n",
+    }
+    run = upgrade(files, "--kubernetes-version", "1.31", "--to-kubernetes", "1.33")
+    versions = [each for each in arguments if each.startswith("--kube-version")]
+    assert (len(goals(run)), len(versions)) == (2, renders)

@@ -116,14 +116,17 @@ def render(reference: ChartReference, layout: Layout, context: LoadContext) -> R
     if values.defaults is not None:
         contents[DEFAULTS] = values.defaults
     given = tuple(file.data for file in values.given)
-    known = Version.parse(reference.kube_version) or context.options.kubernetes_version
+    constraint, known = layout.chart.metadata["kubeVersion"].text, None
+    texts = [*contents.values(), *given, " ".join(arguments).encode(errors="replace")]
+    # A release that cannot tell the version is rendered once for all.
+    if constraint or any(b"Capabilities" in text for text in texts):
+        known = Version.parse(reference.kube_version) or context.options.kubernetes_version
     questions = Questions((), (), ())
     if _mentions(layout, values, b"Capabilities"):
         # Without a cluster, Helm knows the built-in groups but none of their kinds.
         served = {*stable_apis(known), *context.options.api_versions, *reference.api_versions}
         asked = AskedApis() if reference.api_versions else asked_apis(layout)
         unserved = sorted(asked.platforms - {api.partition("/")[0] for api in served})
-        texts = [*contents.values(), *given, " ".join(arguments).encode(errors="replace")]
         questions = Questions(texts, served | asked.assumed, unserved)
         arguments += [f"--api-versions={a}" for a in sorted(questions.served) if _API.fullmatch(a)]
     base = Job(renderer_for(context.cache), context.cache, contents, given, tuple(arguments))
@@ -131,7 +134,6 @@ def render(reference: ChartReference, layout: Layout, context: LoadContext) -> R
         {} if reference.skip_schema else layout.schemas,
         lenient=bool(layout.schemas) and (reference.hides_values or values.have_variables),
     )
-    constraint = layout.chart.metadata["kubeVersion"].text
     for version in _versions_to_try(known, constraint):
         job = base.with_arguments(f"--kube-version={version}")
         output = job.with_files(schemas.files).run()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from auditor.api import Field, Location, Precision
 from auditor.documents.fields import FieldPath
@@ -15,15 +16,15 @@ _REWRITES = re.compile(r"\b(from(Yaml|Json)|tpl|merge)")
 def only_writer(templates: Templates, roots: list[Statement], field: Field) -> Statement | None:
     """The one statement that can have written a key, if it is of `roots` or of a whole object."""
     key, kind = field.key.locate(), field.document.root["kind"].text
-    wanted = _keys_above(field.path)
-    found = [
+    wanted, name = _keys_above(field.path), key.text.strip("\"'")
+    writers = (
         (body, statement)
         for body in (roots, *templates.defines.values())
         for index, statement in enumerate(body)
-        if key.text.strip("\"'") in statement.shape and _may_stand_below(body, index, key, wanted)
+        if name in statement.shape and _may_stand_below(body, index, key, wanted)
         if _may_write(body, kind)
-    ]
-    if len(found) != 1:
+    )
+    if len(found := list(islice(writers, 2))) != 1:
         return None
     body, statement = found[0]
     is_whole = _kind_lines(body) and _is_written_out(templates, roots, body)
@@ -113,6 +114,8 @@ def _parent_keys(body: list[Statement], index: int) -> Iterator[str]:
     """The keys above a statement as its indentation shows them, nearest first."""
     column = _key_column(body[index])
     for statement in reversed(body[:index]):
+        if column == 1:
+            return
         if statement.shape.endswith(":") and _key_column(statement) < column:
             column = _key_column(statement)
             yield statement.shape.lstrip("- ").removesuffix(":").strip("\"'")
