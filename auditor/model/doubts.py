@@ -29,9 +29,13 @@ class Unseen(Struct, frozen=True):
 
 
 class Assumes(Struct, frozen=True):
-    """Something likely about intent, a program or a machine, which no file could show."""
+    """Something likely about intent, a program or a machine, which no file could show.
+
+    What it assumes `of_nodes` is not even likely where the input may go to any cluster.
+    """
 
     clause: str
+    of_nodes: bool = False
 
     def __str__(self) -> str:
         return self.clause

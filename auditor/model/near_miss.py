@@ -26,7 +26,10 @@ def is_typo(written: str, meant: str) -> bool:
     longest = max(len(written.rpartition("/")[2]), len(meant.rpartition("/")[2]))
     if longest <= 2:
         return written == meant[::-1] or (len(written) != len(meant) and _within(written, meant, 1))
-    edits = 1 if longest <= 4 else MOST_EDITS
+    # Nor are the words that two names share: `site-argo` and `site-crio` are siblings.
+    own, theirs = (set(name.split("-")) for name in (written, meant))
+    differing = max(len("".join(words)) for words in (own - theirs, theirs - own))
+    edits = 1 if min(longest, differing) <= 4 else MOST_EDITS
     return _within(written, meant, edits) and not is_pair(written, meant)
 
 

@@ -71,3 +71,10 @@ def test_a_chart_that_does_not_render_may_have_a_service_of_its_name(audit, sibl
     files = chart("web", app("web") + "---\n" + text(ingress("gateway")))
     files |= chart(sibling, '{{ required "a value" .Values.a }}')
     assert audit(files).verdicts == verdicts
+
+
+@pytest.mark.parametrize(("folder", "level"), [("ch2", "note"), ("web", "warning")])
+def test_nothing_is_likely_of_the_nodes_of_an_example(audit, folder, level):
+    local = text(workload(), service(type="NodePort", externalTrafficPolicy="Local"))
+    run = audit({"ch1/x.yaml": app("a"), f"{folder}/x.yaml": local})
+    assert run.verdicts == [f"{level} local-policy-podless-node"]

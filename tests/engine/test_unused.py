@@ -255,3 +255,11 @@ def test_a_task_whose_name_is_to_be_filled_in(audit, name, script, level):
     job = text(workload(name, {"app": "restore"}, kind="Job", container={"args": [True]}))
     run = audit(LIVE | {"jobs/x.yaml": job, "run.sh": script})
     assert f"{level} schema-violation" in run.verdicts
+
+
+@pytest.mark.parametrize(
+    ("more", "level"), [({}, "note"), ({"ship.sh": "kubectl apply -k later"}, "error")]
+)
+def test_an_empty_kustomization_counts_once_it_is_applied(audit, more, level):
+    run = audit({"k8s/x.yaml": HEALTHY, "later/kustomization.yaml": ""} | more)
+    assert run.verdicts == [f"{level} unreadable-input"]

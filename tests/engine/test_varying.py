@@ -104,7 +104,7 @@ def test_a_healthy_chart_stays_quiet_and_counts_once(audit):
         ),
         (
             ingress('{{ .Values.fullnameOverride | default "web" }}', "web"),
-            "--set fullnameOverride=red --set ingress.enabled=true",
+            "--set fullnameOverride=amber --set ingress.enabled=true",
         ),
         (
             ingress(".Values.namespaceOverride | default ", ""),
@@ -144,9 +144,11 @@ def test_a_fault_that_a_further_switch_cures_is_a_note(audit):
     assert (found["level"], found["flags"]) == ("note", "--set monitor.enabled=true")
 
 
-def test_a_port_that_only_refers_to_another_is_not_moved(audit):
+@pytest.mark.parametrize("key", ["port", "service.port"])
+def test_a_port_that_only_refers_to_another_is_not_moved(audit, key):
     app = APP.replace("{{ .Values.service.port }}", "80")
-    files = ingress("service.port", "ingress.port") | {"templates/app.yaml": app}
+    files = ingress("service.port", f"ingress.{key}") | {"templates/app.yaml": app}
+    files["values.yaml"] = VALUES.replace("false, port: 80", "false, port: 80, service: {port: 80}")
     assert audit(web(files)).summary == []
 
 

@@ -108,9 +108,8 @@ def _build(
     complete = bool(group.config and group.config.complete)
     plain = Cluster(group.name, facts, complete=complete)
     facts += registry.collect("cluster_auditor_interpret", cluster=plain)
-    return Cluster(
-        group.name, snapshot.closing_gaps(facts) if snapshot else facts, complete=complete
-    )
+    facts = snapshot.closing_gaps(facts) if snapshot else facts
+    return Cluster(group.name, facts, complete=complete, alone=group.alone)
 
 
 def _to_inform(

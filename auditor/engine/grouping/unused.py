@@ -137,8 +137,11 @@ def _stubs(given: Given) -> _Reasons:
     """One file may be missing by mistake. With all gone, it is left over or filled in later."""
     for loaded in given.entries:
         is_empty = loaded.unit.role is Role.OVERLAY and not loaded.resources
-        if is_empty and sum(type(fact) is Unreadable for fact in loaded.facts) >= _MANY_MISSING:
+        faults = [fact for fact in loaded.facts if type(fact) is Unreadable]
+        if is_empty and len(faults) >= _MANY_MISSING:
             yield loaded, Unused(f"{loaded.unit.path} has none of its files")
+        elif is_empty and faults and not faults[0].at.locate().source.text:
+            yield loaded, Unused(f"{faults[0].at.locate().path} is yet to be written")
 
 
 def _repeated(given: Given) -> _Reasons:

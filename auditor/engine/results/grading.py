@@ -44,8 +44,8 @@ def ceiling(doubt: Doubt, cluster: Cluster) -> Level | Gap:
             if cluster.complete:
                 return Level.ERROR
             return Level.WARNING if doubt.expected else Level.NOTE
-        case Assumes():
-            return Level.WARNING
+        case Assumes(_, of_nodes):
+            return Level.NOTE if of_nodes and cluster.alone else Level.WARNING
         case WithValues(_, partial):
             return Level.NOTE if partial else Level.WARNING
         case AtVersion():

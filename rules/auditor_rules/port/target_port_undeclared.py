@@ -8,9 +8,10 @@ one as `PORT` or `--port`. It is not reported if a probe, argument, variable or 
 gives it this port.
 
 It is a warning when `targetPort` is left out while the pod declares only other ports: the target is
-then the Service's own `port`, which is rarely what was meant. It is also a warning when the pod's
-one container declares one port and is probed there, and no Service leads to it, unless either port
-is plainly for something else, such as management or metrics.
+then the Service's own `port`, which is rarely what was meant, unless it is the default of the
+pod's database. It is also a warning when the pod's one container declares one port and is probed
+there, and no Service leads to it, unless either port is plainly for something else, such as
+management or metrics.
 
 Set `targetPort`, or declare the port.
 """
@@ -46,6 +47,7 @@ _SIDELINE = (
 _SIDELINE_PATHS = ("/metrics", "/manage")
 # Where kubebuilder, Akka, Cluster API and WildFly answer probes.
 _MANAGEMENT_PORTS = (8081, 8558, 9440, 9990)
+_STORE_PORTS = {"mongo": 27017, "mysql": 3306, "mariadb": 3306, "postgres": 5432, "redis": 6379}
 _NAME, _PROTOCOL = attrgetter("name"), attrgetter("protocol")
 
 
@@ -66,7 +68,8 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         is_only = unserved and len(path.declared_ports) == 1 and _misses_probed(cluster, path)
         # Where a Service's other ports work, only a port of the same name shows what was meant.
         meant = unserved.having(_NAME, path.port.name) if path.service in working else unserved
-        suspect = is_only or (meant and not mentioning and _was_left_to_default(path))
+        is_likely = mentioning or path.workloads.where(_is_default_of_image, path.port.target.value)
+        suspect = is_only or (meant and not is_likely and _was_left_to_default(path))
         spare = meant.having(_PROTOCOL, path.port.protocol) or meant or unserved
         number = path.port.target.text
         yield Finding(
@@ -93,6 +96,11 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 
 def _mentions(workload: Workload, cluster: Cluster, number: int) -> bool:
     return mentions(cluster, workload, number)
+
+
+def _is_default_of_image(workload: Workload, number: int) -> bool:
+    images = (each.image_name.rpartition("/")[2] for each in workload.containers)
+    return any(_STORE_PORTS.get(image) == number for image in images)
 
 
 def _is_unserved(port: ContainerPort, cluster: Cluster) -> bool:

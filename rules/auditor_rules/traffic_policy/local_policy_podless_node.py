@@ -11,7 +11,8 @@ It is a warning where traffic can reach such a node: through a NodePort, `extern
 ports, a balancer that does not probe, or from pods under the internal policy. It is a note behind
 MetalLB or a probing balancer, or if the internal policy leaves out only control-plane nodes. It is
 an error when no node can run a pod. A TargetGroupBinding, or a pinned node port for health checks,
-shows a probing balancer in front of a NodePort.
+shows a probing balancer in front of a NodePort. It is a note too in an example, or in one chart of
+a collection, since they may go to any cluster.
 
 Where the input has no nodes, a caller is reported whose node selector or affinity rules out every
 node that the pods may use.
@@ -59,7 +60,7 @@ _AWS = "service.beta.kubernetes.io/aws-load-balancer-"
 _PROXY_HEALTH_PORT = "10256"
 _HEALTH_PORT = re.compile(r"health|^status")
 _DIALLED = re.compile(r"(?:^|(?<=[/@,]))[\d.]{7,15}(?=:\d)|(?<=://)[\d.]{7,15}")
-_SEVERAL_NODES = Assumes("the cluster has more nodes than this Service has pods")
+_SEVERAL_NODES = Assumes("the cluster has more nodes than this Service has pods", of_nodes=True)
 
 
 class _Exposure(Struct, frozen=True):

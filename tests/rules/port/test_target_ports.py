@@ -190,3 +190,9 @@ def test_a_shadowed_port_is_a_warning_if_the_service_points_to_it(check, sidecar
     named = [each | {"name": f"p{each['port']}", "targetPort": "http"} for each in ports]
     run = check(pods, service(ports=named))
     assert set(run.verdicts) == {f"{level} target-port-shadowed"}
+
+
+@pytest.mark.parametrize(("image", "level"), [("mongo:7", "note"), ("postgres:17", "warning")])
+def test_a_database_listens_on_its_default_port(check, image, level):
+    run = check(workload(container={"image": image}), service(ports=[{"port": 27017}]))
+    assert run.verdicts == [f"{level} target-port-undeclared"]

@@ -37,7 +37,8 @@ _ELSEWHERE = re.compile(
 _PORT = re.compile(r"(?i:^ports?$)|[a-z_]Ports?$|_port$|^portNumber$")
 _FOREIGN_PORT = re.compile(r"nodeport|hostport|external(?!port)|ldap|smtp|mail", re.IGNORECASE)
 _REFERRING = re.compile(
-    r"(ingress|route|monitor|policy|connection|client|upstream)(\.ports)?\.[^.]+$|probe\.",
+    r"(ingress|route|monitor|policy|connection|client|upstream)(\.ports)?\.[^.]+$|probe\."
+    r"|(ingress|route)\.(service|backend)\.[^.]+$",
     re.IGNORECASE,
 )
 _HOSTED = re.compile(r"ingress|route", re.IGNORECASE)

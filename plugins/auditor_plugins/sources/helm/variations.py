@@ -102,7 +102,7 @@ def _moves(settings: Settings) -> Iterator[tuple[str, list[Change]]]:
     yield "other names", [_RELEASE, *renamed("nameOverride", "green"), *monitors]
     whole = [key for key in settings.named("namespaceOverride") if key[:-1] in ((), ("global",))]
     spaces = moved(whole, lambda _: "other")
-    yield "other full names and namespace", [*renamed("fullnameOverride", "red"), *spaces]
+    yield "other full names and namespace", [*renamed("fullnameOverride", "amber"), *spaces]
 
 
 def _is_service_port(key: Key) -> bool:
