@@ -27,14 +27,14 @@ _SYSTEM_LABELS = (
 def cluster_auditor_interpret(cluster: Cluster) -> Iterator[Gap]:
     shown = {f"{key}={w.labels.get(key)}" for w in cluster.workloads for key in _LABEL_KEYS}
     # Installers give the DNS pods one label or the other.
-    if shown.intersection(_DNS_LABELS):
+    if has_dns := shown.intersection(_DNS_LABELS):
         shown.update(_DNS_LABELS)
     yield Gap(
         "Namespace/kube-system",
         _REASON,
         _REMEDY,
         namespace="kube-system",
-        names=("kube-dns", "coredns", "metrics-server"),
+        names=("kube-dns", "metrics-server", *(() if has_dns else ("coredns",))),
         labels=tuple(label for label in _SYSTEM_LABELS if label not in shown),
         listed=False,
         usual=True,

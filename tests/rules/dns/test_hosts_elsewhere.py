@@ -1,6 +1,6 @@
-"""A host in a rendered release's values counts only if the chart writes it out."""
+"""Hosts that look missing and are not: in values that no template reads, or the installer's own."""
 
-from tests.builders import text
+from tests.builders import text, workload
 from tests.deployers.gitops import CHART, application
 from tests.tables import cases
 
@@ -15,3 +15,9 @@ def test_a_host_in_the_values(audit, given, expected):
         "charts/web/templates/secret.yaml": SECRET % given,
     }
     assert audit(CHART | files).verdicts == expected
+
+
+@cases(installers=("coredns",), own=("cache", "warning hostname-unresolvable"))
+def test_the_dns_service_may_go_by_either_name(check, given, expected):
+    env = [{"name": "URL", "value": f"http://{given}.kube-system.svc:9153"}]
+    assert check(workload(namespace="kube-system", container={"env": env})).verdicts == expected
