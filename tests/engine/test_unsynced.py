@@ -24,6 +24,13 @@ HERE = {"clusters/main/any.yaml": text(application("any", "extra/{{path}}"))}
         (MOST | {"README.md": "```sh\nkubectl apply -f extra\n```"}, "extra/x.yaml", TYPO, "error"),
         (FEW, "extra/x.yaml", TYPO, "error"),
         (FEW, "extra/x.yaml", REFUSED, "note"),
+        (
+            FEW | {"extra/kustomization.yaml": "resources: [x.yaml]"},
+            "extra/x.yaml",
+            REFUSED,
+            "error",
+        ),
+        (FEW | {"extra/kustomization.yaml": "resources: [y.yaml]"}, "extra/x.yaml", TYPO, "note"),
         (FEW, "extra/x.yaml", TYPO + "a: [", "note"),
         (FEW, "root-app.yaml", TYPO + "a: [", "error"),
         (FEW, "clusters/main/more.yaml", TYPO + "a: [", "error"),

@@ -31,7 +31,7 @@ class Unsynced(Struct, frozen=True):
 
 _LEFT_OUT = Unsynced("nothing names it, while the deployers sync most of the repository")
 # Whoever applied it by hand would have seen the error at once.
-_REFUSED = Unsynced("nothing names it, and it cannot be applied as it stands")
+_REFUSED = "nothing names it, and it cannot be applied as it stands"
 
 
 def unsynced_units(found: Survey, unused: Collection[Loaded]) -> dict[str, Unsynced]:
@@ -60,9 +60,11 @@ def unsynced_units(found: Survey, unused: Collection[Loaded]) -> dict[str, Unsyn
         is_broken = any(type(fact) is Unreadable for fact in loaded.facts)
         if parent(loaded.unit.path) in places or (is_broken and _may_be_root(loaded, found)):
             continue
-        is_left_out = is_mostly or loaded in orphans
-        refused = Unsynced(_REFUSED.reason, only_if_refused=not is_broken)
-        why[loaded.unit.path] = _LEFT_OUT if is_left_out else refused
+        if is_mostly or loaded in orphans:
+            why[loaded.unit.path] = _LEFT_OUT
+        elif is_broken or loaded.is_file:
+            # An overlay or chart that builds may be deployed from another repository.
+            why[loaded.unit.path] = Unsynced(_REFUSED, only_if_refused=not is_broken)
     return why
 
 

@@ -73,6 +73,10 @@ class Given(Struct, frozen=True):
         globs = (glob for pattern in self.doubtful for glob in (pattern, join(pattern, "*")))
         return any(fnmatchcase(path, glob) for glob in globs)
 
+    def names(self, path: str) -> bool:
+        """Stricter, for a kustomization that one above it would hide."""
+        return any(fnmatchcase(path, glob) for glob in self.doubtful)
+
     def may_deploy(self, loaded: Loaded) -> bool:
         files = loaded.includes if loaded.unit.variant else ()
         return any(map(self.may_reach, (loaded.unit.path, *files)))
@@ -129,7 +133,7 @@ def _loose_bases(given: Given) -> _Reasons:
         path = loaded.unit.path
         is_base = loaded.unit.role is Role.OVERLAY and is_in_base(path)
         syncs = not syncing.isdisjoint(item.source for item in loaded.resources)
-        if is_base and not (syncs or re.search(BY_HAND, path)):
+        if is_base and not (syncs or given.names(path) or re.search(BY_HAND, path)):
             yield loaded, Unused(f"{path} is a base that nothing deployed builds on")
 
 
@@ -216,10 +220,8 @@ def _passed_over(given: Given) -> _Reasons:
     reasons = {path: fact.reason for fact in facts for path in fact.paths}
     for loaded in (u for u in given.entries if u.unit.path in reasons and could_be_synced(u)):
         path = loaded.unit.path
-        # Whatever syncs a folder above a kustomization goes by the one that passes it over.
-        is_named = any(fnmatchcase(path, glob) for glob in given.doubtful)
-        is_reached = given.may_deploy(loaded) if loaded.unit.role is not Role.OVERLAY else is_named
-        if not is_reached:
+        is_overlay = loaded.unit.role is Role.OVERLAY
+        if not (given.names(path) if is_overlay else given.may_deploy(loaded)):
             yield loaded, Unused(reasons[path])
 
 
@@ -326,7 +328,7 @@ def entries_by_folder(paths: Iterable[str]) -> dict[str, set[str]]:
     return found
 
 
-# What a unit shows by itself holds, whatever a deployer may reach.
-_BY_ITSELF = (_passed_over, _trials, _patches, _stubs)
+# These hold even below a folder that a deployer may reach.
+_BY_ITSELF = (_passed_over, _trials, _patches, _loose_bases, _stubs)
 # That nothing names it proves nothing where a deployer is only half understood.
-_BY_OMISSION = (_forms, _repeated, _loose_bases, _idle_environments, _left_out)
+_BY_OMISSION = (_forms, _repeated, _idle_environments, _left_out)

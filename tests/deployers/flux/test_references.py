@@ -150,6 +150,14 @@ def test_variables_that_nothing_sets(audit, written, secret, level):
     assert run.verdicts == ([f"{level} flux-variable-unset"] if level else [])
 
 
+@pytest.mark.parametrize(("names", "count"), [("BCD", 3), ("BCDE", 1)])
+def test_many_unset_variables_are_one_missing_source(audit, names, count):
+    user = resource("example.com/v1", "Task", "t", spec={n: f"${{{n * 5}}}" for n in names})
+    flux = text(kustomization("a", "web", postBuild={"substitute": {"A": "b"}}))
+    run = audit({"a.yaml": flux, "web/a.yaml": text(user)})
+    assert run.verdicts == ["warning flux-variable-unset"] * count
+
+
 @pytest.mark.parametrize(("name", "count"), [("DOMAIN", 0), ("OTHER", 1)])
 def test_a_parent_patches_the_variables_of_its_children(audit, name, count):
     patch = f"- op: add\n  path: /spec/postBuild\n  value: {{substitute: {{{name}: a}}}}"

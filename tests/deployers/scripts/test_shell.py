@@ -90,11 +90,3 @@ def test_what_is_not_followed_is_listed(deploy, script):
 
 def test_windows_line_ends_change_nothing(takes_bad_values):
     assert takes_bad_values({"deploy.sh": f"\ufeffV=bad\r\n{H} \\\r\n -f config/$V.yaml\r\n"})
-
-
-@pytest.mark.parametrize(("default", "found"), [("", []), ("A", ["error workload-value-invalid"])])
-def test_an_argument_without_a_default_is_unknown(audit, default, found):
-    pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: clean-$N\n"
-    pod += "spec: {containers: [{name: a, image: a}]}"
-    script = f'N="${{1:-{default}}}"\nkubectl apply -f - <<EOF\n{pod}\nEOF\n'
-    assert audit({"clean.sh": script}).verdicts == found

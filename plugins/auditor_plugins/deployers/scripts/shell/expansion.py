@@ -59,8 +59,6 @@ class Expander:
             return unknown(inner.partition(":")[0])
         name, index, operator, operand = found.groups()
         value = self._value(name, index)
-        if operator[-1:] == "-" and name.isdecimal() and not operand and value is None:
-            return unknown(name)  # `${1:-}` only keeps `set -u` quiet
         if operator[-1:] in ("-", "="):
             # A default stands for what nobody is known to set.
             if value is None or value == unknown(name) or (not value and ":" in operator):
