@@ -125,3 +125,12 @@ def test_a_root_that_does_not_build_hides_nothing_that_lies_beside_it(audit):
     child = text(kustomization("one", "apps/one", targetNamespace="shop"))
     run = audit(files | {"home/one.yaml": child} | apps(APPS[:1]))
     assert any("Service shop/one" in found["message"] for found in run.findings)
+
+
+def test_overlays_share_the_search_for_what_breaks_their_base(audit, builds):
+    patch = {"target": {"kind": "Service"}, "patch": "- op: remove\n  path: /spec/gone\n"}
+    files = folder("base", {"app.yaml": FAULTY}, patches=[patch])
+    for name in APPS:
+        files |= folder(f"overlays/{name}", {}, resources=["../../base"], namespace=name)
+    assert audit(files).verdicts
+    assert len(builds) <= len(APPS) + 2

@@ -211,10 +211,13 @@ def _symptom(error: str) -> _Symptom:
 def _first_failing(
     plan: Plan, suspects: list[Entry], symptom: _Symptom, cache: Cache
 ) -> Entry | None:
-    """Bisect, since most of kustomize's errors do not say which entry they are about."""
+    """Bisect, since most of kustomize's errors do not say which entry they are about.
+
+    Only the failing base is built, so all the overlays on it share these builds.
+    """
 
     def fails_with(count: int) -> bool:
-        error = run_kustomize(plan, cache, left_out=suspects[count:]).error
+        error = run_kustomize(plan, cache, suspects[count:], symptom.layer).error
         return bool(error) and _symptom(_unescaped(error)) == symptom
 
     needed = bisect_left(range(len(suspects)), True, key=fails_with)

@@ -202,22 +202,33 @@ class Plan:
         self._files[f"{layer.name}/{name}"] = content
         return name
 
-    def render(self, left_out: Iterable[Entry] = ()) -> dict[str, bytes]:
-        """The files to build, by path."""
-        skipped = set(left_out)
-        top: dict[str, object] = {"resources": ["../layer-00000"]}
-        files = {}
+    def render(self, left_out: Iterable[Entry] = (), base: str = "") -> dict[str, bytes]:
+        """The files to build, by path. If layer `base` builds on its own, only its files."""
+        skipped, files = set(left_out), {}
         has_schema = any(entry.section == "openapi" for entry in self.entries)
+        is_base = any((e.section, e.value) == ("resources", f"../{base}") for e in self.entries)
+        layers = self._from(base) if is_base and not has_schema else self.layers
+        top: dict[str, object] = {"resources": [f"../{next(iter(layers))}"]}
         objects = [origin.resource for origin in self.origins]
         if not has_schema and merges_only_custom(self.patches, objects):
             top["openapi"], files[f"{TOP}/schema.json"] = {"path": "schema.json"}, EMPTY_SCHEMA
         files[f"{TOP}/kustomization.yaml"] = emit(top)
-        for layer in self.layers.values():
+        for layer in layers.values():
             files[f"{layer.name}/kustomization.yaml"] = emit(_kustomization(layer, skipped))
         for path, content in self._files.items():
-            name = path.rpartition("/")[2]
-            files[path] = _marked(content, name, len(self.origins_by_file.get(name, ())))
+            folder, _, name = path.rpartition("/")
+            if folder in layers:
+                files[path] = _marked(content, name, len(self.origins_by_file.get(name, ())))
         return files
+
+    def _from(self, name: str) -> dict[str, Layer]:
+        """That layer, and those that it lists."""
+        layers = {name: self.layers[name]}
+        for entry in layers[name].entries:
+            inner = entry.value.removeprefix("../") if isinstance(entry.value, str) else ""
+            if inner > name and inner in self.layers:
+                layers |= self._from(inner)
+        return layers
 
 
 def _marked(content: bytes, name: str, objects: int) -> bytes:

@@ -33,10 +33,12 @@ class Result(Struct, frozen=True):
     error: str = ""
 
 
-def run_kustomize(plan: Plan, cache: Cache, left_out: Iterable[Entry] = ()) -> Result:
+def run_kustomize(
+    plan: Plan, cache: Cache, left_out: Iterable[Entry] = (), base: str = ""
+) -> Result:
     """Raises `IncompleteError`."""
     renderer, command, identity = _program_of_audit(cache)
-    files = plan.render(left_out)
+    files = plan.render(left_out, base)
     key = digest(identity, *(part for entry in files.items() for part in entry))
     with _lock:
         # Units that differ only in their variables wait for one build.
