@@ -16,7 +16,7 @@ from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks.speed import checkouts, edits, rows
+from benchmarks.speed import checkouts, commands, edits, rows
 from benchmarks.speed.measuring import Bench, Result, Row, WrongResultError
 
 _COLUMNS = {"Work": 24, "Floor": 23, "Floor (s)": 9, "CPU (s)": 7, "Ratio": 5, "Limit": 11}
@@ -77,7 +77,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if options.checkout:
         usual, further = list(checkouts.rows(options.checkout, options.file)), []
     else:
-        usual, further = [*rows.usual(), *edits.rows()], list(rows.on_request())
+        usual, further = [*rows.usual(), *commands.rows(), *edits.rows()], [*rows.on_request()]
     chosen = [] if options.rows else usual
     for part in options.rows:
         # `flux` means the usual rows on Flux, and `growth/flux` the other.
