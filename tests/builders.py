@@ -89,5 +89,16 @@ def config_map(name, data, namespace="shop"):
     return resource("v1", "ConfigMap", name, namespace, data=data)
 
 
+def saved(made):
+    """As `kubectl get -o yaml` prints it."""
+    return made | {"metadata": made["metadata"] | {"uid": "1-2", "resourceVersion": "7"}}
+
+
+def with_sidecar(made, key="containers", **container):
+    pod = made["spec"]["template"]["spec"]
+    pod[key] = [*pod.get(key, ()), {"name": "side", "image": "example.com/side:1", **container}]
+    return made
+
+
 TYPO = text(workload(), service(selector={"app": "wbe"}))
 HEALTHY = text(workload(), service())

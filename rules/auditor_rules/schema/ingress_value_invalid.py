@@ -102,5 +102,7 @@ def _backend(cluster: Cluster, backend: Field) -> Iterator[Finding]:
         yield refusal(number, cause, "keep one of the two", other=name)
     elif backend.value == {}:
         yield refusal(backend.key, "a backend is empty", "name a `service` and its port")
-    elif service["name"] and service["port"].value in (None, {}) and len(service.value) <= 2:
+    elif (
+        service["name"] and service["port"].value in (None, {}) and not has_typo_of(service, "port")
+    ):
         yield refusal(service["name"], "a backend has no port", "add `port.number` or `port.name`")

@@ -1,8 +1,6 @@
-import textwrap
-
 import pytest
 
-from tests.builders import port, service, text, workload
+from tests.builders import port, service, workload
 from tests.rules.network_policy.objects import API, client, kubeadm, kubelet
 
 KUBERNETES, FORWARD = "kubernetes cluster.local in-addr.arpa", "forward . /etc/resolv.conf"
@@ -41,18 +39,6 @@ def cache(addresses="169.254.20.10"):
 
 def probe(path, number):
     return {"httpGet": {"path": path, "port": number}}
-
-
-@pytest.fixture
-def with_corefile(audit):
-    def run(corefile, *objects, **files):
-        head = (
-            "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: coredns, namespace: kube-system}\n"
-        )
-        holder = f"{head}data:\n  Corefile: |\n{textwrap.indent(corefile, '    ')}"
-        return audit({"dns.yaml": holder, "all.yaml": text(*objects), **files}, "--select", "dns")
-
-    return run
 
 
 @pytest.mark.parametrize(
