@@ -118,7 +118,7 @@ def skipped_rules_are_silent(monkeypatch):
 
 @pytest.fixture
 def samples():
-    return remembering.copy_of_samples()
+    return remembering.copy_of(Path(__file__).parent.parent / "samples")
 
 
 @pytest.fixture

@@ -63,10 +63,9 @@ def folder_among_few(factory, name, numbered=True):
 
 
 @cache
-def copy_of_samples():
+def copy_of(folder):
     """In the checkout, the audit of an inventory would search all of that for playbooks."""
-    folder = Path(os.environ[STORE], uuid4().hex, "samples").resolve()
-    return shutil.copytree(TOOLS.parent.parent / "samples", folder)
+    return shutil.copytree(folder, Path(os.environ[STORE], uuid4().hex, folder.name).resolve())
 
 
 # Each of the next three takes a tenth of a small audit.

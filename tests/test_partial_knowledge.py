@@ -17,6 +17,8 @@ from tests.inputs.samples import CHECK_RULES, SAMPLES, audited, files_in, lay_ou
 from tests.route_builders import remote_chart
 
 FIXED = {rule: files_in(SAMPLES / rule / "fixed") for rule in CHECK_RULES}
+# Some rules have the same `fixed` sample.
+HEALTHY_RULES = [*{repr(f): rule for rule, f in FIXED.items() if is_plain(f)}.values()]
 PLAIN_RULES = [rule for rule in CHECK_RULES if is_plain(sample(rule))]
 STAND_INS = [f(s) for s in (UNKNOWN_NAMESPACE, UNKNOWN, UNKNOWN_VALUE) for f in (str, str.lower)]
 UNSEEN = "nothing outside these files"
@@ -52,7 +54,7 @@ def is_excused(rule, path):
     return (rule, path[-1]) == ("service-selects-no-pods", "namespace")
 
 
-@pytest.mark.parametrize("rule", [rule for rule, files in FIXED.items() if is_plain(files)])
+@pytest.mark.parametrize("rule", HEALTHY_RULES)
 def test_a_variable_in_a_healthy_input_raises_no_alarm(rule, tmp_path):
     """It may stand for the very value that it replaces."""
     folder = tmp_path / "input"
@@ -67,7 +69,7 @@ def test_a_variable_in_a_healthy_input_raises_no_alarm(rule, tmp_path):
             assert (alarms, report.failures) == ([], []), (name, path)
 
 
-@pytest.mark.parametrize("rule", [rule for rule, files in FIXED.items() if is_plain(files)])
+@pytest.mark.parametrize("rule", HEALTHY_RULES)
 def test_no_text_is_judged_that_holds_one_of_our_stand_ins(rule, tmp_path):
     """Each stands for a part of a text, and a template may have put it in lower case."""
     stand_ins, alarms, folder = cycle(STAND_INS), [], tmp_path / "input"

@@ -38,7 +38,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--sample", type=int, help="by default, every mutant")
     parser.add_argument("--minutes", type=float, default=math.inf, help="stop after this long")
-    parser.add_argument("--patience", type=float, default=5, help="seconds of tests for a mutant")
+    parser.add_argument("--patience", type=float, default=90, help="seconds of tests for a mutant")
     flags = parser.parse_args()
     if flags.folder != ROOT:
         return _run_in_copy(flags.folder)

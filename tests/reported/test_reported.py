@@ -7,6 +7,7 @@ import pytest
 from auditor.documents.parsing import parse_one
 from auditor.documents.source import SourceFile
 from tests.conftest import where
+from tests.remembering import copy_of
 
 CASES = {path.parent.name: path.parent for path in Path(__file__).parent.glob("cases/*/case.yaml")}
 LEVELS = ["note", "warning", "error"]
@@ -37,7 +38,7 @@ def faults():
 @pytest.fixture
 def run(cli, monkeypatch):
     def run_case(name, state):
-        monkeypatch.chdir(CASES[name] / state)
+        monkeypatch.chdir(copy_of(CASES[name]) / state)
         done = cli("check", "--root=.", "--format", "json", *described(name).get("args", ()))
         assert done.report["failures"] == []
         return done.findings

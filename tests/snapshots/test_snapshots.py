@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.inputs.samples import CHECK_RULES, sample
+from tests.remembering import copy_of
 from tests.reported.test_reported import CASES, described
 from tests.snapshots.edits import effects, is_quick
 from tests.snapshots.transcripts import report_lines, trace_lines
@@ -48,7 +49,7 @@ def test_neighbours(tmp_path, rule):
     "name", [name for name in sorted(CASES) if (CASES[name] / "broken").is_dir()]
 )
 def test_reported_case(cli, monkeypatch, name):
-    monkeypatch.chdir(CASES[name] / "broken")
+    monkeypatch.chdir(copy_of(CASES[name]) / "broken")
     run = cli("check", "--root=.", "--format", "json", *described(name).get("args", ()))
     compare(HERE / "reported" / f"{name}.txt", report_lines(run.report))
 
