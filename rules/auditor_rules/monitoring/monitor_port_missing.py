@@ -6,7 +6,8 @@ metrics are just absent.
 Set a ServiceMonitor's `port` to the name of a Service port, never its number. For its `targetPort`,
 or a PodMonitor's `port` or `portNumber`, declare the port on the container.
 
-Where another endpoint of the monitor works, and no port is named almost so, it is a note.
+Where another endpoint of the monitor works, and no port is named almost so, it is a note,
+unless another Service of the namespace has the same ports and this one too.
 """
 
 from collections.abc import Iterator
@@ -21,8 +22,10 @@ from auditor.api import (
     Label,
     Level,
     NotChecked,
+    Resource,
     Service,
     Workload,
+    per_cluster,
     rule,
 )
 from auditor.findings.wording import listing
@@ -49,7 +52,19 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
                 what = f"port `{port.at.text}` of {monitor}"
                 yield NotChecked(own.id, what, gap, port.at, [Breaks(monitor)])
             else:
-                yield _finding(monitor, port, targets, offered, others_work=len(dead) < len(offers))
+                is_spare = len(dead) < len(offers) and not _sibling_has(cluster, own, port, offered)
+                yield _finding(monitor, port, targets, offered, is_spare=is_spare)
+
+
+def _sibling_has(cluster: Cluster, own: Resource, port: ScrapedPort, offered: list[Field]) -> bool:
+    names = {each.text for each in (port.at, *offered)}
+    return not port.on_pod and any(map(names.issubset, _port_names(cluster, own.namespace)))
+
+
+@per_cluster
+def _port_names(cluster: Cluster, namespace: str | None) -> set[frozenset[str]]:
+    beside = (service for service in cluster.services if service.namespace == namespace)
+    return {frozenset(port.name for port in service.ports) for service in beside}
 
 
 def _gap(cluster: Cluster, monitor: Monitor, targets: list[Target]) -> Gap | None:
@@ -67,7 +82,7 @@ def _finding(
     targets: list[Target],
     offered: list[Field],
     *,
-    others_work: bool,
+    is_spare: bool,
 ) -> Finding:
     meant, first = _meant(port, targets, offered), targets[0]
     noun = "container port" if port.on_pod else "port"
@@ -82,7 +97,7 @@ def _finding(
         at=Label(port.at, "nothing is scraped here"),
         related=related or [Label(ports, "none of these will do")],
         help=f"use `{meant.text}`" if meant else remedy,
-        level=Level.NOTE if others_work and not meant else None,
+        level=Level.NOTE if is_spare and not meant else None,
         fix=replacing(port.at, meant.text) if meant else None,
         breaks=[Breaks(monitor)],
     )
