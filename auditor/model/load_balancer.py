@@ -153,6 +153,7 @@ class Advertisement(Struct, frozen=True, eq=False):
     `pool_selectors`, else all. Any other covers a Service whoever gave it its address.
     It does nothing if it has a `flaw`, or if the feature that it `needs` is off.
     It `follows_pods` if, under a Local policy, only nodes with a pod announce.
+    `aggregation` is the length of its IPv4 routes, where no object of the input states it.
     """
 
     balancer: str
@@ -169,6 +170,7 @@ class Advertisement(Struct, frozen=True, eq=False):
     follows_pods: bool = True
     needs: Setting[bool] | None = None
     flaw: Flaw | None = None
+    aggregation: Field | None = None
 
     def __str__(self) -> str:
         return self.title
@@ -206,6 +208,15 @@ class ArpResponder(Struct, frozen=True, eq=False):
     name: str
     at: Field
     checked_mode: Field | None = None
+
+
+class NodePortTarget(Struct, frozen=True, eq=False):
+    """A `proxy` outside the cluster sends to a port of the node that `host` names."""
+
+    proxy: str
+    host: Field
+    port: int
+    is_probed: bool
 
 
 class UndefinedCommunity(Struct, frozen=True, eq=False):

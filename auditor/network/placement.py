@@ -140,6 +140,25 @@ def kept_apart(one: Workload, other: Workload) -> tuple[Field, Field] | None:
     return None
 
 
+def dedicated_taint(one: Workload, other: Workload) -> Taint | None:
+    """One that the nodes of `one` seem to have, and `other` does not tolerate.
+
+    Pods that both select and tolerate `pool=gpu` show that those nodes are set aside by a taint.
+    """
+    demands = [demand for demand in _demands(one) if not demand.avoids]
+    if other.pod_spec["tolerations"].unresolved or any(
+        part.unresolved for each in other.pod_spec["tolerations"] for _, part in each.items()
+    ):
+        return None
+    for each in one.pod_spec["tolerations"]:
+        key, value = each["key"].text, each["value"].text
+        taint = Taint(key, value, each["effect"].text or "NoSchedule", each)
+        is_own = key and any(demand.values == {value} for demand in demands)
+        if is_own and taint.effect != "PreferNoSchedule" and not _tolerates(other, taint):
+            return taint
+    return None
+
+
 class _Demand(Struct, frozen=True):
     """A node's label must have one of the `values`, or if it `avoids` them, none."""
 

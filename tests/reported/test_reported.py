@@ -12,6 +12,7 @@ from tests.remembering import copy_of
 CASES = {path.parent.name: path.parent for path in Path(__file__).parent.glob("cases/*/case.yaml")}
 LEVELS = ["note", "warning", "error"]
 MISSED = {
+    "hardening-role-turns-forwarding-off": "the defaults of a role that is absent are not known",
     "calico-ipip-with-vxlan-backend": "it is a warning, as kubespray does not refuse it",
     "calico-tunnel-mtu-above-underlay": "neither MTUs nor the output of `ip addr` are read",
     "host-resolver-points-back-at-coredns": "these are kubespray's defaults, and mostly work",

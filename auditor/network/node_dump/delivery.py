@@ -41,7 +41,8 @@ class Delivery(Struct, frozen=True):
     """`shares` is the part of new connections that each endpoint gets.
 
     `locate` gives the line that decides it, or the one that leads to a given endpoint. `ways`
-    walks the chains again, for the rules that lead to each endpoint.
+    walks the chains again, for the rules that lead to each endpoint. IPVS keeps the `drained` at
+    weight 0. `comment` is that of the deciding rule.
     """
 
     handling: Handling
@@ -49,6 +50,8 @@ class Delivery(Struct, frozen=True):
     shares: Mapping[Socket, float] = field(default_factory=dict)
     ways: Callable[[], list[Branch]] = list
     past_limit: Gap | None = None
+    drained: tuple[Socket, ...] = ()
+    comment: str = ""
 
     @property
     def at(self) -> Field:
@@ -95,7 +98,7 @@ def _choosing_rule(branches: list[Branch], socket: Socket | None) -> Field:
 
 
 def _decided_by(handling: Handling, place: Place) -> Delivery:
-    return Delivery(handling, lambda _: place.at)
+    return Delivery(handling, lambda _: place.at, comment=place.rule.comment if place.rule else "")
 
 
 def _given_up(branches: list[Branch]) -> Delivery | None:
@@ -225,7 +228,9 @@ class ServiceProxy:
             )
             server = next(family, None)
         if server is None:
-            at = ipvs.file.at(1, "ipvs")
+            at = ipvs.file.at(
+                max(1, min(ipvs.lines.values(), default=0) - 3), "ipvs"
+            )  # its heading
             return Delivery(Handling.NO_RULE if ipvs.complete else Handling.UNKNOWN, lambda _: at)
         shares = server_shares(server)
 
@@ -233,7 +238,10 @@ class ServiceProxy:
             sockets = [None, *((real.address, real.port) for real in server.servers)]
             return ipvs.file.at(ipvs.lines[server] + sockets.index(socket), str(frontend))
 
-        return Delivery(Handling.SENT if shares else Handling.REFUSED, locate, shares)
+        if shares:
+            return Delivery(Handling.SENT, locate, shares)
+        drained = tuple((real.address, real.port) for real in server.servers)
+        return Delivery(Handling.REFUSED, locate, drained=drained)
 
     @cached_property
     def _not_shown(self) -> Delivery:

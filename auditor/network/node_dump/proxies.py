@@ -10,6 +10,7 @@ from auditor.model import settings
 from auditor.model.addresses import Network, parse_address
 from auditor.model.cluster import Cluster, grouped, per_cluster
 from auditor.model.filter_rules import FilterRule, Key, SetMark, address_number, numbered_network
+from auditor.model.rulesets import VirtualServers
 from auditor.network.node_dump.branches import Place
 from auditor.network.node_dump.dumps import NodeDump, node_dumps
 from auditor.network.node_dump.frontends import all_frontends
@@ -50,8 +51,14 @@ def _likely_ipvs(cluster: Cluster, dump: NodeDump) -> list[Proxy]:
     stated = cluster.stated(settings.PROXY_MODE)
     listed = {server.address for server in dump.ipvs.lines}
     taken = (frontend.address in listed for frontend in all_frontends(cluster))
-    is_ipvs = stated.value == "ipvs" if stated else any(taken)
+    is_ipvs = stated.value == "ipvs" if stated else api_server_address(dump.ipvs) or any(taken)
     return [Proxy("ipvs", dump.ipvs.file.at(1, "ipvs"))] if is_ipvs else []
+
+
+def api_server_address(ipvs: VirtualServers) -> int | None:
+    """The Service `kubernetes` has the first address of the range, and leads to port 6443."""
+    entries = (each for each in ipvs.lines if each.port == 443 and each.address % 256 == 1)
+    return next((e.address for e in entries if any(r.port == 6443 for r in e.servers)), None)
 
 
 def _distinct(found: list[Proxy]) -> list[Proxy]:

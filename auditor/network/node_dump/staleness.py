@@ -62,7 +62,7 @@ def service_proxies(cluster: Cluster) -> Mapping[str, ServiceProxy]:
         dump.name: ServiceProxy(
             dump,
             shown[0].mode if shown else usual,
-            dump.ipvs and _as_far_as_whole(dump.ipvs, all_frontends(cluster)),
+            dump.ipvs and as_far_as_whole(dump.ipvs, all_frontends(cluster)),
             is_seen=bool(shown),
             known=known,
         )
@@ -71,7 +71,7 @@ def service_proxies(cluster: Cluster) -> Mapping[str, ServiceProxy]:
     }
 
 
-def _as_far_as_whole(ipvs: VirtualServers, frontends: Sequence[Frontend]) -> VirtualServers:
+def as_far_as_whole(ipvs: VirtualServers, frontends: Sequence[Frontend]) -> VirtualServers:
     """ipvsadm prints no end mark, so only what its list lacks shows that a file was cut short.
 
     The list is sorted. A stale node lacks any Services; a cut takes exactly the last ones.

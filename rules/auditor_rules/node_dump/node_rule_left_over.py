@@ -16,9 +16,11 @@ from auditor.findings.wording import listing
 from auditor.model.cluster import grouped
 from auditor.model.filter_rules import FilterRule, Key, Translate
 from auditor.network.node_dump.branches import Branch, Place, limit_gap
+from auditor.network.node_dump.delivery import ServiceProxy
 from auditor.network.node_dump.dumps import NodeDump, breaks_on, node_dumps
 from auditor.network.node_dump.frontends import Frontend, Socket, all_frontends, socket_text
 from auditor.network.node_dump.staleness import service_proxies
+from auditor.network.node_dump.unlisted import unlisted_frontends
 from auditor.network.node_dump.walker import walk_chain
 
 _WHAT_A_HOST_PORT_IS = (Key.PROTOCOL, Key.DESTINATION, Key.DESTINATION_PORT)
@@ -77,7 +79,7 @@ def _old_rejections(cluster: Cluster) -> Iterator[Finding | NotChecked]:
     rejected: dict[Service, dict[NodeDump, tuple[Frontend, Place]]] = {}
     for proxy in service_proxies(cluster).values():
         dump = proxy.dump
-        for frontend, branches in _walks(cluster, dump) if proxy.mode == "ipvs" else ():
+        for frontend, branches in _walks(cluster, proxy) if proxy.mode == "ipvs" else ():
             if gap := limit_gap(branches):
                 yield NotChecked(gap.subject, f"the rules left from iptables mode on {dump}", gap)
                 break
@@ -98,11 +100,12 @@ def _old_rejections(cluster: Cluster) -> Iterator[Finding | NotChecked]:
         )
 
 
-def _walks(cluster: Cluster, dump: NodeDump) -> Iterator[tuple[Frontend, list[Branch]]]:
+def _walks(cluster: Cluster, proxy: ServiceProxy) -> Iterator[tuple[Frontend, list[Branch]]]:
     """Through the filter table's KUBE-SERVICES, for each address that has a ready endpoint."""
-    served = (each for each in all_frontends(cluster) if each.everywhere and each.address)
+    served = [each for each in all_frontends(cluster) if each.everywhere and each.address]
+    served += (each for each in unlisted_frontends(cluster) if proxy.deliver(each).shares)
     for each in served:
-        for entry in dump.chains("KUBE-SERVICES", version=each.version):
+        for entry in proxy.dump.chains("KUBE-SERVICES", version=each.version):
             if entry.table.name == "filter":
                 packet = each.first_packet(each.address)
                 yield each, walk_chain(entry.table, entry.chain, Branch(None, packet))

@@ -12,10 +12,11 @@ ports, a balancer that does not probe, or from pods under the internal policy. I
 MetalLB or a probing balancer, or if the internal policy leaves out only control-plane nodes. It is
 an error when no node can run a pod. A TargetGroupBinding, or a pinned node port for health checks,
 shows a probing balancer in front of a NodePort. It is a note too in an example, or in one chart of
-a collection, since they may go to any cluster.
+a collection, since they may go to any cluster. Where an `haproxy.cfg` sends to the node ports, only
+its servers without `check` count.
 
 Where the input has no nodes, a caller is reported whose node selector or affinity rules out every
-node that the pods may use.
+node that the pods may use, or that selects nodes and tolerates their taint, which the pods do not.
 
 Under IPVS it is also a warning if a pod on the host's network calls the balancer's address, or
 before Kubernetes 1.22, any pod.
@@ -45,6 +46,7 @@ from auditor.api import (
 from auditor.findings.breaks import Journey
 from auditor.findings.wording import listing
 from auditor.model.cluster import grouped
+from auditor.model.load_balancer import NodePortTarget
 from auditor.model.resources import may_share_namespace
 from auditor.model.services import ServiceOutline
 from auditor.model.versions.kubernetes import IPVS_LOCAL_BINDS_PODS
@@ -53,7 +55,7 @@ from auditor.network.dns.names import lookups
 from auditor.network.load_balancer.balancers import serving_balancers
 from auditor.network.load_balancer.requests import request_of
 from auditor.network.node_agents import proxy_mode, proxy_replacement
-from auditor.network.placement import kept_apart
+from auditor.network.placement import dedicated_taint, kept_apart
 from auditor.network.selectors import selected_workloads
 
 _AWS = "service.beta.kubernetes.io/aws-load-balancer-"
@@ -75,7 +77,10 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
     for service in cluster.services:
         internal = service.spec["internalTrafficPolicy"]
         verdict = local_coverage(cluster, service, internal)
-        if isinstance(verdict, Unknown) and (cut := list(_callers_apart(cluster, service))):
+        is_open = isinstance(verdict, Unknown) or (
+            internal.value == "Local" and not (verdict or cluster.nodes or service.headless)
+        )
+        if is_open and (cut := list(_callers_apart(cluster, service))):
             yield from cut
         elif verdict:
             yield _judged(
@@ -83,7 +88,7 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
             )
         external = service.spec["externalTrafficPolicy"]
         if verdict := local_coverage(cluster, service, external):
-            exposure = _external_exposure(cluster, service.outline, observed=_is_observed(service))
+            exposure = _external_exposure(cluster, service.outline, verdict, _is_observed(service))
             exposure = exposure or _called_from_inside(cluster, service)
             if exposure or not _bypasses_nodes(service.outline):
                 yield _judged(service, external, verdict, exposure)
@@ -138,22 +143,30 @@ def _callers_apart(cluster: Cluster, service: Service) -> Iterator[Finding]:
     servers, policy = selected_workloads(cluster, service), service.spec["internalTrafficPolicy"]
     for caller, found in lookups(cluster).items():
         calls = [c.mention for c in found if [*c.services] == [service] and not c.mention.tentative]
-        if not calls or caller.replicas == 0:
+        if not (calls and servers) or caller.replicas == 0:
             continue
         apart = [kept_apart(caller, server) for server in servers]
+        taints = [dedicated_taint(caller, server) for server in servers]
         if all(apart) and (lines := apart[0]):
-            yield Finding(
-                f"{service} has internalTrafficPolicy Local, but {caller} calls it from nodes "
-                f"on which {servers[0]} cannot run",
-                at=Label(policy, "needs a pod on each node that gets traffic"),
-                related=[
-                    Label(calls[0].address_at, "calls it"),
-                    Label(lines[0], "the caller's nodes"),
-                    Label(lines[1], "the nodes of the Service's pods"),
-                ],
-                help="let the pods select those nodes too, or use the Cluster policy",
-                breaks=[Breaks(service, Stage.NODE, Clients.INSIDE, caller=caller)],
-            )
+            verb, doubts = "select", []
+        elif all(taints) and (taint := taints[0]):
+            verb, doubts = "tolerate", [Assumes(f"the caller's nodes have the taint {taint}")]
+            lines = taint.at, servers[0].pod_spec["tolerations"] or servers[0].resource.at
+        else:
+            continue
+        yield Finding(
+            f"{service} has internalTrafficPolicy Local, but {caller} calls it from nodes "
+            f"on which {servers[0]} cannot run",
+            at=Label(policy, "needs a pod on each node that gets traffic"),
+            related=[
+                Label(calls[0].address_at, "calls it"),
+                Label(lines[0], "the caller's nodes"),
+                Label(lines[1], "the nodes of the Service's pods"),
+            ],
+            help=f"let the pods {verb} those nodes too, or use the Cluster policy",
+            unless=doubts,
+            breaks=[Breaks(service, Stage.NODE, Clients.INSIDE, caller=caller)],
+        )
 
 
 def _causes(verdict: Uncovered) -> tuple[list[str], list[Label]]:
@@ -201,12 +214,18 @@ def _from_chart_values(cluster: Cluster) -> Iterator[Finding]:
 
 
 def _external_exposure(
-    cluster: Cluster, service: ServiceOutline, *, observed: bool = False
+    cluster: Cluster,
+    service: ServiceOutline,
+    verdict: Uncovered | Unknown | None = None,
+    observed: bool = False,
 ) -> _Exposure | None:
     spec = service.spec
-    if spec["type"].text == "NodePort" and _is_probed(cluster, service):
-        return None
     if spec["type"].text == "NodePort":
+        numbers = {port["nodePort"].integer for port in spec["ports"]}
+        if targets := [each for each in cluster.facts(NodePortTarget) if each.port in numbers]:
+            return _sent_blindly(cluster, targets, verdict)
+        if _is_probed(cluster, service):
+            return None
         return _Exposure("its node ports time out there", spec["type"])
     # The balancer steers its own address, even if it is repeated there.
     if set(spec["externalIPs"].texts) - {spec["loadBalancerIP"].text}:
@@ -221,6 +240,21 @@ def _external_exposure(
     pinned = [port["nodePort"] for port in spec["ports"] if port["nodePort"].integer]
     if pinned and not observed and not balancers:
         return _Exposure("its pinned node ports time out there", pinned[0])
+    return None
+
+
+def _sent_blindly(
+    cluster: Cluster, targets: list[NodePortTarget], verdict: Uncovered | Unknown | None
+) -> _Exposure | None:
+    """A proxy does no harm where it probes, or sends to a node that is sure to have a pod."""
+    served: set[str] = set()
+    if isinstance(verdict, Uncovered) and not verdict.left_to_chance:
+        nodes = (node for node in cluster.nodes if node not in verdict.nodes)
+        served = {name for node in nodes for name in (node.name, *node.addresses)}
+    for target in targets:
+        host = target.host.text
+        if not target.is_probed and served.isdisjoint((host, host.partition(".")[0])):
+            return _Exposure(f"{target.proxy} sends to nodes without probing them", target.host)
     return None
 
 

@@ -17,6 +17,10 @@ def affinity(operator, *terms):
     }
 
 
+def tolerant(*values, **more):
+    return {"tolerations": [{"key": "dedicated", "value": value, **more} for value in values]}
+
+
 @pytest.mark.parametrize(
     ("agent", "caller", "called", "found"),
     [
@@ -30,6 +34,13 @@ def affinity(operator, *terms):
         (on("system"), on("apps"), "example.com:80", False),
         (affinity("In", ["system"], ["apps"]), on("apps"), "web:80", False),
         (affinity("NotIn", ["gpu"]), affinity("NotIn", ["system"]), "web:80", False),
+        ({}, on("gpu") | tolerant("gpu"), "web:80", True),
+        (tolerant("batch"), on("gpu") | tolerant("gpu"), "web:80", True),
+        (tolerant("batch", "gpu"), on("gpu") | tolerant("gpu"), "web:80", False),
+        ({"tolerations": [{"operator": "Exists"}]}, on("gpu") | tolerant("gpu"), "web:80", False),
+        ({}, on("gpu") | tolerant("gpu", effect="PreferNoSchedule"), "web:80", False),
+        ({}, on("gpu") | tolerant("spot"), "web:80", False),
+        ({}, tolerant("gpu"), "web:80", False),
     ],
 )
 def test_without_nodes(check, agent, caller, called, found):

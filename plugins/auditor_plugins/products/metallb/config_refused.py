@@ -12,9 +12,10 @@ Correct the field that the finding names, or install MetalLB with FRR where it n
 """
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 
-from auditor.api import Cluster, Field, Finding, Level, Resource, rule
+from auditor.api import AddressPool, Cluster, Field, Finding, Level, Resource, rule
+from auditor.model.load_balancer import Advertisement
 from auditor.network.load_balancer.wording import because, with_outcome
 from auditor_plugins.products.metallb.configuration import covered_pools, harmed_by, widest_network
 from auditor_plugins.products.metallb.entries import (
@@ -43,12 +44,27 @@ _Refusals = Iterator[tuple[Resource, Finding]]
 def check(cluster: Cluster) -> Iterator[Finding]:
     # The webhook stops at the first fault of an object.
     first: dict[Resource, Finding] = {}
+    yield from _in_variables(cluster)
     for item, fault in _faults(cluster):
         first.setdefault(item, fault)
     for item, fault in first.items():
         yield with_outcome(
             f"MetalLB will refuse {item}", fault, "refused", harmed_by(cluster, item)
         )
+
+
+def _in_variables(cluster: Cluster) -> Iterator[Finding]:
+    """Of advertisements that an installer makes."""
+    for item in cluster.facts(Advertisement):
+        if length := item.aggregation:
+            names = {name.text for name in item.pools}
+            pools = (p for p in cluster.facts(AddressPool) if p.balancer == item.balancer)
+            own = (pool for pool in pools if pool.name in names)
+            faults = (f for p in own for f in _aggregation({4: length}, p.name, p.entries))
+            for fault in islice(faults, 1):
+                yield with_outcome(
+                    f"MetalLB will refuse the routes for {item}", fault, "refused", ()
+                )
 
 
 def _faults(cluster: Cluster) -> _Refusals:
@@ -62,7 +78,9 @@ def _faults(cluster: Cluster) -> _Refusals:
     yield from ((peer, fault) for peer in peers for fault in peer_faults(peer))
     covered = {item: covered_pools(item, pools) for item in routed}
     for item, own in covered.items():
-        yield from ((item, fault) for pool in own for fault in _aggregation(item, pool))
+        lengths = {version: item.spec[key] for version, (key, _) in _LENGTHS.items()}
+        for pool in own:
+            yield from ((item, f) for f in _aggregation(lengths, pool.name, pool.spec["addresses"]))
         yield from ((item, fault) for fault in _length_faults(item))
         literals = (each for each in item.spec["communities"] if ":" in each.text)
         yield from ((item, fault) for each in literals for fault in community_faults(each))
@@ -75,13 +93,12 @@ def _faults(cluster: Cluster) -> _Refusals:
             yield from _needs_frr(cluster, covered, mode.at)
 
 
-def _aggregation(advertisement: Resource, pool: Resource) -> Iterator[Finding]:
-    for entry in pool.spec["addresses"]:
-        if network := widest_network(entry):
-            key, _ = _LENGTHS[network.version]
-            length = advertisement.spec[key]
+def _aggregation(lengths: dict[int, Field], pool: str, entries: Field) -> Iterator[Finding]:
+    for entry in entries:
+        if (network := widest_network(entry)) and network.version in lengths:
+            length = lengths[network.version]
             if length.integer is not None and length.integer < network.prefixlen:
-                cause = f"a route of /{length.text} is wider than {entry.text} of pool {pool.name}"
+                cause = f"a route of /{length.text} is wider than {entry.text} of pool {pool}"
                 remedy = f"use {network.prefixlen} or more"
                 yield because(cause, length, remedy, [(entry, "the pool's range")])
 

@@ -9,6 +9,7 @@ from functools import partial
 
 from auditor.api import Field, Gap, LoadContext, Source, Tree, Unit, hookimpl
 from auditor.documents.workspace import parent
+from auditor.findings.rule import InfrastructureRules
 from auditor.model.addressing import NODE_PORT_RANGE
 from auditor.model.cluster import grouped
 from auditor.network.addressing.reading import NODE_PORT_FLAG, wider_node_ports
@@ -32,6 +33,11 @@ _OF_OTHER_SOURCES = r"(?m)^(sops|metadata):"
 @hookimpl
 def cluster_auditor_sources() -> Iterator[Source]:
     yield Source("distributions", _discover, order=90)
+
+
+@hookimpl
+def cluster_auditor_rules() -> list[InfrastructureRules]:
+    return [InfrastructureRules(f"{__name__}.rules")]
 
 
 def _discover(tree: Tree) -> Iterator[Unit]:

@@ -29,6 +29,7 @@ _SIGNS = {
     "k3s": r"flannel-.*|cluster-init|servicelb|traefik|local-storage",
 }
 _OF_SERVERS = r"cluster-.*|service-.*|disable.*|tls-san|write-kubeconfig.*|cni|enable-servicelb"
+_OF_CLUSTER = r"cluster-.*|service-cidr|tls-san"
 _UNREAD = r"flannel-(?!backend).*|egress-selector-mode|vpn-auth.*|node-external-ip|bind-address"
 # How flags that are kept elsewhere would switch off an add-on of k3s.
 _SWITCHES = {
@@ -56,6 +57,13 @@ class Options(Struct, frozen=True):
         return [entry.text for entry in entries(self[name])]
 
 
+class Server(Struct, frozen=True):
+    """A fact: a configuration file with options that only a server reads."""
+
+    options: Options
+    path: str
+
+
 def load(paths: Sequence[str], context: LoadContext) -> Iterator[object]:
     """Of the files in order, a later key replaces an earlier one, unless it ends in `+`."""
     yield Includes(frozenset(paths[1:]))
@@ -69,6 +77,8 @@ def load(paths: Sequence[str], context: LoadContext) -> Iterator[object]:
     if roots:
         options = Options(values, roots[0])
         yield from facts(options, paths[0])
+        if any(re.fullmatch(_OF_CLUSTER, name) for name in values):
+            yield Server(options, paths[0])
         product = _product(options, paths[0])
         if product and any(re.fullmatch(_OF_SERVERS, name) for name in values):
             at = options["disable"] or next(iter(values.values()))[0].key

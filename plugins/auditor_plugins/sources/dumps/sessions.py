@@ -10,6 +10,7 @@ _PROMPT = (
     r"|(?:PS [^>]{1,200}>|[$#%>\u276f\u279c]) +(?=(?:sudo|ssh|exit|logout|curl|nc|k|oc|k3s|microk8s"
     r"|kubectl|ip6?tables\S*|ipvsadm|nft|sysctl|ip)(?: |$))|\$ )(.*)"
 )
+_AD_HOC = r"([\w.-]{1,253}) \| (?:CHANGED|SUCCESS) \| rc=0 >>"  # as `ansible -a` heads each host
 _COLOR = re.compile(r"\x1b\[[0-9;]{0,40}m")
 _SSH = (
     r"(?:sudo )?(?:sshpass (?:-e|-[pf] ?\S+) )?"
@@ -41,6 +42,9 @@ def commands(lines: list[str]) -> Iterator[Command]:
     text = host = shell = ""
     start = 0
     for index, line in enumerate(lines):
+        if " | rc=0 >>" in line and (match := re.match(_AD_HOC, _COLOR.sub("", line))):
+            yield Command(text, host, range(start, index))
+            host, start = match[1], index
         if not (match := prompt.match(_COLOR.sub("", line))):
             continue
         yield Command(text, host, range(start, index))

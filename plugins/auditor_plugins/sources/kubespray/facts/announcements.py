@@ -45,7 +45,10 @@ def configured_advertisements(reading: Reading, config: Field) -> Iterator[objec
         yield Peer(name, peer.key)
         if not peer["source_address"].text:
             yield BgpSession(METALLB, peer["peer_address"], not peer["node_selectors"].value)
-        yield Advertisement(METALLB, title, peer.key, Protocol.BGP, True, pools)
+        # The template leaves out a length over 30.
+        length = peer["aggregation_length"]
+        used = length if (length.integer or 32) <= 30 else None
+        yield Advertisement(METALLB, title, peer.key, Protocol.BGP, True, pools, aggregation=used)
         # The template repeats the key for each community, so only the last one counts.
         for community in listed(peer["communities"])[-1:]:
             if (

@@ -7,12 +7,24 @@ An inventory copied from the sample of an older release keeps its `kube_version`
 stops on it after an upgrade of kubespray.
 
 Choose a version that the release lists, or delete the line to follow its default. Kubernetes can
-only be upgraded one minor version at a time.
+only be upgraded one minor version at a time, so it is a warning if `kube_version` lies two or more
+ahead of every saved Node.
 """
 
 from collections.abc import Iterator
 
-from auditor.api import Cluster, Edit, Finding, Label, Level, rule
+from auditor.api import (
+    Assumes,
+    Cluster,
+    Edit,
+    Finding,
+    Label,
+    Level,
+    Strength,
+    Version,
+    rule,
+    settings,
+)
 from auditor_plugins.sources.kubespray import components
 from auditor_plugins.sources.kubespray.review import Definition, Review, reviews
 
@@ -26,8 +38,30 @@ def check(cluster: Cluster) -> Iterator[Finding]:
             name, text = definition.name, definition.field.text
             if name == components.KUBERNETES and not components.THREE_NUMBERS.fullmatch(text):
                 yield _incomplete(definition)
-            elif knows_release:
-                yield from _refused(review, definition)
+            elif knows_release and (refused := list(_refused(review, definition))):
+                yield from refused
+            elif name == components.KUBERNETES and not review.inventory.progress.sets_kubernetes:
+                yield from _too_far(cluster, definition)
+
+
+def _too_far(cluster: Cluster, definition: Definition) -> Iterator[Finding]:
+    """Kubelets may lag behind the control plane, so the newest one counts."""
+    claims = cluster.claims(settings.KUBERNETES_VERSION)
+    seen = [claim for claim in claims if claim.strength is Strength.OBSERVED]
+    wanted = Version.parse(definition.field.text)
+    if not (seen and wanted) or any(claim.strength is Strength.FORCED for claim in claims):
+        return
+    newest = max(seen, key=lambda claim: claim.value.minor)
+    if wanted.minor - newest.value.minor > 1:
+        following = f"{newest.value.major}.{newest.value.minor + 1}"
+        yield Finding(
+            f"kubeadm will refuse to go from Kubernetes {newest.value} to {wanted}: "
+            f"it skips {following}",
+            at=Label(definition.written, "more than one minor release ahead"),
+            related=[Label(newest.at, "the newest node")],
+            help=f"upgrade to {following} first; `upgrade` plans the steps",
+            unless=[Assumes("the saved Nodes show what the control plane runs now")],
+        )
 
 
 def _incomplete(definition: Definition) -> Finding:

@@ -1,0 +1,2 @@
+server: https://k3s.example.com:6443
+tls-san: [k3s.example.com]

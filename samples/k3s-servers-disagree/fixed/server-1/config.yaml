@@ -1,0 +1,3 @@
+cluster-init: true
+tls-san: [k3s.example.com]
+cluster-cidr: 10.52.0.0/16

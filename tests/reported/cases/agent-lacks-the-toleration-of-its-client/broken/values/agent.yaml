@@ -1,0 +1,2 @@
+tolerations:
+  - {key: workload, value: batch, effect: NoSchedule}

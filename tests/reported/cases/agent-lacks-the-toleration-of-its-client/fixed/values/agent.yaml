@@ -1,0 +1,3 @@
+tolerations:
+  - {key: workload, value: batch, effect: NoSchedule}
+  - {key: workload, value: genes, effect: NoSchedule}

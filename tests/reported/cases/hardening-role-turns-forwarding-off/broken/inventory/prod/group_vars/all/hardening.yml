@@ -1,0 +1,2 @@
+sysctl_overwrite:
+  vm.swappiness: 1

@@ -1,0 +1,2 @@
+kube_network_plugin: flannel
+kube_proxy_strict_arp: true
