@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rules.node_dump.builders import ONE, THREE, TWO, cluster, ipvsadm, on, table
+from tests.rules.node_dump.builders import ONE, THREE, TWO, cluster, ipvsadm, nftables, on, table
 
 DIFFER = ["warning node-rules-differ"]
 WEB, DB, MAIL = "10.96.8.20:80", "10.96.9.5:5432", "10.97.0.4:25"
@@ -38,6 +38,12 @@ USUAL = {WEB: [A, B], DB: [A], MAIL: [B]}
 )
 def test_ipvs(judge, own, found):
     assert judge(on(a=ipvs(USUAL), b=ipvs(USUAL), c=ipvs(own))).verdicts == DIFFER * found
+
+
+@pytest.mark.parametrize(("own", "found"), [((ONE, TWO), False), ((ONE, THREE), True)])
+def test_nftables(judge, own, found):
+    dumps = on(a=nftables((ONE, TWO), (ONE,)), b=nftables((ONE, TWO), ()), c=nftables(own, ()))
+    assert judge(dumps).verdicts == DIFFER * found
 
 
 def test_other_backends_need_a_majority(judge):
