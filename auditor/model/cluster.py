@@ -33,13 +33,13 @@ class Cluster:
     """Facts by type. A plugin may add facts of its own types and read them back with `facts`.
 
     `complete` is the user's word that nothing runs there which the input does not account for.
-    One that stands `alone` is a chart or an example, which may go to any cluster.
+    An `example` is meant for no cluster in particular.
     """
 
     def __init__(
-        self, name: str, facts: Iterable[object], *, complete: bool = False, alone: bool = False
+        self, name: str, facts: Iterable[object], *, complete: bool = False, example: bool = False
     ) -> None:
-        self.name, self.complete, self.alone = name, complete, alone
+        self.name, self.complete, self.example = name, complete, example
         self._facts: dict[type, list[Any]] = defaultdict(list)
         self._derived: dict[object, Any] = {}
         self._gaps_in: dict[str | None, Candidates[Gap]] = {}
@@ -49,7 +49,7 @@ class Cluster:
 
     def with_facts(self, facts: Iterable[object]) -> "Cluster":
         """The same cluster, with these facts instead."""
-        return Cluster(self.name, facts, complete=self.complete, alone=self.alone)
+        return Cluster(self.name, facts, complete=self.complete, example=self.example)
 
     def facts(self, kind: type[T]) -> Sequence[T]:
         return self._facts.get(kind, ())

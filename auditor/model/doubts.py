@@ -31,7 +31,7 @@ class Unseen(Struct, frozen=True):
 class Assumes(Struct, frozen=True):
     """Something likely about intent, a program or a machine, which no file could show.
 
-    What it assumes `of_nodes` is not even likely where the input may go to any cluster.
+    What it assumes `of_nodes` is not even likely of an example, which may go to any cluster.
     """
 
     clause: str

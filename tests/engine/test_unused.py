@@ -258,8 +258,14 @@ def test_a_task_whose_name_is_to_be_filled_in(audit, name, script, level):
 
 
 @pytest.mark.parametrize(
-    ("more", "level"), [({}, "note"), ({"ship.sh": "kubectl apply -k later"}, "error")]
+    ("more", "level"),
+    [
+        ({}, "note"),
+        ({"ship.sh": "kubectl apply -k later"}, "error"),
+        ({"later/x.yaml": HEALTHY}, "error"),
+        ({"prod/kustomization.yaml": "resources: [../later]\n"}, "error"),
+    ],
 )
-def test_an_empty_kustomization_counts_once_it_is_applied(audit, more, level):
+def test_an_empty_kustomization_counts_once_something_needs_it(audit, more, level):
     run = audit({"k8s/x.yaml": HEALTHY, "later/kustomization.yaml": ""} | more)
     assert run.verdicts == [f"{level} unreadable-input"]

@@ -109,7 +109,7 @@ def _build(
     plain = Cluster(group.name, facts, complete=complete)
     facts += registry.collect("cluster_auditor_interpret", cluster=plain)
     facts = snapshot.closing_gaps(facts) if snapshot else facts
-    return Cluster(group.name, facts, complete=complete, alone=group.alone)
+    return Cluster(group.name, facts, complete=complete, example=group.is_example)
 
 
 def _to_inform(

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
+from auditor.documents.source import SourceFile
 from auditor.documents.workspace import STDIN, is_within, join, parent
 from auditor.engine.grouping.copies import copies
 from auditor.engine.grouping.environments import names_environment
@@ -144,8 +145,14 @@ def _stubs(given: Given) -> _Reasons:
         faults = [fact for fact in loaded.facts if type(fact) is Unreadable]
         if is_empty and len(faults) >= _MANY_MISSING:
             yield loaded, Unused(f"{loaded.unit.path} has none of its files")
-        elif is_empty and faults and not faults[0].at.locate().source.text:
-            yield loaded, Unused(f"{faults[0].at.locate().path} is yet to be written")
+        elif is_empty and faults and _is_unwritten(loaded, faults[0].at.locate().source):
+            yield loaded, Unused(f"{loaded.unit.path} is yet to be written")
+
+
+def _is_unwritten(loaded: Loaded, refused: SourceFile) -> bool:
+    """An empty file was cut short if manifests lie beside it, or an overlay builds on it."""
+    is_own = parent(refused.path) == loaded.unit.path
+    return is_own and not (refused.text or any(gap.listed for gap in loaded.gaps))
 
 
 def _repeated(given: Given) -> _Reasons:

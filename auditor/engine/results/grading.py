@@ -45,7 +45,7 @@ def ceiling(doubt: Doubt, cluster: Cluster) -> Level | Gap:
                 return Level.ERROR
             return Level.WARNING if doubt.expected else Level.NOTE
         case Assumes(_, of_nodes):
-            return Level.NOTE if of_nodes and cluster.alone else Level.WARNING
+            return Level.NOTE if of_nodes and cluster.example else Level.WARNING
         case WithValues(_, partial):
             return Level.NOTE if partial else Level.WARNING
         case AtVersion():

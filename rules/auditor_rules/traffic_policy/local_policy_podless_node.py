@@ -11,8 +11,8 @@ It is a warning where traffic can reach such a node: through a NodePort, `extern
 ports, a balancer that does not probe, or from pods under the internal policy. It is a note behind
 MetalLB or a probing balancer, or if the internal policy leaves out only control-plane nodes. It is
 an error when no node can run a pod. A TargetGroupBinding, or a pinned node port for health checks,
-shows a probing balancer in front of a NodePort. It is a note too in an example, or in one chart of
-a collection, since they may go to any cluster. Where an `haproxy.cfg` sends to the node ports, only
+shows a probing balancer in front of a NodePort. It is a note too in an example, which may go to
+any cluster. Where an `haproxy.cfg` sends to the node ports, only
 its servers without `check` count.
 
 Where the input has no nodes, a caller is reported whose node selector or affinity rules out every
