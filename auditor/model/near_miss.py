@@ -6,6 +6,7 @@ from functools import lru_cache
 from auditor.documents.fields import Field
 
 MOST_EDITS = 2
+_SHORT = 4  # characters, of which only one may be wrong
 _DIGITS = re.compile(r"\d+")
 _LETTER_SUFFIX = re.compile(r"[-_.][a-z]$")
 _INWARD = re.compile(r"(?<![a-z])(?:int(?=ernal|(?![a-z]))|in(?=gress))")
@@ -26,10 +27,7 @@ def is_typo(written: str, meant: str) -> bool:
     longest = max(len(written.rpartition("/")[2]), len(meant.rpartition("/")[2]))
     if longest <= 2:
         return written == meant[::-1] or (len(written) != len(meant) and _within(written, meant, 1))
-    # Nor are the words that two names share: `site-argo` and `site-crio` are siblings.
-    own, theirs = (set(name.split("-")) for name in (written, meant))
-    differing = max(len("".join(words)) for words in (own - theirs, theirs - own))
-    edits = 1 if min(longest, differing) <= 4 else MOST_EDITS
+    edits = 1 if longest <= _SHORT or _differ_in_short_word(written, meant) else MOST_EDITS
     return _within(written, meant, edits) and not is_pair(written, meant)
 
 
@@ -53,6 +51,13 @@ def has_typo_of(holder: Field, key: str) -> bool:
     """Whether a mapping lacks a key only because it is misspelt there."""
     keys = holder.value if isinstance(holder.value, dict) else ()
     return not holder[key] and any(is_typo(written, key) for written in keys)
+
+
+def _differ_in_short_word(one: str, other: str) -> bool:
+    """As the siblings `site-argo` and `site-crio` do. `web-srv` may well mean `web-svc`."""
+    shared = set(one.split("-")) & set(other.split("-"))
+    own, theirs = ("".join(w for w in name.split("-") if w not in shared) for name in (one, other))
+    return max(len(own), len(theirs)) <= _SHORT and (len(shared) > 1 or own[:1] != theirs[:1])
 
 
 def _within(one: str, other: str, edits: int) -> bool:

@@ -13,7 +13,8 @@ def test_typos_in_very_short_names(written, meant, expected):
 
 
 @pytest.mark.parametrize(
-    ("written", "expected"), [("site-crio", False), ("site-agro", True), ("stie-agro", True)]
+    ("written", "expected"),
+    [("site-crio", False), ("site-agro", True), ("stie-agro", True), ("site-ag", True)],
 )
 def test_the_words_that_names_share_are_no_likeness(written, expected):
     assert is_typo(written, "site-argo") is expected
