@@ -100,6 +100,8 @@ def compare(holder: Workload | Service, selector: Mapping[str, Field], key: str)
     if key in holder.added_labels:
         example = holder.added_labels[key].replace("\\d+", "0").replace("\\", "")
         typo = is_typo(re.sub(r"\d+$", "0", wanted.text), example)
+        # A CronJob's own name, for that of its Jobs.
+        typo = typo or example == f"{wanted.text}.+"
         return mismatch(Difference.VALUE_TYPO if typo else Difference.OTHER_VALUE, None)
     return (
         mismatch(Difference.OTHER_KEY, unused[0]) if unused else mismatch(Difference.LACKING, None)

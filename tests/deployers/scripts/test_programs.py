@@ -182,3 +182,9 @@ def test_a_command_for_any_chart_need_not_have_all_values_of_each(audit, name, f
     files = chart("web", own, folder="charts/web")
     files |= {"a.yaml": HEALTHY, "ship.sh": f"helm install web charts/{name}"}
     assert audit(files).verdicts == found
+
+
+def test_a_readme_is_no_environment(audit):
+    files = {f"envs/{name}/kustomization.yaml": "resources: []" for name in ("dev", "prod")}
+    run = audit(files | {"envs/README.md": "a", "up.sh": 'kubectl apply -k "envs/$ENV/"'})
+    assert {cluster["name"] for cluster in run.report["clusters"]} == {"dev", "prod"}

@@ -169,3 +169,13 @@ def test_a_service_with_no_namespace_and_no_workload_beside_it(audit, folder, ve
     pods, lone = workload(namespace=None), service("cache", namespace=None)
     run = audit({"app/pods.yaml": text(pods), f"{folder}/service.yaml": text(lone)})
     assert (run.verdicts, run.gaps) == (verdicts, gaps)
+
+
+@pytest.mark.parametrize(
+    ("name", "found"), [("nightly", ["error policy-selects-no-pods"]), ("other", [])]
+)
+def test_the_jobs_of_a_cron_job_have_longer_names(check, name, found):
+    spec = {"schedule": "@daily", "jobTemplate": {"spec": workload(kind="Job")["spec"]}}
+    selector = {"podSelector": {"matchLabels": {"job-name": name}}}
+    policy = resource("networking.k8s.io/v1", "NetworkPolicy", "a", spec=selector)
+    assert check(resource("batch/v1", "CronJob", "nightly", spec=spec), policy).verdicts == found

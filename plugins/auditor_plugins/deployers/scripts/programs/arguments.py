@@ -12,7 +12,7 @@ from auditor_plugins.deployers.scripts.shell.state import Command
 from auditor_plugins.deployers.scripts.shell.words import UNKNOWN, Word
 
 _NAMES_ENVIRONMENT = re.compile(r"(?i)env|stage|cluster|overlay|tier")
-_NO_CHOICE = re.compile(r"^(base|common|shared|kustomization)$|secret|example|sample")
+_NO_CHOICE = re.compile(r"^(base|common|shared|kustomization)$|secret|example|sample|\.md$")
 _MAX_CHOICES = 40
 
 
