@@ -7,6 +7,7 @@ from tests.deployers.gitops import application, kustomization
 from tests.engine.test_unused import FAULT, app, synced
 
 REFUSED = text(workload(container={"args": [True]}))
+PROBED = {"livenessProbe": {"tcpSocket": {"port": "htpp"}}}
 FEW, MOST = synced("a", "b"), synced(*"abcdefgh")
 ANYWHERE = {"clusters/main/any.yaml": text(application("any", "{{path}}"))}
 HERE = {"clusters/main/any.yaml": text(application("any", "extra/{{path}}"))}
@@ -18,6 +19,7 @@ HERE = {"clusters/main/any.yaml": text(application("any", "extra/{{path}}"))}
         (MOST, "extra/x.yaml", TYPO, "note"),
         (MOST | ANYWHERE, "extra/x.yaml", TYPO, "note"),
         (MOST | HERE, "extra/x.yaml", TYPO, "error"),
+        (MOST, "extra/x.yaml", text(workload(kind="Job", container=PROBED)), "warning"),
         (MOST, "apps/a/y.yaml", TYPO, "error"),
         (MOST, "bootstrap/x.yaml", TYPO, "error"),
         (MOST | {"up.sh": "kubectl apply -f extra"}, "extra/x.yaml", TYPO, "error"),

@@ -60,7 +60,9 @@ def unsynced_units(found: Survey, unused: Collection[Loaded]) -> dict[str, Unsyn
         is_broken = any(type(fact) is Unreadable for fact in loaded.facts)
         if parent(loaded.unit.path) in places or (is_broken and _may_be_root(loaded, found)):
             continue
-        if is_mostly or loaded in orphans:
+        # A one-off task is left out on purpose, to be run by hand.
+        is_task = loaded.is_file and {it.kind for it in loaded.resources} in ({"Job"}, {"Pod"})
+        if (is_mostly and not is_task) or loaded in orphans:
             why[loaded.unit.path] = _LEFT_OUT
         elif is_broken or loaded.is_file:
             # An overlay or chart that builds may be deployed from another repository.
