@@ -14,6 +14,7 @@ from auditor.engine.project.request import Project, Request, open_project
 from auditor.engine.project.selection import Selection
 from auditor.engine.registry import Registry
 from auditor.engine.results.baselining import open_baseline, with_baseline
+from auditor.engine.results.repeats import folded
 from auditor.engine.varying.choosing import may_vary, undeployed
 from auditor.findings.report import Report
 
@@ -44,13 +45,13 @@ def check_with_fixes(
     audit.review_ignores([package.variable.path for package in packages])
     report = with_baseline(audit.report(), baseline, project, request)
     if not any(result.fix for result in report.results):
-        return report, None
+        return folded(report), None
     from auditor.engine.fixes.confirming import confirm
     from auditor.engine.fixes.states import State
 
     audited = State(request, project, loader, clusters)
     confirmation = confirm(report.results, audited, complete=report.coverage.complete)
-    return replace(report, results=confirmation.results), confirmation
+    return folded(replace(report, results=confirmation.results)), confirmation
 
 
 def _audited(

@@ -36,7 +36,8 @@ class Finding(Struct, frozen=True):
     """`message` says what breaks, `at` is the line to edit, and `related` is the evidence.
 
     `level` is how bad it is if it is real, where that differs from the rule's. `unless` are the
-    doubts that may lower it, and `breaks` the connections that it stops.
+    doubts that may lower it, and `breaks` the connections that it stops. Many findings of a rule
+    that name the same `cure` are shown as one.
     """
 
     message: str
@@ -47,6 +48,7 @@ class Finding(Struct, frozen=True):
     fix: Edit | None = None
     unless: Sequence[Doubt] = ()
     breaks: Sequence[Breaks] = ()
+    cure: str = ""
 
 
 class NotChecked(Struct, frozen=True):

@@ -51,6 +51,9 @@ class Result(Struct, frozen=True):
     unused: str = ""
     guesses_version: bool = False  # it assumes one that the input does not show
     flags: str = ""  # those of `check` that show it, where it was found by varying values
+    cure: str = ""
+    if_applied: Level | None = None  # the level that it would have, were it not `unused`
+    is_unnamed: bool = False  # it is `unused` only in that nothing names it
     step: int = 0  # of the report's plan, from 1
 
 

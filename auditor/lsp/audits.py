@@ -20,6 +20,7 @@ from auditor.engine.project.request import Project, Request, open_project
 from auditor.engine.project.selection import Selection
 from auditor.engine.registry import Registry
 from auditor.engine.results.baselining import open_baseline, with_baseline
+from auditor.engine.results.repeats import folded
 from auditor.engine.varying.choosing import Package, may_vary, undeployed
 from auditor.engine.varying.running import Varied, vary
 from auditor.findings.finding import Level
@@ -129,7 +130,7 @@ class FolderAuditor:
         wanted = may_vary(project, self._request)
         self._add_varied(audit, undeployed(clusters, project), wanted=wanted)
         baseline = open_baseline(self._request, project)
-        report = redacted(with_baseline(audit.report(), baseline, project, self._request))
+        report = redacted(folded(with_baseline(audit.report(), baseline, project, self._request)))
         loader.finish()
         self._verdicts, self._has_succeeded = verdicts, not report.failures
         audited = State(replace(self._request, buffers=unsaved), project, loader, clusters)

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.builders import resource, text
+from tests.deployers.gitops import kustomization
 
 POD = """\
 apiVersion: v1
@@ -93,3 +94,16 @@ def test_one_line_that_breaks_many_objects(audit, names, count):
         f"resources: {list(files)}\npatches:\n- target: {{kind: Pod}}\n  patch: |\n    {patch}"
     )
     assert audit(files).verdicts == ["error schema-violation"] * count
+
+
+def unset(names):
+    user = resource("example.com/v1", "Task", "t", spec={n: f"${{{n * 5}}}" for n in names})
+    flux = text(kustomization("a", "web", postBuild={"substitute": {"A": "b"}}))
+    return {"a.yaml": flux, "web/a.yaml": text(user)}
+
+
+def test_a_known_heap_hides_no_new_fault(audit, diff):
+    audit(unset("BCDE"), "--baseline", "known.json", "--update-baseline")
+    later = audit(unset("BCDEF"), "--baseline", "known.json")
+    for run in (later, diff(unset("BCDE"), unset("BCDEF"))):
+        assert ["${FFFFF}" in found["message"] for found in run.findings] == [True]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.builders import TYPO, ingress, service, text, workload
+from tests.builders import HEALTHY, TYPO, ingress, service, text, workload
 from tests.deployers.gitops import application, kustomization
 from tests.engine.test_unused import FAULT, app, synced
 
@@ -60,3 +60,23 @@ def test_applications_that_no_parent_lists(audit, faulty, level):
         files[f"{folder}/ks.yaml"] = text(kustomization(name, f"{folder}/app"))
         files[f"{folder}/app/x.yaml"] = TYPO if name == faulty else app(name)
     assert audit(files).verdicts == [f"{level} {FAULT}"]
+
+
+@pytest.mark.parametrize(
+    ("files", "before", "after", "verdicts"),
+    [
+        (MOST, HEALTHY, TYPO, [f"error {FAULT}"]),
+        (MOST, TYPO, f"# edited\n{TYPO}", []),
+        (FEW, HEALTHY, HEALTHY + "a: [", ["error unreadable-input"]),
+    ],
+)
+def test_a_change_shows_that_a_file_is_in_use(diff, files, before, after, verdicts):
+    run = diff(files | {"extra/x.yaml": before}, files | {"extra/x.yaml": after})
+    assert [each for each in run.verdicts if "left-behind" not in each] == verdicts
+
+
+def test_an_application_that_a_change_damages(diff):
+    files = {f"apps/{n}/app.yaml": text(application(n, f"apps/{n}/k8s")) for n in "abc"}
+    files |= {f"apps/{n}/k8s/x.yaml": app(n) for n in "abc"}
+    damaged = {"apps/a/app.yaml": files["apps/a/app.yaml"] + "a: ["}
+    assert "error unreadable-input" in diff(files, files | damaged).verdicts

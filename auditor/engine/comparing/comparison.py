@@ -15,9 +15,10 @@ from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.project.request import Project, Request
 from auditor.engine.project.selection import Selection
 from auditor.engine.registry import Registry
+from auditor.engine.results import read_errors
 from auditor.engine.results.baselining import open_baseline, with_baseline
-from auditor.engine.results.collecting import reading_order
 from auditor.engine.results.examination import Raised, examine
+from auditor.engine.results.repeats import folded, reading_order
 from auditor.engine.varying.choosing import may_vary, undeployed
 from auditor.findings.coverage import Whereabouts
 from auditor.findings.finding import Finding, NotChecked
@@ -103,9 +104,23 @@ class Comparing:
         )
         # A baseline knows a finding by the line that `check` blames.
         report = with_baseline(report, baseline, new.project, self._request)
-        results = (_with_places(r, self._marked) for r in self._blamed_on_changes(report.results))
+        blamed = self._blamed_on_changes(report.results)
+        results: Iterable[Result] = (_with_places(result, self._marked) for result in blamed)
+        if old.project is not new.project:
+            results = self._in_use(results)
         # Only `check` tries a fix out.
-        return replace(report, results=[replace(result, fix=None) for result in results])
+        return folded(replace(report, results=[replace(result, fix=None) for result in results]))
+
+    def _in_use(self, fresh: Iterable[Result]) -> Iterator[Result]:
+        """What somebody edits is no leftover. Nor is a file that only its damage sets aside."""
+        live = (each for each in self._old.clusters if not each.group.unused)
+        files = {loaded.unit.path for each in live for loaded in each.units if loaded.is_file}
+        for result in fresh:
+            is_damaged = result.rule.id == read_errors.RULE and result.at.location.path in files
+            if result.if_applied is not None and (result.is_unnamed or is_damaged):
+                yield replace(result, level=result.if_applied, unused="")
+            else:
+                yield result
 
     def _remaining(self, results: Sequence[Result], matched: Matched) -> int:
         fresh, reached = set(map(id, matched.new)), self._reached

@@ -22,7 +22,7 @@ from auditor.engine.results.grading import (
     reported_level,
 )
 from auditor.engine.results.on_purpose import shown_on_purpose
-from auditor.engine.results.repeats import distinct, without_repeats
+from auditor.engine.results.repeats import distinct, reading_order, without_repeats
 from auditor.engine.results.suppression import Suppressions
 from auditor.external.cache import digest
 from auditor.findings.finding import Finding, Label, Level, NotChecked
@@ -111,7 +111,8 @@ class Results:
         unused = assembled.group.why_unused((it.path for it in places), is_reference=is_reference)
         if assembled.group.is_example and not unused:
             unused = shown_on_purpose(places)
-        if assembled.group.unsynced and not unused:
+        is_unnamed = bool(assembled.group.unsynced and not unused)
+        if is_unnamed:
             holders = [owner] if owner else _refused_at(assembled, field)
             unused = assembled.group.why_unsynced(holders, is_refused=rule.admission)
         result = Result(
@@ -131,6 +132,9 @@ class Results:
             fix=place_edit(found.fix) if found.fix else None,
             unused=unused,
             flags=flags,
+            cure=found.cure,
+            if_applied=reported_level(rule, forced, found) if unused else None,
+            is_unnamed=is_unnamed and bool(unused),
         )
         if earlier := self._merged.get(key):
             fix = result.fix if _text_of(result.fix) == _text_of(earlier.fix) else None
@@ -248,7 +252,3 @@ def _place(label: Label, needs: Needs) -> Place:
 
 def _is_exact(location: Location) -> bool:
     return location.precision is Precision.EXACT
-
-
-def reading_order(result: Result) -> tuple[object, ...]:
-    return *result.at.location.position, result.rule.id, result.message

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from auditor.documents.source import Precision
 from auditor.findings.finding import Level
-from auditor.findings.report import Place, Result
+from auditor.findings.report import Place, Report, Result
 from auditor.model.cluster import grouped
 
 _MAX_RELATED = 20
@@ -15,8 +15,19 @@ _HEAP = 4
 
 def without_repeats(results: Iterable[Result]) -> Iterator[Result]:
     """What stays keeps its fingerprint, and takes in the places of what goes."""
-    for alike in grouped(_once_for_heaps(_once_for_aliases(results)), _question).values():
+    for alike in grouped(_once_for_aliases(results), _version_question).values():
         yield _joined(alike[0], alike[1:], "likewise")
+
+
+def folded(report: Report) -> Report:
+    """Many faults with one cure. This comes last, lest one that is known hide one that is new."""
+    alike = grouped(_once_for_heaps(report.results), _question).values()
+    results = (_joined(some[0], some[1:], "likewise") for some in alike)
+    return replace(report, results=sorted(results, key=reading_order))
+
+
+def reading_order(result: Result) -> tuple[object, ...]:
+    return *result.at.location.position, result.rule.id, result.message
 
 
 def distinct(places: Iterable[Place], primary: Place) -> tuple[Place, ...]:
@@ -45,12 +56,14 @@ def _once_for_heaps(results: Iterable[Result]) -> Iterator[Result]:
     """A shared patch or template can give one fault to dozens of objects."""
 
     def fault(r: Result) -> Hashable:
+        if r.cure:
+            return r.rule.id, r.cure, r.level, r.unused
         is_exact = r.at.location.precision is Precision.EXACT
         written = (r.rule.id, r.at.old, r.at.location.position) if is_exact else _written_fault(r)
         return written, r.at.message, r.help, r.level, r.unused, r.flags
 
     for alike in grouped(results, fault).values():
-        if len({result.object for result in alike}) < _HEAP:
+        if len({result.message if result.cure else result.object for result in alike}) < _HEAP:
             yield from alike
         else:
             joined = _joined(alike[0], alike[1:], "likewise")
@@ -80,15 +93,21 @@ def _weight(use: Sequence[Result]) -> tuple[Level, bool, int, bool]:
     return level, not use[0].unused, len(use), not _is_aliased(use[0])
 
 
+def _version_question(result: Result) -> Hashable:
+    """Notes on one text in one file that hang on the same guess at a version are one question."""
+    at = result.at.location
+    if result.level is Level.NOTE and result.guesses_version:
+        words = result.at.message, result.help, result.assumption, result.unused
+        return result.rule.id, at.path, _key(result), at.text, *words
+    return id(result)
+
+
 def _question(result: Result) -> Hashable:
-    """Findings that hang on the same values of a chart, or on one guess at a version in a file."""
+    """Findings that hang on the same values of a chart, or that read the same."""
     at = result.at.location
     if result.flags:
         chart = at.path.partition("templates/")[0]
         return result.rule.id, chart, result.flags, result.level, result.clusters
-    if result.level is Level.NOTE and result.guesses_version:
-        words = result.at.message, result.help, result.assumption, result.unused
-        return result.rule.id, at.path, _key(result), at.text, *words
     return result.rule.id, *at.position, result.message, result.level, result.clusters
 
 

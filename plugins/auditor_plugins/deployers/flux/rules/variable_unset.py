@@ -33,8 +33,6 @@ from auditor_plugins.deployers.flux.variables import (
     read_variables,
 )
 
-_MANY = 4
-
 
 @rule("flux-variable-unset", level=Level.ERROR, family="gitops")
 def check(cluster: Cluster) -> Iterator[Finding]:
@@ -42,15 +40,10 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     by_field = grouped(findings, lambda use: use.at.identity).values()
     worst = (max(uses, key=lambda use: _weight(findings[use])) for uses in by_field)
     # Setting the variable once cures all its uses.
-    for alike in grouped(worst, lambda use: (use.owner, _weight(findings[use]))).values():
-        by_name = grouped(alike, lambda use: use.name)
-        # So does one more source, where many are missing that are no typos.
-        is_heap = len(by_name) >= _MANY and findings[alike[0]].unless
-        for first, *others in [alike] if is_heap else by_name.values():
-            found = findings[first]
-            more = f", nor {len(by_name) - 1} more variables" if is_heap else ""
-            likewise = (Label(findings[use].at.field, "likewise") for use in others)
-            yield replace(found, message=found.message + more, related=[*found.related, *likewise])
+    by_cure = grouped(worst, lambda use: (use.owner, use.name, _weight(findings[use])))
+    for first, *others in by_cure.values():
+        likewise = (Label(findings[use].at.field, "likewise") for use in others)
+        yield replace(findings[first], related=[*findings[first].related, *likewise])
     yield from _never_substituted(cluster)
 
 
@@ -115,4 +108,5 @@ def _finding(use: UnsetVariable) -> Finding:
         help=f"did you mean `{meant}`?" if meant else remedy,
         level=Level.NOTE if is_embedded and not is_own else None,
         unless=[] if meant else [Assumes("it is not meant to be empty")],
+        cure="" if meant else f"one more source for {use.owner.id}",
     )
