@@ -5,7 +5,7 @@ from auditor.model.resources import Resource
 from auditor.model.services import Backend, Match, PathType, Route
 
 CLASS_ANNOTATION = "kubernetes.io/ingress.class"
-_REDIRECTS = ("/permanent-redirect", "/temporal-redirect")
+_REDIRECTS = [f"nginx.ingress.kubernetes.io/{how}-redirect" for how in ("permanent", "temporal")]
 _PATH_TYPES = {"Exact": PathType.EXACT, "Prefix": PathType.SEGMENTS}
 # Controllers' annotations that narrow which requests an Ingress takes.
 _CONDITIONS = ("/canary", "/conditions.", "/router.priority", "konghq.com/headers", "/methods")
@@ -59,6 +59,6 @@ def _backends(backend: Field, ingress: Resource) -> tuple[Backend, ...]:
     if not name.text or port.text == "use-annotation":
         return ()
     # An Ingress that only redirects must name a backend, which is never asked.
-    if any(key.endswith(_REDIRECTS) for key, _ in ingress.metadata["annotations"].items()):
+    if any(ingress.annotation(key).text for key in _REDIRECTS):
         return ()
     return (Backend(name, port, ingress.namespace),)

@@ -9,8 +9,7 @@ ASIDE_FOLDERS = frozenset(
         *("cka", "ckad", "cks"),  # practice for the certificates
         *("tests", "testdata", "fixtures", "e2e"),
         *("archive", "archived", "deprecated", "attic", "old", "obsolete", "unused", "disabled"),
-        *("scratch", "drafts", "wip", "trash", "temp"),
-        *("vendor", "vendored", "third_party", "third-party"),
+        *("scratch", "drafts", "wip", "trash", "temp", "vendor"),
         *("skeleton", "scaffold", "scaffolding", "boilerplate"),
     }
 )

@@ -8,9 +8,10 @@ def app(name):
     return text(workload(name), service(name))
 
 
-def exposed(name):
-    ports = [{"port": 80, "targetPort": "http", "nodePort": 30080}]
-    return text(workload(name), service(name, type="NodePort", ports=ports))
+def exposed(name, namespace="shop", number=30080):
+    ports = [{"port": 80, "targetPort": "http", "nodePort": number}]
+    made = service(name, namespace=namespace, type="NodePort", ports=ports)
+    return text(workload(name, namespace=namespace), made)
 
 
 def copies(*folders):
@@ -30,7 +31,11 @@ def distinct(*folders):
         (distinct("ch01", "ch02", "setup"), ["default", "ch01", "ch02"]),
         (distinct("01-base", "02-apps", "lab1"), ["default"]),
         (copies("a", "b", "c") | distinct("d"), ["a", "b", "c", "d"]),
-        ({f"{name}/x.yaml": exposed(name) for name in "abc"}, ["a", "b", "c"]),
+        ({f"{name}/x.yaml": exposed(name, None) for name in "abc"}, ["a", "b", "c"]),
+        ({f"{name}/x.yaml": exposed(name, name) for name in "abc"}, ["a", "b", "c"]),
+        ({f"{name}/x.yaml": exposed(name) for name in "abc"}, ["default"]),
+        ({f"{n}/x.yaml": exposed(n, n, 30080 + (n < "c")) for n in "abcd"}, ["default"]),
+        (distinct("k8s", "k8s/third-party"), ["default"]),
         ({f"{name}/x.yaml": exposed(name) for name in "ab"}, ["default"]),
         (copies("a", "b") | distinct("d"), ["default"]),
         (copies("a", "b", "c") | distinct(*"defghij"), ["default"]),

@@ -16,6 +16,8 @@ def headed(comment):
     head=(headed("This one is intentionally wrong"), NOTE),
     line=({"x.yaml": TYPO.replace("wbe", "wbe  # BUG: find me")}, NOTE),
     supposed=(headed("Requests will fail without this Service"), ERROR),
+    itself=(headed("This Service won't work"), NOTE),
+    other_subject=(headed("NOTE: autoscaling doesn't work yet"), ERROR),
     other_purpose=(headed("Deliberately not exposed"), ERROR),
     other_object=({"x.yaml": f"# Won't work\n{HEALTHY.replace('shop', 'b')}---\n{TYPO}"}, ERROR),
 )

@@ -8,22 +8,29 @@ from tests.engine.test_unused import FAULT, app, synced
 
 REFUSED = text(workload(container={"args": [True]}))
 PROBED = {"livenessProbe": {"tcpSocket": {"port": "htpp"}}}
-FEW, MOST = synced("a", "b"), synced(*"abcdefgh")
+FEW, MOST = synced("a", "b"), synced(*(f"all/{name}" for name in "abcdefgh"))
+APPLY = "kubectl apply -f apps/extra"
 ANYWHERE = {"clusters/main/any.yaml": text(application("any", "{{path}}"))}
-HERE = {"clusters/main/any.yaml": text(application("any", "extra/{{path}}"))}
+HERE = {"clusters/main/any.yaml": text(application("any", "apps/extra/{{path}}"))}
 
 
 @pytest.mark.parametrize(
     ("files", "path", "content", "level"),
     [
-        (MOST, "extra/x.yaml", TYPO, "note"),
-        (MOST | ANYWHERE, "extra/x.yaml", TYPO, "note"),
-        (MOST | HERE, "extra/x.yaml", TYPO, "error"),
-        (MOST, "extra/x.yaml", text(workload(kind="Job", container=PROBED)), "warning"),
-        (MOST, "apps/a/y.yaml", TYPO, "error"),
+        (MOST, "apps/extra/x.yaml", TYPO, "note"),
+        (MOST | ANYWHERE, "apps/extra/x.yaml", TYPO, "note"),
+        (MOST | HERE, "apps/extra/x.yaml", TYPO, "error"),
+        (MOST, "apps/extra/x.yaml", text(workload(kind="Job", container=PROBED)), "warning"),
+        (MOST, "extra/x.yaml", TYPO, "error"),
+        (MOST, "apps/all/a/y.yaml", TYPO, "error"),
         (MOST, "bootstrap/x.yaml", TYPO, "error"),
-        (MOST | {"up.sh": "kubectl apply -f extra"}, "extra/x.yaml", TYPO, "error"),
-        (MOST | {"README.md": "```sh\nkubectl apply -f extra\n```"}, "extra/x.yaml", TYPO, "error"),
+        (MOST | {"up.sh": APPLY}, "apps/extra/x.yaml", TYPO, "error"),
+        (
+            MOST | {"README.md": f"```sh\n{APPLY}\n```"},
+            "apps/extra/x.yaml",
+            TYPO,
+            "error",
+        ),
         (FEW, "extra/x.yaml", TYPO, "error"),
         (FEW, "extra/x.yaml", REFUSED, "note"),
         (
@@ -45,7 +52,7 @@ def test_levels(audit, files, path, content, level):
 
 
 def test_it_still_supplies_what_it_defines(audit):
-    files = {"apps/a/y.yaml": text(workload(), ingress()), "extra/x.yaml": text(service())}
+    files = {"apps/all/a/y.yaml": text(workload(), ingress()), "apps/extra/x.yaml": text(service())}
     assert audit(MOST | files).verdicts == []
 
 
@@ -67,11 +74,11 @@ def test_applications_that_no_parent_lists(audit, faulty, level):
     [
         (MOST, HEALTHY, TYPO, [f"error {FAULT}"]),
         (MOST, TYPO, f"# edited\n{TYPO}", []),
-        (FEW, HEALTHY, HEALTHY + "a: [", ["error unreadable-input"]),
+        (MOST, HEALTHY, HEALTHY + "a: [", ["error unreadable-input"]),
     ],
 )
 def test_a_change_shows_that_a_file_is_in_use(diff, files, before, after, verdicts):
-    run = diff(files | {"extra/x.yaml": before}, files | {"extra/x.yaml": after})
+    run = diff(*(files | {"apps/extra/x.yaml": content} for content in (before, after)))
     assert [each for each in run.verdicts if "left-behind" not in each] == verdicts
 
 

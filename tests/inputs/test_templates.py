@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.builders import HEALTHY, service, text, workload
+from tests.builders import HEALTHY, TYPO, service, text, workload
 
 SOUND = {"sound.yaml": HEALTHY}
 HEAD = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n"
@@ -88,3 +88,9 @@ def test_nor_is_the_template_of_a_readme(audit):
 )
 def test_a_value_may_ask_to_be_filled_in(audit, address, verdicts):
     assert audit({"a.yaml": text(workload(), service(externalIPs=[address]))}).verdicts == verdicts
+
+
+@pytest.mark.parametrize("name", ["placeholder", "EXCHANGE_METRICS"])
+def test_a_real_name_is_nothing_to_fill_in(audit, name):
+    other = text(workload("spare", {"app": name}))
+    assert audit({"a.yaml": TYPO, "b.yaml": other}).verdicts == ["error service-selects-no-pods"]

@@ -8,6 +8,7 @@ from auditor.documents.workspace import is_within, parent
 from auditor.engine.grouping.environments import names_environment
 from auditor.engine.loading.loader import Loaded
 from auditor.model.cluster import grouped
+from auditor.model.resources import Resource
 from auditor.sources.aside import ASIDE_AT_TOP, ASIDE_FOLDERS, ONLY_FOR_TESTS, aside_word
 from auditor.sources.units import Role
 
@@ -94,17 +95,22 @@ def _repeat_each_other(parts: dict[Folder, list[Loaded]]) -> bool:
     if len(parts) < _MIN_REPEATING or Role.INSTALLER in roles:
         return False
     defined = [
-        {mark for loaded in own if loaded.unit.role is Role.PLAIN for mark in _claimed(loaded)}
+        [item for loaded in own if loaded.unit.role is Role.PLAIN for item in loaded.defining]
         for own in parts.values()
     ]
-    counts = Counter(name for names in defined for name in names)
-    repeating = sum(any(counts[name] > 1 for name in names) for names in defined)
-    return repeating >= max(_MIN_REPEATING, sum(map(bool, defined)) / 3)
+    counts = Counter(name for items in defined for name in {item.id for item in items})
+    repeating = {n for n, items in enumerate(defined) if any(counts[it.id] > 1 for it in items)}
+    repeating.update(_on_one_node_port(defined))
+    return len(repeating) >= max(_MIN_REPEATING, sum(map(bool, defined)) / 3)
 
 
-def _claimed(loaded: Loaded) -> Iterator[str]:
-    for item in loaded.defining:
-        yield item.id
-        yield from (
-            port["nodePort"].text for port in item.spec["ports"] if port["nodePort"].integer
-        )
+def _on_one_node_port(defined: Sequence[Sequence[Resource]]) -> Iterator[int]:
+    """Two on a port are a conflict, and so are more that share a namespace."""
+    users: dict[int, dict[int, str | None]] = {}
+    for place, items in enumerate(defined):
+        for item in items:
+            for number in filter(None, (port["nodePort"].integer for port in item.spec["ports"])):
+                users.setdefault(number, {})[place] = item.namespace
+    for own in users.values():
+        if len(own) >= _MIN_REPEATING and (len({*own.values()}) > 1 or not any(own.values())):
+            yield from own

@@ -62,7 +62,9 @@ def unsynced_units(found: Survey, unused: Collection[Loaded]) -> dict[str, Unsyn
             continue
         # A one-off task is left out on purpose, to be run by hand.
         is_task = loaded.is_file and {it.kind for it in loaded.resources} in ({"Job"}, {"Pod"})
-        if (is_mostly and not is_task) or loaded in orphans:
+        # No deployer speaks for a top folder that none of them enters.
+        is_in_reach = loaded.unit.path.partition("/")[0] in reached.get(".", ())
+        if (is_mostly and is_in_reach and not is_task) or loaded in orphans:
             why[loaded.unit.path] = _LEFT_OUT
         elif is_broken or loaded.is_file:
             # An overlay or chart that builds may be deployed from another repository.

@@ -9,9 +9,15 @@ _BAD = r"broken|wrong|invalid|incorrect|faulty|buggy|misconfigured|mismatch(ed)?
 _NAMED = r"(?i)(^|[-_./\d])(troubleshoot(ing)?|break-?fix|fix-?me)([-_./\d]|$)"
 _ADMITTED = (
     rf"(?i)\b(intentional|deliberate|purpose)(ly)? ({_BAD}|bad|bug|error|fail|mistake|typo)"
-    rf"|\b({_BAD}) on purpose|\b(will|should|must) (fail|be (rejected|refused))\b"
-    r"|\b(does ?n.t|does not|won.t|will not) work\b|❌|^\W*(?-i:BROKEN|WRONG|BUG)\b"
+    rf"|\b({_BAD}) on purpose|❌|^\W*(?-i:BROKEN|WRONG)\b"
 )
+_FAILS = (
+    r"(\b(will|should|must) (fail|be (rejected|refused))|\b(does ?n.t|does not|won.t|will not) work"
+    r"|^\W*(?-i:BUG))\b"
+)
+_ON_LINE = rf"{_ADMITTED}|{_FAILS}"
+# At the head of an object, a comment may as well be about anything else that fails.
+_AT_HEAD = rf"{_ADMITTED}|(^\W*|\b(this|these|it)\b.*){_FAILS}"
 # Such a comment warns of what would happen, or tells what was repaired.
 _SUPPOSED = r"(?i)\b(if|unless|without|otherwise|when|or|else|because|since|so|until|instead)\b"
 _BETWEEN_OBJECTS = ("---", "#")
@@ -22,19 +28,19 @@ def shown_on_purpose(places: Iterable[Location]) -> str:
     for at in places:
         if re.search(_NAMED, at.path):
             return f"{at.path} is an exercise in finding faults"
-        said = (line.partition("#")[2] for line in _remarks(at))
-        if any(re.search(_ADMITTED, text) and not re.search(_SUPPOSED, text) for text in said):
+        said = ((line.partition("#")[2], sign) for line, sign in _remarks(at))
+        if any(re.search(sign, text) and not re.search(_SUPPOSED, text) for text, sign in said):
             return f"a comment in {at.path} says that it is meant to fail"
     return ""
 
 
-def _remarks(at: Location) -> Iterator[str]:
+def _remarks(at: Location) -> Iterator[tuple[str, str]]:
     lines = at.source.lines
-    yield at.line_text
-    if lines[at.line - 2].lstrip().startswith("#"):
-        yield lines[at.line - 2]
+    yield at.line_text, _ON_LINE
+    if at.line > 1 and lines[at.line - 2].lstrip().startswith("#"):
+        yield lines[at.line - 2], _ON_LINE
     start = next((n for n in range(at.line - 1, 0, -1) if lines[n].startswith("---")), 0)
     for line in lines[start : at.line]:
         if line.strip() and not line.startswith(_BETWEEN_OBJECTS):
             return
-        yield line
+        yield line, _AT_HEAD

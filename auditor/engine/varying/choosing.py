@@ -12,7 +12,7 @@ from auditor.engine.project.request import Project, Request
 from auditor.sources.units import Accounts, Role
 from auditor.sources.variations import Variable
 
-_OTHERS = r"(^|/)(vendors|external|upstream)/"
+_OTHERS = r"(^|/)(vendors|vendored|third[-_]party|external|upstream)/"
 
 
 class Package(Struct, frozen=True, eq=False):

@@ -122,6 +122,7 @@ def test_two_definitions_of_a_workload_are_alternatives(audit):
 
 
 ALIAS = resource("v1", "Service", "web", spec={"type": "ExternalName", "externalName": "a.example"})
+REDIRECT = "nginx.ingress.kubernetes.io/permanent-redirect"
 NGINX = {"nginx.ingress.kubernetes.io/ssl-redirect": "false"}
 
 
@@ -140,7 +141,8 @@ NGINX = {"nginx.ingress.kubernetes.io/ssl-redirect": "false"}
             ["note backend-port-missing"],
         ),
         ([ingress("redirect", "use-annotation")], []),
-        ([service(), ingress(port=81, annotations={"a.io/permanent-redirect": "/"})], []),
+        ([service(), ingress(port=81, annotations={REDIRECT: "/"})], []),
+        ([service(), ingress(port=81, annotations={REDIRECT: ""})], ["error backend-port-missing"]),
         (
             [service(), ingress(port=81, annotations={"a.io/ssl-redirect": "true"})],
             ["error backend-port-missing"],

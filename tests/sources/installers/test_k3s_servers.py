@@ -16,6 +16,7 @@ SAME = f"{JOINS}service-cidr: 10.53.0.0/16\n"
         ("b", f"{SAME}disable-network-policy: true\n", True),
         ("b", f"{JOINS}tls-san: [k3s.example.com]\n", True),
         ("b", f"{JOINS}service-cidr: ${{RANGE}}\n", False),
+        ("b", f"{JOINS}service-cidr: 255.255.255.255/32\n", True),
         ("b", f"{JOINS}write-kubeconfig-mode: '0644'\n", False),
         ("agent", f"{JOINS}tls-san: [k3s.example.com]\n", False),
         ("b", "server: https://other.example.com:6443\ntls-san: [other.example.com]\n", False),

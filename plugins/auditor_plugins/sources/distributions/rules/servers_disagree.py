@@ -77,4 +77,5 @@ def _value(options: Options, name: str) -> list[str]:
         return [_DEFAULTS[name]]
     # The tenth address of each service range; older releases took only the first range.
     ranges = [parse_network(text) for text in _value(options, "service-cidr")]
-    return [str(ranges[0].network_address + 10)] if len(ranges) == 1 and ranges[0] else []
+    only = ranges[0] if len(ranges) == 1 else None
+    return [str(only[10])] if only and only.num_addresses > 10 else []
