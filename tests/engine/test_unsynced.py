@@ -82,8 +82,27 @@ def test_a_change_shows_that_a_file_is_in_use(diff, files, before, after, verdic
     assert [each for each in run.verdicts if "left-behind" not in each] == verdicts
 
 
-def test_an_application_that_a_change_damages(diff):
-    files = {f"apps/{n}/app.yaml": text(application(n, f"apps/{n}/k8s")) for n in "abc"}
+def damaged(name):
+    files = {f"apps/{n}/{name or n}.yaml": text(application(n, f"apps/{n}/k8s")) for n in "abc"}
     files |= {f"apps/{n}/k8s/x.yaml": app(n) for n in "abc"}
-    damaged = {"apps/a/app.yaml": files["apps/a/app.yaml"] + "a: ["}
-    assert "error unreadable-input" in diff(files, files | damaged).verdicts
+    first = next(iter(files))
+    return files, files | {first: files[first] + "a: ["}
+
+
+def test_an_application_that_a_change_damages(diff):
+    assert "error unreadable-input" in diff(*damaged("")).verdicts
+
+
+def test_a_damaged_application_that_is_named_like_the_others(audit):
+    assert audit(damaged("application")[1]).verdicts == ["error unreadable-input"]
+
+
+def test_an_emptied_overlay_of_an_environment(audit):
+    files = {"x.yaml": HEALTHY, "overlays/prod/kustomization.yaml": ""}
+    assert audit(files).verdicts == ["error unreadable-input"]
+
+
+def test_a_kustomization_that_a_change_empties(diff):
+    files = {"x.yaml": HEALTHY, "web/kustomization.yaml": "configMapGenerator: [{name: a}]"}
+    run = diff(files, files | {"web/kustomization.yaml": ""})
+    assert "error unreadable-input" in run.verdicts

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from auditor.documents.source import Location, SourceFile
+from auditor.documents.workspace import parent
 from auditor.engine.audit import Audit, Placed
 from auditor.engine.comparing.blaming import Change
 from auditor.engine.comparing.lapses import lapses
@@ -114,9 +115,11 @@ class Comparing:
     def _in_use(self, fresh: Iterable[Result]) -> Iterator[Result]:
         """What somebody edits is no leftover. Nor is a file that only its damage sets aside."""
         live = (each for each in self._old.clusters if not each.group.unused)
-        files = {loaded.unit.path for each in live for loaded in each.units if loaded.is_file}
+        paths = {loaded.unit.path for each in live for loaded in each.units if not loaded.further}
         for result in fresh:
-            is_damaged = result.rule.id == read_errors.RULE and result.at.location.path in files
+            file = result.at.location.source
+            was_live = file.path in paths or (not file.text and parent(file.path) in paths)
+            is_damaged = was_live and result.rule.id == read_errors.RULE
             if result.if_applied is not None and (result.is_unnamed or is_damaged):
                 yield replace(result, level=result.if_applied, unused="")
             else:

@@ -10,7 +10,13 @@ from collections.abc import Collection, Iterator
 from msgspec import Struct
 
 from auditor.documents.workspace import is_within, join, parent
-from auditor.engine.grouping.unused import BY_HAND, Given, could_be_synced, entries_by_folder
+from auditor.engine.grouping.unused import (
+    BY_HAND,
+    Given,
+    could_be_synced,
+    entries_by_folder,
+    is_damaged_root,
+)
 from auditor.engine.loading.following import Survey
 from auditor.engine.loading.loader import Loaded
 from auditor.model.gaps import Unreadable
@@ -97,4 +103,4 @@ def _askers(starts: Collection[Loaded], found: Survey) -> set[str]:
 def _may_be_root(broken: Loaded, found: Survey) -> bool:
     """One that cannot be read does not show that it deploys the others."""
     holds = any(is_within(asker, path) for path in broken.paths for asker in found.leads_to)
-    return holds or bool(re.search(_ROOT, broken.unit.path))
+    return holds or is_damaged_root(broken, found) or bool(re.search(_ROOT, broken.unit.path))

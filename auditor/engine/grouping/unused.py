@@ -6,6 +6,7 @@ Each reason is a function in `_BY_ITSELF` or `_BY_OMISSION`, and `unused_units` 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from posixpath import basename
 
 from msgspec import Struct
 
@@ -150,9 +151,13 @@ def _stubs(given: Given) -> _Reasons:
 
 
 def _is_unwritten(loaded: Loaded, refused: SourceFile) -> bool:
-    """An empty file was cut short if manifests lie beside it, or an overlay builds on it."""
-    is_own = parent(refused.path) == loaded.unit.path
-    return is_own and not (refused.text or any(gap.listed for gap in loaded.gaps))
+    """An empty file was cut short if manifests lie beside it, or an overlay builds on it.
+
+    An environment's overlay often has no other file.
+    """
+    path = loaded.unit.path
+    is_stub = parent(refused.path) == path and not environment_in(path)
+    return is_stub and not (refused.text or any(gap.listed for gap in loaded.gaps))
 
 
 def _repeated(given: Given) -> _Reasons:
@@ -256,7 +261,7 @@ def _left_out(given: Given) -> _Reasons:
         if loaded.unit.variant and path in charts:
             yield loaded, Unused("no release of this chart is given these values")
             continue
-        if loaded in found.roots or re.search(BY_HAND, path):
+        if loaded in found.roots or re.search(BY_HAND, path) or is_damaged_root(loaded, found):
             continue
         if loaded in found.deployers:
             folder = by_askers.accounted(path)
@@ -276,6 +281,14 @@ def _hides_deployers(loaded: Loaded, askers: set[str]) -> bool:
         return False
     held = [asker for asker in askers if any(is_within(asker, p) for p in loaded.includes - {"."})]
     return len(held) > len(askers) / 2
+
+
+def is_damaged_root(loaded: Loaded, found: Survey) -> bool:
+    """A file that cannot be read, and has the name of several that deploy the rest."""
+    if not any(type(fact) is Unreadable for fact in loaded.facts):
+        return False
+    name = basename(loaded.unit.path)
+    return sum(root.is_file and basename(root.unit.path) == name for root in found.deployers) > 1
 
 
 def _has_only_secrets(loaded: Loaded) -> bool:
