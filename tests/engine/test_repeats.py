@@ -107,3 +107,17 @@ def test_a_known_heap_hides_no_new_fault(audit, diff):
     later = audit(unset("BCDEF"), "--baseline", "known.json")
     for run in (later, diff(unset("BCDE"), unset("BCDEF"))):
         assert ["${FFFFF}" in found["message"] for found in run.findings] == [True]
+
+
+def test_one_unset_variable_that_many_kustomizations_share(audit):
+    own = {"postBuild": {"substitute": {"A": "b"}}}
+    patch = "- op: add\n      path: /spec/hostname\n      value: a${OTHER}"
+    files = {"a.yaml": text(*(kustomization(name, name * 2, **own) for name in "abcd"))}
+    files["shared/kustomization.yaml"] = (
+        f"kind: Component\npatches:\n- target: {{kind: Pod}}\n  patch: |\n    {patch}"
+    )
+    for name in "abcd":
+        files[f"{name * 2}/x.yaml"] = POD.replace("web", name)
+        files[f"{name * 2}/kustomization.yaml"] = "resources: [x.yaml]\ncomponents: [../shared]"
+    run = audit(files)
+    assert [found["message"].endswith("(and 3 more like it)") for found in run.findings] == [True]

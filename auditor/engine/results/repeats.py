@@ -21,7 +21,7 @@ def without_repeats(results: Iterable[Result]) -> Iterator[Result]:
 
 def folded(report: Report) -> Report:
     """Many faults with one cure. This comes last, lest one that is known hide one that is new."""
-    alike = grouped(_once_for_heaps(report.results), _question).values()
+    alike = grouped(_once_for_cures(_once_for_heaps(report.results)), _question).values()
     results = (_joined(some[0], some[1:], "likewise") for some in alike)
     return replace(report, results=sorted(results, key=reading_order))
 
@@ -56,18 +56,22 @@ def _once_for_heaps(results: Iterable[Result]) -> Iterator[Result]:
     """A shared patch or template can give one fault to dozens of objects."""
 
     def fault(r: Result) -> Hashable:
-        if r.cure:
-            return r.rule.id, r.cure, r.level, r.unused
         is_exact = r.at.location.precision is Precision.EXACT
         written = (r.rule.id, r.at.old, r.at.location.position) if is_exact else _written_fault(r)
         return written, r.at.message, r.help, r.level, r.unused, r.flags
 
     for alike in grouped(results, fault).values():
-        if len({result.message if result.cure else result.object for result in alike}) < _HEAP:
-            yield from alike
-        else:
-            joined = _joined(alike[0], alike[1:], "likewise")
-            yield replace(joined, message=f"{joined.message} (and {len(alike) - 1} more like it)")
+        yield from alike if len({r.object for r in alike}) < _HEAP else [_heap(alike)]
+
+
+def _once_for_cures(results: Iterable[Result]) -> Iterator[Result]:
+    for alike in grouped(results, lambda r: (r.rule.id, r.cure, r.level, r.unused)).values():
+        yield from alike if len(alike) < _HEAP or not alike[0].cure else [_heap(alike)]
+
+
+def _heap(alike: Sequence[Result]) -> Result:
+    joined = _joined(alike[0], alike[1:], "likewise")
+    return replace(joined, message=f"{joined.message} (and {len(alike) - 1} more like it)")
 
 
 def _deciding(result: Result) -> list[Place]:
