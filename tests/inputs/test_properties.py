@@ -9,6 +9,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from hypothesis.internal.conjecture import providers
 
 from auditor.api import SourceFile
 from auditor.documents.encodings import decode
@@ -47,6 +48,12 @@ BLAMES_THE_LATER = (
 RESTS_ON_ONE_FILE = ("cni-plugins-rival", "pod-cidr-overlap")
 
 repeatable = settings(derandomize=True, database=None, deadline=None, max_examples=30)
+
+
+@pytest.fixture(autouse=True)
+def no_texts_from_our_source(monkeypatch):
+    """Hypothesis would parse each module loaded so far, so examples would follow the test order."""
+    monkeypatch.setattr(providers, "_get_local_constants", providers.Constants)
 
 
 @pytest.mark.parametrize("rule", RULES)

@@ -66,11 +66,16 @@ class Selection(Sequence[Rule]):
 
     @cached_property
     def _all(self) -> list[Rule]:
-        return [rule for rule in self._registry.rules.values() if rule in self]
+        return self._among(self._registry.rules)
 
     @cached_property
     def _for_applications(self) -> list[Rule]:
-        return [rule for rule in self._registry.application_rules.values() if rule in self]
+        return self._among(self._registry.application_rules)
+
+    def _among(self, rules: Mapping[str, Rule]) -> list[Rule]:
+        able = [rule for rule in rules.values() if self._compares or not rule.compares]
+        is_narrowed = self._select or self._ignore or self._levels
+        return list(filter(self._is_wanted, able)) if is_narrowed else able
 
     def _is_wanted(self, rule: Rule) -> bool:
         select, ignore, levels = self._select, self._ignore, self._levels
