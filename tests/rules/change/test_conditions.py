@@ -63,3 +63,12 @@ EXTERNAL = service(externalIPs=["192.0.2.1"])
 def test_addresses_and_node_ports(diff, given, expected):
     sides = ([workload(), side] for side in given)
     assert said(diff(*sides, "--ignore", "object-left-behind", "--select", "change")) == expected
+
+
+def test_a_shared_number_is_found_behind_another_port(diff):
+    def serving(*ports):
+        return [service(ports=[{"name": "metrics", "port": 9153}, *ports])]
+
+    tcp, udp = ({"name": each.lower(), "port": 53, "protocol": each} for each in ("TCP", "UDP"))
+    run = diff(serving(udp), serving(udp, tcp), "--select", "shared-port-number-edited")
+    assert run.verdicts == ["warning shared-port-number-edited"]

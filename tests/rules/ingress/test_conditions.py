@@ -72,3 +72,8 @@ UNWATCHED = "warning route-unwatched"
 )
 def test_who_serves_a_route(check, given, expected):
     assert check(*APP, *given, flags=["--select", "ingress"]).verdicts == expected
+
+
+def test_a_secret_of_another_type_is_no_sign_that_certificates_are_kept_here(check):
+    other = resource("v1", "Secret", "shop-tls", type="Opaque")
+    assert check(*APP, SECURED, other, flags=["--select", "tls-secret-missing"]).summary == []

@@ -64,3 +64,13 @@ def test_a_subset_without_traffic_needs_no_pods(check):
     given = pods, service(), istio("DestinationRule", host="web", subsets=subsets)
     said = [[line.split()[1] for line in check(*given, split(n)).verdicts] for n in (0, 10)]
     assert said == [[], ["subset-selects-no-pods"]]
+
+
+@cases(
+    in_full=("web.shop.svc.cluster.local",),
+    without_the_domain=("web.shop.svc", "backend-service-missing"),
+    of_another_namespace=("web.example",),
+)
+def test_a_host_with_a_dot_is_taken_as_it_stands(check, given, expected):
+    run = check(workload(), service(), virtual_service(given))
+    assert [found["rule"] for found in run.findings] == expected
