@@ -124,6 +124,12 @@ def test_only_the_definition_of_its_own_kind_is_built(audit, runs):
     )
 
 
+def test_a_definition_is_told_of_the_objects_that_it_refuses(audit):
+    widget = resource("toys.example/v1", "Widget", "web", spec={"colour": "red"})
+    files = flux_repository(web=[widget], ours=[definition("toys.example")])
+    assert audit(files, "apps/ours/all.yaml").verdicts == ["error schema-violation"]
+
+
 DENY_ALL = resource(
     "networking.k8s.io/v1", "NetworkPolicy", "deny", spec={"podSelector": {}, "ingress": []}
 )

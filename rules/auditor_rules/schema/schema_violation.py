@@ -71,7 +71,8 @@ def check(cluster: Cluster) -> Iterator[Finding | NotChecked]:
                 yield _finding(resource, found, doubt)
         elif key in custom:
             for found in resource.once(_of_custom, custom[key]):
-                yield _finding(resource, found, _unset_value(cluster, resource, found))
+                doubt = _unset_value(cluster, resource, found)
+                yield _finding(resource, found, doubt, Label(custom[key].at, "has its schema"))
         elif built_in and looks_built_in(resource):
             unserved.add(resource.kind)
         elif resource.name:
@@ -132,10 +133,11 @@ def _is_accepted_at_an_end(resource: Resource, found: Violation) -> bool:
     )
 
 
-def _finding(resource: Resource, found: Violation, doubt: Doubt | None) -> Finding:
+def _finding(resource: Resource, found: Violation, doubt: Doubt | None, *related: Label) -> Finding:
     return Finding(
         f"{resource} is invalid: {found.problem}",
         at=Label(found.at),
+        related=related,
         help=found.remedy,
         unless=[doubt] if doubt else [],
         breaks=[Breaks(resource)],

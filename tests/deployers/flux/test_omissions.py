@@ -8,6 +8,7 @@ SETS = {"postBuild": {"substitute": {"DOMAIN": "example.com"}}}
 ROOT = kustomization("flux-system", "cluster", **SETS)
 LEFT, UNPLACED = "warning flux-variable-unset", "warning flux-namespace-missing"
 OFF = {"kustomize.toolkit.fluxcd.io/substitute": "disabled"}
+SKIPPED = {"kustomize.toolkit.fluxcd.io/reconcile": "disabled"}
 
 
 def named(value, **annotations):
@@ -23,6 +24,7 @@ def named(value, **annotations):
     for_a_program=((config_map("a", {"a": "${DOMAIN}"}), {}),),
     no_namespace=((workload(namespace=None), {}), UNPLACED),
     target_namespace=((workload(namespace=None), {"targetNamespace": "shop"}),),
+    not_applied=((service(namespace=None, annotations=SKIPPED), {}),),
     suspended=((workload(namespace=None), {"suspend": True}),),
     cluster_wide=((resource("v1", "Namespace", "shop", None), {}),),
     unknown_kind=((resource("example.com/v1", "Service", "a", None), {}),),

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 
 from auditor.api import Assumes, Cluster, Finding, Label, Level, Resource, rule
 from auditor.model.core_kinds import WORKLOAD_KINDS
+from auditor_plugins.deployers.flux.annotations import ANNOTATIONS
 from auditor_plugins.deployers.flux.kinds import GROUPS
 from auditor_plugins.deployers.flux.references import applied_by_live_kustomizations
 
@@ -39,4 +40,5 @@ def _lacks_one(item: Resource) -> bool:
     needs_one = GROUPS.get(item.kind) == item.group if item.is_custom else item.kind in _NAMESPACED
     written = item.metadata["namespace"]
     is_unknown = item.metadata.unresolved or written.unresolved
-    return needs_one and not (item.namespace or written.text or is_unknown)
+    is_skipped = ANNOTATIONS.never_updates(item)
+    return needs_one and not (item.namespace or written.text or is_unknown or is_skipped)
