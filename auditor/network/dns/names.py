@@ -135,7 +135,7 @@ def _starts(domain: str, written: str) -> bool:
 
 
 def _look_up_short(cluster: Cluster, mention: Mention, labels: list[str]) -> Lookup | None:
-    """The readings that the search path gives, in its order."""
+    """The readings that the search path gives."""
     is_pod = labels[0].rpartition("-")[2].isdecimal()
     match labels:
         case [service]:
@@ -148,7 +148,9 @@ def _look_up_short(cluster: Cluster, mention: Mention, labels: list[str]) -> Loo
             readings = [ServiceName(service, namespace, pod)]
         case _:
             return None
-    for name in readings:
+    # The search goes on past a pod's name that has no record, and only a StatefulSet gives one.
+    is_member = is_pod and cluster.named("StatefulSet", labels[0].rpartition("-")[0])
+    for name in readings if is_member else reversed(readings):
         if name.service in services_by_name(cluster):
             lookup = _resolved(cluster, mention, name)
             if lookup.services:

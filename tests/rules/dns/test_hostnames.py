@@ -204,3 +204,9 @@ def test_a_dns_server_may_probe_itself_with_a_service_name(check, number, verdic
     probe = {"args": ["--probe=dnsmasq,127.0.0.1:53,kubernetes.default.svc.cluster.local.,5,A"]}
     server = workload(ports=[{"containerPort": number}], container=probe, dnsPolicy="Default")
     assert check(server, flags=ONLY).verdicts == verdicts
+
+
+@pytest.mark.parametrize(("name", "verdicts"), [("api-1", []), ("api", [f"warning {MISSING}"])])
+def test_a_service_may_end_in_a_number_and_another_be_named_as_the_namespace(check, name, verdicts):
+    servers = [part(each) for each in (name, "shop") for part in (workload, service)]
+    assert check(*servers, client("http://api-1.shop"), flags=ONLY).verdicts == verdicts
