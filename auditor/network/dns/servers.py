@@ -1,5 +1,6 @@
 """The CoreDNS servers of a cluster, each with its Corefile."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
@@ -20,6 +21,8 @@ from auditor.network.dns.pod_resolver import every_lookup
 from auditor.network.selectors import selected_workloads
 
 _STOCK = ("coredns", "kube-system")
+# Mirrors rename the image and keep the tag. A project's own numbers seldom lie in this range.
+_MIRRORED_TAG = r"v?1\.([5-9]|[12][0-9])\."
 
 
 class DnsServer(Struct, frozen=True, eq=False):
@@ -42,10 +45,12 @@ class DnsServer(Struct, frozen=True, eq=False):
 
     @property
     def version(self) -> Version | None:
-        """Of CoreDNS; a cache has numbers of its own."""
+        """Of CoreDNS; a cache has numbers of its own, and so may a build under another name."""
         if self.container is None or self.cache:
             return None
-        return self.container.version
+        version = self.container.version
+        is_stock = self.container.image_name.rpartition("/")[2] == "coredns"
+        return version if is_stock or re.match(_MIRRORED_TAG, self.container.image_tag) else None
 
     @property
     def doubts(self) -> list[Assumes]:

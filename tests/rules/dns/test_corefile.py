@@ -243,3 +243,18 @@ def test_a_node_that_asks_only_the_cluster(with_corefile, handed, path, content,
     objects = server(), front, kubelet(resolvConf=handed)
     run = with_corefile(block(KUBERNETES, FORWARD), *objects, **{f"nodes/a{path}": content})
     assert run.verdicts == ["warning dns-forward-loop"] * found
+
+
+@pytest.mark.parametrize(
+    ("image", "line", "verdicts"),
+    [
+        ("acme/acme-coredns:v0.2.8", "ready", []),
+        ("acme/acme-coredns:v0.2.8", "proxy . 192.0.2.1", ["note corefile-refused"]),
+        ("acme/acme-coredns:v0.2.8", "foward . 192.0.2.1", [REFUSED]),
+        ("rancher/mirrored-coredns-coredns:1.10.1", "proxy . 192.0.2.1", [REFUSED]),
+    ],
+)
+def test_a_build_under_another_name_may_have_its_own_numbers(with_corefile, image, line, verdicts):
+    pods = server()
+    pods["spec"]["template"]["spec"]["containers"][0]["image"] = image
+    assert with_corefile(block(line), pods).verdicts == verdicts
