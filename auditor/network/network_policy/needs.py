@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.gaps import Gap, Unknown
 from auditor.model.policies import Direction, OpaquePolicy, Policy
 from auditor.network.dns.cluster_dns import dns_services
 from auditor.network.dns.pod_resolver import uses_cluster_dns
@@ -14,10 +16,12 @@ from auditor.network.network_policy.enforcement import unenforcing_plugin
 from auditor.network.network_policy.evaluation import (
     Allowed,
     Decision,
+    Denied,
     Plausible,
     Target,
     best_answer,
 )
+from auditor.network.network_policy.matching import PodPort, covers_port
 from auditor.network.network_policy.paths import (
     Path,
     api_server_paths,
@@ -27,6 +31,8 @@ from auditor.network.network_policy.paths import (
     service_paths,
 )
 from auditor.network.network_policy.selection import policy_index
+
+_API_PODS = "'openshift-kube-apiserver'"  # their namespace, as a selector's value
 
 
 class Need(Enum):
@@ -76,7 +82,22 @@ def _platform_answers(cluster: Cluster) -> Iterator[Answer]:
     if Direction.EGRESS not in policy_index(cluster).directions and not dns_services(cluster):
         return
     yield from (Answer(Need.DNS, *answer) for answer in _dns_answers(cluster))
-    yield from _answers(cluster, Need.API_SERVER, api_server_paths(cluster))
+    yield from map(
+        _unless_by_its_pods, _answers(cluster, Need.API_SERVER, api_server_paths(cluster))
+    )
+
+
+def _unless_by_its_pods(answer: Answer) -> Answer:
+    """OpenShift's API servers are pods on the host's network, which some of its releases match."""
+    denial = answer.decision
+    for policy in denial.policies if isinstance(denial, Denied) and not denial.rule else ():
+        for rule in policy.admitting(Direction.EGRESS):
+            is_named = any(_API_PODS in repr(peer.namespaces.value) for peer in rule.peers)
+            if is_named and covers_port(rule, PodPort(6443, "TCP")):
+                reason = f"{policy} selects the API server's pods, which not every plugin matches"
+                gap = Gap(policy.resource.id, reason, at=rule.root, advisory=True)
+                return replace(answer, decision=Unknown(gap))
+    return answer
 
 
 def _dns_answers(cluster: Cluster) -> Iterator[tuple[Path, Decision, Target]]:

@@ -7,7 +7,8 @@ of Service `kubernetes`. The controller logs "dial tcp ...:443: i/o timeout" and
 Admit the API server's port, without `to` or with an `ipBlock` for the control plane.
 
 It is a warning, since a policy that the input lacks may admit the connection. It is an error if the
-cluster is declared `complete`.
+cluster is declared `complete`. A rule that selects the namespace `openshift-kube-apiserver` on 6443
+is listed as not checked, since whether it matches depends on the network plugin.
 """
 
 from collections.abc import Iterator

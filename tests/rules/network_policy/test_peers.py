@@ -219,6 +219,23 @@ def test_who_needs_the_api_server(check, given, expected):
     assert check(*given, flags=("--select", "network-policy")).verdicts == expected
 
 
+@pytest.mark.parametrize(
+    ("home", "number", "verdicts"),
+    [
+        ("openshift-kube-apiserver", 6443, []),
+        ("openshift-kube-apiserver", 443, [NO_API]),
+        ("kube-system", 6443, [NO_API]),
+    ],
+)
+def test_the_api_server_selected_by_its_pods(check, home, number, verdicts):
+    peer = {"namespaceSelector": {"matchLabels": {NAME: home}}}
+    rules = egress({"ports": DNS_PORTS}, {"to": [peer], "ports": [{"port": number}]})
+    binding, account, _, role = watcher()
+    run = check(ACCOUNT, binding, account, role, rules, flags=("--select", "network-policy"))
+    assert run.verdicts == verdicts
+    assert ("not every plugin matches" in run.stdout) == (not verdicts)
+
+
 NO_PODS = "error policy-selects-no-pods: "
 
 
