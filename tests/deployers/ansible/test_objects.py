@@ -200,3 +200,20 @@ def test_a_custom_resource_without_a_spec_is_whole(audit):
     every_pool = resource("metallb.io/v1beta1", "L2Advertisement", "all", "metallb-system")
     run = audit({"site.yml": play({"k8s": {"definition": every_pool}})})
     assert run.report["objects"] == 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "helm install web -n {{ place }} {{ playbook_dir }}/charts/w{{ rest }}",
+        "helm install web -n {{ place }} {{ playbook_dir }}/charts/web -f {{ file }}",
+    ],
+)
+def test_one_unknown_word_says_nothing_of_another(audit, line):
+    copy = {"copy": {"content": "port: nope", "dest": "{{ file }}"}}
+    files = {"site.yml": play(copy, {"shell": line}), "charts/web/values.yaml": "port: http"}
+    if "rest" in line:
+        files["charts/web/values.yaml"] = "port: nope"
+    run = audit(CHART | files)
+    assert run.verdicts == MISSING
+    assert "Service web " in run.findings[0]["message"]

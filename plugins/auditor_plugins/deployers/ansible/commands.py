@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
+from itertools import count
 from posixpath import basename, dirname, normpath
 
 from msgspec import Struct
@@ -52,6 +53,7 @@ _NAMESPACE = re.compile(r"(?<!\S)(?:-n|--namespace)[ =]+([a-z0-9-]+)(?!\S)")
 _OWN_OPTIONS = re.compile(r"(?<!\S)(?:chdir|creates|removes|executable|warn)=\S+")
 _HOME = re.compile(rf"(?<![^\s\"'=])(?:~|\$HOME|\$\{{HOME\}}|{UNKNOWN})(?=/)")
 _FILE_FLAG = re.compile(r"(?<!\S)(?:-f|--filename)[ =]+([\"']?)(?P<path>[^\s\"';|&]+)\1")
+_BEFORE_FILE = r"(?<!\S)(?:-f|--filename|--values|cat|<)[ =]+[\"']?"
 _RECURSIVE = re.compile(r"(?<!\S)(-R|--recursive)\b")
 _SOME_FOLDER = "/some-folder"
 
@@ -84,7 +86,7 @@ def installs(call: Call, copies: Copies) -> Iterator[object]:
     )
     project, run = call.files.project, call.playthrough
     reference = CommandsReference(
-        written.with_value(text.replace(UNKNOWN, "${UNKNOWN}") + "".join(added)),
+        written.with_value(_as_variables(text) + "".join(added)),
         run.path,
         project.playbook_dir if _is_local(call) else None,
         run.environment,
@@ -104,6 +106,12 @@ def installs(call: Call, copies: Copies) -> Iterator[object]:
                 fact, kind=KIND, load=load, revision=content_key([fact.revision, values, facts])
             )
         yield fact
+
+
+def _as_variables(text: str) -> str:
+    """Each has its own name, or what a file's name shows of one would be taken for all."""
+    numbers = count()
+    return re.sub(UNKNOWN, lambda _: f"${{UNKNOWN{next(numbers) or ''}}}", text)
 
 
 def _line(call: Call) -> Field:
@@ -136,9 +144,11 @@ def _with_copies(text: str, copies: Copies, start: str) -> tuple[str, dict[str, 
         if not (is_named or place.startswith(folders)):
             continue
         whole = join(_SOME_FOLDER, place.replace(UNKNOWN, "unknown"))
+        # A word of which nothing is known is that file only where a file is expected.
+        before = _BEFORE_FILE if place == UNKNOWN else r"(?<![^\s\"'=])"
         text = re.sub(
-            rf"(?<![^\s\"'=]){re.escape(place)}(?![^\s\"';])",
-            (copy.url or whole).replace("\\", ""),
+            rf"({before}){re.escape(place)}(?![^\s\"';])",
+            r"\g<1>" + (copy.url or whole).replace("\\", ""),
             text,
         )
         if not copy.url:
