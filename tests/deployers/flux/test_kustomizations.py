@@ -92,3 +92,13 @@ def test_wrong_types_crash_nothing(audit, seed):
     objects = [retyped(item, rng) for item in originals * 5]
     run = audit(CHART | {"apps/a.yaml": UNPLACED, "flux.yaml": text(REPOSITORY, *objects)})
     assert run.report["failures"] == []
+
+
+@pytest.mark.parametrize(
+    ("section", "verdicts"), [("annotations", []), ("labels", ["error schema-violation"])]
+)
+def test_kustomize_makes_strings_of_annotations(audit, section, verdicts):
+    settings = resource("v1", "ConfigMap", "settings")
+    settings["metadata"][section] = {"backup": False}
+    run = audit({"apps/a.yaml": text(settings), "ks.yaml": text(kustomization("a", "apps"))})
+    assert run.verdicts == verdicts

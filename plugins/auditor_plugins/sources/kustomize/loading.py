@@ -53,7 +53,9 @@ def load_folder(reference: FolderReference, context: LoadContext) -> Iterator[ob
     yield from refused_by_flux(files, found)
     overlays = _overlays_of(reference, files)
     facts = [fact for path in found.manifests for fact in _read(files, path)]
-    is_doubtful = reference.artifact and any(may_be_refused(files, p) for p in found.manifests)
+    is_doubtful = reference.artifact and (
+        any(may_be_refused(files, p) for p in found.manifests) or any(map(_is_retyped, facts))
+    )
     if is_doubtful or needs_build(facts, overlays):
         yield from _build_folder(reference, context, files, found.manifests, found.kustomizations)
         return
@@ -136,6 +138,12 @@ def _build_folder(
     stager = Stager(context, files, subject, at, reference.relaxed)
     stager.stage_folder(folder, manifests, kustomizations, _overlays_of(reference, files))
     return build(stager.plan, context)
+
+
+def _is_retyped(fact: object) -> bool:
+    """kustomize turns an object's own annotations into strings, though not those of its pods."""
+    annotations = fact.metadata["annotations"].items() if isinstance(fact, Resource) else ()
+    return any(isinstance(item.value, int | float) for _, item in annotations)
 
 
 def _read(files: Files, path: str) -> Iterator[object]:
