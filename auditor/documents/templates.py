@@ -5,11 +5,11 @@ import re
 from auditor.documents.parsing import parse
 from auditor.documents.source import InputError, SourceFile
 
-# Go, Jinja, ERB, Terraform and envsubst. The bound keeps an unclosed one from costing much.
-# Prettier puts a space between the braces.
+# Go, Jinja, ERB, Terraform, envsubst and autoconf. The bound keeps an unclosed one from costing
+# much. Prettier puts a space between the braces.
 _TAG = (
     r"\{ ?\{.{0,2000}?\} ?\}+|\{%.{0,2000}?%\}|\{#.{0,2000}?#\}|<%.{0,2000}?%>"
-    r"|[$%]\{(?:[^{}]|\{[^{}]*\}){0,2000}\}"
+    r"|[$%]\{(?:[^{}]|\{[^{}]*\}){0,2000}\}|@[A-Z][A-Z0-9_]+@"
 )
 _VARIABLE_LINE = r"^[ \t]*\$[A-Za-z_]\w*[ \t]*$"
 _PART_OF_A_TAG = r"^[ \t]*(?:\{[{%#]|<%).*|^[^\n]*\*/ ?-?\}\}[ \t]*$"  # a `---` cut it in two

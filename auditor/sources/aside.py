@@ -7,7 +7,7 @@ ASIDE_FOLDERS = frozenset(
     {
         *("examples", "samples", "demos", "tutorials", "exercises", "labs", "lessons", "docs"),
         *("cka", "ckad", "cks"),  # practice for the certificates
-        *("tests", "testdata", "fixtures", "e2e"),
+        *("tests", "unittests", "testdata", "fixtures", "e2e"),
         *("archive", "archived", "deprecated", "attic", "old", "obsolete", "unused", "disabled"),
         *("scratch", "drafts", "wip", "trash", "temp", "vendor"),
         *("skeleton", "scaffold", "scaffolding", "boilerplate"),
@@ -18,7 +18,7 @@ _LAST_WORDS = frozenset({"examples", "samples", "tests", "testdata", "fixtures",
 # These stand at either end of one, as in `archived_projects`.
 _RETIRED = frozenset({"archived", "deprecated", "obsolete"})
 # What lies there may well be named after its folder, and is still no application.
-ONLY_FOR_TESTS = frozenset({"tests", "testdata", "fixtures", "e2e"})
+ONLY_FOR_TESTS = frozenset({"tests", "unittests", "testdata", "fixtures", "e2e"})
 # Further down, these are as often an application or an environment.
 ASIDE_AT_TOP = frozenset({"demo", "example", "sample"})
 

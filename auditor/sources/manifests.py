@@ -111,6 +111,14 @@ def unreadable(error: InputError, *, required: bool = True) -> Iterator[Gap | Un
     yield _gap(source, text, reason, remedy, at, listed=not faulty, unread=faulty and not manifest)
 
 
+def unparsed(holder: Field, message: str, error: InputError) -> Gap | Unreadable:
+    """For a file in a ConfigMap that does not parse. It may be a template, as a manifest may."""
+    at = Field.at(error.location, str(holder.path[-1]))
+    if is_broken_as_template(holder.text):
+        return Gap(f"File/{error.location.path}", *_TEMPLATE, at, frozenset())
+    return Unreadable(message, at)
+
+
 def misread(fault: InputError) -> Unreadable:
     """A file that is audited although its applier cannot read it as it is saved."""
     help_text = "save it as UTF-8 without a byte order mark, with LF or CRLF line ends"

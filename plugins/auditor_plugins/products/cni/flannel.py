@@ -7,12 +7,12 @@ from auditor.api import Cluster, Container, Field, InputError, Strength, parse_e
 from auditor.documents.fields import is_false
 from auditor.model.addressing import ENCAPSULATION, TUNNEL_PORT, USES_POD_CIDRS, Use
 from auditor.model.cni import APPENDS_ACCEPTS, SKIPS_TUNNEL, UNDERLAY_MTU, PodNetwork
-from auditor.model.gaps import Unreadable
 from auditor.model.invocation import Invocation
 from auditor.model.nodes import LinkChoice
 from auditor.model.proxy import REPLACES_PROXY
 from auditor.model.releases import Release
 from auditor.network.addressing.reading import number_in, range_facts
+from auditor.sources.manifests import unparsed
 from auditor_plugins.products.cni import versions
 from auditor_plugins.products.cni.calico import runs_calico
 
@@ -31,7 +31,7 @@ def claims(cluster: Cluster) -> Iterator[object]:
             config = parse_embedded(entry)
         except InputError as error:
             if not entry.unresolved:
-                yield Unreadable(error.message, Field.at(error.location, "net-conf.json"))
+                yield unparsed(entry, error.message, error)
             continue
         yield from _network(config, config_map.source)
         # flannel reads this file only when it takes its subnets from the Nodes.

@@ -21,7 +21,6 @@ from auditor.api import (
     parse_embedded,
 )
 from auditor.model.addresses import Network, parse_address, parse_network
-from auditor.model.gaps import Unreadable
 from auditor.model.labels import labels_in
 from auditor.model.nodes import BgpSession, LinkChoice
 from auditor.network.load_balancer.advertisements import of_request
@@ -29,6 +28,7 @@ from auditor.network.load_balancer.matching import selects
 from auditor.network.load_balancer.reading import legacy_selectors
 from auditor.network.load_balancer.requests import AddressRequest, possible_pools, requests_to
 from auditor.network.load_balancer.wording import no_announcement
+from auditor.sources.manifests import unparsed
 from auditor_plugins.products.metallb.balancer import METALLB
 from auditor_plugins.products.metallb.installation import (
     known_version,
@@ -153,7 +153,7 @@ def _read(owner: Resource, written: Field) -> Iterator[object]:
         config = parse_embedded(written) if isinstance(written.value, str) else written
     except InputError as error:
         message = f"MetalLB will ignore its whole configuration: {error.message}"
-        yield Unreadable(message, Field.at(error.location, "config"))
+        yield unparsed(written, message, error)
         yield _pools_unknown(owner, "MetalLB's configuration does not parse")
         return
     yield LegacyConfig(owner, config)
