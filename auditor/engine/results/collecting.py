@@ -22,6 +22,7 @@ from auditor.engine.results.grading import (
     reported_level,
 )
 from auditor.engine.results.on_purpose import shown_on_purpose
+from auditor.engine.results.pairings import Pairing, Scripts
 from auditor.engine.results.repeats import distinct, reading_order, without_repeats
 from auditor.engine.results.suppression import Suppressions
 from auditor.external.cache import digest
@@ -34,6 +35,8 @@ from auditor.model.gaps import Gap, Unreadable
 from auditor.model.resources import object_id
 from auditor.sources.units import Blanks, Role
 
+_PAIRED = "it is used with this script's version, although it fits that of another"
+
 
 class Results:
     def __init__(self, scope: Scope, suppressions: Suppressions | None) -> None:
@@ -44,6 +47,8 @@ class Results:
         self._suppressed: set[tuple[object, ...]] = set()
         self._guessed_members: dict[str, set[str]] = {}
         self._open: dict[Loaded, tuple[list[Blanks], Gap | None]] = {}
+        self._scripts = Scripts(scope)
+        self._pairings: dict[tuple[object, ...], list[Pairing | None]] = {}
         self.doubted: list[tuple[Assembled, Finding]] = []
 
     @property
@@ -51,6 +56,7 @@ class Results:
         return len(self._suppressed)
 
     def note_cluster(self, assembled: Assembled) -> None:
+        self._scripts.note_cluster(assembled)
         if assembled.group.config is None:
             for loaded in assembled.units:
                 if loaded.unit.role is Role.PLAIN and not loaded.further:
@@ -141,6 +147,8 @@ class Results:
             gravest = max(earlier, result, key=lambda each: (each.level, not each.unused))
             result = replace(gravest, fix=fix)
         self._merged[key] = result
+        pairing = None if forced else self._scripts.pairing(assembled, found)
+        self._pairings.setdefault(key, []).append(pairing)
         self._clusters.setdefault(key, {})[assembled.cluster.name] = None
 
     def _is_reported(self, rule: Rule, location: Location) -> bool:
@@ -172,9 +180,7 @@ class Results:
 
     def finished(self) -> list[Result]:
         """In file order, each with a fingerprint of its own."""
-        merged = (
-            replace(r, clusters=(*self._clusters.get(k, ()),)) for k, r in self._merged.items()
-        )
+        merged = (self._across_clusters(key, result) for key, result in self._merged.items())
         kept = [result for result in merged if not self._rests_on_guess(result)]
         seen: Counter[str] = Counter()
         results = []
@@ -185,6 +191,16 @@ class Results:
             unique = result.fingerprint if count == 1 else f"{result.fingerprint}:{count}"
             results.append(replace(result, fingerprint=unique))
         return sorted(without_repeats(results), key=reading_order)
+
+    def _across_clusters(self, key: tuple[object, ...], result: Result) -> Result:
+        clusters = (*self._clusters.get(key, ()),)
+        pairings = self._pairings.get(key, [None])
+        if result.level > Level.NOTE and all(
+            p and self._scripts.fitting(p, clusters) for p in pairings
+        ):
+            assumption = ", and ".join(filter(None, (result.assumption, _PAIRED)))
+            result = replace(result, level=Level.NOTE, assumption=assumption, fix=None)
+        return replace(result, clusters=clusters)
 
     def _rests_on_guess(self, result: Result) -> bool:
         """Whether only our guess that a file belongs to every cluster makes it look wrong.
