@@ -142,13 +142,14 @@ class Results:
             if_applied=reported_level(rule, forced, found) if unused else None,
             is_unnamed=is_unnamed and bool(unused),
         )
+        if result.level > Level.NOTE:
+            pairing = None if forced else self._scripts.pairing(assembled, found)
+            self._pairings.setdefault(key, []).append(pairing)
         if earlier := self._merged.get(key):
             fix = result.fix if _text_of(result.fix) == _text_of(earlier.fix) else None
             gravest = max(earlier, result, key=lambda each: (each.level, not each.unused))
             result = replace(gravest, fix=fix)
         self._merged[key] = result
-        pairing = None if forced else self._scripts.pairing(assembled, found)
-        self._pairings.setdefault(key, []).append(pairing)
         self._clusters.setdefault(key, {})[assembled.cluster.name] = None
 
     def _is_reported(self, rule: Rule, location: Location) -> bool:
@@ -195,9 +196,7 @@ class Results:
     def _across_clusters(self, key: tuple[object, ...], result: Result) -> Result:
         clusters = (*self._clusters.get(key, ()),)
         pairings = self._pairings.get(key, [None])
-        if result.level > Level.NOTE and all(
-            p and self._scripts.fitting(p, clusters) for p in pairings
-        ):
+        if all(p and self._scripts.fitting(p, clusters) for p in pairings):
             assumption = ", and ".join(filter(None, (result.assumption, _PAIRED)))
             result = replace(result, level=Level.NOTE, assumption=assumption, fix=None)
         return replace(result, clusters=clusters)
