@@ -468,6 +468,22 @@ def test_a_chart_follows_the_values_of_its_subchart_that_it_offers(audit, more, 
     assert [found["flags"] for found in run.findings] == flags
 
 
+@pytest.mark.parametrize(
+    ("values", "flags"), [("", []), ("web: {service: {port: 80}}", PORT_MOVED)]
+)
+def test_a_subchart_at_two_versions_does_not_offer_its_own_values(audit, values, flags):
+    entry = {"name": "web", "repository": "file://../web"}
+    other = {"version": ">=0.0.1", "alias": "other", "condition": "other.on"}
+    listing = json.dumps([entry | {"version": "*"}, entry | other])
+    own = {
+        "Chart.yaml": f"apiVersion: v2\nname: shop\nversion: 1.0.0\ndependencies: {listing}",
+        "values.yaml": f"other: {{'on': false}}\n{values}",
+        "templates/caller.yaml": CALLER.replace(" URL", f" {FIXED_URL}"),
+    }
+    run = audit(web({}) | chart("shop", own))
+    assert [found["flags"] for found in run.findings] == flags
+
+
 @pytest.mark.parametrize(("home", "level"), [("kube-system", "note"), ("main", "warning")])
 def test_an_add_on_belongs_in_the_namespace_that_it_names(audit, home, level):
     hook = f"""

@@ -127,8 +127,9 @@ class Settings:
         One does so by its values, templates or README. The subchart's README offers its ports,
         but not the overrides of names that `helm create` gives every chart.
         """
-        holders = (mount for mount in self._own if key[: len(mount.scope)] == mount.scope)
-        *above, own = sorted(holders, key=lambda mount: len(mount.scope))
+        # A dependency that is listed at two versions is mounted twice under each alias.
+        holders = {m.scope: m for m in self._own if key[: len(m.scope)] == m.scope}
+        *above, own = (holders[scope] for scope in sorted(holders))
         is_read = any(not name.startswith(own.label) for name in self._readers.get(key, ()))
         if not above or is_read or any((mount.label, key) in self._stated for mount in above):
             return ""
