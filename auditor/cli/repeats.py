@@ -19,7 +19,7 @@ from auditor.engine.project.request import Project, Request, open_project
 from auditor.engine.registry import Registry
 from auditor.external.cache import Cache
 
-WORTH_KEEPING_SECONDS = 1.0
+WORTH_KEEPING_SECONDS = 1.5  # keeping it adds a twentieth of that
 _SECTION = "reports"
 _PACKAGES = ("auditor", "auditor_rules", "auditor_plugins")
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from auditor.documents.workspace import Workspace, is_within, join
 from auditor.external.git import remotes
@@ -10,6 +11,7 @@ from auditor.sources.deployers import MayDeploy
 _PLACEHOLDER = re.compile(r"\{\{.*\}\}|\$\{.*\}|\$\w+")
 
 
+@lru_cache(maxsize=1024)
 def _name(url: str) -> str:
     """`owner/repository`, which is the same over SSH and HTTPS and on a mirror."""
     return "/".join(re.split("[/:]", url.lower().rstrip("/").removesuffix(".git"))[-2:])
@@ -24,6 +26,7 @@ class OwnRepository:
 
     def __init__(self, workspace: Workspace, uses: Iterable[tuple[str, str]]) -> None:
         self._workspace = workspace
+        self._found: dict[str, str | None] = {}
         # The root may lie below the top of the repository that the paths start from.
         depth = len(workspace.root.relative_to(workspace.boundary).parts)
         self._tops = [join(".", *[".."] * up) for up in range(depth, -1, -1)]
@@ -47,7 +50,7 @@ class OwnRepository:
         return [MayDeploy(join(self.top(fixed), pattern))] if self.has(fixed) else []
 
     def has(self, path: str) -> bool:
-        return self._top(join(".", path.lstrip("/"))) is not None
+        return self._top(path) is not None
 
     def path(self, path: str) -> str:
         """The workspace path of a path in this repository, whether or not it exists."""
@@ -56,11 +59,12 @@ class OwnRepository:
 
     def top(self, path: str) -> str:
         """The workspace path of the folder that a path in this repository starts from."""
-        return self._top(join(".", path.lstrip("/"))) or self._tops[0]
+        return self._top(path) or self._tops[0]
 
-    def _top(self, path: str) -> str | None:
-        for top in self._tops if is_within(path, ".") else ():
-            candidate = join(top, path)
-            if self._workspace.exists(candidate):
-                return top
-        return None
+    def _top(self, written: str) -> str | None:
+        if written not in self._found:
+            path = join(".", written.lstrip("/"))
+            tops = self._tops if is_within(path, ".") else ()
+            holding = (top for top in tops if self._workspace.exists(join(top, path)))
+            self._found[written] = next(holding, None)
+        return self._found[written]

@@ -131,10 +131,10 @@ class Interests:
     ) -> None:
         self._text = text
         self._names = {name for item in objects for name in _WORD.findall(item.name.lower())}
-        self._claims = {word for item in objects for word in _claims(item)}
-        self._labels = {label for item in objects for label in _labels(item)}
+        self._claims = {word for item in objects for word in item.once(_claims)}
+        self._labels = {label for item in objects for label in item.once(_labels)}
         self._selectors = list(filter(None, map(_required_labels, objects)))
-        self._said = {word for item in objects for word in words_at(item.root)}
+        self._said = {word for item in objects for word in item.once(_said_by)}
         self._look_through(loaded, {item.name for item in objects if item.kind == "Service"})
         self._said.update(w for item in askers for f in _sources(item) for w in words_at(f))
         # A deployer gives its default namespace to a Namespace too.
@@ -212,19 +212,25 @@ def _runs(word: str) -> tuple[str, ...]:
     return word, *("-".join(parts[start:end]) for start, end in spans)
 
 
-def _claims(item: Resource) -> Iterator[str]:
+def _said_by(item: Resource) -> set[str]:
+    return words_at(item.root)
+
+
+def _claims(item: Resource) -> list[str]:
     """The hosts, ports and addresses for which others may contend, and what it may select."""
+    words: list[str] = []
     for leaf in item.root.leaves():
         if not _CLAIMING.isdisjoint(leaf.path) and leaf.path[-1] not in ("key", "operator"):
-            yield from _first_word(leaf)
+            words += _first_word(leaf)
         elif item.kind == "Service":
-            yield from (address[0] for address in _ADDRESS.finditer(leaf.text))
+            words += (address[0] for address in _ADDRESS.finditer(leaf.text))
+    return words
 
 
-def _labels(item: Resource) -> Iterator[str]:
-    for leaf in item.root.leaves():
-        if leaf.path[-2:-1] == ("labels",) and not str(leaf.path[-1]).endswith(_ON_EVERYTHING):
-            yield from _first_word(leaf)
+def _labels(item: Resource) -> list[str]:
+    labels = (leaf for leaf in item.root.leaves() if leaf.path[-2:-1] == ("labels",))
+    own = (leaf for leaf in labels if not str(leaf.path[-1]).endswith(_ON_EVERYTHING))
+    return [word for leaf in own for word in _first_word(leaf)]
 
 
 def _required_labels(item: Resource) -> list[str]:

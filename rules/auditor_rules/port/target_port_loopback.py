@@ -53,7 +53,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
                 breaks=[Breaks(path.port, Stage.POD_PORT)],
             )
     for workload in cluster.workloads:
-        for container, key, port, number in _probed(workload):
+        for container, key, port, number in _probed(cluster, workload):
             at = _only_on_loopback(cluster, workload, container, number)
             if at and at.identity not in reported:
                 reported.add(at.identity)
@@ -67,10 +67,11 @@ def check(cluster: Cluster) -> Iterator[Finding]:
                 )
 
 
-def _probed(workload: Workload) -> Iterator[tuple[Container, str, Field, int]]:
+def _probed(cluster: Cluster, workload: Workload) -> Iterator[tuple[Container, str, Field, int]]:
     """The probes that go to the pod's own address, each with its port and that port's number."""
     for container in workload.containers:
-        for key, port in container.probe_ports:
+        is_told = _listen_options(cluster.invocation(workload, container))
+        for key, port in container.probe_ports if is_told else ():
             named = (p.number for p in workload.ports if p.name == port.text)
             number = port.integer or next(named, None)
             if number and not any(how["host"].text for _, how in container.root[key].items()):
@@ -86,6 +87,8 @@ def _only_on_loopback(
 
 def _loopback_option(invocation: Invocation, port: int | None) -> Field | None:
     options, container = _listen_options(invocation), invocation.container
+    if not options:
+        return None
     declared = [each.number for each in invocation.workload.ports if each.container is container]
     # Without a number, it is this port's address only if there is no other to mean.
     is_implied = declared == [port] and len(options) == 1

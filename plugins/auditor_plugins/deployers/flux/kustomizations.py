@@ -59,7 +59,7 @@ def kustomization_unit(resource: Resource, cluster: Cluster, sources: Sources) -
 
     inputs = path, variables, packing, branch, address
     takes = tuple(join(path, name) for name in (".", *spec["components"].texts)) if path else ()
-    applier = _applier(resource)
+    applier = resource.once(_applier)
     return flux_unit("Flux Kustomization", resource, cluster, applier, load, *inputs, takes=takes)
 
 

@@ -36,8 +36,13 @@ def flux_unit(
         resource.source,
         applied,
         variant=str(resource).removeprefix(f"{resource.kind} "),
-        revision=content_key([resource.spec, labels, *inputs]),
+        revision=resource.once(_spelt) + content_key([labels, *inputs]),
         destination=access["secretRef"]["name"].text or access["configMapRef"]["name"].text,
         applier=applier,
         takes=takes,
     )
+
+
+def _spelt(resource: Resource) -> str:
+    """Each round of following asks again."""
+    return content_key(resource.spec)
