@@ -13,6 +13,7 @@ from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.grouping.scope import Scope
 from auditor.engine.loading.loader import Loaded
 from auditor.engine.results.edits import place_edit
+from auditor.engine.results.examination import Raised
 from auditor.engine.results.field_names import field_name
 from auditor.engine.results.grading import (
     assumption_of,
@@ -55,8 +56,8 @@ class Results:
     def suppressed(self) -> int:
         return len(self._suppressed)
 
-    def note_cluster(self, assembled: Assembled) -> None:
-        self._scripts.note_cluster(assembled)
+    def note_cluster(self, assembled: Assembled, findings: Sequence[Raised]) -> None:
+        self._scripts.note_cluster(assembled, findings)
         if assembled.group.config is None:
             for loaded in assembled.units:
                 if loaded.unit.role is Role.PLAIN and not loaded.further:
@@ -143,7 +144,7 @@ class Results:
             is_unnamed=is_unnamed and bool(unused),
         )
         if result.level > Level.NOTE:
-            pairing = None if forced else self._scripts.pairing(assembled, found)
+            pairing = None if forced else self._scripts.pairing(assembled, rule, found)
             self._pairings.setdefault(key, []).append(pairing)
         if earlier := self._merged.get(key):
             fix = result.fix if _text_of(result.fix) == _text_of(earlier.fix) else None
@@ -196,7 +197,7 @@ class Results:
     def _across_clusters(self, key: tuple[object, ...], result: Result) -> Result:
         clusters = (*self._clusters.get(key, ()),)
         pairings = self._pairings.get(key, [None])
-        if all(p and self._scripts.fitting(p, clusters) for p in pairings):
+        if all(p and self._scripts.fitting(p) for p in pairings):
             assumption = ", and ".join(filter(None, (result.assumption, _PAIRED)))
             result = replace(result, level=Level.NOTE, assumption=assumption, fix=None)
         return replace(result, clusters=clusters)

@@ -33,3 +33,5 @@ def test_a_route_that_fits_another_scripts_service(audit, route, other_port, als
         f"{route}/in.yaml": text(ingress()),
     }
     assert set(audit(files, "--select", RULE).verdicts) == {f"{level} {RULE}"}
+    if level == "error":
+        assert f"error {RULE}" in audit({}, "metal", "--select", RULE).verdicts
