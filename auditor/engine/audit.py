@@ -150,7 +150,7 @@ class Audit:
     def record(self, assembled: Assembled, findings: _Findings) -> None:
         self._summaries.append(summarize(assembled))
         self._ledger.note_cluster(assembled)
-        self._results.note_cluster(assembled, findings)
+        self._results.note_cluster(assembled)
         if self._suppressions:
             self._suppressions.note_cluster(assembled.cluster)
         for rule, finding in findings:

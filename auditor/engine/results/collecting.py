@@ -13,7 +13,6 @@ from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.grouping.scope import Scope
 from auditor.engine.loading.loader import Loaded
 from auditor.engine.results.edits import place_edit
-from auditor.engine.results.examination import Raised
 from auditor.engine.results.field_names import field_name
 from auditor.engine.results.grading import (
     assumption_of,
@@ -23,7 +22,6 @@ from auditor.engine.results.grading import (
     reported_level,
 )
 from auditor.engine.results.on_purpose import shown_on_purpose
-from auditor.engine.results.pairings import Pairing, Scripts
 from auditor.engine.results.repeats import distinct, reading_order, without_repeats
 from auditor.engine.results.suppression import Suppressions
 from auditor.external.cache import digest
@@ -36,8 +34,6 @@ from auditor.model.gaps import Gap, Unreadable
 from auditor.model.resources import object_id
 from auditor.sources.units import Blanks, Role
 
-_PAIRED = "it is used with this script's version, although it fits that of another"
-
 
 class Results:
     def __init__(self, scope: Scope, suppressions: Suppressions | None) -> None:
@@ -48,16 +44,13 @@ class Results:
         self._suppressed: set[tuple[object, ...]] = set()
         self._guessed_members: dict[str, set[str]] = {}
         self._open: dict[Loaded, tuple[list[Blanks], Gap | None]] = {}
-        self._scripts = Scripts(scope)
-        self._pairings: dict[tuple[object, ...], list[Pairing | None]] = {}
         self.doubted: list[tuple[Assembled, Finding]] = []
 
     @property
     def suppressed(self) -> int:
         return len(self._suppressed)
 
-    def note_cluster(self, assembled: Assembled, findings: Sequence[Raised]) -> None:
-        self._scripts.note_cluster(assembled, findings)
+    def note_cluster(self, assembled: Assembled) -> None:
         if assembled.group.config is None:
             for loaded in assembled.units:
                 if loaded.unit.role is Role.PLAIN and not loaded.further:
@@ -143,9 +136,6 @@ class Results:
             if_applied=reported_level(rule, forced, found) if unused else None,
             is_unnamed=is_unnamed and bool(unused),
         )
-        if result.level > Level.NOTE:
-            pairing = None if forced else self._scripts.pairing(assembled, rule, found)
-            self._pairings.setdefault(key, []).append(pairing)
         if earlier := self._merged.get(key):
             fix = result.fix if _text_of(result.fix) == _text_of(earlier.fix) else None
             gravest = max(earlier, result, key=lambda each: (each.level, not each.unused))
@@ -182,7 +172,9 @@ class Results:
 
     def finished(self) -> list[Result]:
         """In file order, each with a fingerprint of its own."""
-        merged = (self._across_clusters(key, result) for key, result in self._merged.items())
+        merged = (
+            replace(r, clusters=(*self._clusters.get(k, ()),)) for k, r in self._merged.items()
+        )
         kept = [result for result in merged if not self._rests_on_guess(result)]
         seen: Counter[str] = Counter()
         results = []
@@ -193,14 +185,6 @@ class Results:
             unique = result.fingerprint if count == 1 else f"{result.fingerprint}:{count}"
             results.append(replace(result, fingerprint=unique))
         return sorted(without_repeats(results), key=reading_order)
-
-    def _across_clusters(self, key: tuple[object, ...], result: Result) -> Result:
-        clusters = (*self._clusters.get(key, ()),)
-        pairings = self._pairings.get(key, [None])
-        if all(p and self._scripts.fitting(p) for p in pairings):
-            assumption = ", and ".join(filter(None, (result.assumption, _PAIRED)))
-            result = replace(result, level=Level.NOTE, assumption=assumption, fix=None)
-        return replace(result, clusters=clusters)
 
     def _rests_on_guess(self, result: Result) -> bool:
         """Whether only our guess that a file belongs to every cluster makes it look wrong.
