@@ -6,7 +6,7 @@ the pods of that node.
 
 This compares the dumps with each other where the input lacks the Service's EndpointSlices. With
 those, `node-rules-stale` says which node is right. Different backends are reported only against
-a majority of the nodes.
+a majority of the nodes. An address that a saved list of Services lacks is taken to be deleted.
 
 Read kube-proxy's log on the node, then restart it there.
 """
@@ -20,7 +20,7 @@ from auditor.api import Assumes, Cluster, Field, Finding, Label, Level, rule
 from auditor.findings.wording import listing
 from auditor.model.cluster import grouped
 from auditor.network.node_dump.delivery import Delivery, Handling, ServiceProxy
-from auditor.network.node_dump.frontends import Frontend, socket_text
+from auditor.network.node_dump.frontends import Frontend, all_frontends, socket_text
 from auditor.network.node_dump.staleness import as_far_as_whole, service_proxies
 from auditor.network.node_dump.unlisted import unlisted_frontends
 
@@ -49,6 +49,10 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         if proxy.is_seen and not re.search(_ANOTHER_TIME, name)
     ]
     frontends = unlisted_frontends(cluster) if len(proxies) > 1 else []
+    if all_frontends(cluster):
+        # What a saved list of Services lacks has been deleted, and the node without it is right.
+        saved = set(cluster.services)
+        frontends = [frontend for frontend in frontends if frontend.service in saved]
     cut = {p for p in proxies if p.ipvs and not as_far_as_whole(p.ipvs, frontends).complete}
     found = [
         difference

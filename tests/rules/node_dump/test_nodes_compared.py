@@ -59,6 +59,12 @@ def test_endpoints_decide_where_they_are_listed(judge):
     assert judge(cluster() | dumps).verdicts == ["error node-rules-stale"]
 
 
+@pytest.mark.parametrize(("saved", "found"), [({}, True), (cluster(), False)])
+def test_a_service_that_the_saved_list_lacks_need_not_have_a_rule(judge, saved, found):
+    dumps = on(a=ipvs(USUAL), b=ipvs(USUAL), c=ipvs({WEB: [A, B], MAIL: [B]}))
+    assert (DIFFER[0] in judge(saved | dumps).verdicts) == found
+
+
 @pytest.mark.parametrize(("lacks", "found"), [("endpoints", True), ("local endpoints", False)])
 def test_iptables(judge, lacks, found):
     to = "-A KUBE-SERVICES -d 10.96.8.20/32 -p tcp -m tcp --dport 80 -m comment --comment"
