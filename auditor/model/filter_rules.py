@@ -13,6 +13,7 @@ from auditor.model.addresses import Address, Network
 
 _IPV6_BASE = 1 << 128
 PROTOCOLS = {"icmp": 1, "tcp": 6, "udp": 17, "ipv6-icmp": 58, "icmpv6": 58, "sctp": 132}
+PROTOCOL_NAMES = {number: name.upper() for name, number in PROTOCOLS.items()}
 
 
 def address_number(address: Address) -> int:

@@ -16,16 +16,15 @@ from auditor.engine.grouping.unused import (
     could_be_synced,
     entries_by_folder,
     is_damaged_root,
+    is_nearly_all,
 )
 from auditor.engine.loading.following import Survey
 from auditor.engine.loading.loader import Loaded
-from auditor.model.gaps import Unreadable
 from auditor.sources.deployers import MayDeploy
 from auditor.sources.units import Accounts
 
 _ROOT = r"(?i)(^|[-_./])(root|app-of-apps)([-_./]|$)"
 _FEW_SYNCED, _MANY_SYNCED = 2, 5
-_NEARLY_ALL = 2  # times as many folders as are left out
 
 
 class Unsynced(Struct, frozen=True):
@@ -52,7 +51,7 @@ def unsynced_units(found: Survey, unused: Collection[Loaded]) -> dict[str, Unsyn
     reached = entries_by_folder(path for paths in synced for path in paths)
     left = entries_by_folder(u.unit.path for u in others if u not in found.deployers)
     innermost = reached.keys() - map(parent, reached)
-    is_mostly = len(innermost) >= _MANY_SYNCED and len(reached) > _NEARLY_ALL * len(left)
+    is_mostly = len(innermost) >= _MANY_SYNCED and is_nearly_all(reached, left)
     if not is_mostly and len(synced) < _FEW_SYNCED:
         return {}
     # A path that could be any says little, where those that are written out lead nearly everywhere.
@@ -63,8 +62,7 @@ def unsynced_units(found: Survey, unused: Collection[Loaded]) -> dict[str, Unsyn
     places = {parent(root.unit.path) for root in roots} - {"."}
     why = dict.fromkeys(_askers(orphans, found) - _askers(roots, found), _LEFT_OUT)
     for loaded in (u for u in others if u not in roots):
-        is_broken = any(type(fact) is Unreadable for fact in loaded.facts)
-        if parent(loaded.unit.path) in places or (is_broken and _may_be_root(loaded, found)):
+        if parent(loaded.unit.path) in places or (loaded.refused and _may_be_root(loaded, found)):
             continue
         # A one-off task is left out on purpose, to be run by hand.
         is_task = loaded.is_file and {it.kind for it in loaded.resources} in ({"Job"}, {"Pod"})
@@ -72,9 +70,9 @@ def unsynced_units(found: Survey, unused: Collection[Loaded]) -> dict[str, Unsyn
         is_in_reach = loaded.unit.path.partition("/")[0] in reached.get(".", ())
         if (is_mostly and is_in_reach and not is_task) or loaded in orphans:
             why[loaded.unit.path] = _LEFT_OUT
-        elif is_broken or loaded.is_file:
+        elif loaded.refused or loaded.is_file:
             # An overlay or chart that builds may be deployed from another repository.
-            why[loaded.unit.path] = Unsynced(_REFUSED, only_if_refused=not is_broken)
+            why[loaded.unit.path] = Unsynced(_REFUSED, only_if_refused=not loaded.refused)
     return why
 
 

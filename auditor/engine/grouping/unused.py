@@ -285,7 +285,7 @@ def _hides_deployers(loaded: Loaded, askers: set[str]) -> bool:
 
 def is_damaged_root(loaded: Loaded, found: Survey) -> bool:
     """A file that cannot be read, and has the name of several that deploy the rest."""
-    if not any(type(fact) is Unreadable for fact in loaded.facts):
+    if not loaded.refused:
         return False
     name = basename(loaded.unit.path)
     return sum(root.is_file and basename(root.unit.path) == name for root in found.deployers) > 1
@@ -322,7 +322,7 @@ class _Siblings:
 
     def __init__(self, reached: Iterable[str], others: Iterable[str]) -> None:
         self._reached, self._others = entries_by_folder(reached), entries_by_folder(others)
-        self._is_all_synced = len(self._reached) > _NEARLY_ALL * len(self._others)
+        self._is_all_synced = is_nearly_all(self._reached, self._others)
 
     def accounted(self, path: str) -> str:
         """The nearest folder above a path that deployers reach into, if into most of it.
@@ -337,6 +337,11 @@ class _Siblings:
                 needed = 1 if self._is_all_synced else max(len(left), 1)
                 return folder if len(reached) > needed else ""
         return ""
+
+
+def is_nearly_all(reached: Collection[str], left_out: Collection[str]) -> bool:
+    """Whether the folders that deployers reach far outnumber those that they leave out."""
+    return len(reached) > _NEARLY_ALL * len(left_out)
 
 
 def entries_by_folder(paths: Iterable[str]) -> dict[str, set[str]]:

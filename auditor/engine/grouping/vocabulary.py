@@ -192,7 +192,7 @@ def words_at(field: Field) -> set[str]:
 
 def offered_by(item: Resource) -> Iterator[tuple[str, str]]:
     """The labels and ports by which others find and reach it."""
-    yield from (("label", word) for word in _labels(item))
+    yield from (("label", word) for word in item.once(_labels))
     for leaf in item.spec.leaves():
         if leaf.path[-3:-2] == ("ports",) and leaf.path[-1] != "targetPort":
             yield str(leaf.path[-1]), leaf.text
@@ -242,7 +242,7 @@ def _required_labels(item: Resource) -> list[str]:
 def _has_pods(service: Resource, loaded: Sequence[Resource]) -> bool:
     required = set(_required_labels(service))
     beside = (item for item in loaded if item.unit == service.unit and item.kind in WORKLOAD_KINDS)
-    return any(required.issubset(_labels(item)) for item in beside)
+    return any(required.issubset(item.once(_labels)) for item in beside)
 
 
 def _first_word(field: Field) -> list[str]:

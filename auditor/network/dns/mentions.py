@@ -191,9 +191,10 @@ def proxy_mentions(cluster: Cluster) -> list[Mention]:
 @per_cluster
 def value_mentions(cluster: Cluster) -> list[Mention]:
     """Those in the values of releases, but for what a release's own workloads show already."""
+    if not cluster.facts(Release):
+        return []
     shown: dict[tuple[str, int | None], list[Mention]] = {}
-    of_objects = (*host_mentions(cluster).values(), proxy_mentions(cluster))
-    for mentions in of_objects if cluster.facts(Release) else ():
+    for mentions in (*host_mentions(cluster).values(), proxy_mentions(cluster)):
         for mention in mentions:
             shown.setdefault(_address(mention), []).append(mention)
     found: list[Mention] = []

@@ -6,7 +6,7 @@ from typing import Any
 
 from auditor.documents.assembled import Implied, assemble
 from auditor.model.cluster import Cluster, grouped, per_cluster
-from auditor.model.filter_rules import PROTOCOLS, Key, numbered_address
+from auditor.model.filter_rules import PROTOCOL_NAMES, Key, numbered_address
 from auditor.model.resources import UNSHOWN, Resource
 from auditor.model.services import Service
 from auditor.network.node_dump.branches import Place
@@ -14,7 +14,6 @@ from auditor.network.node_dump.dumps import node_dumps
 
 _ENTRY_CHAINS = ("KUBE-SERVICES", "KUBE-EXTERNAL-SERVICES", "KUBE-NODEPORTS")
 _COMMENT = r"([a-z0-9-]+)/([a-z0-9-]+)(?::([a-z0-9-]*))?(?: (.*))?"
-_PROTOCOL_NAMES = {number: name.upper() for name, number in PROTOCOLS.items()}
 _Entry = tuple[re.Match[str], Place]
 
 
@@ -52,7 +51,7 @@ def _service(cluster: Cluster, namespace: str, name: str, entries: Sequence[_Ent
         if role.startswith("health check"):
             continue
         port = ports.setdefault(match[3] or "", {"name": match[3] or None, "targetPort": UNSHOWN})
-        port["protocol"] = _PROTOCOL_NAMES.get(_number(place, Key.PROTOCOL) or 0)
+        port["protocol"] = PROTOCOL_NAMES.get(_number(place, Key.PROTOCOL) or 0)
         has_address = bool(place.rule and place.rule.patterns(Key.DESTINATION))
         is_node_port = place.chain.name == "KUBE-NODEPORTS" or not has_address
         port["nodePort" if is_node_port else "port"] = _number(place, Key.DESTINATION_PORT)

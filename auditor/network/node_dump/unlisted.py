@@ -6,7 +6,7 @@ from itertools import chain
 from auditor.documents.assembled import Implied, assemble
 from auditor.model import settings
 from auditor.model.cluster import Cluster, per_cluster
-from auditor.model.filter_rules import PROTOCOLS, Jump, network_numbers, numbered_address
+from auditor.model.filter_rules import PROTOCOL_NAMES, Jump, network_numbers, numbered_address
 from auditor.model.resources import Resource
 from auditor.model.rulesets import DumpFile
 from auditor.model.services import Service
@@ -16,7 +16,6 @@ from auditor.network.node_dump.named import named_services
 from auditor.network.node_dump.proxies import api_server_address
 
 _Rows = Iterator[tuple[tuple[int, int, int], DumpFile, int]]
-_NAMES = {number: name.upper() for name, number in PROTOCOLS.items()}
 # Node ports, and the API server's behind kube-vip or keepalived.
 _OUTER_PORTS = {*range(30000, 32768), 6443}
 
@@ -43,10 +42,10 @@ def _bare_services(cluster: Cluster, listed: set[tuple[str, int | None, int]]) -
     """One for each entry of a table, with its address for a name."""
     seen = set(listed)
     for (protocol, number, port), file, line in chain(_in_ipvs(cluster), _in_nftables(cluster)):
-        if protocol in _NAMES and (entry := (_NAMES[protocol], number, port)) not in seen:
+        if (name := PROTOCOL_NAMES.get(protocol)) and (entry := (name, number, port)) not in seen:
             seen.add(entry)
             address = str(numbered_address(number))
-            spec = {"clusterIP": address, "ports": [{"port": port, "protocol": entry[0]}]}
+            spec = {"clusterIP": address, "ports": [{"port": port, "protocol": name}]}
             root = assemble(Implied(file.at(line, address), {"spec": spec})).root
             yield Service(Resource(root, "v1", "Service", address, None, file.path))
 
