@@ -100,6 +100,9 @@ def _by_word(
 
 
 def _union(items: Candidates[T], *parts: Candidates[T]) -> Candidates[T]:
+    *others, largest = sorted(parts, key=len) or [Candidates()]
+    if all(item in largest for part in others for item in part):
+        return largest  # with all that is known about it
     return Candidates(sorted(set().union(*parts), key=items.once(_order).__getitem__))
 
 

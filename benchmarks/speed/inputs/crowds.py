@@ -221,6 +221,12 @@ def misses_among_operators(name: str) -> list[Object]:
 
 
 @_for_each_app
+def policies_for_pods_of_operators(name: str) -> list[Object]:
+    database = _object("postgresql.cnpg.io/v1", "Cluster", name, {})
+    return [database, deployment(name), policy(name, {"app": name}, {"cnpg.io/cluster": name})]
+
+
+@_for_each_app
 def one_host(name: str) -> list[Object]:
     return [deployment(name), service(name), ingress(name, name, "shop.example.org")]
 
