@@ -55,6 +55,11 @@ def test_check(faster_than_input, shape):
     assert faster_than_input(shape, "check") == {}
 
 
+def test_clusters_test_the_values_of_a_shared_object_once(faster_than_input):
+    by_pairs = faster_than_input("clusters_that_share_apps", "check")
+    assert [name for name in by_pairs if "_value_invalid.py" in name] == []
+
+
 @pytest.mark.parametrize("form", BUILT_IN)
 def test_formats(faster_than_input, form):
     assert faster_than_input("selector_typos_in_list", "check", "--format", form) == {}

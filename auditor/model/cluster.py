@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from msgspec import Struct
 
@@ -50,6 +50,19 @@ class Cluster:
     def with_facts(self, facts: Iterable[object]) -> "Cluster":
         """The same cluster, with these facts instead."""
         return Cluster(self.name, facts, complete=self.complete, example=self.example)
+
+    def about(self, resource: Resource, work: Callable[..., T], *given: Hashable) -> T:
+        """`work(self, *given)`. If it asks nothing of the cluster, its answer is kept for all that
+        have this object. So give it nothing but the object's own, and let it return no generator.
+        """
+        kept = resource.once(_answers)
+        if (key := (work, *given)) in kept:
+            return cast(T, kept[key])
+        watched = _Watched(self)
+        answer = work(watched, *given)
+        if not watched.was_asked:
+            kept[key] = answer
+        return answer
 
     def facts(self, kind: type[T]) -> Sequence[T]:
         return self._facts.get(kind, ())
@@ -257,6 +270,19 @@ class Cluster:
     def _claims(self) -> dict[Setting[Any], list[Claim[Any]]]:
         strongest_first = sorted(self.facts(Claim), key=lambda c: (-c.strength, c.node is not None))
         return grouped(strongest_first, lambda claim: claim.setting)
+
+
+class _Watched:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster, self.was_asked = cluster, False
+
+    def __getattr__(self, name: str) -> object:
+        self.was_asked = True
+        return getattr(self._cluster, name)
+
+
+def _answers(_: Resource) -> dict[Hashable, object]:
+    return {}
 
 
 K = TypeVar("K")

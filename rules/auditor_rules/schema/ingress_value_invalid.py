@@ -29,7 +29,7 @@ _NOT_IN_PLAIN_PATHS = ("//", "/./", "/../", "%2f", "%2F")
 def check(cluster: Cluster) -> Iterator[Finding]:
     for ingress in cluster.of_kind("Ingress", "networking.k8s.io"):
         if ingress.api_version.endswith("/v1"):
-            yield from refused(cluster, ingress, _ingress_refusals(cluster, ingress))
+            yield from refused(cluster, ingress, _ingress_refusals)
 
 
 def _ingress_refusals(cluster: Cluster, ingress: Resource) -> Iterator[Finding]:

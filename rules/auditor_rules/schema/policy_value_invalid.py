@@ -20,10 +20,10 @@ _SELECTORS = ("podSelector", "namespaceSelector")
 @rule("policy-value-invalid", level=Level.ERROR, admission=True)
 def check(cluster: Cluster) -> Iterator[Finding]:
     for policy in cluster.of_kind("NetworkPolicy", "networking.k8s.io"):
-        yield from refused(cluster, policy, _policy_refusals(policy))
+        yield from refused(cluster, policy, _policy_refusals)
 
 
-def _policy_refusals(policy: Resource) -> Iterator[Finding]:
+def _policy_refusals(_: Cluster, policy: Resource) -> Iterator[Finding]:
     spec = policy.spec
     for kind in spec["policyTypes"]:
         yield from values.choice(kind, ("Ingress", "Egress"), "policyTypes")

@@ -46,11 +46,11 @@ _FAMILIES = ("IPv4", "IPv6")
 )
 def check(cluster: Cluster) -> Iterator[Finding]:
     for service in cluster.services:
-        yield from refused(cluster, service.resource, _service_refusals(cluster, service))
+        yield from refused(cluster, service, _service_refusals)
     slices = cluster.of_kind("EndpointSlice", "discovery.k8s.io")
     for resource in (*cluster.of_kind("Endpoints"), *slices):
         if not resource.observed:
-            yield from refused(cluster, resource, _endpoint_refusals(resource))
+            yield from refused(cluster, resource, _endpoint_refusals)
 
 
 def _service_refusals(cluster: Cluster, service: Service) -> Iterator[Finding]:
@@ -165,7 +165,7 @@ def _needs_of_type(cluster: Cluster, service: Service) -> Iterator[Finding]:
             yield refusal(spec["type"], cause, "use one Service for each", other=version.at)
 
 
-def _endpoint_refusals(resource: Resource) -> Iterator[Finding]:
+def _endpoint_refusals(_: Cluster, resource: Resource) -> Iterator[Finding]:
     root = resource.root
     for subset in root["subsets"]:
         yield from _subset(subset)

@@ -1,16 +1,19 @@
 """The API server's tests of single values. A value that a variable will fill in passes them all."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import TypeVar
 
 from msgspec.structs import replace
 
-from auditor.api import Breaks, Cluster, Edit, Field, Finding, Label, Resource
+from auditor.api import Breaks, Cluster, Edit, Field, Finding, Label, Resource, Service, Workload
 from auditor.documents.fields import is_unresolved
 from auditor.model.addresses import MAX_PORT, Address, parse_address, parse_network
 from auditor.model.near_miss import has_typo_of, is_typo
 from auditor.model.versions.kubernetes import SERVICE_NAMES_START_WITH_LETTER
+
+S = TypeVar("S", Resource, Service, Workload)
 
 PROTOCOLS = ("TCP", "UDP", "SCTP")
 SET_OPERATORS = ("In", "NotIn", "Exists", "DoesNotExist")
@@ -33,11 +36,23 @@ def refusal(
     return Finding(cause, Label(at), related, remedy, fix=Edit(at, meant) if meant else None)
 
 
-def refused(cluster: Cluster, resource: Resource, refusals: Iterable[Finding]) -> Iterator[Finding]:
-    """These, and those of the object's name and labels."""
-    for found in (*_metadata(cluster, resource), *refusals):
+def refused(
+    cluster: Cluster, subject: S, refusals: Callable[[Cluster, S], Iterable[Finding]]
+) -> Iterator[Finding]:
+    """Its `refusals`, and those of its name and labels."""
+    resource = subject if isinstance(subject, Resource) else subject.resource
+    for found in cluster.about(resource, _all_refusals, resource, subject, refusals):
         message = f"{resource} will be refused: {found.message}"
         yield replace(found, message=message, breaks=[Breaks(resource)])
+
+
+def _all_refusals(
+    cluster: Cluster,
+    resource: Resource,
+    subject: S,
+    refusals: Callable[[Cluster, S], Iterable[Finding]],
+) -> tuple[Finding, ...]:
+    return *_metadata(cluster, resource), *refusals(cluster, subject)
 
 
 def _metadata(cluster: Cluster, resource: Resource) -> Iterator[Finding]:

@@ -28,7 +28,7 @@ _EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 def check(cluster: Cluster) -> Iterator[Finding]:
     for workload in cluster.workloads:
         if not workload.resource.observed:
-            yield from refused(cluster, workload.resource, _workload_refusals(cluster, workload))
+            yield from refused(cluster, workload, _workload_refusals)
 
 
 def _workload_refusals(cluster: Cluster, workload: Workload) -> Iterator[Finding]:
@@ -38,8 +38,8 @@ def _workload_refusals(cluster: Cluster, workload: Workload) -> Iterator[Finding
     yield from _node_choice(cluster, workload.pod_spec)
     for container in workload.containers:
         yield from _port_references(container)
-        if is_sole_definition(cluster, workload.resource):
-            yield from _probe_handlers(container)
+        handlers = _probe_handlers(container)
+        yield from (each for each in handlers if is_sole_definition(cluster, workload.resource))
     yield from _ports(workload)
     yield from _repeated_ports(workload)
     yield from _dns(workload)
