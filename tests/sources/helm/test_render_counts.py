@@ -3,6 +3,7 @@
 import pytest
 
 from auditor.api import Gap, Resource
+from auditor.sources.variations import Change, Variable
 from tests.sources.helm.support import POD, SERVICE, blame, chart, config_map, place, trail
 
 REMOTE = "dependencies:\n  - {name: db, version: 1.x, repository: 'https://charts.invalid'}\n"
@@ -86,13 +87,33 @@ def test_a_value_is_probed_alone_if_the_chart_refuses_the_change_of_its_twin(loa
     assert trail(field) == ["app/values.yaml:2"]
 
 
-def test_templates_that_need_a_missing_dependency_are_found_together(load, helm_calls):
-    needy = {f"templates/{n}.yaml": config_map('{{ include "db.data" . }}') for n in range(9)}
+@pytest.mark.parametrize(
+    ("call", "more"),
+    [
+        ('{{ include "db.data" . }}', 0),
+        ('{{ $name := "db.data" }}{{ include $name . }}', 0),
+        ('{{ include (print "db" "." "data") . }}', 1),
+    ],
+)
+def test_templates_that_need_a_missing_dependency_are_found_together(load, helm_calls, call, more):
+    needy = {f"templates/{n}.yaml": config_map(call) for n in range(9)}
     notes = {"templates/NOTES.txt": '{{ template "db.notes" . }}'}
     facts = load(chart("app", needy | notes | {"templates/pod.yaml": POD}, metadata=REMOTE))
     assert facts.names == ["web"]
     assert "10 of its templates cannot render" in facts.of(Gap)[0].reason
-    assert len(helm_calls) == 4  # the whole, a sample, one with stubs, and the rest
+    assert len(helm_calls) == 4 + more  # the whole, a sample, one with stubs, and the rest
+
+
+@pytest.mark.parametrize(("switch", "names"), [("a", ["web"]), ("b", ["a", "web"])])
+def test_other_values_start_with_the_stubs(load, helm_calls, switch, names):
+    needy = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
+    needy += '{{ if not .Values.b }}data: {{ include "db.data" . }}{{ end }}'
+    files = {"templates/a.yaml": needy, "templates/pod.yaml": POD}
+    (variable,) = load(chart("app", files, metadata=REMOTE)).of(Variable)
+    helm_calls.clear()
+    facts = variable.load([Change("--set", f"{switch}=true")])
+    assert sorted(fact.name for fact in facts if isinstance(fact, Resource)) == names
+    assert len(helm_calls) == 2
 
 
 @pytest.mark.parametrize(

@@ -135,7 +135,7 @@ class _Loader:
             yield from self._rendered(release)
             if layout.chart.folder is not None:
                 facts_of = partial(_varied_facts, self._context)
-                yield VariableChart(self._name, reference, layout, self._context, facts_of)
+                yield VariableChart(self._name, release, self._context, facts_of)
 
     def varied(self, release: Release) -> Iterator[object]:
         """All that rules about references need of a release that renders."""

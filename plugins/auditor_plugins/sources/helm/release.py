@@ -17,7 +17,7 @@ from auditor_plugins.sources.helm.files import ChartFile
 from auditor_plugins.sources.helm.offline_schema import OfflineSchemas
 from auditor_plugins.sources.helm.parameters import set_arguments
 from auditor_plugins.sources.helm.rendering import Job, Output, renderer_for
-from auditor_plugins.sources.helm.skipping import without_failing
+from auditor_plugins.sources.helm.skipping import Rest, callers_of_missing, without, without_failing
 from auditor_plugins.sources.helm.values import DEFAULTS, Values
 
 SCHEMA_REFUSED = "Error: values don't meet the specifications of the schema"
@@ -99,8 +99,13 @@ class Release:
         return {name: file for name, file in manifests.items() if _is_written(file, written)}
 
 
-def render(reference: ChartReference, layout: Layout, context: LoadContext) -> Release:
-    """Raises `InputError` for broken values, `IncompleteError` and `UsageError`."""
+def render(
+    reference: ChartReference, layout: Layout, context: LoadContext, *, has_skipped: bool = False
+) -> Release:
+    """Raises `InputError` for broken values, `IncompleteError` and `UsageError`.
+
+    If the chart `has_skipped` templates with other values, a render of them all would only fail.
+    """
     values = Values(reference, layout, context.workspace)
     files = layout.essentials | layout.templates
     if _mentions(layout, values, b"Files"):
@@ -136,7 +141,9 @@ def render(reference: ChartReference, layout: Layout, context: LoadContext) -> R
     )
     for version in _versions_to_try(known, constraint):
         job = base.with_arguments(f"--kube-version={version}")
-        output = job.with_files(schemas.files).run()
+        callers = callers_of_missing(layout, job) if has_skipped else ()
+        able = without(layout, job, callers)
+        output = able.with_files(schemas.files).run()
         if not output.error.startswith("Error: chart requires kubeVersion"):
             break
     if reference.set_values and output.error.startswith(SET_REFUSED):
@@ -146,9 +153,9 @@ def render(reference: ChartReference, layout: Layout, context: LoadContext) -> R
         )
     release = Release(reference, layout, values, job, output, [], schemas, questions)
     if output.error.startswith(SCHEMA_REFUSED):
-        release.schema_refusal, release.output = output.error, job.run()
+        release.schema_refusal, release.output = output.error, able.run()
     if release.lacks_dependencies:
-        rest = without_failing(layout, job, release.output)
+        rest = without_failing(layout, job, Rest(able, release.output, callers))
         release.job, release.output = rest.job, rest.output
         release.skipped = [layout.templates[name] for name in rest.skipped]
     return release

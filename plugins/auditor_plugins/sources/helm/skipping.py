@@ -1,6 +1,7 @@
 """Leaves out the templates that fail for want of a dependency."""
 
 import json
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from auditor_plugins.sources.helm.syntax import CALL, DEFINITION, only_definitio
 
 MAX_FAILED_RENDERS = 50
 
+_NAME = re.compile(r'"(\w[\w-]*\.[\w.-]+)"')  # as one that a helper is given to call
 _STUBS = "templates/_cluster-auditor-stubs.tpl"
 _TRACE = "x0stub0x"
 _COPY = ".cluster-auditor-copy"
@@ -25,13 +27,16 @@ class Rest(Struct, frozen=True):
     skipped: tuple[str, ...] = ()
 
 
-def without_failing(layout: Layout, job: Job, output: Output) -> Rest:
-    """Raises `IncompleteError`."""
-    if UNDEFINED.search(output.error) and (callers := _callers_of_missing(layout, job)):
-        rest = _one_by_one(layout, _skipping(layout, job, callers))
-        if not rest.output.error:
-            return rest
-    return _one_by_one(layout, Rest(job, output))
+def without_failing(layout: Layout, job: Job, first: Rest) -> Rest:
+    """`first` is a render of the `job`, perhaps less its callers. Raises `IncompleteError`."""
+    rest = first
+    is_stuck = not first.skipped and UNDEFINED.search(first.output.error)
+    if is_stuck and (callers := callers_of_missing(layout, job)):
+        rest = _skipping(layout, job, callers)
+    found = _one_by_one(layout, rest)
+    if found.output.error and rest.skipped:
+        return _one_by_one(layout, _skipping(layout, job, ()) if first.skipped else first)
+    return found
 
 
 def _one_by_one(layout: Layout, rest: Rest) -> Rest:
@@ -43,23 +48,27 @@ def _one_by_one(layout: Layout, rest: Rest) -> Rest:
     return rest
 
 
-def _callers_of_missing(layout: Layout, job: Job) -> tuple[str, ...]:
+def callers_of_missing(layout: Layout, job: Job) -> tuple[str, ...]:
     """Helm stops at the first of them. With a stub for each missing name, it shows them all."""
     texts = {name: file.source.text for name, file in layout.templates.items()}
     defined = {name for text in texts.values() for name in DEFINITION.findall(text)}
-    missing = {name for text in texts.values() for name in CALL.findall(text)} - defined
+    called = {name for text in texts.values() for name in CALL.findall(text) + _NAME.findall(text)}
+    missing = called - defined
     stub = "{{ define %s }}" + _TRACE + ": a{{ end }}"
-    stubs = {_STUBS: "".join(stub % json.dumps(name) for name in sorted(missing)).encode()}
     # Definitions are slow to render. Why a template fails even so, only a true render tells.
     left_out = set(layout.definitions)
     for _ in range(MAX_FAILED_RENDERS):
-        files = job.with_files(_blanks(layout, left_out)).files
+        files = without(layout, job, left_out).files
+        stubs = {_STUBS: "".join(stub % json.dumps(name) for name in sorted(missing)).encode()}
         # Helm runs the notes too, but does not print them.
         notes = {name + _COPY: files[name] for name in texts if name.endswith("NOTES.txt")}
         output = job.with_files({**files, **stubs, **notes}).raw().run()
-        if not (name := _failing(layout, output)) or name in left_out:
+        if (undefined := UNDEFINED.search(output.error)) and undefined[1] not in missing:
+            missing.add(undefined[1])  # It is computed, or of a subchart that is switched off.
+        elif (name := _failing(layout, output)) and name not in left_out:
+            left_out.add(name)
+        else:
             break
-        left_out.add(name)
     callers = texts.keys() & {_name(layout, at) for at, text in output.parts if _TRACE in text}
     # Another template may fail through one that it includes by its path, as for a checksum.
     others = "".join(text for name, text in texts.items() if name not in callers)
@@ -67,12 +76,13 @@ def _callers_of_missing(layout: Layout, job: Job) -> tuple[str, ...]:
 
 
 def _skipping(layout: Layout, job: Job, names: tuple[str, ...]) -> Rest:
-    job = job.with_files(_blanks(layout, names))
+    job = without(layout, job, names)
     return Rest(job, job.run(), names)
 
 
-def _blanks(layout: Layout, names: Iterable[str]) -> dict[str, bytes]:
-    return {name: only_definitions(layout.templates[name].source.text).encode() for name in names}
+def without(layout: Layout, job: Job, names: Iterable[str]) -> Job:
+    texts = {name: only_definitions(layout.templates[name].source.text) for name in names}
+    return job.with_files({name: text.encode() for name, text in texts.items()})
 
 
 def _failing(layout: Layout, output: Output) -> str:
