@@ -7,9 +7,6 @@ import sys
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from hypothesis.internal.conjecture import providers
 
 from auditor.api import SourceFile
 from auditor.documents.encodings import decode
@@ -31,6 +28,7 @@ from tests.inputs.samples import (
 )
 
 SEEDS = range(int(os.environ.get("FUZZ_SEEDS", "2")))
+MANY_SEEDS = range(15 * len(SEEDS))
 OF_THE_TEXT = ("unreadable-input", "repeated-key")  # parsing and writing again loses the fault
 PLAIN = [rule for rule in CHECK_RULES if rule not in OF_THE_TEXT and is_plain(sample(rule))]
 # Of two objects that want one thing, the one that is applied later is refused.
@@ -46,14 +44,6 @@ BLAMES_THE_LATER = (
 )
 # In separate files, these objects may be alternatives or come from two clusters.
 RESTS_ON_ONE_FILE = ("cni-plugins-rival", "pod-cidr-overlap")
-
-repeatable = settings(derandomize=True, database=None, deadline=None, max_examples=30)
-
-
-@pytest.fixture(autouse=True)
-def no_texts_from_our_source(monkeypatch):
-    """Hypothesis would parse each module loaded so far, so examples would follow the test order."""
-    monkeypatch.setattr(providers, "_get_local_constants", providers.Constants)
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -104,23 +94,31 @@ def test_output_does_not_depend_on_the_hash_seed(tmp_path):
     assert (first.returncode, first.stdout) == (1, second.stdout)
 
 
+def noise(chance, length):
+    """Much ASCII, and odd spaces and line ends among the rest of Unicode."""
+    spans = [(1, 0x80), (1, 0x80), (0x80, 0x100), (0x2000, 0x2030), (0xE000, 0x110000)]
+    drawn = (chr(chance.randrange(*chance.choice(spans))) for _ in range(chance.randint(0, length)))
+    return "".join(drawn)
+
+
 @pytest.mark.parametrize("reader", READERS)
-@repeatable
-@given(st.data())
-def test_a_reader_takes_any_arrangement_of_its_words(reader, data):
+def test_a_reader_takes_any_arrangement_of_its_words(reader):
     read, example = READERS[reader]
-    words = st.sampled_from(example.replace("\n", " \n ").split(" ")) | st.text(max_size=3)
-    cut = data.draw(st.integers(0, len(example)))
-    inserted = " ".join(data.draw(st.lists(words, max_size=12)))
-    for place in read(SourceFile("a", example[:cut] + inserted + example[cut:])):
-        assert place.column >= 1 and 1 <= place.line <= len(place.source.lines)
+    words = example.replace("\n", " \n ").split(" ")
+    for seed in MANY_SEEDS:
+        chance = random.Random(f"{reader} {seed}")
+        cut, count = chance.randint(0, len(example)), chance.randint(0, 12)
+        inserted = (chance.choice([chance.choice(words), noise(chance, 3)]) for _ in range(count))
+        text = example[:cut] + " ".join(inserted) + example[cut:]
+        for place in read(SourceFile("a", text)):
+            assert place.column >= 1 and 1 <= place.line <= len(place.source.lines), text
 
 
-@repeatable
-@given(
-    st.text(st.characters(codec="utf-8", exclude_characters="\0\r\x1a\ufeff")),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
-    st.sampled_from(["\n", "\r\n", "\r"]),
-)
-def test_decoding_undoes_saving(text, encoding, line_end):
-    assert decode(text.replace("\n", line_end).encode(encoding)) == text
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_decoding_undoes_saving(encoding, line_end):
+    for seed in MANY_SEEDS:
+        chance = random.Random(seed)
+        text = "\n".join(noise(chance, 9) for _ in range(chance.randint(1, 3)))
+        text = text.translate(dict.fromkeys(map(ord, "\r\x1a\ufeff")))
+        assert decode(text.replace("\n", line_end).encode(encoding)) == text
