@@ -21,11 +21,6 @@ from auditor.network.ports import OnSomePods, Reaches, Undeclared, port_path
 from auditor.network.selectors import owners, running_pods, selected_workloads, selections, titles
 
 
-def is_exposed(service: Service) -> bool:
-    """Whether it has an address or a port that a client outside the cluster can use."""
-    return service.type in ("NodePort", "LoadBalancer") or bool(service.spec["externalIPs"].texts)
-
-
 def hops(cluster: Cluster, journey: Journey) -> Iterator[Hop | Through]:
     service, workloads = journey.service, selected_workloads(cluster, journey.service)
     lists = [found.resource for found in endpoint_lists(cluster, service)]

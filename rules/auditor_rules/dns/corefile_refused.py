@@ -116,10 +116,16 @@ def _of_hosts(server: DnsServer, hosts: Directive) -> Iterator[Finding]:
         yield _refused(server, line.at, cause, "make `fallthrough` the last line")
 
 
+def _is_variable(word: Field) -> bool:
+    """CoreDNS fills in `{$name}` from its environment."""
+    return word.unresolved or "{$" in word.text
+
+
 def _of_rewrite(server: DnsServer, plugin: Directive) -> Iterator[Finding]:
     _, words = plugins.rewrite_words(plugin)
-    if not words or any(word.unresolved for word in words):
+    if any(map(_is_variable, words)):
         return
+    words = words or [plugin.at]
     kind, rewrite = words[0].text.lower(), plugins.name_rewrite(plugin)
     if kind not in _REWRITE_TYPES or (kind == "name" and not rewrite):
         remedy = "write `rewrite name [exact|prefix|suffix|substring|regex] FROM TO`"
@@ -138,9 +144,7 @@ def _of_plugin(server: DnsServer, plugin: Directive) -> Iterator[Finding]:
             yield _refused(
                 server, plugin.at, f"there is no plugin `{plugin.name}`", f"write `{name}`"
             )
-    if plugin.name != "forward" or any(
-        word.unresolved or "{$" in word.text for word in plugin.words
-    ):
+    if plugin.name != "forward" or any(map(_is_variable, plugin.words)):
         return
     if len(plugin.arguments) < 2:
         remedy = "write `forward . ADDRESS`"

@@ -55,7 +55,7 @@ def _is_local(host: str) -> bool:
 
 def _is_open_on_node(workload: Workload, probed: Field) -> bool:
     """A host port is forwarded from the node's loopback address too."""
-    return any(
-        port.root["hostPort"] and probed.text in (port.name, port.root["hostPort"].text)
-        for port in workload.ports
-    )
+    # The kubelet turns a name into the container's number.
+    named = (port.number for port in workload.ports if port.name == probed.text)
+    number = probed.integer or next(named, None)
+    return number is not None and any(p.root["hostPort"].integer == number for p in workload.ports)
