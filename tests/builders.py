@@ -76,6 +76,11 @@ def node(name, labels=None, taints=(), address=None):
     return made | {"status": {"addresses": [{"type": "InternalIP", "address": address}]}}
 
 
+def planned(name, labels=None):
+    """A Node as people write it, with nothing that only a running one has."""
+    return {key: value for key, value in node(name, labels).items() if key != "status"}
+
+
 def pool(name, *addresses, **spec):
     spec = {"addresses": list(addresses), **spec}
     return resource("metallb.io/v1beta1", "IPAddressPool", name, "metallb-system", spec=spec)

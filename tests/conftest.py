@@ -12,6 +12,8 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from auditor.cli.main import main
+from auditor.engine.grouping.clusters import assembled_clusters
+from auditor.engine.project.request import Request, open_project
 from auditor.engine.project.selection import Selection
 from auditor.engine.results.examination import examine
 from tests import remembering
@@ -161,6 +163,31 @@ def audit(write, cli):
 def check(audit):
     """Audit objects as one file."""
     return lambda *objects, flags=(): audit({"all.yaml": text(*objects)}, *flags)
+
+
+@pytest.fixture
+def ask(audit):
+    """What some rules say of objects, and of mappings of file names to their text."""
+
+    def run(rules, *inputs):
+        files = {k: v for each in inputs if "apiVersion" not in each for k, v in each.items()}
+        objects = [each for each in inputs if "apiVersion" in each]
+        return audit(files | {"all.yaml": text(*objects)}, "--select", rules)
+
+    return run
+
+
+@pytest.fixture
+def model(write):
+    """The one cluster that these files make."""
+
+    def cluster_of(files):
+        write(files)
+        request, registry = Request([Path()]), remembering.fresh_registry()
+        (assembled,) = assembled_clusters(open_project(request, registry), request, registry)
+        return assembled.cluster
+
+    return cluster_of
 
 
 @pytest.fixture

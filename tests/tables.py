@@ -16,6 +16,11 @@ def said(run):
     return [f"{verdict}: {line}" for verdict, line in zip(run.verdicts, run.blamed, strict=True)]
 
 
+def told(run):
+    """Like `said`, then each question that is left open as `open subject`."""
+    return [*said(run), *(f"open {subject}" for subject in run.gaps)]
+
+
 def hops(cli, stage, *question):
     traces = cli("trace", *question, "--format", "json").report["traces"]
     return [hop for trace in traces for hop in trace["hops"] if hop["stage"] == stage]
