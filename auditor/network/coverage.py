@@ -36,8 +36,7 @@ class Uncovered(Struct, frozen=True):
 
     @property
     def control_plane_only(self) -> bool:
-        spared = self.everywhere or self.left_to_chance
-        return not spared and all(node.control_plane_only for node in self.nodes)
+        return not self.left_to_chance and all(node.control_plane_only for node in self.nodes)
 
 
 def local_coverage(cluster: Cluster, service: Service, policy: Field) -> Uncovered | Unknown | None:

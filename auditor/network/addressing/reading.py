@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from auditor.documents.fields import Field, is_unresolved
+from auditor.documents.fields import Field
 from auditor.model import settings
 from auditor.model.addresses import Network, parse_address, parse_network
 from auditor.model.addressing import (
@@ -85,7 +85,7 @@ def why_no_range(text: str) -> str:
 
 def _is_placeholder(text: str) -> bool:
     """A word such as `POD_CIDR`, which a script replaces."""
-    return is_unresolved(text) or not any(mark in text for mark in ".:/")
+    return not any(mark in text for mark in ".:/")
 
 
 def host_and_port(text: str) -> tuple[str, int | None]:

@@ -118,7 +118,7 @@ def _same(before: Claim[Any], after: Claim[Any]) -> bool:
 def _still_holds(before: Claim[tuple[Network, ...]], after: Claim[tuple[Network, ...]]) -> bool:
     def within(old: Network, new: Network) -> bool:
         ends = old.network_address, old.broadcast_address
-        return old.version == new.version and all(end in new for end in ends)
+        return all(end in new for end in ends)
 
     return all(any(within(old, new) for new in after.value) for old in before.value)
 

@@ -63,12 +63,8 @@ def _in_own_zones(purpose: Purpose) -> bool:
 
 def _is_stopped(purpose: Purpose) -> bool:
     """By a plugin that runs before it."""
-    visit, order = purpose.visit, plugins.chain(purpose.block)
-    return (
-        visit.plugin in order[: order.index(purpose.plugin)]
-        and visit.block is purpose.block
-        and _in_own_zones(purpose)
-    )
+    order = plugins.chain(purpose.block)
+    return purpose.visit.plugin in order[: order.index(purpose.plugin)] and _in_own_zones(purpose)
 
 
 def _is_meant(purpose: Purpose) -> bool:

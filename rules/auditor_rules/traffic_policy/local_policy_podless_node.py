@@ -184,7 +184,7 @@ def _causes(verdict: Uncovered) -> tuple[list[str], list[Label]]:
         causes.append(f"no {verdict.lacking} runs on {listing(verdict.podless)}")
     # Beside a worker without a pod, the control plane is not worth a mention.
     workers = [found for found in verdict.barred if not found.node.control_plane_only]
-    shown = workers if workers or (causes and not verdict.everywhere) else verdict.barred
+    shown = workers if workers or causes else verdict.barred
     for reason, alike in grouped(shown, lambda found: found.reason).items():
         first, nodes_named = alike[0], listing(found.node for found in alike)
         causes.append(f"{first.workload} cannot run on {nodes_named} ({reason})")
