@@ -4,8 +4,11 @@ from ipaddress import ip_address
 
 import pytest
 
+from auditor.model.releases import Release
 from auditor.network.load_balancer.pools import pool_ranges
-from tests.builders import advertisement, node, planned, pool, saved, text, workload
+from auditor.network.load_balancer.reading import has_all_values
+from tests.builders import advertisement, config_map, node, planned, pool, saved, text, workload
+from tests.rules.addressing.builders import release as k3s_release
 from tests.rules.load_balancer.objects import (
     EXCLUDED,
     NEW,
@@ -336,3 +339,25 @@ def test_an_annotation_shows_which_balancer_a_service_without_a_class_means(ask)
         "load-balancer-class-unserved", *objects, balanced("web", {f"{NEW}address-pool": "office"})
     )
     assert told(run) == ["error load-balancer-class-unserved: type: LoadBalancer"]
+
+
+MORE_VALUES = config_map("more", {"values.yaml": "a: b\n"}, "metallb-system")
+
+
+def valued_from(*sources):
+    return release("metallb", {"speaker": {"enabled": True}}, valuesFrom=list(sources))
+
+
+@cases(
+    all_are_shown=([valued_from()], True),
+    in_a_config_map=([valued_from({"kind": "ConfigMap", "name": "more"}), MORE_VALUES], True),
+    in_one_that_is_not_shown=([valued_from({"kind": "ConfigMap", "name": "more"})], False),
+    in_a_secret=([valued_from({"kind": "Secret", "name": "more"}), MORE_VALUES], False),
+    in_a_secret_of_k3s=(
+        [changed(k3s_release("metallb"), "spec.valuesSecrets", [{"name": "a"}])],
+        False,
+    ),
+)
+def test_whether_a_value_that_is_not_shown_is_the_default(model, given, expected):
+    cluster = model({"all.yaml": text(*given)})
+    assert [has_all_values(cluster, each) for each in cluster.facts(Release)] == expected

@@ -438,3 +438,12 @@ def test_a_port_name_that_no_pod_has(ask, given, expected):
     made = policy(ingress=[{"ports": [{"port": "metrics"}]}, *given])
     found = ask("policy-port-undeclared", *API, made).findings
     assert [each["level"] for each in found] == expected
+
+
+@pytest.mark.parametrize("kept", [None, "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"])
+def test_pods_may_be_in_any_private_range(state, kept):
+    holes = [each for each in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16") if each != kept]
+    outside = admit({"ipBlock": {"cidr": "0.0.0.0/0", "except": holes}})
+    assert state([*API, client(), plugin("calico"), outside], "web") == (
+        "unknown" if kept else "broken"
+    )

@@ -59,3 +59,21 @@ LOOSE = service(namespace=None)
 )
 def test_a_service_without_a_namespace(audit, given, expected):
     assert audit(given).verdicts == [f"{level} service-selects-no-pods" for level in expected]
+
+
+@cases(
+    another_instance_that_lacks_the_label=([*pair("one", WIDE, release="a"), *pair("two", WIDE)],),
+    a_workload_whose_labels_come_later=(
+        [
+            workload("one", {"app": "${APP}"}),
+            service("one", {"app": "two"}),
+            workload("two"),
+            service("two"),
+        ],
+    ),
+    one_instance_of_two_programs=(
+        [*pair("one", WIDE, release="a", part="x"), *pair("two", WIDE, release="a", part="y")],
+    ),
+)
+def test_pods_that_may_share_a_service(ask, given, expected):
+    assert said(ask("service-selects-wrong-pods", *given)) == expected

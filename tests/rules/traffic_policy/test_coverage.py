@@ -57,7 +57,7 @@ def test_what_the_daemon_set_controller_tolerates(ask, name, effect, on_host, ex
 def test_a_label_that_a_running_node_gets_by_itself(ask, label):
     first, pods = node("a", {label: "x"}), daemon(nodeSelector={label: "x"})
     assert told(ask(RULE, first, planned("b"), pods, LOCAL)) == [OPEN]
-    assert told(ask(RULE, first, node("b", {label: "y"}), pods, LOCAL)) == [INTERNAL]
+    assert told(ask(RULE, first, planned("b", {label: "y"}), pods, LOCAL)) == [INTERNAL]
 
 
 def unsaved(pod, **more):

@@ -45,3 +45,23 @@ ON_MASTERS = workload(nodeSelector={MASTER: ""})
 )
 def test_the_master_role(check, given, expected):
     assert said(check(*given, flags=["--kubernetes-version", "1.30"])) == expected
+
+
+@cases(
+    kubeadm=("v1.30.1", LABEL),
+    k3s=("v1.30.1+k3s1",),
+    rke2=("v1.30.1+rke2r1",),
+)
+def test_a_distribution_that_keeps_the_label(ask, given, expected):
+    shown = resource("v1", "Node", "a", None, status={"nodeInfo": {"kubeletVersion": given}})
+    assert said(ask("node-label-removed", shown, ON_MASTERS)) == expected
+
+
+@cases(
+    alone=(f"has({MASTER})", "warning"),
+    as_one_of_two=(f"has({MASTER}) || has(edge)", "note"),
+)
+def test_calicos_selector_of_nodes(check, given, expected):
+    peer = resource("projectcalico.org/v3", "BGPPeer", "a", None, spec={"nodeSelector": given})
+    run = check(peer, flags=["--select", "node-label-removed", "--kubernetes-version", "1.30"])
+    assert [each["level"] for each in run.findings] == expected
