@@ -1,8 +1,9 @@
 """GitLab's Code Quality report. It has no place for what was not checked."""
 
+import json
+
 from auditor.findings.finding import Level
 from auditor.findings.report import Report
-from auditor.report.json_text import indented
 from auditor.report.wording import explanation
 
 _SEVERITIES = {Level.ERROR: "critical", Level.WARNING: "major", Level.NOTE: "info"}
@@ -22,4 +23,4 @@ def render(report: Report, color: bool) -> str:
         }
         for result in report.results
     ]
-    return indented(entries)
+    return json.dumps(entries, indent=2) + "\n"

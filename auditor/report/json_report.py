@@ -1,5 +1,6 @@
 """The JSON report. docs/output.md describes it; within a `version`, fields are only ever added."""
 
+import json
 from typing import Any
 
 from auditor import __version__
@@ -16,7 +17,6 @@ from auditor.findings.report import (
     VersionUsed,
 )
 from auditor.findings.trace import NetworkMap, Step, Trace
-from auditor.report.json_text import indented
 
 FORMAT_VERSION = 1
 
@@ -39,7 +39,7 @@ def render(report: Report, color: bool) -> str:
         "traces": [_trace(trace, report) for trace in report.traces],
         "maps": [_map(each, report) for each in report.maps],
     }
-    return indented(document)
+    return json.dumps(document, indent=2) + "\n"
 
 
 def _coverage(report: Report) -> dict[str, Any]:

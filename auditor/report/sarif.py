@@ -1,5 +1,6 @@
 """SARIF 2.1.0, as GitHub code scanning and the VS Code viewer need it."""
 
+import json
 import re
 import zlib
 from typing import Any
@@ -11,7 +12,6 @@ from auditor.documents.source import Location
 from auditor.findings.finding import Level
 from auditor.findings.report import Omission, Place, Report, Result
 from auditor.findings.rule import Rule
-from auditor.report.json_text import indented
 from auditor.report.terminal import printable
 from auditor.report.wording import gravest_first
 
@@ -70,7 +70,7 @@ def _log(report: Report, room: int) -> str:
         "results": [_result(result, indexes[result.rule.id], report) for result in results],
         "properties": {"versions": versions},
     }
-    return indented({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
 def _rule(rule: Rule) -> dict[str, Any]:
