@@ -3,8 +3,9 @@
 import re
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-from msgspec import Struct, convert, field
+from msgspec import Struct, convert, field, toml
 
 _OTHERS = ("deployers", "deployer-patterns")
 
@@ -38,7 +39,5 @@ def _deployers() -> list[tuple[str, str]]:
 
 
 @cache
-def _table() -> dict[str, dict[str, list[str]]]:
-    import tomllib
-
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+def _table() -> Any:
+    return toml.decode(Path(__file__).with_suffix(".toml").read_bytes())

@@ -1,11 +1,10 @@
 """What installers bring, from `installers.toml`, and the settings of theirs that are not read."""
 
-import tomllib
 from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
-from msgspec import Struct, convert
+from msgspec import Struct, toml
 
 from auditor.documents.fields import Field
 from auditor.findings.wording import listing
@@ -38,8 +37,7 @@ class _Installer(Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def _table() -> dict[str, _Installer]:
-    rows = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    return convert(rows, dict[str, _Installer])
+    return toml.decode(Path(__file__).with_suffix(".toml").read_bytes(), type=dict[str, _Installer])
 
 
 def brought_by(

@@ -6,8 +6,7 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
-import msgspec
-from msgspec import Struct
+from msgspec import Struct, toml
 from msgspec.structs import replace
 
 from auditor.documents.fields import Field, is_unresolved
@@ -171,7 +170,5 @@ def _name(value: Field) -> str:
 
 @cache
 def _products() -> list[Product]:
-    import tomllib
-
-    rows = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    return msgspec.convert(list(rows.values()), list[Product])
+    rows = toml.decode(Path(__file__).with_suffix(".toml").read_bytes(), type=dict[str, Product])
+    return list(rows.values())

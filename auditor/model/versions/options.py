@@ -1,9 +1,10 @@
 """The feature gates, flags and plugins that releases of Kubernetes refuse, from `options.toml`."""
 
-import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+
+from msgspec import toml
 
 from auditor.model.versions import Behaviour
 from auditor.model.versions.kubernetes import KUBERNETES
@@ -18,4 +19,6 @@ def refusals(section: str, kind: str) -> Mapping[str, Behaviour]:
 
 @cache
 def _tables() -> dict[str, dict[str, dict[str, str]]]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return toml.decode(
+        Path(__file__).with_suffix(".toml").read_bytes(), type=dict[str, dict[str, dict[str, str]]]
+    )

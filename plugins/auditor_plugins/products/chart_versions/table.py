@@ -1,11 +1,10 @@
 """Reads `versions.toml`, which explains the fields."""
 
-import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from msgspec import Struct, convert
+from msgspec import Struct, toml
 
 from auditor.api import Version
 from auditor.model.versions import Behaviour
@@ -58,5 +57,6 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def tables() -> dict[str, Table]:
-    rows = tomllib.loads(Path(__file__).with_name("versions.toml").read_text(encoding="utf-8"))
-    return convert(rows, dict[str, Table])
+    return toml.decode(
+        Path(__file__).with_name("versions.toml").read_bytes(), type=dict[str, Table]
+    )

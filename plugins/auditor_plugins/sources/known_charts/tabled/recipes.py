@@ -1,13 +1,11 @@
 """Reads charts.toml, which says which values of each chart are followed."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-import msgspec
-from msgspec import Struct
+from msgspec import Struct, toml
 
 FOLDER = Path(__file__).parent
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
@@ -32,8 +30,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def recipes() -> dict[str, Recipe]:
-    rows = tomllib.loads((FOLDER / "charts.toml").read_text(encoding="utf-8"))
-    return msgspec.convert(rows, dict[str, Recipe])
+    return toml.decode((FOLDER / "charts.toml").read_bytes(), type=dict[str, Recipe])
 
 
 def paths(listed: str) -> Iterator[str]:
