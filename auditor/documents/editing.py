@@ -21,7 +21,7 @@ def edited(data: bytes, replacements: Iterable[Replacement]) -> bytes | None:
     codec, errors = lossless_codec(data)
     try:
         # Unlike text, bytes are split only at CR and LF.
-        lines = _recoded(data, codec, "utf-8", errors).splitlines(keepends=True)
+        lines = data.decode(codec, errors).encode(errors=errors).splitlines(keepends=True)
     except UnicodeDecodeError:
         return None
     spans = {(r.location.line, r.location.column, r.location.text, r.text) for r in replacements}
@@ -35,8 +35,4 @@ def edited(data: bytes, replacements: Iterable[Replacement]) -> bytes | None:
             pieces += line[done:start], new
             done = start + len(old)
         lines[number - 1] = "".join([*pieces, line[done:]]).encode(errors=errors)
-    return _recoded(b"".join(lines), "utf-8", codec, errors)
-
-
-def _recoded(data: bytes, old: str, new: str, errors: str) -> bytes:
-    return data if old == new else data.decode(old, errors).encode(new, errors)
+    return b"".join(lines).decode(errors=errors).encode(codec, errors)
