@@ -15,14 +15,16 @@ from auditor.documents.source import Location, SourceFile
 
 FieldPath = tuple[str | int, ...]
 
+AUTOCONF_TOKEN = r"@[A-Z][A-Z0-9_]+@"
+_TOKEN = rf"__[A-Z][A-Z0-9_]*__|{AUTOCONF_TOKEN}"  # what a script replaces
 _PLACEHOLDER = re.compile(
-    r"\$\{|\$\(|\{\{|\{%|#\{|^ENC\[|^\$[A-Za-z_]\w*$|\$[A-Z_]{2}|__[A-Z][A-Z0-9_]*__|^<[^<>]+>$"
-    r"|^\{[A-Z][A-Z0-9_]+\}$|@[A-Z][A-Z0-9_]+@"
+    r"\$\{|\$\(|\{\{|\{%|#\{|^ENC\[|^\$[A-Za-z_]\w*$|\$[A-Z_]{2}|^<[^<>]+>$|^\{[A-Z][A-Z0-9_]+\}$"
+    rf"|{_TOKEN}"
     r"|\bYOUR_[A-Z]|_PLACEHOLDER\b|\bPLACEHOLDER_|[A-Z]_HERE$"
     r"|(?<![A-Z])(REPLACE|CHANGE)_(ME|WITH|THIS)(?![A-Z])"
     r"|__(namespace|unknown)_"  # our own stand-ins, after a template's `lower`
 )
-_VARIABLE = r"\$\{[^}]*\}|\$\([^)]*\)|\{\{.*?\}\}|\$[A-Z_]\w*|__[A-Z][A-Z0-9_]*__|@[A-Z][A-Z0-9_]+@"
+_VARIABLE = r"\$\{[^}]*\}|\$\([^)]*\)|\{\{.*?\}\}|\$[A-Z_]\w*|" + _TOKEN
 _SIGN = re.compile(r"[$\[{<_@]")  # Each placeholder has one, and this search is far quicker.
 # No valid name belongs here: one object that is called so would answer to every reference.
 _FILL_IN = frozenset({"PLACEHOLDER", "CHANGEME", "x.x.x.x", "xxx.xxx.xxx.xxx"})

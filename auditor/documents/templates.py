@@ -2,6 +2,7 @@
 
 import re
 
+from auditor.documents.fields import AUTOCONF_TOKEN
 from auditor.documents.parsing import parse
 from auditor.documents.source import InputError, SourceFile
 
@@ -9,7 +10,7 @@ from auditor.documents.source import InputError, SourceFile
 # much. Prettier puts a space between the braces.
 _TAG = (
     r"\{ ?\{.{0,2000}?\} ?\}+|\{%.{0,2000}?%\}|\{#.{0,2000}?#\}|<%.{0,2000}?%>"
-    r"|[$%]\{(?:[^{}]|\{[^{}]*\}){0,2000}\}|@[A-Z][A-Z0-9_]+@"
+    r"|[$%]\{(?:[^{}]|\{[^{}]*\}){0,2000}\}|" + AUTOCONF_TOKEN
 )
 _VARIABLE_LINE = r"^[ \t]*\$[A-Za-z_]\w*[ \t]*$"
 _PART_OF_A_TAG = r"^[ \t]*(?:\{[{%#]|<%).*|^[^\n]*\*/ ?-?\}\}[ \t]*$"  # a `---` cut it in two
