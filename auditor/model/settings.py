@@ -97,6 +97,4 @@ BRIDGE_MODULE = Setting[bool]("br_netfilter")
 # Whether Docker sets the FORWARD policy to DROP, should it be the one to turn forwarding on.
 DOCKER_DROPS_FORWARD = Setting[bool]("Docker's FORWARD policy")
 FIREWALL_DROPS_FORWARD = Setting[bool]("the host firewall's FORWARD policy")
-# The same, where a firewall has an option of this name for it. The claim's line has its value.
-FORWARD_POLICY_OPTION = Setting[bool]("DEFAULT_FORWARD_POLICY")
 FORWARD_ACCEPTS = Setting[Accepts]("accept rules for pod traffic")

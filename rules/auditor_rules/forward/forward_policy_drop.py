@@ -62,8 +62,7 @@ def _first(claims: list[Claim[Accepts]], accepts: Accepts) -> Claim[Accepts] | N
 
 
 def _drop_policy(cluster: Cluster) -> Claim[bool] | None:
-    options = cluster.claims(settings.FORWARD_POLICY_OPTION)
-    firewalls = [*options, *cluster.claims(settings.FIREWALL_DROPS_FORWARD)]
+    firewalls = cluster.claims(settings.FIREWALL_DROPS_FORWARD)
     # Docker leaves the policy alone if forwarding is on when it starts.
     switches = cluster.claims(settings.IP_FORWARD)
     on_at_boot = any(claim.value and claim.strength is not Strength.OBSERVED for claim in switches)
@@ -129,17 +128,16 @@ def _is_dockers(policy: Claim[bool]) -> bool:
 
 
 def _sets(policy: Claim[bool]) -> str:
-    if policy.setting is settings.FORWARD_POLICY_OPTION:
-        return f"{policy.by}'s {policy.setting.name} is {policy.at.text}"
-    return f"{policy.by} sets the FORWARD policy to DROP"
+    verdict = "REJECT" if policy.at.text == "REJECT" else "DROP"
+    return f"{policy.by} sets the FORWARD policy to {verdict}"
 
 
 def _remedy(cluster: Cluster, policy: Claim[bool]) -> str:
     ranges = cluster.setting(settings.POD_RANGES)
     pods = ranges.value[0] if ranges and ranges.value else "POD_RANGE"
     rules = " and ".join(f"`iptables -A FORWARD -{side} {pods} -j ACCEPT`" for side in "sd")
-    if policy.setting is settings.FORWARD_POLICY_OPTION:
-        rules += f', or set `{policy.setting.name}="ACCEPT"`'
+    if not _is_dockers(policy):
+        rules += ", or set the policy to ACCEPT"
     return f"let the network plugin add its rules, or add {rules}"
 
 

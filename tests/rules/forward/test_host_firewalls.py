@@ -95,7 +95,7 @@ def test_ufws_reject_comes_before_appended_accepts(judge, defaults, policy, tag,
     files = {defaults: f'DEFAULT_FORWARD_POLICY="{policy}"\n', "etc/ufw/ufw.conf": "ENABLED=yes\n"}
     run = judge(files, daemon("flannel", image=f"example.com/flannel:{tag}"))
     assert run.verdicts == ["warning forward-policy-drop"] * rejects
-    assert all("DEFAULT_FORWARD_POLICY is REJECT" in found["message"] for found in run.findings)
+    assert all("FORWARD policy to REJECT" in found["message"] for found in run.findings)
 
 
 IPIP = {"CALICO_IPV4POOL_CIDR": "10.244.0.0/16", "CALICO_IPV4POOL_IPIP": "Always"}

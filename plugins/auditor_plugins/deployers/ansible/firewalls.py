@@ -42,7 +42,7 @@ def _ufw(calls: Sequence[Call]) -> Iterator[object]:
         policy = routed.text("default", "policy")
         if word := {"allow": "ACCEPT", "deny": "DROP", "reject": "REJECT"}.get(policy.text):
             at = policy.with_value(word)
-            yield settings.FORWARD_POLICY_OPTION.claim(word != "ACCEPT", at, "ufw")
+            yield settings.FIREWALL_DROPS_FORWARD.claim(word != "ACCEPT", at, "ufw")
     incoming = policies.get("incoming")
     if incoming and incoming.text("default", "policy").text not in ("deny", "reject"):
         return

@@ -60,7 +60,8 @@ def _load(path: str, others: list[str], context: LoadContext) -> Iterator[object
             f"File/{path}", "ufw's own forward rules are not evaluated", at=at, kinds=frozenset()
         )
     else:
-        yield settings.FORWARD_POLICY_OPTION.claim(drops, at, "ufw", node=node_name(path))
+        by = "ufw's DEFAULT_FORWARD_POLICY"
+        yield settings.FIREWALL_DROPS_FORWARD.claim(drops, at, by, node=node_name(path))
 
 
 def _assignment(name: str, source: SourceFile) -> re.Match[str] | None:
