@@ -27,7 +27,7 @@ def is_typo(written: str, meant: str) -> bool:
     longest = max(len(written.rpartition("/")[2]), len(meant.rpartition("/")[2]))
     if longest <= 2:
         return written == meant[::-1] or (len(written) != len(meant) and _within(written, meant, 1))
-    edits = 1 if longest <= _SHORT or _differ_in_short_word(written, meant) else MOST_EDITS
+    edits = min(1 if longest <= _SHORT else MOST_EDITS, _edits_between_words(written, meant))
     return _within(written, meant, edits) and not is_pair(written, meant)
 
 
@@ -53,11 +53,19 @@ def has_typo_of(holder: Field, key: str) -> bool:
     return not holder[key] and any(is_typo(written, key) for written in keys)
 
 
-def _differ_in_short_word(one: str, other: str) -> bool:
-    """As the siblings `site-argo` and `site-crio` do. `web-srv` may well mean `web-svc`."""
-    shared = set(one.split("-")) & set(other.split("-"))
-    own, theirs = ("".join(w for w in name.split("-") if w not in shared) for name in (one, other))
-    return max(len(own), len(theirs)) <= _SHORT and (len(shared) > 1 or own[:1] != theirs[:1])
+def _edits_between_words(one: str, other: str) -> int:
+    """Short words are alike by chance: `app-db` and `app-lb` are siblings.
+
+    People get a first letter right, so `web-srv` may well mean `web-svc`.
+    """
+    names = [name.replace("_", "-").split("-") for name in (one, other)]
+    shared = set(names[0]) & set(names[1])
+    own, theirs = ("".join(word for word in words if word not in shared) for words in names)
+    if own == theirs or max(len(own), len(theirs)) > _SHORT:
+        return MOST_EDITS
+    if len(shared) != 1:
+        return 1
+    return MOST_EDITS if own[:1] == theirs[:1] else int(sorted(own) == sorted(theirs))
 
 
 def _within(one: str, other: str, edits: int) -> bool:

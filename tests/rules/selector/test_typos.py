@@ -21,6 +21,20 @@ def test_the_words_that_names_share_are_no_likeness(written, expected):
 
 
 @pytest.mark.parametrize(
+    ("written", "meant", "expected"),
+    [
+        ("app-lb", "app-db", False),
+        ("app_gui", "app_ui", False),
+        ("app-bd", "app-db", True),
+        ("kube_proxy_node", "kube_proxy_mode", True),
+        ("my_web_app", "my-web-app", True),
+    ],
+)
+def test_a_short_word_with_another_first_letter_is_a_sibling(written, meant, expected):
+    assert is_typo(written, meant) is expected
+
+
+@pytest.mark.parametrize(
     ("selector", "labels", "verdicts"),
     [
         ({"app": "web"}, {"app.kubernetes.io/app": "web"}, ["error"]),

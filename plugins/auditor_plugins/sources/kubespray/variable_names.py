@@ -75,7 +75,6 @@ def suits_plugin(name: str, plugin: object) -> bool:
 # The name that a user probably meant.
 
 _SHORTEST = 8  # shorter names are too alike by chance
-_SHORT_WORD = 4
 _SAME_WORD = {"enabled": "enable", "k8s": "kube", "kubernetes": "kube", "address": "addresses"}
 # Words by which two real variables differ, although they are a letter or two apart.
 _DISTINCT = frozenset({"ip", "id", "vip", "min", "max", "src", "dst", "tcp", "udp", "cpu", "gpu"})
@@ -107,16 +106,10 @@ def owners_meant(written: str, names: Iterable[str]) -> list[str]:
 
 
 def _is_no_sibling(written: str, name: str) -> bool:
-    """A sibling has a word more, or another short word."""
+    """A sibling has a word more, or another of the distinct words."""
     own, other = set(written.split("_")), set(name.split("_"))
     if own < other or other < own:
         return written.strip("_") == name and not written.startswith("_")
-    if len(own - other) == len(other - own) == 1:
-        (word,), (meant,) = own - other, other - own
-        # Many roles have a `NAME_enabled`, and short names are all alike.
-        is_short = max(len(word), len(meant)) <= _SHORT_WORD
-        if is_short and len(own) == 2 and word[:1] != meant[:1] and sorted(word) != sorted(meant):
-            return False
     return not (own - other) <= _DISTINCT
 
 
