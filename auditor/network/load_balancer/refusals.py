@@ -96,7 +96,8 @@ def refusal(cluster: Cluster, request: AddressRequest) -> Finding | Unknown | No
         cause = "it sets both `loadBalancerIP` and the `loadBalancerIPs` annotation"
         evidence = [(request.by_annotation, "also asks for an address")]
         return because(cause, request.by_field, "keep only the annotation", evidence)
-    if asked.unresolved or asked.text == "placeholder" or request.pool.unresolved:
+    # A word to fill in may be a real name in lower case, but is never an address.
+    if asked.unresolved or is_unresolved(asked.text.upper()) or request.pool.unresolved:
         return Unknown(undecided(subject, "the address"))
     if malformed := _malformed(request):
         return malformed

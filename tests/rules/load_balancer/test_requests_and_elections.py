@@ -70,6 +70,7 @@ def ranges(services):
         REFUSED + "loadBalancerIP: 192.0.2.144",
     ),
     address_to_come=([OFFICE, balanced(loadBalancerIP="${ADDRESS}")],),
+    address_to_fill_in=([OFFICE, balanced(loadBalancerIP="changeme")],),
     ranges_to_come=(
         [changed(OFFICE, "spec.addresses", "${RANGES}"), balanced(loadBalancerIP="192.0.2.9")],
     ),
