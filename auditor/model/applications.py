@@ -8,13 +8,14 @@ from auditor.model.load_balancer import Balancer
 from auditor.model.operators import Operator
 from auditor.model.policies import KnownProxy, PluginProxy, Policy, PolicySupport
 from auditor.model.resources import Resource
-from auditor.model.routing import Consulted, RouteClass, TakesTargetPorts
+from auditor.model.routing import BackendScheme, Consulted, RouteClass, TakesTargetPorts
 from auditor.model.services import Route, Service
 from auditor.model.workloads import Workload
 
 _OF_APPLICATIONS = {Resource, Workload, Service, Route, RouteClass, Consulted, Policy, Applier, Gap}
 _TABLES_OF_PRODUCTS = {
     ApplierAnnotations,
+    BackendScheme,
     Balancer,
     Datapath,
     KnownProxy,

@@ -180,6 +180,19 @@ class TakesTargetPorts(Struct, frozen=True, eq=False):
     resource: Resource
 
 
+class BackendScheme(Struct, frozen=True, eq=False):
+    """Whether `product` would speak TLS to a route's backends, as the annotation `key` tells it.
+
+    It `is_presumed` to serve the route where the input shows no class or controller for it.
+    """
+
+    route: Resource
+    product: str
+    key: str
+    sends_tls: bool
+    is_presumed: bool
+
+
 class Consulted(Struct, frozen=True, eq=False):
     """A URL that a proxy asks before it passes a request on, on behalf of `owner`.
 

@@ -7,7 +7,13 @@ from msgspec.structs import replace
 from auditor.api import Backend, Cluster, Field, Resource, Route, hookimpl
 from auditor.documents.fields import is_true
 from auditor.model.invocation import Invocation
-from auditor.model.routing import Consulted, Controller, ControllerPort, TakesTargetPorts
+from auditor.model.routing import (
+    BackendScheme,
+    Consulted,
+    Controller,
+    ControllerPort,
+    TakesTargetPorts,
+)
 from auditor.model.services import Prerequisite, RouteApi, Stream
 from auditor.network.load_balancer.reading import has_all_values
 from auditor_plugins.products.ingress_nginx import versions
@@ -17,6 +23,10 @@ _PRODUCT = "ingress-nginx"
 _IMAGES = ("ingress-nginx/controller", "ingress-nginx/controller-chroot")
 # Copies and rebuilds go by other names, which keep at least one of these words.
 _IMAGE_WORDS = ("ingress", "nginx", "controller")
+_PROTOCOL = f"{PREFIX}backend-protocol"
+_USES_TLS = {"": False, "HTTP": False, "GRPC": False, "HTTPS": True, "GRPCS": True}
+# With these that annotation does not decide.
+_OVERRIDES = ("ssl-passthrough", "configuration-snippet", "server-snippet", "canary")
 
 
 @hookimpl
@@ -41,6 +51,21 @@ def cluster_auditor_interpret(cluster: Cluster) -> Iterator[object]:
             # Kept-alive connections go through an `upstream`, which the system's resolver fills.
             is_kept = found.annotation(f"{PREFIX}auth-keepalive").text not in ("", "0")
             yield Consulted(found, url, absolute=not is_kept)
+    for route in cluster.routes:
+        if route.api is RouteApi.INGRESS:
+            yield from _scheme(route)
+
+
+def _scheme(route: Route) -> Iterator[BackendScheme]:
+    ingress = route.resource
+    sends_tls = _USES_TLS.get(ingress.annotation(_PROTOCOL).text.strip().upper())
+    overrides = {ingress.annotation(PREFIX + name).text for name in _OVERRIDES}
+    if sends_tls is not None and overrides <= {"", "false"}:
+        is_named = route.class_name is not None and "nginx" in route.class_name.text
+        # F5's controller goes by the same class name, and has annotations of its own.
+        keys = (str(key) for key, _ in ingress.metadata["annotations"].items())
+        is_presumed = is_named and not any(key.startswith("nginx.org/") for key in keys)
+        yield BackendScheme(ingress, _PRODUCT, _PROTOCOL, sends_tls, is_presumed)
 
 
 def _meant_for_it(cluster: Cluster) -> Iterator[Resource]:
