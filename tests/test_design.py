@@ -13,7 +13,10 @@ ROOT = Path(__file__).parents[1]
 EVERYWHERE = ("auditor", "rules", "plugins")
 VENDORS = re.compile(
     r"(?i)metallb|cilium|kube-vip|calico|flannel|canal|weave|antrea|kube-router|traefik|istio"
-    r"|ingress-nginx|contour|kube-ovn|ovn"
+    r"|nginx|contour|ovn|linkerd|envoy|kong|haproxy|multus|knative|tailscale|openshift|k3s|rke2"
+    r"|\b(aws|ufw|firewalld|flux-system)\b"
+    # An API group or a key that is not Kubernetes' own.
+    r"|^[a-z.-]*(?<!kubernetes)(?<!k8s)\.(io|com|dev|sh)(/|$)"
 )
 
 
@@ -64,47 +67,37 @@ def test_the_core_names_no_rule():
     assert lines_with(rf"\"({ids})\"", ["auditor"]) == []
 
 
-def _compared_texts(tree, constants):
-    """The text that is compared with something, matched against, or used as a key."""
-    for node in ast.walk(tree):
-        match node:
-            case ast.Compare():
-                parts = [node.left, *node.comparators]
-            case ast.Dict():
-                parts = node.keys
-            case ast.MatchValue():
-                parts = [node.value]
-            case ast.Call(func=ast.Attribute(attr="startswith" | "endswith" | "running")):
-                parts = node.args
-            case _:
-                continue
-        for part in (inner for each in filter(None, parts) for inner in ast.walk(each)):
-            if isinstance(part, ast.Constant) and isinstance(part.value, str):
-                yield node.lineno, part.value
-            elif isinstance(part, ast.Name) and part.id in constants:
-                yield node.lineno, constants[part.id]
+def _vendors_names(tree):
+    """Text with spaces is a message, unless something is compared with it."""
+    for parent in ast.walk(tree):
+        for node in ast.iter_child_nodes(parent):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                is_name = " " not in node.value or isinstance(parent, ast.Compare | ast.MatchValue)
+                if is_name and VENDORS.search(node.value):
+                    yield node
 
 
-def test_the_core_compares_no_vendors_name():
-    trees = {path: ast.parse(text) for path, text in sources("auditor").items()}
-    constants = {
-        target.id: ast.unparse(node.value)
-        for tree in trees.values()
-        for node in tree.body
-        if isinstance(node, ast.Assign) and not isinstance(node.value, ast.Call)
-        for target in node.targets
-        if isinstance(target, ast.Name)
-    }
+def _is_table(statement):
+    tables = ast.Tuple | ast.Set | ast.Dict | ast.Call
+    return isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(statement.value, tables)
+
+
+def test_only_tables_hold_a_vendors_name():
+    """The core has its tables in modules of their own. A rule may have one at its top."""
+    tables = "auditor/model/conventions.py", "auditor/sources/remote.py"
     # Commands take MetalLB's version as a flag, and reports show it.
-    flags = "auditor/cli/", "auditor/engine/project/", "auditor/engine/comparing/upgrade.py"
-    found = {
-        f"{path}:{line}"
-        for path, tree in trees.items()
-        if not path.startswith(flags)
-        for line, text in _compared_texts(tree, constants)
-        if VENDORS.search(text)
-    }
-    assert sorted(found) == []
+    flags = "auditor/cli/", "auditor/engine/project/", "auditor/model/settings.py"
+    rules = Registry().rules
+    found = [
+        f"{path}:{name.lineno}"
+        for path, text in sources("auditor", "rules").items()
+        if not path.startswith((*tables, *flags))
+        for statement in ast.parse(text).body
+        if not (path.startswith("rules/") and _is_table(statement))
+        for name in _vendors_names(statement)
+        if name.value not in rules
+    ]
+    assert found == []
 
 
 @pytest.mark.parametrize("word", ["slip", "rival", "mend", "door", "stray", "mixup", "namesake"])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from auditor.model.conventions import HELM_HOOK, OWN_HOOKS, TEST_HOOKS
 from auditor.model.ingresses import read_ingress
 from auditor.model.nodes import Node, Taint
 from auditor.model.resources import Resource
@@ -47,10 +48,9 @@ def read_core_kinds(resources: Sequence[Resource]) -> Iterator[object]:
 
 
 def _makes_live_pods(resource: Resource, present: set[tuple[str, str | None, str]]) -> bool:
-    hooks = resource.annotation("helm.sh/hook").text.split(",")
-    is_only_test = all(hook.strip().startswith("test") for hook in hooks)
-    # One of Argo CD's own hooks makes it pass over those of Helm.
-    if is_only_test and not resource.annotation("argocd.argoproj.io/hook"):
+    hooks = resource.annotation(HELM_HOOK).text.split(",")
+    is_only_test = all(hook.strip() in TEST_HOOKS for hook in hooks)
+    if is_only_test and not any(map(resource.annotation, OWN_HOOKS)):
         return False
     if resource.kind == "Pod":
         return resource.root["status"]["phase"].text not in ("Succeeded", "Failed")

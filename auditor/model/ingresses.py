@@ -1,22 +1,20 @@
 """Reads an Ingress, at any API version."""
 
 from auditor.documents.fields import Field
+from auditor.model.conventions import ACTION_PORTS, CONDITIONS, REDIRECTS, REGEX_PATHS
 from auditor.model.resources import Resource
 from auditor.model.services import Backend, Match, PathType, Route
 
 CLASS_ANNOTATION = "kubernetes.io/ingress.class"
-_REDIRECTS = [f"nginx.ingress.kubernetes.io/{how}-redirect" for how in ("permanent", "temporal")]
 _PATH_TYPES = {"Exact": PathType.EXACT, "Prefix": PathType.SEGMENTS}
-# Controllers' annotations that narrow which requests an Ingress takes.
-_CONDITIONS = ("/canary", "/conditions.", "/router.priority", "konghq.com/headers", "/methods")
 
 
 def read_ingress(ingress: Resource) -> Route:
     spec = ingress.spec
     written = ingress.metadata["annotations"]
     annotations = [str(name) for name, value in written.items() if value.text != "false"]
-    conditional = any(mark in name for name in annotations for mark in _CONDITIONS)
-    regex = any(name.endswith(("/use-regex", "/rewrite-target")) for name in annotations)
+    conditional = any(mark in name for name in annotations for mark in CONDITIONS)
+    regex = any(name.endswith(REGEX_PATHS) for name in annotations)
     matches: list[Match] = []
     hosts: list[Field] = []
     for rule in spec["rules"]:
@@ -55,10 +53,7 @@ def _backends(backend: Field, ingress: Resource) -> tuple[Backend, ...]:
     name = service["name"] or backend["serviceName"]
     port = service["port"] if service else backend["servicePort"]
     port = port["number"] or port["name"] or port
-    # With this port, the AWS load balancer controller takes the name for an action.
-    if not name.text or port.text == "use-annotation":
-        return ()
-    # An Ingress that only redirects must name a backend, which is never asked.
-    if any(ingress.annotation(key).text for key in _REDIRECTS):
+    redirects = any(ingress.annotation(key).text for key in REDIRECTS)
+    if not name.text or port.text in ACTION_PORTS or redirects:
         return ()
     return (Backend(name, port, ingress.namespace),)

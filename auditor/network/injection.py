@@ -1,17 +1,16 @@
 """Whether a pod may get a proxy, with ports of its own, when it is created."""
 
 from auditor.model.cluster import Cluster
+from auditor.model.conventions import INJECTING
 from auditor.model.workloads import Workload
 
-# In the keys by which meshes and other injectors are asked for one.
-_REQUESTS = ("inject", "istio.io/rev", "dapr.io/enabled")
 _REFUSALS = ("false", "disabled")
 
 
 def may_get_proxy(cluster: Cluster, workload: Workload) -> bool:
     namespaces = cluster.named("Namespace", workload.namespace or "")
     return any(
-        any(word in key for word in _REQUESTS) and value.text.lower() not in _REFUSALS
+        any(word in key for word in INJECTING) and value.text.lower() not in _REFUSALS
         for metadata in (workload.template["metadata"], *(each.metadata for each in namespaces))
         for part in ("labels", "annotations")
         for key, value in metadata[part].items()

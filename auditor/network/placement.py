@@ -6,6 +6,7 @@ from itertools import product
 from msgspec import Struct
 
 from auditor.documents.fields import Field
+from auditor.model.conventions import AUTOMATIC_NODE_LABELS
 from auditor.model.labels import LabelSelector, compares, pair_text, satisfies
 from auditor.model.nodes import Node, Taint
 from auditor.model.workloads import ContainerPort, Spread, Workload
@@ -25,11 +26,6 @@ _DAEMON_TOLERATIONS = {
     ("node.kubernetes.io/unschedulable", "NoSchedule"),
 }
 _HOST_NETWORK_TOLERATION = ("node.kubernetes.io/network-unavailable", "NoSchedule")
-# Set on a running node by the kubelet, the cloud or a device plugin.
-_AUTOMATIC_LABELS = (
-    *("kubernetes.io/", "beta.kubernetes.io/", "node.kubernetes.io/", "topology.kubernetes.io/"),
-    *("failure-domain.beta.kubernetes.io/", "feature.node.kubernetes.io/", "nvidia.com/"),
-)
 
 
 class Barrier(Struct, frozen=True):
@@ -51,7 +47,7 @@ def barrier(workload: Workload, node: Node) -> Barrier | None:
 
 def label_in_doubt(node: Node, key: str) -> bool:
     """Whether the running node may have another value for this label than the input shows."""
-    unseen = not node.observed and key.startswith(_AUTOMATIC_LABELS) and key not in node.labels
+    unseen = not node.observed and key.startswith(AUTOMATIC_NODE_LABELS) and key not in node.labels
     return unseen or bool(node.doubt)
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from auditor.documents.fields import Field
 from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.conventions import PROXY_PORTS
 from auditor.model.gaps import Gap, Unknown
 from auditor.model.lookup.gaps import misspelt_field, undecided
 from auditor.model.near_miss import has_typo_of, is_typo
@@ -14,9 +15,6 @@ from auditor.model.services import Service, ServicePort
 from auditor.model.versions.kubernetes import SIDECAR_PORTS
 from auditor.model.workloads import ContainerPort, Spread, Workload
 from auditor.network.selectors import selected_workloads
-
-# Ports of the proxies that service meshes add to a pod when it is created.
-_INJECTED_PORTS = frozenset({"http-envoy-prom", "linkerd-admin", "linkerd-proxy"})
 
 
 class Reaches(Struct, frozen=True):
@@ -162,7 +160,7 @@ def _doubt(lacking: Candidates[Workload], wanted: int | str) -> Gap | None:
             return undecided(subject, "a port")
         if not workload.containers:
             return Gap(subject, f"{workload} lists no containers")
-        if wanted in _INJECTED_PORTS:
+        if wanted in PROXY_PORTS:
             return Gap(subject, "a service mesh may add the port when the pod is created")
     return None
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from auditor.engine.loading.loader import Loaded
 from auditor.model.cluster import grouped
+from auditor.model.conventions import DEPLOYING_GROUPS
 from auditor.sources.units import Role
 
 OWN_CLUSTER = "in-cluster"
-_ONLY_DEPLOY = ("argoproj.io", "kustomize.toolkit.fluxcd.io", "source.toolkit.fluxcd.io")
 
 
 def by_destination(units: Sequence[Loaded]) -> dict[str, list[Loaded]]:
@@ -34,4 +34,4 @@ def _destinations(units: Sequence[Loaded]) -> dict[Loaded, str]:
 def _deploys_something(loaded: Loaded) -> bool:
     """Something, that is, besides further objects that deploy."""
     is_synced = loaded.further and loaded.unit.role is not Role.INSTALL
-    return is_synced and any(item.group not in _ONLY_DEPLOY for item in loaded.resources)
+    return is_synced and any(item.group not in DEPLOYING_GROUPS for item in loaded.resources)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from auditor.documents.workspace import is_within, parent
 from auditor.engine.loading.loader import Loaded
 from auditor.model.cluster import grouped
+from auditor.model.conventions import BOOTSTRAP_FOLDER
 from auditor.sources.environments import SYNONYMS, canonical
 from auditor.sources.units import Role
 
@@ -89,7 +90,7 @@ def names_environment(folder: Sequence[str]) -> bool:
 
 def _self_deploying(units: Sequence[Loaded], roots: set[Loaded]) -> dict[Loaded, Environment]:
     """A cluster has one Flux root, so each of several has a cluster of its own."""
-    folders = {loaded.folder.removesuffix("/flux-system") for loaded in roots}
+    folders = {loaded.folder.removesuffix(f"/{BOOTSTRAP_FOLDER}") for loaded in roots}
     return {
         loaded: Environment(folder, "a Flux root of its own")
         for folder in (sorted(sorted(folders), key=len) if len(folders) > 1 else ())

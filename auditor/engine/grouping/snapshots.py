@@ -7,18 +7,13 @@ from msgspec.structs import replace
 from auditor.documents.fields import Field
 from auditor.engine.loading.loader import Loaded
 from auditor.model.cluster import grouped
+from auditor.model.conventions import RELEASE_LABELS
 from auditor.model.endpoints import service_name
 from auditor.model.gaps import Gap
 from auditor.model.resources import Resource, may_share_namespace
 from auditor.model.rulesets import Ruleset
 from auditor.model.snapshots import Census, Replaced
 
-_RELEASE_LABELS = (
-    "app.kubernetes.io/instance",
-    "argocd.argoproj.io/instance",
-    "helm.toolkit.fluxcd.io/name",
-    "release",
-)
 # Every cluster has these, so a listing that holds both was not narrowed to some application.
 _LANDMARKS = {"Namespace/-/kube-system", "Service/default/kubernetes"}
 
@@ -103,7 +98,7 @@ def _makers(running: Sequence[Resource]) -> set[tuple[str, str | None]]:
         (name.text, item.namespace)
         for item in running
         for name in (
-            *(item.metadata["labels"][key] for key in _RELEASE_LABELS),
+            *(item.metadata["labels"][key] for key in RELEASE_LABELS),
             *(owner["name"] for owner in item.metadata["ownerReferences"]),
         )
         if name

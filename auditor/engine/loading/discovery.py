@@ -9,6 +9,7 @@ from auditor.documents.source import SourceFile
 from auditor.documents.workspace import STDIN, is_within, join
 from auditor.engine.project.request import Project
 from auditor.engine.registry import Registry
+from auditor.model.conventions import FIREWALL_FILES
 from auditor.model.gaps import Gap
 from auditor.sources.paths import CHECK_OUT_SUBMODULES, declared_submodules
 from auditor.sources.units import LoadContext, Role, Source, Tree, Unit
@@ -19,7 +20,8 @@ _TOOL_FOLDERS = frozenset(
 # Deployers look before any source takes files, but after key stores are withheld.
 _DEPLOYERS_ORDER = 2
 _LIKE_INPUT = (
-    r"(?i)\.(ya?ml|json|ini|conf|conflist|rules)$|(^|/)(nodes/|firewalld/|(hosts|inventory|ufw)$)"
+    r"(?i)\.(ya?ml|json|ini|conf|conflist|rules)$"
+    rf"|(^|/)(nodes/|(hosts|inventory)$|{FIREWALL_FILES})"
 )
 
 

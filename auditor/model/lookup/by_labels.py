@@ -10,6 +10,7 @@ from msgspec import Struct
 from auditor.documents.fields import Field, is_unresolved
 from auditor.model.candidates import Candidates
 from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.conventions import DESCRIPTIVE_KEYS
 from auditor.model.doubts import Unseen
 from auditor.model.gaps import NAMING_LABELS, Gap
 from auditor.model.label_index import L, LabelIndex, pod_index
@@ -39,8 +40,7 @@ from auditor.model.resources import Resource, may_share_namespace, nearness
 from auditor.model.services import Service
 from auditor.model.workloads import Spread, Workload
 
-# People and charts write these; no program adds them to a running pod.
-_DESCRIPTIVE_KEYS = ("app.kubernetes.io/", "helm.sh/")
+# No program adds these to a running pod.
 _DESCRIPTIVE_NAMES = frozenset({"app", "chart", "component", "heritage", "release", "version"})
 _LABELS, _IS_OPEN = attrgetter("labels"), attrgetter("is_open")
 
@@ -245,7 +245,7 @@ class _Search(Generic[L]):
         key, holder = mismatch.wanted.key.text, mismatch.holder
         if key in holder.added_labels:
             return True
-        if not (key.startswith(_DESCRIPTIVE_KEYS) or key in _DESCRIPTIVE_NAMES):
+        if not (key.startswith(DESCRIPTIVE_KEYS) or key in _DESCRIPTIVE_NAMES):
             return False
         name = holder.resource.name
         is_related = is_near or self._by.name.startswith(name)

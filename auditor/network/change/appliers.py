@@ -2,6 +2,7 @@
 
 from auditor.model.appliers import Applier, ApplierAnnotations
 from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.conventions import HELM_HOOK
 from auditor.model.resources import Resource
 
 # Stands in where nothing in the input says what applies a unit.
@@ -26,7 +27,7 @@ def is_applied_in_place(cluster: Cluster, resource: Resource) -> bool:
     return (
         bool(resource.metadata["name"].text)
         and not resource.observed
-        and not resource.annotation("helm.sh/hook")
+        and not resource.annotation(HELM_HOOK)
         and not any(each.never_updates(resource) for each in cluster.facts(ApplierAnnotations))
     )
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from auditor.documents.embedded import on_line
 from auditor.documents.fields import Field, descend
 from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.conventions import UNREAD_KEYS
 from auditor.model.invocation import Invocation
 from auditor.model.releases import Release
 from auditor.model.resources import Resource, may_share_namespace
@@ -73,9 +74,8 @@ def host_mentions(cluster: Cluster) -> dict[Workload, list[Mention]]:
 def _of_workload(cluster: Cluster, workload: Workload) -> list[Mention]:
     started = [cluster.invocation(workload, container) for container in workload.containers]
     files = {file.identity: file for each in started for file in each.files.values()}
-    # By Knative's custom, such a key only shows what could be set.
-    files = {key: file for key, file in files.items() if file.path[-1:] != ("_example",)}
-    found = list(_in_files(cluster, workload, files.values()))
+    read = [file for file in files.values() if UNREAD_KEYS.isdisjoint(file.path[-1:])]
+    found = list(_in_files(cluster, workload, read))
     for each in started:
         if "certgen" not in each.container.image.text:
             found += _in_container(each)

@@ -2,6 +2,7 @@
 
 from auditor.model.addresses import parse_address
 from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.conventions import OTHER_DNS
 from auditor.model.doubts import Unseen
 from auditor.model.gaps import Gap, Unknown
 from auditor.model.policies import Direction, LocalRedirect, Policy
@@ -70,9 +71,8 @@ def dns_access(cluster: Cluster, client: Workload, protocol: str) -> tuple[Decis
 
 
 def _expects_other_dns(policy: Policy) -> bool:
-    """OpenShift's, or a cache on the node."""
     text = repr([rule.root.value for rule in policy.admitting(Direction.EGRESS)])
-    return any(sign in text for sign in ("openshift-dns", "5353", "169.254.2", "node-local-dns"))
+    return any(sign in text for sign in OTHER_DNS)
 
 
 def unseen_lookup_rule(cluster: Cluster, namespace: str | None) -> Unseen:

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.conventions import API_SERVER_NAMESPACES
 from auditor.model.gaps import Gap, Unknown
 from auditor.model.policies import Direction, OpaquePolicy, Policy
 from auditor.network.dns.cluster_dns import dns_services
@@ -31,8 +32,6 @@ from auditor.network.network_policy.paths import (
     service_paths,
 )
 from auditor.network.network_policy.selection import policy_index
-
-_API_PODS = "'openshift-kube-apiserver'"  # their namespace, as a selector's value
 
 
 class Need(Enum):
@@ -88,11 +87,12 @@ def _platform_answers(cluster: Cluster) -> Iterator[Answer]:
 
 
 def _unless_by_its_pods(answer: Answer) -> Answer:
-    """OpenShift's API servers are pods on the host's network, which some of its releases match."""
+    """Where API servers are pods on the host's network, only some plugins match them."""
     denial = answer.decision
     for policy in denial.policies if isinstance(denial, Denied) and not denial.rule else ():
         for rule in policy.admitting(Direction.EGRESS):
-            is_named = any(_API_PODS in repr(peer.namespaces.value) for peer in rule.peers)
+            selectors = repr([peer.namespaces.value for peer in rule.peers])
+            is_named = any(repr(name) in selectors for name in API_SERVER_NAMESPACES)
             if is_named and covers_port(rule, PodPort(6443, "TCP")):
                 reason = f"{policy} selects the API server's pods, which not every plugin matches"
                 gap = Gap(policy.resource.id, reason, at=rule.root, advisory=True)

@@ -8,6 +8,7 @@ from auditor.model import settings
 from auditor.model.addresses import Network, parse_address
 from auditor.model.addressing import ENCAPSULATION
 from auditor.model.cluster import Cluster, per_cluster
+from auditor.model.conventions import FOREIGN_DEVICES, POD_DEVICES, TUNNEL_DEVICES, UPLINK_DEVICES
 from auditor.model.datapaths import Datapath, datapath_of
 from auditor.model.filter_rules import (
     FilterRule,
@@ -21,9 +22,8 @@ from auditor.network.node_dump.dumps import NodeDump
 from auditor.network.node_dump.packet import UPLINK, Interface
 from auditor.network.node_dump.proxies import local_range
 
-_FOREIGN = r"lo$|docker|br-|virbr|lxd|podman"
-_ANY_POD_SIDE = Interface(unlike=rf"{_FOREIGN}|eth|en[opsx]|em\d|bond|wl|flannel|tunl|vxlan")
-_ANY_TUNNEL = Interface(unlike=rf"{_FOREIGN}|veth|cni|cbr|cali|lxc")
+_ANY_POD_SIDE = Interface(unlike=f"{FOREIGN_DEVICES}|{UPLINK_DEVICES}|{TUNNEL_DEVICES}")
+_ANY_TUNNEL = Interface(unlike=f"{FOREIGN_DEVICES}|{POD_DEVICES}")
 _POD_INTERFACES_TRIED = 8
 _WIDEST_GUESS = 12
 

@@ -3,16 +3,13 @@
 import re
 from typing import NamedTuple
 
+from auditor.model.conventions import FOREIGN_DEVICES, PLUGIN_DEVICES, POD_DEVICES, TUNNEL_DEVICES
 from auditor.model.filter_rules import Bits, Elements, Key, Pattern
 
 # Any client outside the cluster, and ports that no firewall singles out.
 OUTSIDE = {4: "203.0.113.77", 6: "2001:db8:77::77"}
 CLIENT_PORT = 49731
 SERVER_PORT = 18731
-
-_NOT_UPLINKS = (
-    r"lo$|docker|br-|virbr|veth|lxc|lxd|cni|cbr|flannel|cali|cilium|tunl|vxlan|weave|kube-|podman"
-)
 
 
 class Interface(NamedTuple):
@@ -29,7 +26,7 @@ class Interface(NamedTuple):
         return self.name.startswith(pattern[:-1]) if pattern[-1:] == "*" else self.name == pattern
 
 
-UPLINK = Interface(unlike=_NOT_UPLINKS)
+UPLINK = Interface(unlike=f"{FOREIGN_DEVICES}|{POD_DEVICES}|{TUNNEL_DEVICES}|{PLUGIN_DEVICES}")
 
 
 class Packet(NamedTuple):

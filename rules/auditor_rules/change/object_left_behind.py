@@ -15,6 +15,7 @@ from auditor.api import AtVersion, Cluster, Finding, Label, Level, OldLabel, Res
 from auditor.findings.wording import listing
 from auditor.model.appliers import Applier, ApplierAnnotations
 from auditor.model.cluster import grouped
+from auditor.model.conventions import KEEPING
 from auditor.network.change.appliers import applier_of
 from auditor.network.change.objects import object_changes
 
@@ -57,6 +58,6 @@ def check(old: Cluster, new: Cluster) -> Iterator[Finding]:
 
 
 def _is_kept_on_purpose(cluster: Cluster, resource: Resource) -> bool:
-    return resource.annotation("helm.sh/resource-policy").text == "keep" or any(
+    return any(resource.annotation(key).text == value for key, value in KEEPING.items()) or any(
         annotations.keeps(resource) for annotations in cluster.facts(ApplierAnnotations)
     )

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from auditor.api import Assumes, Cluster, Finding, Label, Level, rule
 from auditor.model.cni import OWNS_CNI_FOLDER, PLUGIN_CONF_DIR, RUNTIME_CONF_DIRS, AddedPlugin
+from auditor.model.conventions import DELEGATING_PLUGINS
 
 
 @rule("cni-config-removed", level=Level.WARNING)
@@ -30,4 +31,5 @@ def _has_own_folder(cluster: Cluster) -> bool:
     """Multus can be pointed at a folder that the runtime does not read."""
     read = set(cluster.claimed(RUNTIME_CONF_DIRS))
     folders = [claim.value.rstrip("/") for claim in cluster.claims(PLUGIN_CONF_DIR)]
-    return any("multus" in folder or (read and folder not in read) for folder in folders)
+    is_named = any(name in folder for folder in folders for name in DELEGATING_PLUGINS)
+    return is_named or bool(read and not read.issuperset(folders))

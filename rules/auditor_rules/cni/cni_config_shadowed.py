@@ -11,12 +11,12 @@ from collections.abc import Iterator, Sequence
 
 from auditor.api import Assumes, Breaks, Cluster, Finding, Label, Level, rule
 from auditor.model.cni import CniFile, CniFolder, PodNetwork
+from auditor.model.conventions import DELEGATING_PLUGINS
 from auditor.model.datapaths import datapath_of
 from auditor.network.forwarding import Dataplane
 
 # Canal is flannel's overlay behind Calico's CNI binary.
 _BINARIES = {"canal": ("calico", "flannel"), "kube-router": ("bridge",)}
-_DELEGATING = ("multus", "multus-shim", "genie")
 _NO_NETWORK = ("loopback", "")
 # What a runtime ships so that containers have some network.
 _STOCK = ("bridge", "ptp")
@@ -47,7 +47,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
 
 def _shadowed(cluster: Cluster, winner: CniFile, others: list[CniFile]) -> CniFile | None:
     """The later file that the cluster seems meant to use."""
-    if winner.fault or not winner.plugin or winner.plugin in _DELEGATING:
+    if winner.fault or not winner.plugin or winner.plugin in DELEGATING_PLUGINS:
         return None
     # A cluster's own network may be a plain bridge too.
     own = (file for file in others if not file.shipped_with and file.plugin not in _NO_NETWORK)

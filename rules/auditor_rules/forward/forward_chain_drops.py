@@ -24,6 +24,7 @@ from auditor.findings.breaks import Journey
 from auditor.findings.wording import listing
 from auditor.model.addresses import Network
 from auditor.model.cluster import grouped
+from auditor.model.conventions import TRUSTING_COMMANDS
 from auditor.model.filter_rules import FilterRule, Key, Verdict, network_numbers, one_of
 from auditor.model.rulesets import Table
 from auditor.network.forwarding import Dataplane
@@ -170,12 +171,11 @@ def accept_commands(forwarder: Forwarder) -> tuple[str, ...]:
             return tuple(commands)
         insertion = _insertion(dropped)
         trusting = _with_accepts(forwarder, insertion, pods, Key.SOURCE)
-        # firewalld owns its table, and a zone accepts by source only.
-        if insertion.table.name == "firewalld" and not any(
-            branch.trail[-1].table.name == "firewalld" for branch in _dropped(trusting)
+        table = insertion.table.name
+        if table in TRUSTING_COMMANDS and not any(
+            branch.trail[-1].table.name == table for branch in _dropped(trusting)
         ):
-            commands += [f"firewall-cmd --permanent --zone=trusted --add-source={pods}"]
-            commands += ["firewall-cmd --reload"]
+            commands += (command.format(pods) for command in TRUSTING_COMMANDS[table])
             forwarder = trusting
         else:
             commands += _commands(forwarder, insertion, pods)

@@ -26,11 +26,12 @@ from auditor.api import (
     Resource,
     rule,
 )
+from auditor.model.conventions import CERTIFICATE, COPYING
 from auditor.model.routing import Purpose, TypedReference
 
 _KEYS = {Purpose.CERTIFICATE: ("tls.crt", "tls.key"), Purpose.AUTHORITY: ("ca.crt",)}
 # In the annotations and labels by which other programs are asked to fill one in.
-_FILLING = ("inject", "replicat", "reflect", "sync", "cert-manager.io", "avp.", "vault")
+_FILLING = (*COPYING, "inject", "cert-manager.io", "avp.", "vault")
 _AS_WRITTEN = Assumes("it is applied as it is written")
 
 
@@ -77,7 +78,7 @@ def _fault(cluster: Cluster, holder: Resource, purpose: Purpose) -> tuple[str, D
 
 def _is_filled_in(cluster: Cluster, holder: Resource) -> bool:
     keys = (str(k) for part in ("annotations", "labels") for k, _ in holder.metadata[part].items())
-    certificates = cluster.of_kind("Certificate", "cert-manager.io")
+    certificates = cluster.of_kind(*CERTIFICATE)
     return (
         bool(holder.root["sops"])
         or any(word in key for key in keys for word in _FILLING)

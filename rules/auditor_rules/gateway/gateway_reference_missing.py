@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from auditor.api import Breaks, Cluster, Finding, Level, NotChecked, Unknown, Unseen, rule
+from auditor.model.conventions import COPYING
 from auditor.model.lookup import Absent, Miss, Named, resolve
 from auditor.model.lookup.gaps import none_of_kind, presumed, unseen_installation
 from auditor.model.near_miss import is_look_alike
@@ -29,7 +30,6 @@ from auditor_rules.route_phrases import missing_object
 _UNWRITTEN_KINDS = ("Secret", "ServiceImport", "Hostname", "ClusterTrustBundle")
 _PUBLISHED = ("kube-root-ca.crt", "openshift-service-ca.crt", "istio-ca-root-cert")
 _PUBLISHERS = ("Bundle", "ClusterBundle")
-_COPYING = ("reflector", "replicat", "sync")
 
 
 @rule("gateway-reference-missing", level=Level.ERROR)
@@ -88,5 +88,5 @@ def _is_made_at_run_time(cluster: Cluster, reference: Reference) -> bool:
     return kind == "ConfigMap" and (
         name in _PUBLISHED
         or any(cluster.named(publisher, name) for publisher in _PUBLISHERS)
-        or any(word in str(key) for pairs in copied for key, _ in pairs for word in _COPYING)
+        or any(word in str(key) for pairs in copied for key, _ in pairs for word in COPYING)
     )

@@ -15,11 +15,10 @@ from msgspec import Struct
 
 from auditor.api import Breaks, Cluster, Field, Finding, Label, Level, Route, rule
 from auditor.findings.wording import listing
+from auditor.model.conventions import ENTRY_POINTS
 from auditor.model.relation import Relation, relation
 from auditor.model.services import Match, PathType, RouteApi
 from auditor.network.routing.attachment import attached
-
-_ENTRY_POINTS = "traefik.ingress.kubernetes.io/router.entrypoints"
 
 
 class _Claimant(Struct, frozen=True):
@@ -79,7 +78,7 @@ def _entrances(cluster: Cluster, route: Route) -> list[object]:
     """Routes compete only if requests reach them the same way."""
     if route.api is RouteApi.INGRESS:
         name = route.class_name.text if route.class_name else ""
-        return [(name, route.resource.annotation(_ENTRY_POINTS).text)]
+        return [(name, route.resource.annotation(ENTRY_POINTS).text)]
     if route.api is not RouteApi.GATEWAY:
         return []
     return [listener for each in attached(cluster, route) for listener in each.listeners]

@@ -27,6 +27,7 @@ from auditor.api import (
     Service,
     rule,
 )
+from auditor.model.conventions import CERTIFICATE, TRUSTED_CERTIFICATE
 from auditor.model.near_miss import is_typo
 from auditor.model.resources import UNKNOWN_NAMESPACE
 from auditor.model.routing import Handshake
@@ -57,7 +58,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
         ]
         if uncovered and unused:
             yield _finding(route, unused[0], uncovered)
-    if cluster.of_kind("Certificate", "cert-manager.io"):
+    if cluster.of_kind(*CERTIFICATE):
         yield from _of_webhooks(cluster)
 
 
@@ -80,7 +81,7 @@ def _of_webhooks(cluster: Cluster) -> Iterator[Finding]:
         if path.route.api is not RouteApi.API_SERVER or not isinstance(path.verdict, Found):
             continue
         service, mounted = path.verdict.value, _mounted(cluster, path.verdict.value)
-        trusted = path.route.resource.annotation("cert-manager.io/inject-ca-from").text
+        trusted = path.route.resource.annotation(TRUSTED_CERTIFICATE).text
         serving = [each for each in mounted if trusted.endswith(f"/{each.name}")]
         namespace = path.backend.namespace or UNKNOWN_NAMESPACE
         host = f"{service.name}.{namespace}.svc"
@@ -106,7 +107,7 @@ def _mounted(cluster: Cluster, service: Service) -> list[Resource]:
     secrets |= {s["secret"]["name"].text for v in volumes for s in v["projected"]["sources"]}
     return [
         each
-        for each in cluster.of_kind("Certificate", "cert-manager.io")
+        for each in cluster.of_kind(*CERTIFICATE)
         if each.spec["secretName"].text in secrets and each.namespace == service.namespace
     ]
 

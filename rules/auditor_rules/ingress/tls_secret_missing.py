@@ -30,6 +30,7 @@ from auditor.api import (
     per_cluster,
     rule,
 )
+from auditor.model.conventions import CERTIFICATE, COPYING
 from auditor.model.lookup import Miss, Named, resolve
 from auditor.model.lookup.gaps import unseen_installation
 from auditor.model.routing import Controller, Gateway, Handshake
@@ -39,8 +40,7 @@ from auditor_rules.phrases import fix_for
 
 # With one of these on its owner, something issues the certificate under the name that it gives.
 _ISSUING = ("cert-manager.io/", "certmanager.k8s.io/", "kubernetes.io/tls-acme", "cert.gardener.")
-# Annotations, and then kinds, by which a Secret is copied or serves as the default certificate.
-_COPYING = ("reflector", "replicat", "kubed", "sync")
+# Kinds by which a Secret is copied or serves as the default certificate.
 _SHARING_KINDS = frozenset({"ClusterPolicy", "TLSStore", "TLSCertificateDelegation"})
 
 
@@ -116,7 +116,7 @@ def _finding(wanted: _Wanted, miss: Miss, maker: Resource | None) -> Finding:
 def _makers(cluster: Cluster) -> dict[Resource, Resource]:
     """Each TLS Secret that there will be, with the Secret or Certificate that stands for it."""
     makers = [s for s in cluster.of_kind("Secret") if s.root["type"].text == "kubernetes.io/tls"]
-    makers += cluster.of_kind("Certificate", "cert-manager.io")
+    makers += cluster.of_kind(*CERTIFICATE)
     return {
         replace(maker, api_version="v1", kind="Secret", name=_secret_name(maker).text): maker
         for maker in makers
@@ -153,7 +153,7 @@ def _may_be_shared(cluster: Cluster, maker: Resource, name: str) -> bool:
         word for w in workloads for c in w.containers for word in cluster.invocation(w, c).words
     )
     return (
-        any(word in key for key in keys for word in _COPYING)
+        any(word in key for key in keys for word in COPYING)
         or any(word.text.endswith(f"/{name}") for word in words)
         or _has_means_of_sharing(cluster)
     )

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from auditor.api import Assumes, Breaks, Cluster, Finding, Label, Level, Stage, Strength, rule
 from auditor.model.addresses import parse_address
 from auditor.model.cluster import grouped
+from auditor.model.monitors import Monitor
 from auditor.model.proxy import MetricsAddress, Scrape
 from auditor.network.addressing.flags import METRICS_PORTS
 from auditor.network.node_agents import proxy_removal
@@ -76,8 +77,8 @@ def _by_services(cluster: Cluster) -> Iterator[Scrape]:
 
 
 def _by_monitors(cluster: Cluster) -> Iterator[Scrape]:
-    for monitor in cluster.of_kind("PodMonitor", "monitoring.coreos.com"):
-        labels = monitor.spec["selector"]["matchLabels"]
+    for monitor in (each for each in cluster.facts(Monitor) if each.selects == "Pod"):
+        labels = monitor.selector["matchLabels"]
         for label in (labels[key] for key in _LABEL_KEYS):
             if label.text in METRICS_PORTS:
                 yield Scrape(label.text, METRICS_PORTS[label.text], label, str(monitor))

@@ -29,14 +29,13 @@ from auditor.api import (
     rule,
 )
 from auditor.findings.wording import listing
+from auditor.model.conventions import PROXY_PORTS
 from auditor.model.monitors import Monitor, ScrapedPort
 from auditor.model.near_miss import is_typo
 from auditor.model.relation import applied_together
 from auditor.network import selected_workloads
 from auditor.network.routing.monitors import Target, gap_for_targets, monitor_targets
 from auditor_rules.route_phrases import replacing
-
-_SIDECAR_PORTS = frozenset({"http-envoy-prom", "15020", "15090", "linkerd-admin", "4191"})
 
 
 @rule("monitor-port-missing", level=Level.ERROR, broken_reference=True)
@@ -128,7 +127,7 @@ def _has(port: ScrapedPort, offered: list[Field]) -> bool:
     if wanted.unresolved or not wanted.text.replace("-", "").replace("_", "").isalnum():
         return True
     # Injected sidecars bring ports of their own.
-    if port.on_pod and wanted.text in _SIDECAR_PORTS:
+    if port.on_pod and wanted.text in PROXY_PORTS:
         return True
     return any(each.text == wanted.text or each.unresolved for each in offered)
 

@@ -15,6 +15,7 @@ from auditor.api import Cluster, Finding, Label, Level, Workload, per_cluster, r
 from auditor.findings.wording import listing
 from auditor.model.candidates import Candidates
 from auditor.model.cluster import grouped
+from auditor.model.conventions import PROXY_PORTS
 from auditor.model.labels import LabelSelector
 from auditor.model.near_miss import is_typo
 from auditor.model.policies import Direction, Policy, PolicyPort, PolicyRule
@@ -23,9 +24,6 @@ from auditor.model.workloads import ContainerPort
 from auditor.network.injection import may_get_proxy
 from auditor.network.network_policy.selection import Selecting, policy_index, selected_pods
 from auditor.network.ports import ports_of
-
-# Named by the proxies that service meshes add to a pod when it is created.
-_MESH_PORTS = ("http-envoy", "linkerd-")
 
 
 @rule("policy-port-undeclared", level=Level.WARNING, broken_reference=True)
@@ -113,7 +111,7 @@ def _may_select_more(cluster: Cluster, policy: Policy, pods: Candidates[Workload
 
 def _may_declare(workload: Workload, entry: PolicyPort) -> bool:
     name = entry.port.text
-    return name.startswith(_MESH_PORTS) or any(
+    return name in PROXY_PORTS or any(
         (port.name == name and entry.carries(port.protocol)) or port.root["name"].unresolved
         for port in workload.ports
     )

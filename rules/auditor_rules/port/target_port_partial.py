@@ -23,17 +23,14 @@ from auditor.api import (
     rule,
 )
 from auditor.findings.wording import listing
+from auditor.model.conventions import HELM_HOOK, OWN_HOOKS, TEST_HOOKS
 from auditor.network import OnSomePods, PortPath, port_paths
 from auditor.network.listening import mentions
 from auditor.network.ports import runs_for_good
 from auditor_rules.phrases import port_of
 
-_HOOK_KEYS = ("helm.sh/hook", "argocd.argoproj.io/hook")
 # These run before the release serves or after, or only when someone asks for a test.
-_IDLE_HOOKS = frozenset(
-    {"pre-install", "post-install", "post-delete", "PostDelete", "Skip"}
-    | {"test", "test-success", "test-failure"}
-)
+_IDLE_HOOKS = TEST_HOOKS | {"pre-install", "post-install", "post-delete", "PostDelete", "Skip"}
 _MEANT_TO_SERVE = Assumes("all selected pods are meant to serve this port")
 _NOT_LISTENING = Assumes("those pods do not listen on it")
 
@@ -95,7 +92,7 @@ def _joins_endpoints(workload: Workload) -> bool:
         return False
     if resource.root["status"]["completionTime"]:
         return False
-    written = ",".join(resource.annotation(key).text for key in _HOOK_KEYS)
+    written = ",".join(resource.annotation(key).text for key in (HELM_HOOK, *OWN_HOOKS))
     hooks = {hook.strip() for hook in written.split(",")} - {""}
     if hooks and hooks <= _IDLE_HOOKS:
         return False

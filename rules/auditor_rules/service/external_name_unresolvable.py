@@ -26,6 +26,7 @@ from auditor.api import (
     settings,
 )
 from auditor.model.addresses import parse_address
+from auditor.model.conventions import RENAMING
 from auditor.model.lookup import Named, NearMiss, resolve
 from auditor.network.dns.domain import domain_instead_of
 from auditor.network.dns.names import DEFAULT_DOMAIN
@@ -36,11 +37,8 @@ from auditor.network.service import is_routed
 def check(cluster: Cluster) -> Iterator[Finding]:
     for service in cluster.services_of_type("ExternalName"):
         at = service.spec["externalName"]
-        # Tailscale's operator writes its proxy's name over whatever stands there.
-        if any(
-            key.startswith("tailscale.com/tailnet-")
-            for key, _ in service.resource.metadata["annotations"].items()
-        ):
+        annotations = service.resource.metadata["annotations"]
+        if any(key.startswith(RENAMING) for key, _ in annotations.items()):
             continue
         if at.text and not at.unresolved and (found := _judged(cluster, service, at)):
             yield found

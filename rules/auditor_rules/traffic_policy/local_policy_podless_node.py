@@ -46,6 +46,7 @@ from auditor.api import (
 from auditor.findings.breaks import Journey
 from auditor.findings.wording import listing
 from auditor.model.cluster import grouped
+from auditor.model.conventions import PROBED_PORT, STRAIGHT_TO_PODS, TARGET_BINDING
 from auditor.model.load_balancer import NodePortTarget
 from auditor.model.resources import may_share_namespace
 from auditor.model.services import ServiceOutline
@@ -58,7 +59,6 @@ from auditor.network.node_agents import proxy_mode, proxy_replacement
 from auditor.network.placement import dedicated_taint, kept_apart
 from auditor.network.selectors import selected_workloads
 
-_AWS = "service.beta.kubernetes.io/aws-load-balancer-"
 _PROXY_HEALTH_PORT = "10256"
 _HEALTH_PORT = re.compile(r"health|^status")
 _DIALLED = re.compile(r"(?:^|(?<=[/@,]))[\d.]{7,15}(?=:\d)|(?<=://)[\d.]{7,15}")
@@ -233,7 +233,7 @@ def _external_exposure(
     balancers = serving_balancers(cluster, service)
     if balancers and all(balancer.blind_reason for balancer in balancers):
         return _Exposure(balancers[0].blind_reason, balancers[0].at)
-    probed = service.annotations[f"{_AWS}healthcheck-port"]
+    probed = service.annotations[PROBED_PORT]
     if probed.text == _PROXY_HEALTH_PORT and not _bypasses_nodes(service):
         return _Exposure("the balancer probes kube-proxy, which is healthy without a pod", probed)
     # A pinned node port shows that something other than the cloud's balancer uses it.
@@ -287,14 +287,12 @@ def _is_probed(cluster: Cluster, service: ServiceOutline) -> bool:
     ) or any(
         binding.spec["serviceRef"]["name"].text == owner.name
         and may_share_namespace(binding.namespace, owner.namespace)
-        for binding in cluster.of_kind("TargetGroupBinding", "elbv2.k8s.aws")
+        for binding in cluster.of_kind(*TARGET_BINDING)
     )
 
 
 def _bypasses_nodes(service: ServiceOutline) -> bool:
-    """Whether an AWS balancer sends traffic straight to the pods."""
-    kind, target = (service.annotations[_AWS + name].text for name in ("type", "nlb-target-type"))
-    return kind == "nlb-ip" or target == "ip"
+    return any(service.annotations[key].text == value for key, value in STRAIGHT_TO_PODS.items())
 
 
 def _is_observed(service: Service) -> bool:

@@ -16,6 +16,7 @@ CONTROL_PLANE, MASTER = CONTROL_PLANE_KEYS
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 # k3s, RKE2 and OpenShift went on setting the label.
 _OTHER_DISTRIBUTIONS = (".cattle.io", ".openshift.io")
+_THEIR_VERSIONS = ("+k3s", "+rke2")
 
 
 def version_labels(cluster: Cluster) -> list[Label]:
@@ -49,7 +50,7 @@ def is_other_distribution(cluster: Cluster) -> bool:
     return any(item.group.endswith(_OTHER_DISTRIBUTIONS) for item in cluster.resources) or any(
         suffix in claim.at.text
         for claim in cluster.claims(KUBERNETES_VERSION)
-        for suffix in ("+k3s", "+rke2")
+        for suffix in _THEIR_VERSIONS
     )
 
 

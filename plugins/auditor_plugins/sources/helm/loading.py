@@ -26,6 +26,7 @@ from auditor.documents.derived import because_of
 from auditor.documents.fields import Document
 from auditor.documents.workspace import join
 from auditor.external.errors import IncompleteError, UnavailableError
+from auditor.model.conventions import HELM_HOOK, TEST_HOOKS
 from auditor.model.core_kinds import WORKLOAD_KINDS
 from auditor.model.gaps import PODS_AND_SERVICES, Unreadable
 from auditor.model.repeated_keys import RepeatedKey
@@ -53,7 +54,6 @@ from auditor_plugins.sources.helm.schema import RefusedValues, schema_facts
 from auditor_plugins.sources.helm.syntax import stated_kinds
 from auditor_plugins.sources.helm.variable import VariableChart
 
-_TEST_HOOKS = {"test", "test-success", "test-failure"}
 _POOLS = re.compile(r"address[-_]?pools|ipaddresspool\b", re.IGNORECASE)
 
 
@@ -318,5 +318,5 @@ def _loses_block(repeat: RepeatedKey) -> bool:
 
 
 def _is_test(resource: Resource) -> bool:
-    hooks = {hook.strip().lower() for hook in resource.annotation("helm.sh/hook").text.split(",")}
-    return hooks <= _TEST_HOOKS
+    hooks = {hook.strip().lower() for hook in resource.annotation(HELM_HOOK).text.split(",")}
+    return hooks <= TEST_HOOKS
