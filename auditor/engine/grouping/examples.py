@@ -1,6 +1,5 @@
 """Tells the folders that hold separate examples from those that hold parts of one cluster."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -9,11 +8,9 @@ from auditor.engine.grouping.environments import names_environment
 from auditor.engine.loading.loader import Loaded
 from auditor.model.cluster import grouped
 from auditor.model.resources import Resource
-from auditor.sources.aside import ASIDE_AT_TOP, ASIDE_FOLDERS, ONLY_FOR_TESTS, aside_word
+from auditor.sources.signs import ASIDE_AT_TOP, ASIDE_FOLDERS, ONLY_FOR_TESTS, Sign, aside_word
 from auditor.sources.units import Role
 
-_ASIDE_FILE = re.compile(r"(?i)[-_. ](example|sample|bak|old|orig|copy)\.(ya?ml|json)$")
-_LESSON = r"(?i)(ch|chapter|lesson|exercise|example|demo|lab|day|module|section)[-_ ]?\d"
 _MIN_REPEATING = 3
 _WORDS = ASIDE_FOLDERS | ASIDE_AT_TOP
 
@@ -38,7 +35,7 @@ class Aside:
         steps = tuple(path.split("/"))
         ways = (steps[: depth + 1] for depth in range(len(steps)))
         folder = next(("/".join(way) for way in ways if self.is_folder(way)), "")
-        return folder or (path if _ASIDE_FILE.search(path) else "")
+        return folder or (path if Sign.SPARE_FILE.marks(path) else "")
 
     def is_folder(self, folder: Folder) -> bool:
         """Not the folder of an application that is itself called `docs` or `docs-site`, say."""
@@ -79,7 +76,7 @@ def _examples(
     yield from ((loaded, example) for loaded in children.pop(here, ()))
     parts = {child: own for child, own in children.items() if not names_environment(child)}
     is_collection = aside.is_folder(here) or _repeat_each_other(parts)
-    lessons = [child for child in parts if re.match(_LESSON, child[-1])]
+    lessons = [child for child in parts if Sign.LESSON.marks(child[-1])]
     for child, own in children.items():
         is_lesson = len(lessons) > 1 and child in lessons
         is_example = child in parts and (is_collection or is_lesson or aside.is_folder(child))

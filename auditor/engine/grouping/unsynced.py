@@ -4,26 +4,25 @@ Such a unit may still be applied by hand. So it stays in its cluster and supplie
 unlike an unused one. Only its own findings count for less.
 """
 
-import re
 from collections.abc import Collection, Iterator
 
 from msgspec import Struct
 
 from auditor.documents.workspace import is_within, join, parent
 from auditor.engine.grouping.unused import (
-    BY_HAND,
     Given,
     could_be_synced,
     entries_by_folder,
+    is_applied_first,
     is_damaged_root,
     is_nearly_all,
 )
 from auditor.engine.loading.following import Survey
 from auditor.engine.loading.loader import Loaded
 from auditor.sources.deployers import MayDeploy
+from auditor.sources.signs import Sign
 from auditor.sources.units import Accounts
 
-_ROOT = r"(?i)(^|[-_./])(root|app-of-apps)([-_./]|$)"
 _FEW_SYNCED, _MANY_SYNCED = 2, 5
 
 
@@ -56,7 +55,7 @@ def unsynced_units(found: Survey, unused: Collection[Loaded]) -> dict[str, Unsyn
         return {}
     # A path that could be any says little, where those that are written out lead nearly everywhere.
     others = [u for u in others if is_mostly or not given.may_deploy(u)]
-    others = [u for u in others if u not in found.roots and not re.search(BY_HAND, u.unit.path)]
+    others = [u for u in others if not is_applied_first(u, found)]
     orphans = set(_orphans([u for u in others if u in found.deployers], found, reached.keys()))
     roots = found.deployers - orphans
     places = {parent(root.unit.path) for root in roots} - {"."}
@@ -101,4 +100,4 @@ def _askers(starts: Collection[Loaded], found: Survey) -> set[str]:
 def _may_be_root(broken: Loaded, found: Survey) -> bool:
     """One that cannot be read does not show that it deploys the others."""
     holds = any(is_within(asker, path) for path in broken.paths for asker in found.leads_to)
-    return holds or is_damaged_root(broken, found) or bool(re.search(_ROOT, broken.unit.path))
+    return holds or is_damaged_root(broken, found) or Sign.ROOT.marks(broken.unit.path)

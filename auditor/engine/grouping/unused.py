@@ -22,16 +22,12 @@ from auditor.model.cluster import grouped
 from auditor.model.gaps import Gap, Unreadable
 from auditor.model.repeated_keys import RepeatedKey
 from auditor.model.resources import Resource
-from auditor.sources.aside import is_in_base
 from auditor.sources.deployers import LeavesOut, MayDeploy
 from auditor.sources.environments import SYNONYMS, environment_in
+from auditor.sources.signs import Sign
 from auditor.sources.units import Accounts, Incidental, Role
 from auditor.sources.variations import Variable
 
-# What is applied before a GitOps tool runs, and so never by it.
-BY_HAND = r"(?i)(^|[-_./\d])(bootstrap\w*|init|setup|install|manual)([-_./]|$)"
-_BACKUP = r"(?i)(backup|export|dump)[^/]*$"
-_PATCH = r"(?i)(^|/)patch(es)?/|[-_./]patch\.[a-z]+$|(^|/)patch[-_.][^/]*$"
 _TO_FILL_IN = r"(^|-)[A-Z][A-Z_]{3,}(-|$)"
 _MANY_SYNCED = 3
 _NEARLY_ALL = 2  # times as many folders as are left out
@@ -67,6 +63,11 @@ class Given(Struct, frozen=True):
     def of(entries: Sequence[Loaded], found: Survey) -> "Given":
         facts = (fact for loaded in (*entries, *found.deployed) for fact in loaded.facts)
         return Given(entries, found, {fact.pattern for fact in facts if type(fact) is MayDeploy})
+
+    @property
+    def synced(self) -> list[Loaded]:
+        """What Flux, Argo CD or Fleet deploys."""
+        return [u for u in self.survey.deployed if u.unit.accounts_for is Accounts.FOLDERS]
 
     def without_blankets(self) -> "Given":
         return Given(self.entries, self.survey, [it for it in self.doubtful if it.strip("*/.")])
@@ -123,19 +124,18 @@ def _trials(given: Given) -> _Reasons:
 def _patches(given: Given) -> _Reasons:
     """A script that may reach one merges it into something."""
     for loaded in filter(could_be_synced, given.entries):
-        if loaded.is_file and re.search(_PATCH, path := loaded.unit.path):
+        if loaded.is_file and Sign.PATCH.marks(path := loaded.unit.path):
             yield loaded, Unused(f"{path} is a patch that no kustomization names")
 
 
 def _loose_bases(given: Given) -> _Reasons:
     """Beside Flux or Argo CD, a base means nothing until something builds on it."""
-    deployed = given.survey.deployed
-    syncing = {u.unit.path for u in deployed if u.unit.accounts_for is Accounts.FOLDERS}
+    syncing = {loaded.unit.path for loaded in given.synced}
     for loaded in given.entries if syncing else ():
         path = loaded.unit.path
-        is_base = loaded.unit.role is Role.OVERLAY and is_in_base(path)
+        is_base = loaded.unit.role is Role.OVERLAY and Sign.BASE.marks(path)
         syncs = not syncing.isdisjoint(item.source for item in loaded.resources)
-        if is_base and not (syncs or given.names(path) or re.search(BY_HAND, path)):
+        if is_base and not (syncs or given.names(path) or Sign.BY_HAND.marks(path)):
             yield loaded, Unused(f"{path} is a base that nothing deployed builds on")
 
 
@@ -187,8 +187,9 @@ def _forms(given: Given) -> _Reasons:
 
 def _idle_environments(given: Given) -> _Reasons:
     """Each application may have too few overlays to tell, while together they show it."""
-    synced = (u for u in given.survey.deployed if u.unit.accounts_for is Accounts.FOLDERS)
-    reached = {pair for loaded in synced for path in loaded.includes for pair in _stages(path)}
+    reached = {
+        pair for loaded in given.synced for path in loaded.includes for pair in _stages(path)
+    }
     holders, live = {holder for holder, _ in reached}, {name for _, name in reached}
     for loaded in given.entries if len(holders) >= _MANY_SYNCED else ():
         if could_be_synced(loaded) and loaded not in given.survey.deployers:
@@ -209,7 +210,7 @@ def _backup(loaded: Loaded) -> str:
     """The path of saved `kubectl get` output. A job that makes backups has such a name too."""
     if loaded.facts[:1] == [Incidental()]:
         return loaded.unit.path
-    if not (loaded.is_file and re.search(_BACKUP, loaded.unit.path)):
+    if not (loaded.is_file and Sign.BACKUP.marks(loaded.unit.path)):
         return ""
     # Outputs that were appended to one file do not even parse.
     is_saved = any(item.observed for item in loaded.resources) or any(
@@ -243,7 +244,7 @@ def _left_out(given: Given) -> _Reasons:
     if not deployed:
         return
     charts = {path for loaded in deployed for path in loaded.includes}
-    synced = [loaded for loaded in deployed if loaded.unit.accounts_for is Accounts.FOLDERS]
+    synced = given.synced
     folders = {path for loaded in synced for path in loaded.includes}
     askers = {loaded.unit.path for loaded in deployed} & folders
     candidates = list(filter(could_be_synced, given.entries))
@@ -261,7 +262,7 @@ def _left_out(given: Given) -> _Reasons:
         if loaded.unit.variant and path in charts:
             yield loaded, Unused("no release of this chart is given these values")
             continue
-        if loaded in found.roots or re.search(BY_HAND, path) or is_damaged_root(loaded, found):
+        if is_applied_first(loaded, found) or is_damaged_root(loaded, found):
             continue
         if loaded in found.deployers:
             folder = by_askers.accounted(path)
@@ -281,6 +282,10 @@ def _hides_deployers(loaded: Loaded, askers: set[str]) -> bool:
         return False
     held = [asker for asker in askers if any(is_within(asker, p) for p in loaded.includes - {"."})]
     return len(held) > len(askers) / 2
+
+
+def is_applied_first(loaded: Loaded, found: Survey) -> bool:
+    return loaded in found.roots or Sign.BY_HAND.marks(loaded.unit.path)
 
 
 def is_damaged_root(loaded: Loaded, found: Survey) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from auditor.engine.loading.loader import Loaded, Loader, identity
-from auditor.sources.aside import aside_word
 from auditor.sources.deployers import Writes
+from auditor.sources.signs import aside_word
 from auditor.sources.units import Options, Role, Unit
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from auditor.documents.source import Location
+from auditor.sources.signs import Sign
 
 _BAD = r"broken|wrong|invalid|incorrect|faulty|buggy|misconfigured|mismatch(ed)?"
-_NAMED = r"(?i)(^|[-_./\d])(troubleshoot(ing)?|break-?fix|fix-?me)([-_./\d]|$)"
 _ADMITTED = (
     rf"(?i)\b(intentional|deliberate|purpose)(ly)? ({_BAD}|bad|bug|error|fail|mistake|typo)"
     rf"|\b({_BAD}) on purpose|❌|^\W*(?-i:BROKEN|WRONG)\b"
@@ -26,7 +26,7 @@ _BETWEEN_OBJECTS = ("---", "#")
 def shown_on_purpose(places: Iterable[Location]) -> str:
     """Why, if a path says so, or a comment on one of the lines or at the head of its object."""
     for at in places:
-        if re.search(_NAMED, at.path):
+        if Sign.PUZZLE.marks(at.path):
             return f"{at.path} is an exercise in finding faults"
         said = ((line.partition("#")[2], sign) for line, sign in _remarks(at))
         if any(re.search(sign, text) and not re.search(_SUPPOSED, text) for text, sign in said):

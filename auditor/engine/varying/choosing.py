@@ -1,6 +1,5 @@
 """Which packages are varied."""
 
-import re
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -9,10 +8,9 @@ from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.grouping.scope import Scope
 from auditor.engine.loading.loader import Loaded
 from auditor.engine.project.request import Project, Request
+from auditor.sources.signs import Sign
 from auditor.sources.units import Accounts, Role
 from auditor.sources.variations import Variable
-
-_OTHERS = r"(^|/)(vendors|vendored|third[-_]party|external|upstream)/"
 
 
 class Package(Struct, frozen=True, eq=False):
@@ -46,7 +44,7 @@ def undeployed(clusters: Iterable[Assembled], project: Project) -> list[Package]
                     deployed.add(variable.path)
                 elif (variable.as_it_is or loaded.further) and scope.overlaps(variable.path):
                     found.setdefault(variable.path, Package(variable, assembled.cluster.name))
-    own = (path for path in sorted(found.keys() - deployed) if not re.search(_OTHERS, path))
+    own = (path for path in sorted(found.keys() - deployed) if not Sign.VENDORED.marks(path))
     packages = (found[path] for path in own)
     return [each for each in packages if not (runs_others and each.variable.looks_downloaded)]
 

@@ -19,7 +19,7 @@ from auditor.api import Cluster, Field, Finding, Found, Label, Level, Resource, 
 from auditor.findings.misses import missing_object
 from auditor.model.lookup import Miss, Named, resolve
 from auditor.model.relation import applied_together
-from auditor.sources.aside import is_in_base
+from auditor.sources.signs import Sign
 from auditor_plugins.deployers.flux.kinds import of_kinds
 from auditor_plugins.deployers.flux.references import is_active, is_synced
 
@@ -44,7 +44,7 @@ def _judged(cluster: Cluster, owner: Resource, entry: Field) -> Iterator[Finding
         return item.name != name.text and _HASH.sub("", item.name) == name.text
 
     hashed = [i for i in cluster.of_kind("ConfigMap") if applied_together(owner, i) and has_hash(i)]
-    if hashed and is_in_base(owner.source) and not is_synced(cluster, owner):
+    if hashed and Sign.BASE.marks(owner.source) and not is_synced(cluster, owner):
         return  # an overlay's `configurations` may add the hash to the reference
     wanted = Named(
         "ConfigMap", name, owner.namespace, resembles=has_hash, signs=hashed, written_out=True
