@@ -9,6 +9,8 @@ ROOT = kustomization("flux-system", "cluster", **SETS)
 LEFT, UNPLACED = "warning flux-variable-unset", "warning flux-namespace-missing"
 OFF = {"kustomize.toolkit.fluxcd.io/substitute": "disabled"}
 SKIPPED = {"kustomize.toolkit.fluxcd.io/reconcile": "disabled"}
+ONCE = {"kustomize.toolkit.fluxcd.io/ssa": "IfNotPresent"}
+LOCAL = {"config.kubernetes.io/local-config": "true"}
 
 
 def named(value, **annotations):
@@ -25,6 +27,8 @@ def named(value, **annotations):
     no_namespace=((workload(namespace=None), {}), UNPLACED),
     target_namespace=((workload(namespace=None), {"targetNamespace": "shop"}),),
     not_applied=((service(namespace=None, annotations=SKIPPED), {}),),
+    applied_once=((service(namespace=None, annotations=ONCE), {}), UNPLACED),
+    for_kustomize_alone=((service(namespace=None, annotations=LOCAL), {}),),
     suspended=((workload(namespace=None), {"suspend": True}),),
     cluster_wide=((resource("v1", "Namespace", "shop", None), {}),),
     unknown_kind=((resource("example.com/v1", "Service", "a", None), {}),),
@@ -34,6 +38,12 @@ def test_omissions(audit, given, expected):
     flux = text(ROOT, kustomization("web", "web", **spec))
     run = audit({"cluster/a.yaml": flux, "web/a.yaml": text(applied)}, "--select", "gitops")
     assert run.verdicts == expected
+
+
+def test_the_first_flux_ran_kubectl(audit):
+    old = kustomization("web", "web") | {"apiVersion": "kustomize.toolkit.fluxcd.io/v1beta1"}
+    files = {"cluster/a.yaml": text(ROOT, old), "web/a.yaml": text(workload(namespace=None))}
+    assert audit(files, "--select", "flux-namespace-missing").verdicts == []
 
 
 def test_an_unseen_parent_may_patch_it(audit):

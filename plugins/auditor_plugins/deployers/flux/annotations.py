@@ -17,14 +17,15 @@ def _overrule(applier: Applier, resource: Resource) -> Applier:
     return replace(applier, forces=True) if _policy(resource, "force") == "enabled" else applier
 
 
-def _never_updates(resource: Resource) -> bool:
-    is_skipped = _policy(resource, "ssa") in ("ifnotpresent", "ignore")
-    return is_skipped or _policy(resource, "reconcile") == "disabled"
+def is_skipped(resource: Resource) -> bool:
+    return _policy(resource, "ssa") == "ignore" or _policy(resource, "reconcile") == "disabled"
 
 
 ANNOTATIONS = ApplierAnnotations(
     _PREFIX,
     _overrule,
     keeps=lambda resource: _policy(resource, "prune") == "disabled",
-    never_updates=_never_updates,
+    never_updates=lambda resource: (
+        is_skipped(resource) or _policy(resource, "ssa") == "ifnotpresent"
+    ),
 )
