@@ -2,7 +2,7 @@
 
 A joining server compares its ranges, its DNS settings and a few switches with the cluster's. If one
 differs, it stops with "critical configuration value mismatch". It inherits none of them, so leaving
-one out asks for the default.
+one out asks for the default. Servers on an external datastore do not compare.
 
 Give every server the same values. Two files count as one cluster's if the `server` of one is an
 address of the other, or if they share a `tls-san`.
@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 from auditor.api import Assumes, Cluster, Finding, Label, Level, rule
 from auditor.findings.wording import listing
-from auditor.model.addresses import parse_network
+from auditor.model.addresses import parse_address, parse_network
 from auditor_plugins.sources.distributions.k3s import Options, Server
 
 _DEFAULTS = {
@@ -25,6 +25,8 @@ _DEFAULTS = {
     "disable-network-policy": "false",
     "disable-cloud-controller": "false",
 }
+# For a node whose first address is IPv6.
+_IPV6_DEFAULTS = _DEFAULTS | {"cluster-cidr": "fd00:42::/56", "service-cidr": "fd00:43::/112"}
 _ADDRESSES = ("tls-san", "node-ip", "node-name", "advertise-address")
 # An agent passes over the options of a server, so only its file's name may show what it is.
 _OF_AGENT = r"agent|worker"
@@ -36,7 +38,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     firsts = [each.options for each in servers if not each.options["server"]]
     for server in servers:
         own = server.options
-        if not own["server"] or re.search(_OF_AGENT, server.path):
+        if not own["server"] or own["datastore-endpoint"] or re.search(_OF_AGENT, server.path):
             continue
         joined = [first for first in firsts if _joins(own, first)]
         differences = [_differences(own, first) for first in joined]
@@ -72,9 +74,10 @@ def _value(options: Options, name: str) -> list[str]:
     if any(each.unresolved for each in (written, *written)):
         return []
     if words := options.words(name) or written.text.split():
-        return [word.lower() for word in words]
+        return [str(parse_address(word) or parse_network(word) or word.lower()) for word in words]
     if name in _DEFAULTS:
-        return [_DEFAULTS[name]]
+        is_ipv6 = any(":" in first for first in options.words("node-ip")[:1])
+        return [(_IPV6_DEFAULTS if is_ipv6 else _DEFAULTS)[name]]
     # The tenth address of each service range; older releases took only the first range.
     ranges = [parse_network(text) for text in _value(options, "service-cidr")]
     only = ranges[0] if len(ranges) == 1 else None
