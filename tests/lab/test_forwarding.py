@@ -10,16 +10,8 @@ from tests.lab.network import CLIENT, CLIENT_ADDRESS, NODES, PORT, node_address
 from tests.lab.processes import shell
 from tests.lab.product import model_of
 from tests.lab.site import Probe, answers
-from tests.rules.node_dump.probes import flow_fate
+from tests.rules.node_dump.probes import COLUMNS, flow_fate
 
-COLUMNS = (
-    Flow.NODE_PORT_SAME_NODE,
-    Flow.NODE_PORT_OTHER_NODE,
-    Flow.NODE_PORT_LOCAL,
-    Flow.POD_TO_SAME_NODE,
-    Flow.POD_TO_OTHER_NODE,
-    Flow.POD_TO_OUTSIDE,
-)
 # The server runs on node-a.
 ENTRY = {flow: "node-b" if flow.crosses_nodes else "node-a" for flow in Flow}
 

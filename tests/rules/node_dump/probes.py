@@ -8,6 +8,16 @@ from auditor.network.node_dump.frontends import Frontend, frontends
 from auditor.network.node_dump.staleness import service_proxies
 from auditor_rules.forward.forward_chain_drops import accept_commands
 
+# The order of flows in the tables of expected fates.
+COLUMNS = (
+    Flow.NODE_PORT_SAME_NODE,
+    Flow.NODE_PORT_OTHER_NODE,
+    Flow.NODE_PORT_LOCAL,
+    Flow.POD_TO_SAME_NODE,
+    Flow.POD_TO_OTHER_NODE,
+    Flow.POD_TO_OUTSIDE,
+)
+
 
 def flow_fate(
     cluster: Cluster, flow: Flow, entry: str, pod_node: str | None = None, version: int = 4

@@ -5,16 +5,8 @@ import pytest
 from auditor.network.node_dump.flows import Fate, Flow
 from tests.builders import text
 from tests.rules.node_dump.builders import KUBE_FORWARD, PODS, cluster, ipvsadm, kubeadm, on, table
-from tests.rules.node_dump.probes import fix_commands, flow_fate
+from tests.rules.node_dump.probes import COLUMNS, fix_commands, flow_fate
 
-COLUMNS = (
-    Flow.NODE_PORT_SAME_NODE,
-    Flow.NODE_PORT_OTHER_NODE,
-    Flow.NODE_PORT_LOCAL,
-    Flow.POD_TO_SAME_NODE,
-    Flow.POD_TO_OTHER_NODE,
-    Flow.POD_TO_OUTSIDE,
-)
 BY_RANGE = (f"-s {PODS}", f"-d {PODS}")
 CLUSTER = cluster() | kubeadm()
 DROPS = ["error forward-chain-drops"]
