@@ -179,38 +179,39 @@ def test_without_either_program_kustomize_is_asked_for(build, monkeypatch, tmp_p
     assert gap.failed and gap.reason == "`kustomize` is not on PATH"
 
 
-WIDGET = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: web}\n"
-KNATIVE = "apiVersion: serving.knative.dev/v1\nkind: Service\nmetadata: {name: web}\n"
-INNER = "spec: {inner: {apiVersion: v1, kind: Service, spec: {ports: [{port: %d}]}}}\n"
-ONE_PORT = "spec: {ports: [{port: 81}]}\n"
+LISTS = """\
+{apiVersion: %s, kind: %s, metadata: {name: web, finalizers: [fN]}, secrets: [{name: sN}],
+ webhooks: [{name: wN, rules: [{scope: rN}]}], subjects: [{name: uN}],
+ spec: {ports: [{port: 53, protocol: PN}, {port: 8N}], rules: [{host: hN}],
+   inner: {apiVersion: v1, kind: Service, spec: {ports: [{port: 8N}]}},
+   template: &pod {spec: {volumes: [{name: vN}], tolerations: [{key: kN}], containers: [
+     {name: cN}, {name: c, args: [aN], env: [{name: eN}], ports: [{containerPort: 8N}]}]}},
+   jobTemplate: {spec: {template: *pod}}}}
+"""
+KINDS = [
+    *(("v1", "Service"), ("v1", "ServiceAccount"), ("apps/v1", "Deployment")),
+    *(("batch/v1", "CronJob"), ("networking.k8s.io/v1", "Ingress")),
+    ("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration"),
+    ("serving.knative.dev/v1", "Service"),
+]
 
 
-@pytest.mark.parametrize(
-    ("base", "patch", "target", "ports", "reads_schema"),
-    [
-        (WIDGET + "spec: {ports: [{port: 80}]}", WIDGET + ONE_PORT, "Widget", {81}, False),
-        (SERVICE, WIDGET + ONE_PORT, "Service", {80, 81, 9090}, True),
-        (SERVICE, WIDGET + ONE_PORT, "Widget|Service", {80, 81, 9090}, True),
-        (SERVICE, KNATIVE + ONE_PORT, "Service", {80, 81, 9090}, True),
-        (WIDGET + INNER % 80, WIDGET + INNER % 81, "Widget", {80, 81}, True),
-    ],
-    ids=["custom", "another kind", "a pattern", "one name for two kinds", "embedded"],
-)
-def test_the_schema_is_left_out_only_where_no_list_merges_by_it(
-    build, monkeypatch, base, patch, target, ports, reads_schema
-):
-    tops, real = [], Renderer.render
+def test_lists_merge_by_the_short_schema_as_by_that_of_kustomize(build, monkeypatch):
+    renders, real = [], Renderer.render
 
     def render(renderer, command, files, allowance):
-        tops.append(files["top/kustomization.yaml"])
-        return real(renderer, command, files, allowance)
+        top = files["top/kustomization.yaml"]
+        assert b"openapi" in top
+        plain = files | {"top/kustomization.yaml": top.partition(b", openapi")[0] + b"}"}
+        renders.extend(real(renderer, command, each, allowance) for each in (plain, files))
+        return renders[-1]
 
     monkeypatch.setattr(Renderer, "render", render)
-    listing = f"resources: [a.yaml]\npatches: [{{path: p.yaml, target: {{kind: '{target}'}}}}]"
-    (built,) = build({"kustomization.yaml": listing, "a.yaml": base, "p.yaml": patch}).of(Resource)
-    spec = built.spec["inner"]["spec"] or built.spec
-    assert {entry["port"].value for entry in spec["ports"]} == ports
-    assert [b"openapi" not in top for top in tops] == [reads_schema]
+    text = "---\n".join(LISTS % kind for kind in KINDS)
+    files = {f"{n}.yaml": text.replace("N", n) for n in "12"}
+    facts = build(files | {"kustomization.yaml": "resources: [1.yaml]\npatches: [{path: 2.yaml}]"})
+    assert renders[0] == renders[1]
+    assert {len(list(built.spec["ports"])) > 2 for built in facts.of(Resource)} == {True, False}
 
 
 @pytest.mark.parametrize(

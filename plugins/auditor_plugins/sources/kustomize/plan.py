@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -15,7 +16,6 @@ from auditor.external.errors import IncompleteError
 from auditor_plugins.sources.kustomize.blame.locator import Origin
 from auditor_plugins.sources.kustomize.blame.steps import Step
 from auditor_plugins.sources.kustomize.files import Files
-from auditor_plugins.sources.kustomize.schema import EMPTY_SCHEMA, merges_only_custom
 
 # Bounds on one build. A base is staged once for each use, so a few small files can multiply.
 
@@ -104,6 +104,9 @@ _FLOW_MAPPING = re.compile(rb"\s*\{(?=\s*[\"\w])")
 _FLOW_DOCUMENT = re.compile(rb"^(?:--- +)?[{\[]", re.MULTILINE)
 # kustomize marks a chart's objects so, and from 5.8 leaves their namespace to Helm.
 HELM_GENERATED = "internal.config.kubernetes.io/helm-generated"
+# For a merge patch, kustomize reads its schema of the built-in kinds, which takes five times as
+# long as a small build. This is the part of that schema that says how lists merge.
+MERGE_SCHEMA = Path(__file__).with_name("merge_schema.json")
 
 
 @dataclass(eq=False, slots=True)
@@ -153,7 +156,7 @@ class Plan:
         self.entries: list[Entry] = []  # of all layers, in the order that kustomize reaches them
         self.origins: list[Origin] = []
         self.origins_by_file: dict[str, list[Origin]] = {}
-        self.patches: list[tuple[Field, Field]] = []  # each document, and its `target`
+        self.merges = False  # it has a strategic merge patch
         self.facts: list[object] = []
         self.read: set[str] = set()
         self.listed: set[str] = set()  # of those, the files under `resources`
@@ -209,9 +212,9 @@ class Plan:
         is_base = any((e.section, e.value) == ("resources", f"../{base}") for e in self.entries)
         layers = self._from(base) if is_base and not has_schema else self.layers
         top: dict[str, object] = {"resources": [f"../{next(iter(layers))}"]}
-        objects = [origin.resource for origin in self.origins]
-        if not has_schema and merges_only_custom(self.patches, objects):
-            top["openapi"], files[f"{TOP}/schema.json"] = {"path": "schema.json"}, EMPTY_SCHEMA
+        if self.merges and not has_schema:
+            top["openapi"] = {"path": MERGE_SCHEMA.name}
+            files[f"{TOP}/{MERGE_SCHEMA.name}"] = MERGE_SCHEMA.read_bytes()
         files[f"{TOP}/kustomization.yaml"] = emit(top)
         for layer in layers.values():
             files[f"{layer.name}/kustomization.yaml"] = emit(_kustomization(layer, skipped))

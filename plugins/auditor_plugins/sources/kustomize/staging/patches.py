@@ -68,7 +68,7 @@ def stage_patch(
         return None
     if flaws := [flaw for document in documents for flaw in _flaws(document.root)]:
         scope.plan.refuse(*flaws)
-    scope.plan.patches += ((document.root, get(entry, "target")) for document in documents)
+    scope.plan.merges |= any(not document.root[0]["op"] for document in documents)
     name = scope.add_file(content)
     return StagedPatch(name, [document.root for document in documents], at, source)
 
