@@ -8,6 +8,7 @@ from auditor.documents.fields import Document
 from auditor.external.errors import IncompleteError
 from auditor.model.gaps import Unreadable
 from auditor_plugins.sources.kustomize.blame.locator import BuiltLocator, Origin, likeliest
+from auditor_plugins.sources.kustomize.definitions import put_back_schemas
 from auditor_plugins.sources.kustomize.failures import diagnose
 from auditor_plugins.sources.kustomize.files import PinnedLocator
 from auditor_plugins.sources.kustomize.plan import HELM_GENERATED, MARK, Plan
@@ -39,6 +40,9 @@ def _built(plan: Plan, context: LoadContext) -> list[Resource]:
         result = run_kustomize(plan, context.cache)
         if not result.error:
             return [resource for data in result.objects for resource in _resources(data, plan)]
+        if plan.lean:
+            plan.lean = {}  # Only the files as they are written can be at fault.
+            continue
         fault = diagnose(plan, result.error, context.cache)
         if fault.entry is None or not fault.may_follow_from_gap:
             plan.refuse(Unreadable(f"kustomize refuses it: {fault.cause}", fault.at, fault.help))
@@ -52,6 +56,7 @@ def _built(plan: Plan, context: LoadContext) -> list[Resource]:
 
 
 def _resources(data: dict[str, Any], plan: Plan) -> Iterator[Resource]:
+    put_back_schemas(data, plan.schemas)
     origins = plan.origins_by_file.get(_take_marks(data))
     if not origins:
         # Generated, part of a List, or replaced whole by a patch.

@@ -171,9 +171,9 @@ _ANY_NOT_A_STRING = re.compile(rf"[\n{{,][ -]*+(?:{_NOT_A_STRING}) *:\s")
 _BAD_SEPARATOR = re.compile(r"\n(%(?:YAML|TAG) |(?<=.\n)---(?=[ \t]*[^\s#]))", re.DOTALL)
 
 
-def may_be_refused(files: Files, path: str) -> bool:
+def may_be_refused(files: Files, path: str, dialect: Dialect = KUBECTL) -> bool:
     """Whether only a build can tell. Most files give no reason to start one."""
-    parsed = files.parse(path, KUBECTL)
+    parsed = files.parse(path, dialect)
     if any(isinstance(item, InputError) for item in parsed):
         return False
     source = files.workspace.read(path)

@@ -15,6 +15,7 @@ from auditor.documents.limits import RAISE_LIMITS, scaled
 from auditor.external.errors import IncompleteError
 from auditor_plugins.sources.kustomize.blame.locator import Origin
 from auditor_plugins.sources.kustomize.blame.steps import Step
+from auditor_plugins.sources.kustomize.definitions import SCHEMA_KEY
 from auditor_plugins.sources.kustomize.files import Files
 
 # Bounds on one build. A base is staged once for each use, so a few small files can multiply.
@@ -156,6 +157,8 @@ class Plan:
         self.entries: list[Entry] = []  # of all layers, in the order that kustomize reaches them
         self.origins: list[Origin] = []
         self.origins_by_file: dict[str, list[Origin]] = {}
+        self.lean: dict[str, bytes] = {}  # files without their schemas, which are built instead
+        self.schemas: list[object] = []  # those that were taken out
         self.merges = False  # it has a strategic merge patch
         self.facts: list[object] = []
         self.read: set[str] = set()
@@ -173,7 +176,7 @@ class Plan:
     def written_size(self) -> tuple[int, int]:
         """Bytes and objects, counting each file once however often it is used."""
         origins = {
-            content: len(self.origins_by_file.get(path.rpartition("/")[2], ()))
+            content: len(self.origins_by_file.get(_name(path), ()))
             for path, content in self._files.items()
         }
         return sum(map(len, origins)), sum(origins.values())
@@ -218,10 +221,13 @@ class Plan:
         files[f"{TOP}/kustomization.yaml"] = emit(top)
         for layer in layers.values():
             files[f"{layer.name}/kustomization.yaml"] = emit(_kustomization(layer, skipped))
-        for path, content in self._files.items():
-            folder, _, name = path.rpartition("/")
-            if folder in layers:
-                files[path] = _marked(content, name, len(self.origins_by_file.get(name, ())))
+        own = {path: text for path, text in self._files.items() if path.split("/")[0] in layers}
+        steps = (text for path, text in own.items() if _name(path) not in self.origins_by_file)
+        reaches_schemas = any(SCHEMA_KEY in text for text in (*files.values(), *steps))
+        for path, content in own.items():
+            name = _name(path)
+            given = content if reaches_schemas else self.lean.get(name, content)
+            files[path] = _marked(given, name, len(self.origins_by_file.get(name, ())))
         return files
 
     def _from(self, name: str) -> dict[str, Layer]:
@@ -232,6 +238,10 @@ class Plan:
             if inner > name and inner in self.layers:
                 layers |= self._from(inner)
         return layers
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
 
 
 def _marked(content: bytes, name: str, objects: int) -> bytes:
@@ -312,8 +322,11 @@ class Scope(Struct, frozen=True):
         resources: Iterable[Resource],
         at: Field,
         source: SourceFile | None = None,
+        lean: bytes = b"",
     ) -> None:
         name = self.add_file(content)
+        if lean:
+            self.plan.lean[name] = lean
         self.plan.origins_by_file[name] = [self.add_origin(resource) for resource in resources]
         self.add(Entry("resources", name, at, clues={name: at}, source=source))
 

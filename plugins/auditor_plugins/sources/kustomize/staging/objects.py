@@ -7,6 +7,8 @@ from auditor.documents.dialects import KUSTOMIZE
 from auditor.documents.fields import Document
 from auditor.model.gaps import Unreadable
 from auditor.sources.manifests import unreadable
+from auditor_plugins.sources.kustomize.definitions import take_schemas
+from auditor_plugins.sources.kustomize.files import may_be_refused
 from auditor_plugins.sources.kustomize.plan import HELM_GENERATED, Scope, emit
 from auditor_plugins.sources.kustomize.staging.inputs import Input
 
@@ -22,7 +24,11 @@ def stage_manifest(scope: Scope, found: Input, at: Field, *, required: bool = Tr
     encrypted = any(resource.kind.startswith("ENC[") for resource in resources)
     if len(documents) == len(parsed) and not flaws and not encrypted:
         # The text as written, since quoting affects what a patch does.
-        scope.add_objects(found.yaml, resources, at, found.local_source)
+        content = found.yaml
+        lean = take_schemas(content, resources, scope.plan.schemas)
+        if lean and may_be_refused(found.files, found.path, KUSTOMIZE):
+            lean = b""
+        scope.add_objects(content, resources, at, found.local_source, lean)
         return
     if required and flaws and not any("sops" in item.data for item in _mappings(documents)):
         scope.plan.refuse(*flaws)
