@@ -14,6 +14,7 @@ from tests.git import git
 STEP = 6
 BY_PAIRS = {
     "clusters_that_share_apps",  # Each cluster has all of them, and is audited on its own.
+    "examples_on_their_own",  # Each gathers the names of all the others.
     "numbered_typos_in_files",  # Below a hundred, all numbers are within two edits of each other.
 }
 SHAPES = sorted(crowds.SHAPES.keys() - BY_PAIRS)
@@ -55,9 +56,12 @@ def test_check(faster_than_input, shape):
     assert faster_than_input(shape, "check") == {}
 
 
-def test_clusters_test_the_values_of_a_shared_object_once(faster_than_input):
-    by_pairs = faster_than_input("clusters_that_share_apps", "check")
-    assert [name for name in by_pairs if "_value_invalid.py" in name] == []
+@pytest.mark.parametrize(
+    ("shape", "work"),
+    [("clusters_that_share_apps", "_value_invalid.py"), ("examples_on_their_own", "fields.py")],
+)
+def test_clusters_share_what_rests_on_one_object_or_unit(faster_than_input, shape, work):
+    assert [name for name in faster_than_input(shape, "check") if work in name] == []
 
 
 @pytest.mark.parametrize("form", BUILT_IN)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from msgspec import Struct
@@ -106,8 +107,7 @@ class Gap(Struct, frozen=True, eq=False):
         """Each name, or label `key=value`, that it may supply has one of these in it."""
         if self.is_open or self.product:
             return [""]
-        globs = (*self.names, *self.labels)
-        return [max(re.split(r"[*?]|\[.*", glob, flags=re.S), key=len) for glob in globs]
+        return list(map(_longest_literal, (*self.names, *self.labels)))
 
     def may_supply(self, kind: str, namespace: str | None = None, name: str | None = None) -> bool:
         if kind in self.shown or (self.kinds is not None and kind not in self.kinds):
@@ -141,6 +141,11 @@ class Gap(Struct, frozen=True, eq=False):
 
     def _is_not_anothers(self, selector: Mapping[str, str]) -> bool:
         return all(selector.get(key, name) == name for key, name in self.labelled)
+
+
+@lru_cache(maxsize=2**14)  # Each of many clusters has the names of all the others.
+def _longest_literal(glob: str) -> str:
+    return max(re.split(r"[*?]|\[.*", glob, flags=re.S), key=len)
 
 
 class Found(Struct, Generic[T_co], frozen=True):

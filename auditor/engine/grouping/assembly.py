@@ -1,6 +1,7 @@
 """Builds the model of one cluster from its units."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -40,6 +41,18 @@ class Assembled(Struct, frozen=True):
     cluster: Cluster
     options: Options = Options()  # those that its units were loaded with
     spared: Sequence[Loaded] = ()  # its other units, which are not loaded
+
+
+class _Neighbour(Struct, frozen=True):
+    """What a unit is to the clusters that it may be installed beside. There can be hundreds."""
+
+    paths: Set[str]
+    sources: Set[str]
+    gaps: Sequence[Gap]
+    patterns: Set[str]
+
+
+_NEIGHBOURS: WeakKeyDictionary[Loaded, _Neighbour] = WeakKeyDictionary()
 
 
 def assemble(
@@ -192,22 +205,14 @@ def _provided(group: Group) -> Iterator[Gap]:
 
 def _nearby(group: Group) -> Iterator[Gap]:
     own = {loaded.unit.path for loaded in group.units if not loaded.further}
-    others = [u for u in group.neighbours if own.isdisjoint(u.includes or {u.unit.path})]
     # An install's path is its deployer's, which says nothing of what it holds.
     installed = {item.source for u in group.units if u.further for item in u.resources}
-    others = [u for u in others if installed.isdisjoint(item.source for item in u.resources)]
-    for loaded in others:
-        # Such as a remote chart, which may supply its namespace for this unit too.
-        yield from (replace(gap, listed=False) for gap in loaded.gaps if gap.namespace)
-    names = {item.name for loaded in others for item in loaded.defining}
-    # A chart that did not render whole most likely has a Service of its own name.
-    unread = (u for u in others if u.unit.role is Role.PACKAGE and u.gaps)
-    names |= {loaded.unit.path.rpartition("/")[2] for loaded in unread}
-    patterns = {name_pattern(name) for name in names} - {"*"}
-    # A script or Terraform seldom says which cluster it means, and operators reuse its names.
-    by_hand = (u for u in others if u.unit.role is Role.INSTALL and not u.unit.accounts_for)
-    made = (item.name for loaded in by_hand for item in loaded.resources if item.is_custom)
-    patterns |= {f"{name_pattern(name)}*" for name in made} - {"**"}
+    patterns: set[str] = set()
+    for loaded in dict.fromkeys(group.neighbours):
+        other = _NEIGHBOURS.get(loaded) or _NEIGHBOURS.setdefault(loaded, _as_neighbour(loaded))
+        if own.isdisjoint(other.paths) and installed.isdisjoint(other.sources):
+            yield from other.gaps
+            patterns |= other.patterns
     if patterns:
         yield Gap(
             f"Cluster/{group.name}",
@@ -216,3 +221,19 @@ def _nearby(group: Group) -> Iterator[Gap]:
             names=tuple(sorted(patterns)),
             listed=False,
         )
+
+
+def _as_neighbour(loaded: Loaded) -> _Neighbour:
+    unit = loaded.unit
+    names = [item.name for item in loaded.defining]
+    # A chart that did not render whole most likely has a Service of its own name.
+    if unit.role is Role.PACKAGE and loaded.gaps:
+        names.append(unit.path.rpartition("/")[2])
+    patterns = set(map(name_pattern, names)) - {"*"}
+    # A script or Terraform seldom says which cluster it means, and operators reuse its names.
+    if unit.role is Role.INSTALL and not unit.accounts_for:
+        patterns |= {f"{name_pattern(r.name)}*" for r in loaded.resources if r.is_custom} - {"**"}
+    # Such as a remote chart, which may supply its namespace for other units too.
+    gaps = [replace(gap, listed=False) for gap in loaded.gaps if gap.namespace]
+    sources = {item.source for item in loaded.resources}
+    return _Neighbour(loaded.includes or {unit.path}, sources, gaps, patterns)

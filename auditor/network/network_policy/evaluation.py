@@ -210,14 +210,16 @@ def _unread(policy: Policy | OpaquePolicy, at: Field) -> Unknown:
 
 def _policy_gap(cluster: Cluster, subject: Workload) -> Gap | None:
     """Unread input that may hold a further policy for these pods."""
-    for gap in cluster.gaps_in(subject.namespace):
-        if gap.kinds is None or any(kind.endswith("NetworkPolicy") for kind in gap.kinds):
-            return gap
-        is_bundle = gap.may_supply("Pod") and gap.is_open and not gap.at_run_time
-        brings = gap.install.brings if gap.install else None
-        if (is_bundle or "NetworkPolicy" in (brings or ())) and gap.namespace == subject.namespace:
-            return gap
-    return None
+    gaps = cluster.gaps_in(subject.namespace).where(_may_hold_policy, subject.namespace)
+    return gaps[0] if gaps else None
+
+
+def _may_hold_policy(gap: Gap, namespace: str | None) -> bool:
+    if gap.kinds is None or any(kind.endswith("NetworkPolicy") for kind in gap.kinds):
+        return True
+    is_bundle = gap.may_supply("Pod") and gap.is_open and not gap.at_run_time
+    brings = gap.install.brings if gap.install else None
+    return (is_bundle or "NetworkPolicy" in (brings or ())) and gap.namespace == namespace
 
 
 class Target(Struct, frozen=True):

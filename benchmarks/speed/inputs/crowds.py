@@ -300,6 +300,14 @@ def typos_in_each_namespace(apps: int) -> Files:
 
 
 @_shape
+def examples_on_their_own(apps: int) -> Files:
+    """Each is a cluster, beside which any other may be installed."""
+    for name in names(apps):
+        objects = deployment(name), service(name), ingress(name, name[::-1])
+        yield f"examples/{name}/all.json", json.dumps(objects)
+
+
+@_shape
 def clusters_that_share_apps(apps: int) -> Iterator[tuple[str, str]]:
     yield from ((f"shared/{name}", text) for name, text in healthy(apps))
     yield from ((f"{name}/own.json", json.dumps(deployment("own"))) for name in names(apps))
