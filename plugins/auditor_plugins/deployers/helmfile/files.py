@@ -49,7 +49,7 @@ class Files:
         self.gaps: dict[tuple[str, str], Gap] = {}
         self.read: set[str] = set()
         self.patterns: set[str] = set()
-        self._parsed: dict[tuple[str, Excerpt, Dialect], Written] = {}
+        self._parsed: dict[tuple[str, Excerpt, Dialect], Written | InputError] = {}
 
     def matching(self, entry: Field, folder: str) -> list[str] | None:
         """The paths that an entry names; `None` if it is remote or is not known."""
@@ -128,8 +128,13 @@ class Files:
     def _roots(self, text: str, excerpt: Excerpt, scope: Scope, dialect: Dialect) -> list[Field]:
         key = text, excerpt, dialect
         if key not in self._parsed:
-            self._parsed[key] = read_output(text, excerpt, dialect)
-        roots = self._parsed[key].roots(excerpt, scope.values)
+            try:
+                self._parsed[key] = read_output(text, excerpt, dialect)
+            except InputError as error:
+                self._parsed[key] = error  # Each pass tries every template as plain YAML.
+        if isinstance(written := self._parsed[key], InputError):
+            raise written.with_traceback(None)
+        roots = written.roots(excerpt, scope.values)
         return list(map(_without_secret_references, roots)) if "ref+" in text else roots
 
 

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from msgspec import Struct
 
@@ -124,6 +125,7 @@ def sort_files(
     """`charts` gives the names of the files of each chart's folder."""
     keys = {folder: ChartKeys(workspace, folder, own) for folder, own in charts.items()}
     result = Sorted()
+    count_in = cache(lambda above: sum(is_within(folder, above) for folder in charts))
     for path in filter(values_files.is_data_file, paths):
         folder = parent(path)
         while folder not in charts and parent(folder) != folder:
@@ -131,7 +133,7 @@ def sort_files(
         if folder in charts:
             _sort_inside(result, workspace, path, folder, keys[folder])
         elif values_files.says_values(path) or values_files.lies_with_environments(path):
-            _sort_outside(result, Content(workspace, path), keys)
+            _sort_outside(result, Content(workspace, path), keys, count_in)
     return result
 
 
@@ -165,7 +167,12 @@ def _sort_inside(
             result.doubtful.append(path)
 
 
-def _sort_outside(result: Sorted, content: Content, charts: Mapping[str, ChartKeys]) -> None:
+def _sort_outside(
+    result: Sorted,
+    content: Content,
+    charts: Mapping[str, ChartKeys],
+    count_in: Callable[[str], int],
+) -> None:
     """Charts share many keys, so the path must point to the chart too."""
     if content.is_manifest or values_files.is_fixture(content.path):
         return
@@ -174,9 +181,11 @@ def _sort_outside(result: Sorted, content: Content, charts: Mapping[str, ChartKe
         above, chart = parent(folder), posixpath.basename(folder)
         while not is_within(content.path, above) and parent(above) != above:
             above = parent(above)
+        if chart not in content.path and count_in(above) > 1:
+            continue
         name = posixpath.relpath(content.path, above)
         variant = values_files.variant_of(name, chart)
-        is_alone = "/" not in variant and sum(is_within(other, above) for other in charts) == 1
+        is_alone = "/" not in variant and count_in(above) == 1
         is_meant = values_files.mentions(name, chart) or (
             is_alone and values_files.is_environment(name, variant)
         )

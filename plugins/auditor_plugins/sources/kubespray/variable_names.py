@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
+from auditor.model.candidates import Candidates
 from auditor.model.near_miss import is_typo
 from auditor.sources.ansible.variables import Variables
 from auditor_plugins.sources.kubespray.releases import table
@@ -80,17 +80,13 @@ _SAME_WORD = {"enabled": "enable", "k8s": "kube", "kubernetes": "kube", "address
 _DISTINCT = frozenset({"ip", "id", "vip", "min", "max", "src", "dst", "tcp", "udp", "cpu", "gpu"})
 
 
-def variables_meant(written: str, names: Iterable[str]) -> list[str]:
+def variables_meant(written: str, names: Candidates[str]) -> list[str]:
     """Names off by a character or two, or with the same words in another order."""
     if len(written) < _SHORTEST:
         return []
-    words = _words(written)
-    return sorted(
-        name
-        for name in names
-        if abs(len(name) - len(written)) <= _SHORTEST
-        and (_words(name) == words or (is_typo(written, name) and _is_no_sibling(written, name)))
-    )
+    typos = (name for name in names.typos_for(written, str) if _is_no_sibling(written, name))
+    alike = {*names.having(_words, _words(written)), *typos}
+    return sorted(name for name in alike if abs(len(name) - len(written)) <= _SHORTEST)
 
 
 def owners_meant(written: str, names: Iterable[str]) -> list[str]:
@@ -113,9 +109,8 @@ def _is_no_sibling(written: str, name: str) -> bool:
     return not (own - other) <= _DISTINCT
 
 
-@lru_cache(maxsize=4096)
-def _words(name: str) -> list[str]:
-    return sorted(_SAME_WORD.get(word, word) for word in re.split("[-_]", name.lower()))
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(sorted(_SAME_WORD.get(word, word) for word in re.split("[-_]", name.lower())))
 
 
 def _bare(name: str) -> str:

@@ -8,9 +8,12 @@ own playbooks or templates use is not reported. It is a note if the value is in 
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from auditor.api import Cluster, Edit, Finding, Label, Level, rule
+from auditor.model.candidates import Candidates
 from auditor_plugins.sources.kubespray.releases import history
+from auditor_plugins.sources.kubespray.releases.release import Release
 from auditor_plugins.sources.kubespray.review import Definition, Review, reviews
 from auditor_plugins.sources.kubespray.variable_names import (
     is_about_network,
@@ -18,7 +21,7 @@ from auditor_plugins.sources.kubespray.variable_names import (
     variables_meant,
 )
 
-_MAX_OWN_VARIABLES = 500  # each is compared with every name of the release
+_MAX_OWN_VARIABLES = 500  # each is compared with the names of the release
 
 
 @rule("kubespray-variable-misspelt", level=Level.ERROR, family="kubespray")
@@ -31,12 +34,18 @@ def check(cluster: Cluster) -> Iterator[Finding]:
             if not (release.knows(name) or name in history.all_names())
             and not name.startswith(("ansible_", "vault_"))
         ]
-        # Most names without a default are the roles' own, and not for users to set.
-        offered = [*release.declared, *filter(is_about_network, release.read - release.refused)]
+        offered = _offered(release)
         typos = {name: variables_meant(name, offered) for name in own[:_MAX_OWN_VARIABLES]}
         for name in sorted(review.unused([name for name, meant in typos.items() if meant])):
             for definition in review.definitions[name]:
                 yield _finding(review, definition, typos[name])
+
+
+@lru_cache(maxsize=8)
+def _offered(release: Release) -> Candidates[str]:
+    """Most names without a default are the roles' own, and not for users to set."""
+    read = filter(is_about_network, release.read - release.refused)
+    return Candidates([*release.declared, *read])
 
 
 def _finding(review: Review, definition: Definition, meant: list[str]) -> Finding:
