@@ -104,6 +104,14 @@ def test_templates_that_need_a_missing_dependency_are_found_together(load, helm_
     assert len(helm_calls) == 4 + more  # the whole, a sample, one with stubs, and the rest
 
 
+def test_stubs_are_tried_after_a_template_that_fails_for_another_reason(load, helm_calls):
+    needy = {f"templates/{n}.yaml": config_map('{{ include "db.data" . }}') for n in range(9)}
+    first = {"templates/z.yaml": config_map("{{ .Values.db.service.port }}")}
+    facts = load(chart("app", needy | first | {"templates/pod.yaml": POD}, metadata=REMOTE))
+    assert "10 of its templates cannot render" in facts.of(Gap)[0].reason
+    assert len(helm_calls) == 5
+
+
 @pytest.mark.parametrize(("switch", "names"), [("a", ["web"]), ("b", ["a", "web"])])
 def test_other_values_start_with_the_stubs(load, helm_calls, switch, names):
     needy = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"

@@ -45,6 +45,7 @@ class Release:
     schemas: OfflineSchemas
     questions: Questions
     schema_refusal: str = ""
+    calls_missing: bool = False
 
     def without_definitions(self) -> "Release":
         """For further renders, of which CustomResourceDefinitions would take the most time."""
@@ -100,11 +101,11 @@ class Release:
 
 
 def render(
-    reference: ChartReference, layout: Layout, context: LoadContext, *, has_skipped: bool = False
+    reference: ChartReference, layout: Layout, context: LoadContext, *, calls_missing: bool = False
 ) -> Release:
     """Raises `InputError` for broken values, `IncompleteError` and `UsageError`.
 
-    If the chart `has_skipped` templates with other values, a render of them all would only fail.
+    If it is known that the chart `calls_missing` templates, a render of it whole would only fail.
     """
     values = Values(reference, layout, context.workspace)
     files = layout.essentials | layout.templates
@@ -141,7 +142,7 @@ def render(
     )
     for version in _versions_to_try(known, constraint):
         job = base.with_arguments(f"--kube-version={version}")
-        callers = callers_of_missing(layout, job) if has_skipped else ()
+        callers = callers_of_missing(layout, job) if calls_missing else ()
         able = without(layout, job, callers)
         output = able.with_files(schemas.files).run()
         if not output.error.startswith("Error: chart requires kubeVersion"):
@@ -155,8 +156,8 @@ def render(
     if output.error.startswith(SCHEMA_REFUSED):
         release.schema_refusal, release.output = output.error, able.run()
     if release.lacks_dependencies:
-        rest = without_failing(layout, job, Rest(able, release.output, callers))
-        release.job, release.output = rest.job, rest.output
+        rest = without_failing(layout, job, Rest(able, release.output, callers, bool(callers)))
+        release.job, release.output, release.calls_missing = rest.job, rest.output, rest.has_callers
         release.skipped = [layout.templates[name] for name in rest.skipped]
     return release
 

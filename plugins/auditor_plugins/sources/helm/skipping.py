@@ -25,26 +25,29 @@ class Rest(Struct, frozen=True):
     job: Job
     output: Output
     skipped: tuple[str, ...] = ()
+    has_callers: bool = False  # of missing names, among the skipped
 
 
 def without_failing(layout: Layout, job: Job, first: Rest) -> Rest:
     """`first` is a render of the `job`, perhaps less its callers. Raises `IncompleteError`."""
-    rest = first
-    is_stuck = not first.skipped and UNDEFINED.search(first.output.error)
-    if is_stuck and (callers := callers_of_missing(layout, job)):
-        rest = _skipping(layout, job, callers)
-    found = _one_by_one(layout, rest)
-    if found.output.error and rest.skipped:
-        return _one_by_one(layout, _skipping(layout, job, ()) if first.skipped else first)
+    found = _in_turn(layout, first, may_stub=not first.has_callers)
+    if found.output.error and found.has_callers:
+        # The error to report is the one that Helm would meet first.
+        return _in_turn(layout, Rest(job, job.run()) if first.has_callers else first)
     return found
 
 
-def _one_by_one(layout: Layout, rest: Rest) -> Rest:
+def _in_turn(layout: Layout, rest: Rest, *, may_stub: bool = False) -> Rest:
     for _ in range(MAX_FAILED_RENDERS):
-        name = _failing(layout, rest.output)
-        if not name or name in rest.skipped or rest.output.error.startswith(_CHARTS_OWN_AFFAIR):
+        name, error = _failing(layout, rest.output), rest.output.error
+        if not name or name in rest.skipped or error.startswith(_CHARTS_OWN_AFFAIR):
             break
-        rest = _skipping(layout, rest.job, (*rest.skipped, name))
+        callers: tuple[str, ...] = ()
+        if may_stub and UNDEFINED.search(error):
+            may_stub, callers = False, callers_of_missing(layout, rest.job)
+        skipped = (*rest.skipped, *(callers or [name]))
+        job = without(layout, rest.job, skipped)
+        rest = Rest(job, job.run(), skipped, rest.has_callers or bool(callers))
     return rest
 
 
@@ -73,11 +76,6 @@ def callers_of_missing(layout: Layout, job: Job) -> tuple[str, ...]:
     # Another template may fail through one that it includes by its path, as for a checksum.
     others = "".join(text for name, text in texts.items() if name not in callers)
     return tuple(name for name in sorted(callers) if f'{name.rpartition("/")[2]}"' not in others)
-
-
-def _skipping(layout: Layout, job: Job, names: tuple[str, ...]) -> Rest:
-    job = without(layout, job, names)
-    return Rest(job, job.run(), names)
 
 
 def without(layout: Layout, job: Job, names: Iterable[str]) -> Job:

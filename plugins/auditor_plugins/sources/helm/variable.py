@@ -38,7 +38,8 @@ class VariableChart(Variable):
         facts_of: Callable[[Release], Iterable[object]],
     ) -> None:
         self.path = path
-        loaded, layout, self._has_skipped = release.reference, release.layout, bool(release.skipped)
+        self._calls_missing = release.calls_missing
+        loaded, layout = release.reference, release.layout
         given = loaded.values, loaded.set_values, loaded.release, loaded.namespace, loaded.origin
         self.as_it_is = not any(given)
         self.is_published = any(layout.chart.metadata[key].value for key in _SIGNS_OF_PUBLISHING)
@@ -118,6 +119,6 @@ class VariableChart(Variable):
             skip_crds=any(name.startswith("crds/") for name in self._layout.essentials),
         )
         try:
-            return render(reference, self._lean, self._context, has_skipped=self._has_skipped)
+            return render(reference, self._lean, self._context, calls_missing=self._calls_missing)
         except UsageError:
             return None  # a key lies below a plain value
