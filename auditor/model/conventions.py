@@ -3,6 +3,8 @@
 Only data belongs here. A product that needs logic gets a plugin.
 """
 
+import re
+
 # Ingresses. Keys of annotations are given whole or in part.
 
 # These narrow which requests it takes.
@@ -87,6 +89,8 @@ HELM_HOOK = "helm.sh/hook"
 OWN_HOOKS = ("argocd.argoproj.io/hook",)
 TEST_HOOKS = frozenset({"test", "test-success", "test-failure"})
 KEEPING = {"helm.sh/resource-policy": "keep"}  # the object outlives its release
+# What kustomize appends to the name of a generated ConfigMap or Secret.
+CONTENT_HASH = re.compile(r"-[2456789bcdfghkmt]{10}$")
 # The API groups of objects that only deploy others.
 DEPLOYING_GROUPS = ("argoproj.io", "kustomize.toolkit.fluxcd.io", "source.toolkit.fluxcd.io")
 # Where a GitOps tool keeps its own manifests, inside its cluster's folder.

@@ -10,12 +10,11 @@ from msgspec import Struct
 from auditor.documents.fields import Field
 from auditor.engine.loading.loader import Loaded
 from auditor.model.cluster import grouped
+from auditor.model.conventions import CONTENT_HASH
 from auditor.model.resources import Resource
 
 T = TypeVar("T")
 
-# What kustomize appends to the name of a generated ConfigMap or Secret, and to references to it.
-_CONTENT_HASH = re.compile(r"-[2456789bcdfghkmt]{10}$")
 # PEM, plain or in base64, and a salted bcrypt hash. Random passwords are the same in each render.
 _KEY_MATERIAL = re.compile(r"^(?:-----BEGIN |LS0tLS1CRUdJTi|(?:[^\s:]+:)?\$2[aby]\$\d\d\$)")
 _CHECKSUM = re.compile(r"[0-9a-f]{32}|^[0-9a-f]{7,}$")
@@ -50,7 +49,7 @@ def changed_units(
 
 def paired_objects(before: Loaded, after: Loaded) -> list[tuple[Resource | None, Resource | None]]:
     """By name, and those that are left by kind."""
-    pairs = _pairs(before.resources, after.resources, lambda r: _CONTENT_HASH.sub("", r.id))
+    pairs = _pairs(before.resources, after.resources, lambda r: CONTENT_HASH.sub("", r.id))
     gone = [old for old, new in pairs if old and not new]
     added = [new for old, new in pairs if new and not old]
     return [*filter(all, pairs), *_pairs(gone, added, lambda resource: resource.kind)]
@@ -88,7 +87,7 @@ def _within(resource: Resource, old: Field, new: Field, renames: Renames) -> Ite
 
 
 def _differ_in_hash(old: str, new: str) -> bool:
-    stems = _CONTENT_HASH.subn("", old), _CONTENT_HASH.subn("", new)
+    stems = CONTENT_HASH.subn("", old), CONTENT_HASH.subn("", new)
     return stems[0] == stems[1] and stems[0][1] > 0
 
 

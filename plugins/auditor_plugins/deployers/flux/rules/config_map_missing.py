@@ -17,13 +17,13 @@ from collections.abc import Iterator
 
 from auditor.api import Cluster, Field, Finding, Found, Label, Level, Resource, rule
 from auditor.findings.misses import missing_object
+from auditor.model.conventions import CONTENT_HASH
 from auditor.model.lookup import Miss, Named, resolve
 from auditor.model.relation import applied_together
 from auditor.sources.signs import Sign
 from auditor_plugins.deployers.flux.kinds import of_kinds
 from auditor_plugins.deployers.flux.references import is_active, is_synced
 
-_HASH = re.compile(r"-[2456789bcdfghkmt]{10}$")
 # Annotations by which a controller copies an object to other namespaces.
 _COPIED = re.compile(r"reflect|replicat|kubed\.|synator")
 
@@ -41,7 +41,7 @@ def _judged(cluster: Cluster, owner: Resource, entry: Field) -> Iterator[Finding
     name = entry["name"]
 
     def has_hash(item: Resource) -> bool:
-        return item.name != name.text and _HASH.sub("", item.name) == name.text
+        return item.name != name.text and CONTENT_HASH.sub("", item.name) == name.text
 
     hashed = [i for i in cluster.of_kind("ConfigMap") if applied_together(owner, i) and has_hash(i)]
     if hashed and Sign.BASE.marks(owner.source) and not is_synced(cluster, owner):
