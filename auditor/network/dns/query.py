@@ -47,9 +47,6 @@ class Way(Struct, frozen=True):
     def loops(self) -> bool:
         return self.last.fate is Fate.FORWARDED and self.beyond is None
 
-    def reaches(self, plugin: Directive) -> bool:
-        return any(plugin in each.reached for each in self.visits)
-
 
 def follow(cluster: Cluster, server: DnsServer, name: str, port: int | None = None) -> Way:
     """Of several upstreams, it takes the first."""

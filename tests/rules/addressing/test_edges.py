@@ -1,5 +1,7 @@
 """Ranges of both families, hosts in pools, and what the components' flags and files state."""
 
+import pytest
+
 from tests.builders import advertisement, node, planned, pool, resource, saved, text
 from tests.rules.addressing.builders import (
     FLANNELD,
@@ -205,3 +207,11 @@ BY_REQUEST = pool("lan", "192.168.4.0/24", autoAssign=False)
 )
 def test_a_pods_fixed_address(ask, given, expected):
     assert ask("addressing", *given).verdicts == expected
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", "0.0.0.0"])
+def test_an_address_that_every_machine_has_is_no_hosts(ask, address):
+    everything = changed(
+        api_server(f"advertise-address={address}"), "networking.podSubnet", "0.0.0.0/1"
+    )
+    assert ask("host-address-in-range", everything).verdicts == []

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.builders import node, saved, service, text, workload
+from tests.builders import node, resource, saved, service, text, workload
 from tests.rules.dns.test_corefile import FORWARD, IPVS, KUBERNETES, LABELS, block, server
 from tests.rules.dns.test_query_path import (
     HOSTS,
@@ -492,3 +492,81 @@ def test_two_names_under_a_wrong_domain_are_one_fault(ask):
     caller = client("http://api.shop.svc.cluster.locl,http://db.shop.svc.cluster.locl")
     run = ask("hostname-wrong-domain", caller, *API, *store())
     assert run.verdicts == ["warning hostname-wrong-domain"]
+
+
+@cases(
+    an_import_before_any_block=("import custom/*.server\n",),
+    a_template_without_a_type=(main(template("IN", ANSWER)),),
+    a_pattern_that_is_none=(main(template("IN A", "match (", ANSWER, "fallthrough")),),
+    a_forward_for_a_zone_that_its_block_lacks=(
+        for_corp("file db.corp", "forward lab.example 192.0.2.53"),
+        f"warning {UNREACHED}",
+    ),
+)
+def test_lines_that_stop_no_name(ask, given, expected):
+    assert ask(UNREACHED, coredns(given), server()).verdicts == expected
+
+
+def test_the_pods_of_a_deployment_are_no_further_servers(ask):
+    spec, owner = (
+        server()["spec"]["template"],
+        {"kind": "ReplicaSet", "name": "a", "controller": True},
+    )
+    pod = resource("v1", "Pod", "coredns-1", "kube-system", spec=spec["spec"])
+    pod["metadata"] |= spec["metadata"] | {"ownerReferences": [owner]}
+    assert ask("dns-forward-loop", forwarding("127.0.0.1"), server(), pod).verdicts == [LOOP]
+
+
+def test_a_rewrite_to_a_name_that_hosts_lacks_is_not_for_want_of_kubernetes(ask):
+    corefile = for_corp(
+        f"rewrite name git.corp.example {TARGET}", "hosts own . {\n192.0.2.1 a.corp.example\n}"
+    )
+    assert ask("corefile-rewrite-fails", coredns(corefile), server(), *API).verdicts == []
+
+
+@cases(
+    a_stub_zone_on_the_same_server=(
+        (main() + block("forward . 9.9.9.9", zone="corp.example"), "9.9.9.9"),
+    ),
+    a_rewrite_before_the_same_server=(
+        (for_corp("rewrite name git.corp.example git.example", "forward . 9.9.9.9"), "9.9.9.9"),
+        BYPASSED,
+    ),
+)
+def test_a_cache_that_asks_the_servers_that_coredns_would(ask, given, expected):
+    corefile, upstream = given
+    run = ask("dns-cache-bypasses-coredns", coredns(corefile), server(), *cache(upstream=upstream))
+    assert run.verdicts == expected
+
+
+def test_a_cache_that_binds_every_address_is_asked(ask):
+    objects = (
+        coredns(STUB),
+        server(),
+        binding("0.0.0.0"),
+        cache()[1],
+        kubelet(clusterDNS=["10.96.0.10"]),
+    )
+    assert ask("dns-cache-bypasses-coredns", *objects).verdicts == [BYPASSED]
+
+
+@cases(
+    a_public_name_of_two_labels=("http://mail.shop:25",),
+    a_bare_word_with_a_port=("mail:2525",),
+    in_a_url=("http://mail:2525", "note hostname-unresolvable"),
+)
+def test_a_host_that_is_like_no_service(ask, given, expected):
+    caller = client(given, variable="TARGET")
+    assert ask("hostname-unresolvable", caller, *API).verdicts == expected
+
+
+def test_another_role_under_a_stores_prefix_is_no_look_alike(ask):
+    caller = changed(client("tcp://old-queue:80"), "metadata.name", "blog-web")
+    assert ask("hostname-unresolvable", caller, service("blog-redis")).verdicts == [
+        "note hostname-unresolvable"
+    ]
+
+
+def test_a_member_of_a_service_that_is_defined_twice(ask):
+    twin = service("db", {"app": "other"}, clusterIP="None")
+    assert ask("hostname-unresolvable", MEMBER, *store(replicas=3), twin).verdicts == []

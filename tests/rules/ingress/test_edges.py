@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.builders import resource, service, workload
+from tests.builders import resource, service, text, workload
 from tests.route_builders import (
     APP,
     ingress_class,
@@ -175,3 +175,36 @@ CLASSED = site(ingressClassName="nginx")
 def test_the_namespace_that_a_controller_watches(ask, given, expected):
     found = ask("route-unwatched", *APP, ingress_class(), nginx(*given), CLASSED).findings
     assert [each["rule"] for each in found] == expected
+
+
+def by_annotation(name):
+    return site(annotations={"kubernetes.io/ingress.class": name})
+
+
+OTHER_ID = ingress_class(controller="k8s.io/internal")
+
+
+@cases(
+    a_class_of_the_same_maker_beside_it=([nginx(), OTHER_ID, CLASSED], "route-unwatched"),
+    the_same_from_another_folder=([{"a/all.yaml": text(nginx())}, OTHER_ID, CLASSED],),
+    an_annotation_that_no_controller_answers_to=(
+        [nginx(), ingress_class(), by_annotation("edge")],
+        "ingress-class-missing",
+    ),
+    an_annotation_and_no_controller=([by_annotation("edge")],),
+)
+def test_a_class_and_its_controller(ask, given, expected):
+    found = ask("route-unwatched,ingress-class-missing", *APP, *given).findings
+    assert [each["rule"] for each in found] == expected
+
+
+def test_a_gateway_class_is_no_class_for_an_ingress(ask):
+    own = resource(
+        "gateway.networking.k8s.io/v1",
+        "GatewayClass",
+        "envoy",
+        None,
+        spec={"controllerName": "a/b"},
+    )
+    (entry,) = ask("ingress-class-missing", *APP, own, site()).not_checked
+    assert "IngressClass" in entry["reason"]

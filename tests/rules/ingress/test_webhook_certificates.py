@@ -1,7 +1,7 @@
 """The name by which the API server calls a webhook, against the webhook's Certificate."""
 
 from tests.builders import resource, service, workload
-from tests.tables import cases
+from tests.tables import cases, changed
 
 MISMATCH = "warning tls-host-mismatch"
 
@@ -33,3 +33,35 @@ def test_names(check, given, expected):
     volumes = [{"name": name, "secret": {"secretName": name}} for name in ("serving", "second")]
     objects = workload(volumes=volumes), service(), hook, *given
     assert check(*objects, flags=["--select", "tls-host-mismatch"]).verdicts == expected
+
+
+def guard(*names, namespace="shop"):
+    called = {"service": {"name": "web", "namespace": namespace, "port": 80}}
+    return resource(
+        "admissionregistration.k8s.io/v1",
+        "ValidatingWebhookConfiguration",
+        "guard",
+        None,
+        annotations={"cert-manager.io/inject-ca-from": "shop/serving"},
+        webhooks=[{"name": name, "clientConfig": called} for name in names],
+    )
+
+
+WRONG = certificate("web.system.svc")
+MOUNTING = workload(volumes=[{"name": "tls", "secret": {"secretName": "serving"}}])
+PROJECTING = workload(
+    volumes=[{"name": "tls", "projected": {"sources": [{"secret": {"name": "serving"}}]}}]
+)
+
+
+@cases(
+    two_webhooks_are_one_fault=([MOUNTING, service(), guard("a", "b"), WRONG], MISMATCH),
+    in_a_projected_volume=([PROJECTING, service(), guard("a"), WRONG], MISMATCH),
+    not_mounted=([workload(), service(), guard("a"), WRONG],),
+    of_another_namespace=(
+        [MOUNTING, service(), guard("a"), changed(WRONG, "metadata.namespace", "edge")],
+    ),
+    without_the_service=([MOUNTING, guard("a"), WRONG],),
+)
+def test_which_certificate_is_served(ask, given, expected):
+    assert ask("tls-host-mismatch", *given).verdicts == expected

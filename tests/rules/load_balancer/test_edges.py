@@ -7,7 +7,17 @@ import pytest
 from auditor.model.releases import Release
 from auditor.network.load_balancer.pools import pool_ranges
 from auditor.network.load_balancer.reading import has_all_values
-from tests.builders import advertisement, config_map, node, planned, pool, saved, text, workload
+from tests.builders import (
+    advertisement,
+    config_map,
+    node,
+    planned,
+    pool,
+    resource,
+    saved,
+    text,
+    workload,
+)
 from tests.rules.addressing.builders import release as k3s_release
 from tests.rules.load_balancer.objects import (
     EXCLUDED,
@@ -26,7 +36,7 @@ from tests.rules.load_balancer.objects import (
     speaker,
 )
 from tests.rules.load_balancer.test_competition import RACK, calicos
-from tests.rules.load_balancer.test_conditions import ADDRESS, SHARED, asking
+from tests.rules.load_balancer.test_conditions import ADDRESS, SHARED, asking, for_different_pods
 from tests.tables import cases, changed, evidence, told
 
 LAN = advertisement()
@@ -361,3 +371,76 @@ def valued_from(*sources):
 def test_whether_a_value_that_is_not_shown_is_the_default(model, given, expected):
     cluster = model({"all.yaml": text(*given)})
     assert [has_all_values(cluster, each) for each in cluster.facts(Release)] == expected
+
+
+def test_a_service_that_holds_its_address_is_not_blamed_for_a_conflict(ask):
+    holder = asking("b", 80) | {"status": {"loadBalancer": {"ingress": [{"ip": ADDRESS}]}}}
+    (found,) = ask("load-balancer-address-conflict", OFFICE, LAN, asking("a", 80), holder).findings
+    assert found["message"].startswith("Service shop/a or Service shop/b will get no address")
+
+
+def test_a_placeholder_is_no_request(ask):
+    run = ask("metallb,load-balancer", OFFICE, LAN, balanced(loadBalancerIP="placeholder"))
+    assert told(run) == ["open Service/shop/web"]
+
+
+def test_only_a_pool_that_an_advertisement_covers_is_excused_by_its_missing_peer(ask):
+    bgp = advertisement(kind="BGPAdvertisement", ipAddressPools=["office"], peers=["routr"])
+    run = ask("load-balancer-pool-unannounced", OFFICE, pool("other", "192.0.2.0/28"), bgp, peer())
+    assert run.blamed == ["name: other"]
+
+
+def test_ipv6_has_no_buggy_addresses_to_count(model):
+    cluster = model({"all.yaml": text(pool("six", "2001:db8::/120", avoidBuggyIPs=True))})
+    assert [each.usable for each in pool_ranges(cluster)] == [256]
+
+
+def test_local_services_that_may_share_need_one_address(ask):
+    own = cilium("LoadBalancerIPPool", blocks=[{"cidr": "192.0.2.130/32"}])
+    sharers = [
+        changed(
+            each,
+            "metadata.annotations",
+            {k: v for k, v in each["metadata"]["annotations"].items() if not k.endswith("/ips")},
+        )
+        for each in for_different_pods("true")
+    ]
+    assert ask("load-balancer-pool-exhausted", own, *sharers).verdicts == []
+
+
+@cases(
+    for_every_service=([OFFICE, LAN, OWN_POLICY], 1),
+    from_a_pool_that_must_be_asked_for=([SPARE, LAN, OWN_POLICY], 0),
+    for_some_services=(
+        [OFFICE, LAN, changed(OWN_POLICY, "spec.serviceSelector", matching(a="b"))],
+        0,
+    ),
+    one_by_bgp=([OFFICE, *BGP, OWN_POLICY, VIP], 0),
+)
+def test_two_that_would_answer_for_a_service_to_come(ask, given, expected):
+    assert [len(ask("load-balancer-announced-twice", *given).findings)] == expected
+
+
+def test_an_endpoint_that_is_not_ready_is_no_local_pod(ask):
+    places = [("a", False), ("b", True)]
+    listed = [
+        {
+            "addresses": [f"10.244.0.{n + 1}"],
+            "nodeName": name,
+            "conditions": {"ready": ready, "serving": ready},
+        }
+        for n, (name, ready) in enumerate(places)
+    ]
+    made = resource(
+        "discovery.k8s.io/v1", "EndpointSlice", "web-1", addressType="IPv4", endpoints=listed
+    )
+    objects = (
+        node("a", RACK_A),
+        node("b"),
+        ON_RACK,
+        balanced(local=True),
+        saved(labelled(made, {"kubernetes.io/service-name": "web"})),
+    )
+    assert ask("load-balancer-service-unannounced", OFFICE, *objects).verdicts == [
+        "error load-balancer-service-unannounced"
+    ]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.builders import config_map, node, port, resource, service, workload
+from tests.builders import config_map, node, port, resource, service, with_sidecar, workload
 from tests.route_builders import site, traefik
 from tests.rules.dns.test_query_path import cache
 from tests.rules.dns.test_ways import dns_service
@@ -11,6 +11,7 @@ from tests.rules.network_policy.objects import (
     DNS_PORTS,
     admit,
     calico,
+    cilium,
     client,
     egress,
     kubelet,
@@ -26,7 +27,7 @@ from tests.rules.network_policy.test_calico import ALLOW, DENY, source, to
 from tests.rules.network_policy.test_callers import STRANGERS, members
 from tests.rules.network_policy.test_cilium import TO_API, dns, out, ports
 from tests.rules.network_policy.test_conditions import NAMED, entitled
-from tests.tables import cases, changed, evidence, said
+from tests.tables import COMPLETE, cases, changed, evidence, said
 
 CLIENT, ON_8080 = "policy-blocks-client", [{"port": 8080}]
 SURE, LIKELY = f"error {CLIENT}: ", f"warning {CLIENT}: "
@@ -447,3 +448,76 @@ def test_pods_may_be_in_any_private_range(state, kept):
     assert state([*API, client(), plugin("calico"), outside], "web") == (
         "unknown" if kept else "broken"
     )
+
+
+def entities(*names):
+    return plugin("cilium"), cilium(ingress=[{"fromEntities": list(names)}])
+
+
+@cases(
+    as_the_node=(entities("remote-node"), "ok"),
+    as_the_world=(entities("world"), "broken"),
+)
+def test_a_caller_on_the_hosts_network(state, given, expected):
+    assert [state([*API, client(hostNetwork=True), *given], "web")] == expected
+
+
+def test_a_name_of_an_init_containers_port_leads_nowhere(ask):
+    server = with_sidecar(workload("api", ports=[]), "initContainers", ports=[port("http", 8080)])
+    assert ask(CLIENT, server, service("api"), client(), policy()).verdicts == []
+
+
+def test_a_label_that_a_controller_may_add_to_a_namespace(ask):
+    objects = (
+        *API,
+        client(),
+        namespace("shop"),
+        admit({"namespaceSelector": {"matchLabels": {"example.com/tier": "a"}}}),
+    )
+    assert ask(CLIENT, *objects).verdicts == []
+    assert ask(CLIENT, *objects, COMPLETE).verdicts == [f"error {CLIENT}"]
+
+
+def test_the_policy_of_the_namespace_is_the_one_to_add_to(ask):
+    wide = cilium(
+        "api",
+        "wide",
+        None,
+        ingress=[{"fromEndpoints": [labelled(app="cron")], **ports("81", "TCP")}],
+    )
+    own = admit(pods("cron"), ports=[{"port": 81}])
+    (found,) = ask(CLIENT, *API, client(), wide, own).findings
+    assert "NetworkPolicy shop/rules has no ingress rule" in found["message"]
+
+
+@cases(
+    one_that_comes_later=({"app": "${APP}", "tier": "middle"},),
+    a_typo=({"app": "frontnd"}, SURE + "app: frontnd"),
+)
+def test_a_peer_among_many_for_a_caller_with_a_label_to_come(ask, given, expected):
+    caller = changed(FRONTEND, "spec.template.metadata.labels.version", "${VERSION}")
+    run = ask(CLIENT, *API, caller, admit_each(*OTHERS, asking(**given)))
+    assert [line for line in said(run) if line.startswith("error")] == expected
+
+
+@cases(
+    unobserved=([dns("*.cluster.local")], UNOBSERVED),
+    beside_a_rule_that_admits_every_lookup=([dns("*.cluster.local"), dns()],),
+)
+def test_a_name_that_the_dns_rules_leave_out(ask, given, expected):
+    assert ask("policy-domain-unobserved", client(), out(NAMED, *given)).verdicts == expected
+
+
+def test_a_domain_on_any_protocol_of_the_port_that_the_world_has(ask):
+    either = DOMAIN | {"toPorts": [{"ports": [{"port": "443"}]}]}
+    world = {"toEntities": ["world"], **ports("443", "TCP")}
+    assert ask("policy-domain-unobserved", client(), out(either, dns(), world)).verdicts == []
+
+
+def test_a_services_port_in_a_rule_for_another_namespace(ask):
+    server = workload("api", namespace="data"), service("api", namespace="data")
+    peers = (named(name) | pods("api") for name in ("data", "edge"))
+    rules = (
+        egress({"ports": DNS_PORTS}, {"to": [peer], "ports": [{"port": 80}]}) for peer in peers
+    )
+    assert [len(ask(CLIENT, workload(), *server, each).findings) for each in rules] == [1, 0]

@@ -10,6 +10,7 @@ from auditor.network.node_dump.interfaces import wirings
 from auditor.network.node_dump.named import named_services
 from auditor.network.node_dump.proxies import masquerade_mark, proxies
 from tests.builders import node, resource, saved, service, text
+from tests.rules.addressing.builders import FLANNELD
 from tests.rules.node_dump.builders import (
     BALANCER_IP,
     CLUSTER_IP,
@@ -406,3 +407,36 @@ def test_a_running_nodes_rules_replace_those_that_it_loads_at_boot(model):
     files = {"nodes/a/etc/iptables/rules.v4": table("mangle", "-A FORWARD -j DROP")}
     dump = node_dumps(model(files | on(a=table("filter"))))["a"]
     assert ([each.name for each in dump.tables], dump.at_boot) == (["filter"], False)
+
+
+def sysctls(name, **values):
+    lines = (f"net.{key} = {value}\n" for key, value in values.items())
+    return {f"nodes/{name}/sysctl.txt": "".join(lines)}
+
+
+def test_only_a_nodes_own_file_is_blamed_for_its_kernel(ask):
+    written = {"nodes/b/etc/sysctl.d/k8s.conf": "net.ipv4.ip_forward = 0\n"}
+    (found,) = ask("node-sysctl-off", sysctls("a", **{"ipv4.ip_forward": 0}), written).findings
+    assert found["location"]["path"] == "nodes/a/sysctl.txt"
+
+
+@pytest.mark.parametrize(("pods", "count"), [(PODS, 1), ("fd00:1::/56", 0)])
+def test_iptables_on_the_bridge_matters_only_for_ipv4(ask, pods, count):
+    off = sysctls("a", **{"bridge.bridge-nf-call-iptables": 0})
+    assert len(ask("node-sysctl-off", off, kubeadm(pods), FLANNELD).findings) == count
+
+
+def test_a_written_sysctl_does_not_take_the_bridge_out_of_forward(model):
+    written = {"nodes/a/etc/sysctl.d/k8s.conf": "net.bridge.bridge-nf-call-iptables = 0\n"}
+    dump = table("filter", policy="DROP")
+    assert fates(model(cluster() | kubeadm() | on(a=dump, b=dump) | written)) == "------"
+
+
+def test_a_node_that_lacks_the_first_services_was_not_cut_short(ask):
+    earlier = [service(f"s{n}", clusterIP=f"10.96.0.{n}", ports=[PORT]) for n in (5, 6)]
+    label = "kubernetes.io/service-name"
+    lists = [
+        changed(listing(ONE, name=f"s{n}"), "metadata.labels", {label: f"s{n}"}) for n in (5, 6)
+    ]
+    run = ask("node-rules-stale", cluster(extra=[*earlier, *lists]), on(a=ipvsadm()))
+    assert run.verdicts == [STALE]

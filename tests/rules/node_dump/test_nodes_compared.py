@@ -77,3 +77,10 @@ def test_iptables(judge, lacks, found):
     refusing = table("nat", hook, other[0])
     refusing += table("filter", f'{to} "shop/web:http has no {lacks}" -j DROP')
     assert judge(on(a=sending, b=refusing)).verdicts == DIFFER * found
+
+
+def test_a_nodes_further_differences_are_shown(judge):
+    own = USUAL | {WEB: [A, C], DB: [f"{A}!"]}
+    (found,) = judge(on(a=ipvs(USUAL), b=ipvs(USUAL), c=ipvs(own))).findings
+    assert found["message"].endswith("; 1 more differs")
+    assert [place["path"].split("/")[1] for place in found["related"]] == ["a", "c"]

@@ -209,3 +209,25 @@ def test_a_port_of_a_proxy_that_a_mesh_adds(ask, name):
 def test_an_injected_sidecar_may_listen_on_the_target(ask, key, value, level):
     pods = changed(workload(**ONE_PROBED), "spec.template.metadata.annotations", {key: value})
     assert ask("port", pods, service(target=3000)).verdicts == [f"{level} target-port-undeclared"]
+
+
+def test_a_probe_by_name_of_a_port_on_loopback(ask):
+    ports = [port("admin", 9090), port("http", 8080)]
+    pods = workload(ports=ports, container=probed("http", args=["--listen=127.0.0.1:8080"]))
+    assert len(ask("target-port-loopback", pods).findings) == 1
+    elsewhere = changed(
+        pods, "spec.template.spec.containers.0.readinessProbe.httpGet.port", "admin"
+    )
+    assert ask("target-port-loopback", elsewhere).findings == []
+
+
+def test_pods_that_are_scaled_to_nothing_get_no_traffic(ask):
+    idle = workload("old", {"app": "web"}, ports=[port("http", 9090)], replicas=0)
+    run = ask("target-port-partial", workload(), idle, service(target=8080))
+    assert [each["level"] for each in run.findings if each["level"] != "note"] == []
+
+
+def test_a_number_is_not_fixed_into_a_name(ask):
+    pods = workload(ports=[port("dns", 53, "TCP"), port("dns-udp", 5353, "UDP")])
+    (found,) = ask("target-port-protocol", pods, offering(to("dns", 53, 53, "UDP"))).findings
+    assert found["fix"] is None

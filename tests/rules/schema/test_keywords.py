@@ -111,3 +111,10 @@ def test_a_twin_excuses_only_what_is_missing(ask):
     assert ask("schema-violation", mistyped, elsewhere(workload())).verdicts == [
         "error schema-violation"
     ]
+
+
+def test_an_ingress_port_that_is_a_number_is_one_fault(check):
+    backend = {"service": {"name": "web", "port": 80}}
+    assert check(workload(), service(), site(defaultBackend=backend)).verdicts == [
+        "error schema-violation"
+    ]

@@ -41,6 +41,8 @@ def tolerant(*values, **more):
         ({}, on("gpu") | tolerant("gpu", effect="PreferNoSchedule"), "web:80", False),
         ({}, on("gpu") | tolerant("spot"), "web:80", False),
         ({}, tolerant("gpu"), "web:80", False),
+        ({"tolerations": "${TOLERATIONS}"}, on("gpu") | tolerant("gpu"), "web:80", False),
+        (tolerant("${POOL}"), on("gpu") | tolerant("gpu"), "web:80", False),
     ],
 )
 def test_without_nodes(check, agent, caller, called, found):

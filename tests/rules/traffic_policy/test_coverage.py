@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.builders import node, planned, saved, service, workload
+from tests.builders import advertisement, node, planned, pool, saved, service, workload
 from tests.rules.network_policy.objects import cilium_config, client, plugin
 from tests.rules.traffic_policy.test_conditions import (
     LOCAL,
@@ -165,3 +165,24 @@ EXPOSED, STEERED = f"warning {RULE}", f"note {RULE}"
 )
 def test_who_reaches_a_node_without_a_pod(ask, given, expected):
     assert ask(RULE, *NODES, daemon(**ON_A), *given).verdicts == expected
+
+
+def test_a_headless_service_has_no_traffic_policy_for_its_callers(ask):
+    headless = changed(LOCAL, "spec.clusterIP", "None")
+    assert told(ask(RULE, daemon(**ON_A), headless, client(**ON_B))) == []
+
+
+def test_a_caller_of_a_service_whose_pods_are_not_shown(ask):
+    assert told(ask(RULE, LOCAL, client(**ON_B))) == []
+
+
+def test_ipvs_and_an_address_that_an_annotation_asks_for(ask):
+    asking = changed(BALANCED, "metadata.annotations", {"metallb.io/loadBalancerIPs": "192.0.2.9"})
+    objects = pool("lan", "192.0.2.0/28"), advertisement(), IPVS, AGENT, asking
+    assert ask(RULE, *NODES, daemon(**ON_A), *objects).verdicts == [EXPOSED]
+
+
+def test_a_proxy_cannot_know_the_node_of_a_deployments_pod(ask):
+    files = {"lb/haproxy.cfg": "backend api\nserver a a:30080\n"}
+    front = service("api", type="NodePort", externalTrafficPolicy="Local", ports=PINNED)
+    assert ask(RULE, files, *NODES, workload("api"), front).verdicts == [EXPOSED]
