@@ -172,6 +172,8 @@ class Workspace:
         """A file's content, or only its `first` bytes. Raises `InputError`."""
         if self.is_in_key_store(path):
             raise SealedError(_IN_KEY_STORE, "move it elsewhere, or exclude it", path)
+        if path in self._verbatim:
+            return self._sources[path].text[:first].encode()
         if first is None:
             self._opened.add(path)
         if self._buffers and (real_path := self.real_path(path)) in self._buffers:

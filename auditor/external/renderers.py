@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from auditor.documents.limits import RAISE_LIMITS
 from auditor.documents.observations import note_unrepeatable
+from auditor.documents.workspace import parent
 from auditor.external.allowance import Allowance
 from auditor.external.errors import IncompleteError
 from auditor.external.programs import Outcome, Program
@@ -119,8 +120,9 @@ def _run(
 ) -> Outcome:
     try:
         with scratch_folder() as folder:
+            for name in set(map(parent, files)):
+                (folder / name).mkdir(parents=True, exist_ok=True)
             for path, content in files.items():
-                (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (folder / path).write_bytes(content)
             outcome = program.run(
                 arguments, folder, seconds=allowance.clock_seconds, allowance=allowance

@@ -156,7 +156,8 @@ class SourceArtifact:
 
     def _patterns_in(self, folder: str) -> list[Pattern]:
         if folder not in self._patterns:
-            self._patterns[folder] = self._read(join(folder, _IGNORE_FILE))
+            has_file = _IGNORE_FILE in self._workspace.names(join(self._top, folder))
+            self._patterns[folder] = self._read(join(folder, _IGNORE_FILE)) if has_file else []
         return self._patterns[folder]
 
     def _read(self, relative: str) -> list[Pattern]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -37,7 +38,7 @@ class Variables(Struct, frozen=True):
     known: bool
 
     def applied_to(self, resource: Resource, owner: Resource) -> list[object]:
-        if is_left_alone(resource):
+        if is_left_alone(resource) or "${" not in repr(resource.root.value):
             return [resource]
         made = self._substituted(resource)
         # What a variable's value brings in is not looked at again, so this reads the original.
@@ -93,6 +94,7 @@ def is_left_alone(resource: Resource) -> bool:
     return "disabled" in switches or resource.kind in ("Secret", "CustomResourceDefinition")
 
 
+@lru_cache(maxsize=2**12)
 def _reread(text: str) -> Any:
     """Flux substitutes in YAML text that has lost its quotes, so `${PORT}` becomes a number."""
     if "\n" in text or "${" in text or ": " in text or "#" in text:
