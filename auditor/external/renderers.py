@@ -120,8 +120,8 @@ def _run(
 ) -> Outcome:
     try:
         with scratch_folder() as folder:
-            for name in set(map(parent, files)):
-                (folder / name).mkdir(parents=True, exist_ok=True)
+            for inner in set(map(parent, files)):
+                (folder / inner).mkdir(parents=True, exist_ok=True)
             for path, content in files.items():
                 (folder / path).write_bytes(content)
             outcome = program.run(
