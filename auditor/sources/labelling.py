@@ -33,7 +33,12 @@ def with_labels(fact: object, labels: Mapping[str, Field]) -> object:
 def selected_keys(cluster: Cluster) -> set[str]:
     """The labels that selectors ask for. A deployer's own labels matter only if they are here."""
     selecting = (item for item in cluster.resources if item.kind.endswith(_SELECTING))
-    return {key for item in selecting for key in _keys(item.root)}
+    return {key for item in selecting for key in item.once(_keys_in)}
+
+
+def _keys_in(resource: Resource) -> set[str]:
+    """Each round of following asks again."""
+    return set(_keys(resource.root))
 
 
 def _keys(field: Field) -> Iterator[str]:

@@ -106,7 +106,8 @@ _FLOW_DOCUMENT = re.compile(rb"^(?:--- +)?[{\[]", re.MULTILINE)
 # kustomize marks a chart's objects so, and from 5.8 leaves their namespace to Helm.
 HELM_GENERATED = "internal.config.kubernetes.io/helm-generated"
 # For a merge patch, kustomize reads its schema of the built-in kinds, which takes five times as
-# long as a small build. This is the part of that schema that says how lists merge.
+# long as a small build. This is the part of that schema that says how lists merge, as
+# scripts/derive_merge_schema.py writes it.
 MERGE_SCHEMA = Path(__file__).with_name("merge_schema.json")
 
 
