@@ -1,11 +1,12 @@
 """Deployers: whatever says that these files, with these values, go to that cluster."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.documents.workspace import parent
+from auditor.documents.workspace import join, parent
 from auditor.model.appliers import HELM, Applier
 from auditor.model.gaps import Gap
 from auditor.model.resources import Resource
@@ -39,6 +40,11 @@ class MayDeploy(Struct, frozen=True):
     """A fact: a deployer that is only half understood may reach the paths of this glob."""
 
     pattern: str
+
+
+def may_reach(patterns: Iterable[str], path: str) -> bool:
+    """Whether one of these patterns of `MayDeploy` covers a path, or a folder above it."""
+    return any(fnmatchcase(path, glob) for each in patterns for glob in (each, join(each, "*")))
 
 
 class LeavesOut(Struct, frozen=True):

@@ -160,6 +160,130 @@ def test_what_bears_on_it_is_loaded(audit, unspared, own, other):
     assert run.findings == unspared("check", "apps/own/all.yaml").findings
 
 
+def denying(namespace, direction="Ingress"):
+    spec = {"podSelector": {}, "policyTypes": [direction]}
+    return resource("networking.k8s.io/v1", "NetworkPolicy", "deny", namespace, spec=spec)
+
+
+def calling(address, labels=None, name="client"):
+    container = {"env": [{"name": "URL", "value": f"http://{address}"}]}
+    return workload(name, labels, namespace="far", container=container)
+
+
+def peer(namespace, **labels):
+    places = {"matchLabels": {"kubernetes.io/metadata.name": namespace}}
+    allowed = {"namespaceSelector": places, "podSelector": {"matchLabels": labels}}
+    return denying("shop") | {"spec": {"podSelector": {}, "ingress": [{"from": [allowed]}]}}
+
+
+# Each list is a unit. Together they hold a fault.
+SPREAD = {
+    "a policy beside the server": [WEB, [calling("web.shop")], [denying("shop")]],
+    "a policy beside the client": [WEB, [calling("web.shop")], [denying("far", "Egress")]],
+    "a policy beside pods that lie apart from their Service": [
+        [workload("pods")],
+        [service("middle", {"app": "pods"})],
+        [calling("middle.shop")],
+        [denying("shop")],
+    ],
+    "a peer that misses pods in another namespace": [
+        WEB,
+        [calling("web.shop", {"role": "scraper"})],
+        [peer("far", role="scrapre")],
+    ],
+    "a client that leaves out the namespace": [WEB, [calling("web")]],
+    "the same, and it is called like the Service": [WEB, [calling("web", name="web")]],
+    "the same in most units": [WEB, *([calling("web", name=f"c{n}")] for n in range(7))],
+}
+
+
+@pytest.mark.parametrize("units", SPREAD.values(), ids=SPREAD)
+def test_a_fault_across_namespaces_shows_from_each_end(audit, unspared, units):
+    assert audit(flux_repository(**{f"u{n}": own for n, own in enumerate(units)})).findings
+    for path in (f"apps/u{n}/all.yaml" for n in range(len(units))):
+        assert audit({}, path).findings == unspared("check", path).findings, path
+
+
+def product(api_version, kind, namespace, **spec):
+    return resource(api_version, kind, f"{namespace}-rules", namespace, spec=spec)
+
+
+def cilium_policy(namespace):
+    own = {"matchLabels": {"app": "web"}}
+    return product(
+        "cilium.io/v2", "CiliumNetworkPolicy", namespace, endpointSelector=own, egress=[]
+    )
+
+
+WORDY = definition("tools.test")
+WORDY["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["description"] = "web, in a shop"
+# The asked unit, and one that need not be built for it.
+UNRELATED = {
+    "a policy in another namespace": (WEB, [denying("far")]),
+    "any pod elsewhere, for a policy": ([*WEB, peer("shop", app="web")], application("b", "far")),
+    "Cilium's policy elsewhere": (WEB, [product("cilium.io/v2", "CiliumNetworkPolicy", "far")]),
+    "the cluster, for Cilium's policy": ([*WEB, cilium_policy("shop")], application("b", "far")),
+    "Istio's route elsewhere": (WEB, [product("networking.istio.io/v1", "VirtualService", "far")]),
+    "a namesake in another namespace": (
+        [config_map("settings", {"a": "b"})],
+        [config_map("settings", {"a": "b"}, "far")],
+    ),
+    "a like word in another namespace": (
+        application("hermes", "shop"),
+        [config_map("look", {"folder": "themes"}, "far")],
+    ),
+    "the words of a schema": (WEB, [WORDY]),
+}
+
+
+@pytest.mark.parametrize(("own", "other"), UNRELATED.values(), ids=UNRELATED)
+def test_what_cannot_bear_on_it_is_not_built(audit, runs, own, other):
+    audit(flux_repository(own=own, other=other), "apps/own/all.yaml")
+    assert runs["kustomize"] == 1
+
+
+def test_a_release_deploys_no_chart_where_there_is_none(audit, runs):
+    audit(flux_repository(web=WEB, other=[release("other")]), "apps/web/all.yaml")
+    assert runs["kustomize"] == 1
+
+
+def test_a_folder_is_not_built_for_the_deployer_that_lies_in_it(audit, runs):
+    files = flux_repository(web=WEB) | folder("other", *application("other"))
+    files["apps/other/sync.yaml"] = text(synced("other", "./apps/other"))
+    files["cluster/kustomization.yaml"] = "resources: [apps.yaml, ../apps/other/sync.yaml]\n"
+    files["cluster/apps.yaml"] += "---\n" + text(synced("root", "./cluster"))
+    audit(files, "apps/web/all.yaml")
+    assert runs["kustomize"] == 2  # with the root
+
+
+def test_a_namesake_in_another_cluster_is_not_built(audit, runs):
+    files = flux_repository(web=WEB) | folder("spare", *application("spare"))
+    apps = files.pop("cluster/apps.yaml")
+    files["shared/apps.yaml"] = apps.replace("./apps/web", "./apps/${APP}")
+    for name, app in (("prod", "web"), ("staging", "spare")):
+        given = {"substitute": {"APP": app}}
+        files[f"clusters/{name}/apps.yaml"] = text(synced("apps", "./shared", postBuild=given))
+    audit(files, "apps/web/all.yaml")
+    assert runs["kustomize"] == 1
+
+
+def test_a_folder_that_nothing_deploys_is_built_alone_unless_it_is_faulty(audit, unspared, runs):
+    audit(flux_repository() | folder("web", *WEB), "apps/web/all.yaml")
+    assert runs["kustomize"] == 1
+    faulty = audit(folder("web", *TYPO), "apps/web/all.yaml")
+    assert faulty.findings == unspared("check", "apps/web/all.yaml").findings
+    assert runs["kustomize"] > len(BYSTANDERS)
+
+
+def test_a_path_is_completed_with_variables_from_another_folder(audit):
+    settings = config_map("settings", {"APP": "own"}, "flux-system")
+    files = flux_repository(other=[settings], pods=[WEB[0]]) | folder("own", TYPO[1])
+    taking = {"substituteFrom": [{"kind": "ConfigMap", "name": "settings"}]}
+    files["cluster/more.yaml"] = text(synced("more", "./more", postBuild=taking))
+    files["more/own.yaml"] = text(synced("own", "./apps/${APP}"))
+    assert audit(files, "apps/own/all.yaml").verdicts == ["error service-selects-no-pods"]
+
+
 def test_an_absence_is_confirmed_against_the_rest(audit, unspared):
     """Nothing in the release's text shows that it may make the Service."""
     chart = {"spec": {"chart": "thing", "sourceRef": {"kind": "HelmRepository", "name": "far"}}}

@@ -10,17 +10,19 @@ from msgspec import Struct
 from auditor.documents.fields import Field
 from auditor.documents.workspace import parent
 from auditor.engine.grouping.assembly import Assembled
-from auditor.engine.grouping.vocabulary import Interests, Passage, Text, offered_by, words_at
+from auditor.engine.grouping.interests import Interests, offered_by, sources_of, words_at
+from auditor.engine.grouping.vocabulary import Passage, Text
 from auditor.engine.loading.discovery import discover
 from auditor.engine.loading.loader import Loaded, Loader, identity
 from auditor.engine.loading.sparing import Needs, Sparing, UnitName, name_of
 from auditor.engine.project.config import CONFIG_NAME
 from auditor.engine.project.request import Project, Request
 from auditor.engine.registry import Registry
-from auditor.findings.finding import Finding
+from auditor.findings.finding import Finding, Level
 from auditor.model.doubts import Unseen
 from auditor.model.gaps import PODS_AND_SERVICES
 from auditor.model.resources import Resource
+from auditor.sources.deployers import MayDeploy, may_reach
 from auditor.sources.units import Role, Unit
 
 # Fewer save too little to be worth a report that counts only a part.
@@ -43,11 +45,18 @@ class _Side(Struct):
     clusters: Sequence[Assembled] = ()
     texts: dict[tuple[object, ...], Text] = {}
 
+    @property
+    def spares_syncs(self) -> bool:
+        return any(u.further and u.unit.role is not Role.INSTALL for u in self.loader.spared)
+
     def paths(self, loaded: Loaded) -> set[str]:
         reads = self.sparing.reads.get(name_of(loaded.unit), ())
         if loaded.unit.role is Role.INSTALLER:
             reads = self.sparing.reach.of([loaded.unit.path])
         return {loaded.unit.path, *loaded.includes, *reads}
+
+    def text_of(self, loaded: Loaded) -> Text:
+        return self.text({loaded: self.paths(loaded)})
 
     def text(self, units: Focus) -> Text:
         """Of a further unit, it has the object that asks for it, but not the rest of that file."""
@@ -55,9 +64,11 @@ class _Side(Struct):
         given = [spared.given for u in units for spared in u.spared if u.further]
         for unit in (loaded.unit for loaded in units if loaded.further):
             given += (f"name: {unit.variant.rpartition('/')[2]}", unit.revision)
-        if (key := (frozenset(paths), *given)) not in self.texts:
+        forced = {spared.namespace for loaded in units for spared in loaded.spared}
+        namespace = forced.pop() if len(forced) == 1 else ""
+        if (key := (frozenset(paths), namespace, *given)) not in self.texts:
             files = tuple(map(self.sparing.reach.text, sorted(paths)))
-            self.texts[key] = Text(self.passage(files), self.passage(tuple(given)))
+            self.texts[key] = Text(self.passage(files), self.passage(tuple(given)), namespace)
         return self.texts[key]
 
 
@@ -111,6 +122,9 @@ class Demand:
         for assembled, finding in doubted:
             side = next(s for s in self._sides if any(assembled is a for a in s.clusters))
             self._need(assembled.spared)
+            # Whether nothing deploys it, and so its level, goes by what the others really read.
+            if assembled.stands_apart and side.spares_syncs and finding.level is not Level.NOTE:
+                self._needs.everything = True
             for doubt in finding.unless:
                 if isinstance(doubt, Unseen):
                     self._need(self._may_hold(side, assembled, doubt, finding.at.field))
@@ -134,9 +148,8 @@ class Demand:
                 return True
             # Whether it is deployed after all may be written in what is spared.
             focus = self._focus(side)
-            entries = (u for a in side.clusters for u in a.units if u in focus and not u.further)
-            syncs = (u for u in side.loader.spared if u.further and u.unit.role is not Role.INSTALL)
-            if any(entries) and any(syncs):
+            joined = (u for a in side.clusters for u in a.units if u.is_file or not a.group.alone)
+            if side.spares_syncs and any(u in focus and not u.further for u in joined):
                 return True
         return False
 
@@ -155,7 +168,7 @@ class Demand:
                 self._need(assembled.spared)
         come, side = {name.lower() for *_, name in new - old}, self._sides[0]
         for loaded in side.loader.spared if come else ():
-            if come & side.text({loaded: side.paths(loaded)}).words:
+            if come & side.text_of(loaded).words:
                 self._need([loaded])
         return self._forget_needed()
 
@@ -175,6 +188,7 @@ class Demand:
         foci = [self._focus(side) for side in self._sides]
         yield from (loaded for focus in foci for loaded in focus)
         for side, focus in zip(self._sides, foci, strict=True):
+            yield from _may_complete_paths(side, focus)
             # What only one side deploys, the other may hold on its own.
             for other in (other for other in self._sides if other is not side):
                 names = {name_of(loaded.unit) for loaded in other.loader.units}
@@ -184,21 +198,30 @@ class Demand:
         if any(loaded.spared for focus in foci for loaded in focus):
             return
         for side, focus in zip(self._sides, foci, strict=True):
+            asked = self._asked(side).keys()
             for assembled in side.clusters:
+                # Another cluster may deploy from the same file, and yet read nothing of PATH.
+                parts = (loaded for loaded in assembled.group.neighbours if loaded.further)
+                if asked.isdisjoint((*assembled.units, *parts)):
+                    continue
                 if own := {loaded: focus[loaded] for loaded in assembled.units if loaded in focus}:
                     yield from self._related(side, assembled, own)
 
-    def _focus(self, side: _Side) -> Focus:
-        """The units that are asked for or differ between the sides, and what they deploy."""
-        units = side.loader.units
+    def _asked(self, side: _Side) -> Focus:
+        """The units that are asked for or differ between the sides."""
         others = (other.loader.units for other in self._sides if other is not side)
         twins = [{identity(loaded.unit) for loaded in each} for each in others]
-        pending: Focus = {}
-        for loaded in (loaded for loaded in units if loaded.facts):
+        asked: Focus = {}
+        for loaded in (loaded for loaded in side.loader.units if loaded.facts):
             if any(loaded.further and identity(loaded.unit) not in each for each in twins):
-                pending[loaded] = side.paths(loaded)
+                asked[loaded] = side.paths(loaded)
             elif paths := self._asked_part(loaded, side.paths(loaded)):
-                pending[loaded] = paths
+                asked[loaded] = paths
+        return asked
+
+    def _focus(self, side: _Side) -> Focus:
+        """Those that are asked for, and what they deploy."""
+        units, pending = side.loader.units, self._asked(side)
         focus: Focus = {}
         while pending:
             focus |= pending
@@ -222,7 +245,7 @@ class Demand:
         is_general = any(not (u.further or u.resources or u.gaps) for u in own)
         if is_general or not assembled.spared:
             return assembled.spared
-        texts = {loaded: side.text({loaded: side.paths(loaded)}) for loaded in assembled.spared}
+        texts = {loaded: side.text_of(loaded) for loaded in assembled.spared}
         # Also what is loaded as context needs its variables and values.
         asker_files = {loaded.unit.path for loaded in assembled.units if loaded.further}
         others = list(set(texts.values()))
@@ -241,8 +264,19 @@ class Demand:
             own = (loaded.unit.variant if loaded.further else loaded.unit.path).rpartition("/")[2]
             is_named_after = any(f"-{own}-" in f"-{name}-" for name in sought)
             parts = filter(None, (*sought, absent.namespace))
-            if is_any or is_named_after or side.text({loaded: side.paths(loaded)}).has_any(parts):
+            if is_any or is_named_after or side.text_of(loaded).has_any(parts):
                 yield loaded
+
+
+def _may_complete_paths(side: _Side, focus: Focus) -> Iterator[Loaded]:
+    """The spared units with the variables of deployers, if an unknown path may lead to `focus`."""
+    deployed = [loaded for loaded in side.loader.units if loaded.further and not loaded.spared]
+    globs = {fact.pattern for u in deployed for fact in u.facts if type(fact) is MayDeploy}
+    if any(may_reach(globs, path) for paths in focus.values() for path in paths):
+        files = {loaded.unit.path for loaded in deployed}
+        askers = (item for u in side.loader.units for item in u.resources if item.source in files)
+        sources = {word for item in askers for word in item.once(sources_of)}
+        yield from (u for u in side.loader.spared if sources & side.text_of(u).names)
 
 
 def _settings(project: Project, request: Request) -> list[str]:

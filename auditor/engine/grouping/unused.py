@@ -22,7 +22,7 @@ from auditor.model.cluster import grouped
 from auditor.model.gaps import Gap, Unreadable
 from auditor.model.repeated_keys import RepeatedKey
 from auditor.model.resources import Resource
-from auditor.sources.deployers import LeavesOut, MayDeploy
+from auditor.sources.deployers import LeavesOut, MayDeploy, may_reach
 from auditor.sources.environments import SYNONYMS, environment_in
 from auditor.sources.signs import Sign
 from auditor.sources.units import Accounts, Incidental, Role
@@ -73,8 +73,7 @@ class Given(Struct, frozen=True):
         return Given(self.entries, self.survey, [it for it in self.doubtful if it.strip("*/.")])
 
     def may_reach(self, path: str) -> bool:
-        globs = (glob for pattern in self.doubtful for glob in (pattern, join(pattern, "*")))
-        return any(fnmatchcase(path, glob) for glob in globs)
+        return may_reach(self.doubtful, path)
 
     def names(self, path: str) -> bool:
         """Stricter, for a kustomization that one above it would hide."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cached_property
+from typing import NamedTuple
 
 from auditor.documents.workspace import join, parent
 from auditor.engine.project.request import Project
@@ -13,6 +14,7 @@ from auditor.sources.references import KUSTOMIZATION_FILES, ChartReference, Fold
 _CHART_FILES = ("Chart.yaml", "requirements.yaml")
 _LOCAL_DEPENDENCY = re.compile(r"file://([^\s\"']+)")
 _DEPENDENCY = re.compile(r"""\bname["']?:[ \t]*["']?([\w.-]+)""")
+_NAMESPACE = re.compile(r"""(?m)^namespace:[ \t]*["']?([\w-]+)["']?[ \t\r]*(?:#|$)""")
 _PATH_LIKE = re.compile(r"[\w./-]+")
 _NOT_TEXT = (".md", ".tgz", ".gz", ".png", ".jpg", ".svg")
 _LIKE_MANIFEST = (".yaml", ".yml", ".json", "kustomization")
@@ -24,17 +26,26 @@ class _Below(Enum):
     CHART = auto()
 
 
+class _Found(NamedTuple):
+    every: set[str]
+    built: set[str]
+
+
 class Reach:
     """It errs on the side of too many."""
 
     def __init__(self, project: Project) -> None:
         self._workspace, self._listing = project.workspace, project.listing
         self._exclusions = project.left_out.exclusions
-        self._known: dict[str, frozenset[str]] = {}
+        self._known: dict[str, _Found] = {}
 
     def of(self, starts: Iterable[str]) -> frozenset[str]:
         """Files and folders, also those that are named and missing."""
-        return frozenset().union(*map(self._of_one, starts))
+        return frozenset().union(*(self._of_one(start).every for start in starts))
+
+    def built(self, starts: Iterable[str]) -> frozenset[str]:
+        """The same, less the files that only lie beside a kustomization."""
+        return frozenset().union(*(self._of_one(start).built for start in starts))
 
     def text(self, path: str) -> str:
         is_text = self._workspace.is_file(path) and not path.endswith(_NOT_TEXT)
@@ -49,15 +60,29 @@ class Reach:
         )
         return [reference.path, *(join(reference.path, name) for name in components)]
 
-    def _of_one(self, start: str) -> frozenset[str]:
+    def namespace_of(self, reference: FolderReference) -> str:
+        """The one that a build would give to every object, if that is plain to see."""
+        if given := [each["namespace"] for each in reference.overlays if each["namespace"].text]:
+            return "" if given[-1].unresolved else given[-1].text
+        own = (join(reference.path, name) for name in KUSTOMIZATION_FILES)
+        found = _NAMESPACE.search("".join(map(self.text, filter(self._workspace.is_file, own))))
+        return found[1] if found else ""
+
+    @cached_property
+    def has_charts(self) -> bool:
+        return any(path.endswith(_CHART_FILES[0]) for path in self._listing.files)
+
+    def _of_one(self, start: str) -> _Found:
         if start not in self._known:
-            found, pending = set[str](), [(start, _Below.FOLDER)]
+            found, pending = _Found(set(), set()), [(start, _Below.FOLDER)]
             while pending:
                 path, below = pending.pop()
-                if path not in found:
-                    found.add(path)
+                if below is not _Below.KUSTOMIZATION or path.endswith(KUSTOMIZATION_FILES):
+                    found.built.add(path)
+                if path not in found.every:
+                    found.every.add(path)
                     pending += self._next(path, below)
-            self._known[start] = frozenset(found)
+            self._known[start] = found
         return self._known[start]
 
     def _next(self, path: str, below: _Below) -> Iterator[tuple[str, _Below]]:

@@ -1,6 +1,6 @@
 """Leaves charts unrendered and folders unbuilt until something needs them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from msgspec import Struct
@@ -17,18 +17,22 @@ from auditor.sources.references import (
 )
 from auditor.sources.units import Includes, Unit
 
-UnitName = tuple[str, str, str]
+UnitName = tuple[str, ...]
 
 
 def name_of(unit: Unit) -> UnitName:
-    """It stays the same when the unit's values change."""
-    return unit.kind, unit.path, unit.variant
+    """It stays the same when the unit's values change. Clusters may each give it another folder."""
+    return unit.kind, unit.path, unit.variant, *unit.takes[:1]
 
 
 class Spared(Struct, frozen=True):
-    """A fact that stands for a render or build. `given` is the text of what it would be given."""
+    """A fact that stands for a render or build. `given` is the text of what it would be given.
+
+    With a `namespace`, every object is taken to go there.
+    """
 
     given: str
+    namespace: str = ""
 
 
 class Needs:
@@ -62,25 +66,34 @@ class Sparing:
         if isinstance(reference, ChartReference):
             chart = reference.chart
             name = chart.name if isinstance(chart, RemoteChart) else ""
-            if may_deploy(content_key([name, reference.values])):
+            if may_deploy(content_key([name, reference.values]), has_charts=self.reach.has_charts):
                 self.needs.units.add(name_of(unit))
-            content = f"chart: {name}\nreleaseName: {reference.release}\n{content}"
-        elif not isinstance(reference, FolderReference):
+            release = f"releaseName: {reference.release}\nnamespace: {reference.namespace or '${}'}"
+            # The values of a remote chart name more namespaces than it is known to write to.
+            namespace = reference.namespace if name else None
+            spared = Spared(f"chart: {name}\n{release}\n{content}", namespace or "")
+        elif isinstance(reference, FolderReference):
+            spared = Spared(content, self.reach.namespace_of(reference))
+        else:
             return None
-        return self.stand_in(unit, self.reach.starts_of(reference), content)
+        return self.stand_in(unit, self.reach.starts_of(reference), spared)
 
-    def stand_in(self, unit: Unit, starts: Iterable[str], given: str = "") -> list[object] | None:
+    def stand_in(
+        self, unit: Unit, starts: Sequence[str], spared: Spared | None = None
+    ) -> list[object] | None:
         """Facts in the place of the unit's chart or folder, unless that must be loaded."""
         if self.needs.everything:
             return None
         reads, name = self.reach.of(starts), name_of(unit)
         self.reads[name] = self.reads.get(name, frozenset()) | reads
         # With all deployers loaded, what is deployed and where is decided as in a whole audit.
-        if self.needs.include(unit, reads) or any(map(self._deploys, reads)):
+        if self.needs.include(unit, reads) or any(map(self._deploys, self.reach.built(starts))):
             return None
-        return [Spared(given), Includes(reads)]
+        spared = spared or Spared("", self.reach.namespace_of(FolderReference(unit.path)))
+        return [spared, Includes(reads)]
 
     def _deploys(self, path: str) -> bool:
         if path not in self._deploying:
-            self._deploying[path] = may_deploy(self.reach.text(path))
+            text = self.reach.text(path)
+            self._deploying[path] = may_deploy(text, has_charts=self.reach.has_charts)
         return self._deploying[path]

@@ -100,7 +100,7 @@ class Results:
         repeat = (assembled.cluster.name, owner or object(), *key)
         self._repeats[repeat] += 1
         key = (*key, self._repeats[repeat])
-        if may_be_doubted(found, assembled.cluster):
+        if may_be_doubted(found, assembled.cluster) or assembled.stands_apart:
             self.doubted.append((assembled, found))
         if self._suppressions and self._suppressions.hide(rule, field, deciding):
             self._suppressed.add(key)
