@@ -146,6 +146,10 @@ def given(facts: Iterable[object]) -> Callable[[LoadContext], Iterable[object]]:
     return lambda _: facts
 
 
+class Pause(Struct, frozen=True):
+    """Yielded in the place of a fact: other units load first, so that they can share slow work."""
+
+
 class Includes(Struct, frozen=True):
     """A fact: these files and folders were read as part of the unit, so none is audited alone."""
 

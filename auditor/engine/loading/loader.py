@@ -23,7 +23,7 @@ from auditor.model.gaps import Gap, Unreadable
 from auditor.model.resources import Resource
 from auditor.sources.manifests import unreadable
 from auditor.sources.references import FolderReference, Reference, content_key
-from auditor.sources.units import Includes, LateFailures, Options, Role, Unit
+from auditor.sources.units import Includes, LateFailures, Options, Pause, Role, Unit
 from auditor.sources.variations import Variable
 
 _MAX_REFERENCE_DEPTH = 32
@@ -130,6 +130,7 @@ class Loader:
         self._outlines: dict[Unit, Unit] = {}
         self._waiting: dict[tuple[Unit, Options], Loaded] = {}
         self._loaded: dict[tuple[object, Options | None], Loaded] = {}
+        self._paused: dict[tuple[Unit, Options, bool], Iterator[Loaded | None]] = {}
         self._served: dict[object, list[Options]] = {}
 
     @property
@@ -169,7 +170,11 @@ class Loader:
                         self._progress(done, len(jobs))
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
-        loaded = [self._recall(*job) or self._load(*job) for job in asked]
+        found: list[Loaded | None] = [None] * len(asked)
+        while not all(found):  # Units that pause take turns.
+            for index, job in enumerate(asked):
+                found[index] = found[index] or self._recall(*job) or self._load(*job)
+        loaded = list(filter(None, found))
         for each in loaded:
             if not (each.further or self._has_facts.get(each.unit.path)):
                 self._has_facts[each.unit.path] = bool(each.facts)
@@ -219,23 +224,34 @@ class Loader:
             self._served.setdefault(key, []).append(options)
         return loaded
 
-    def _load(self, unit: Unit, options: Options, further: bool) -> Loaded:
+    def _load(self, unit: Unit, options: Options, further: bool) -> Loaded | None:
+        """`None` if the unit pauses. The next call goes on from there."""
+        job = unit, options, further
+        steps = self._paused.pop(job, None) or self._steps(*job)
+        if (loaded := next(steps)) is None:
+            self._paused[job] = steps
+        return loaded
+
+    def _steps(self, unit: Unit, options: Options, further: bool) -> Iterator[Loaded | None]:
         context = self.context(options, unit)
         is_file = unit.role is Role.PLAIN and not further and self.workspace.is_file(unit.path)
         batch = f"{parent(unit.path)}/*" if is_file else unit.label
-        facts: list[object] | None = None
+        facts: list[object] = []
+        loaded = None
         with self.registry.failures.guard(f"{unit.kind} {unit.label}"):
-            facts = [
-                fact.in_unit(unit.label, fact.batch or batch) if type(fact) is Resource else fact
-                for fact in self._stand_in(unit) or _contained(unit, context)
-                if not (further and self._is_uncommitted(fact))
-            ]
-        if facts is None:
-            loaded = Loaded(unit, [_unloaded(unit, "it crashed")], further, crashed=True)
-        else:
+            for fact in self._stand_in(unit) or _contained(unit, context):
+                if type(fact) is Pause:
+                    yield None
+                elif further and self._is_uncommitted(fact):
+                    continue
+                elif type(fact) is Resource:
+                    facts.append(fact.in_unit(unit.label, fact.batch or batch))
+                else:
+                    facts.append(fact)
             loaded = Loaded(unit, facts, further)
+        loaded = loaded or Loaded(unit, [_unloaded(unit, "it crashed")], further, crashed=True)
         loaded.options_read = tuple(context.options.read)
-        return self._keep(unit, options, further, loaded)
+        yield self._keep(unit, options, further, loaded)
 
     def _stand_in(self, unit: Unit) -> list[object] | None:
         """A unit with an outline is spared as a whole, and any other by its references."""

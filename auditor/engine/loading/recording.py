@@ -51,11 +51,11 @@ class RecordingWorkspace(Workspace):
         return self._stamps[path]
 
     @contextmanager
-    def recording(self) -> Iterator[Footprint]:
-        """What this thread looks at meanwhile."""
-        footprint = self._thread.footprint = Footprint()
+    def recording(self, footprint: Footprint) -> Iterator[None]:
+        """Adds what this thread looks at meanwhile."""
+        self._thread.footprint = footprint
         try:
-            yield footprint
+            yield
         finally:
             self._thread.footprint = None
 

@@ -90,6 +90,7 @@ class RememberingLoader(Loader):
         self.checkpoint: Callable[[], None] = lambda: None  # may raise, to give up between units
         self._recorder, self._memory = workspace, memory
         self._used: set[_Key] = set()
+        self._begun: dict[tuple[Unit, Options, bool], Footprint] = {}
         self._names: dict[Unit, _Key] = {}
         self._name_counts: Counter[_Key] = Counter()
 
@@ -110,10 +111,14 @@ class RememberingLoader(Loader):
             self._memory.kept.pop(key, None)
         return None
 
-    def _load(self, unit: Unit, options: Options, further: bool) -> Loaded:
+    def _load(self, unit: Unit, options: Options, further: bool) -> Loaded | None:
         self.checkpoint()
-        with self._recorder.recording() as footprint:
+        footprint = self._begun.pop((unit, options, further), Footprint())
+        with self._recorder.recording(footprint):
             loaded = super()._load(unit, options, further)
+            if loaded is None:
+                self._begun[unit, options, further] = footprint
+                return None
             if not _is_plain_manifest(loaded):
                 self._note_parts(loaded)
                 self._memory.read_from[loaded] = self._recorder

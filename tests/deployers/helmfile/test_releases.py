@@ -1,11 +1,13 @@
 """What is found, blamed and left open in the releases of a Helmfile."""
 
+import re
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
 
-from auditor_plugins.deployers.helmfile.templates.evaluator import Evaluator
+from auditor.external.errors import IncompleteError
+from auditor_plugins.sources.helm import evaluation
 from tests.builders import ingress, service, text, workload
 from tests.deployers.gitops import CHART, MISSING, UNPLACED
 
@@ -75,9 +77,57 @@ def test_a_finding_is_at_the_line_to_edit(audit, template, live, blamed, line_en
 
 @pytest.fixture
 def runs(monkeypatch):
-    noted, real = [], Evaluator._run
-    monkeypatch.setattr(Evaluator, "_run", lambda self: noted.append(self) or real(self))
+    """The templates of each run of Helm. One that says `endless` has it run out of time."""
+    noted, real = [], evaluation.evaluate
+
+    def evaluate(reference, cache):
+        noted.append(reference.templates)
+        if any("endless" in template.text for template in reference.templates):
+            raise IncompleteError("out of time", "")
+        return real(reference, cache)
+
+    monkeypatch.setattr(evaluation, "evaluate", evaluate)
     return noted
+
+
+@pytest.mark.parametrize(
+    ("odd", "template", "unread", "count"),
+    [
+        ("c", "", set(), 1),
+        ("c", '{{ readFile (cat "nothing") }}', set(), 4),
+        ("c", "{{ div 1 0 }}", {"File/c/web.gotmpl", "Release/c/web"}, 3),
+        ("a", "{{ div 1 0 }}", {"File/a/web.gotmpl", "Release/a/web"}, 6),
+        ("c", '{{ include "port" . }}', {"File/c/web.gotmpl", "Release/c/web"}, 3),
+        ("c", '{{ "endless" }}', {"Helmfile/c/helmfile.yaml"}, 6),
+    ],
+)
+def test_helmfiles_share_runs_and_nothing_else(audit, runs, odd, template, unread, count):
+    files = {f"{odd}/nothing": "#"}
+    for name in "abcde":
+        release = f"name: web, namespace: {name}, chart: ../charts/web, values: [web.gotmpl]"
+        files[f"{name}/helmfile.yaml"] = f"releases: [{{{release}}}]"
+        sound = '{{ define "port" }}no-NAME{{ end }}port: {{ include "port" . }}'
+        files[f"{name}/web.gotmpl"] = (name == odd and template) or sound.replace("NAME", name)
+    run = audit(CHART | files)
+    said = [re.search(r"(\w)/web .*no-(\w)", found["message"]).groups() for found in run.findings]
+    assert said == [(name, name) for name in "abcde" if name != odd or not template]
+    assert (set(run.gaps), len(runs)) == (unread, count)
+
+
+@pytest.mark.parametrize(
+    ("code", "is_given"),
+    [
+        (".Environment.Name", False),
+        ("$.Release.Name", False),
+        (".StateValues.port", True),
+        ("toJson .", True),
+        ("toJson $", True),
+        ("toJson .Environment", True),
+    ],
+)
+def test_values_are_given_only_to_templates_that_can_reach_them(audit, runs, code, is_given):
+    audit(staged(f"port: {{{{ {code} }}}}"))
+    assert ["nope" in repr([template.data for template in run]) for run in runs] == [is_given]
 
 
 @pytest.mark.parametrize(

@@ -34,16 +34,17 @@ def read_helmfile(path: str, context: LoadContext) -> Iterator[object]:
             zip(names, each(lambda n: reader.read(path, Environment(n)), names), strict=True)
         )
 
-    default = complete(partial(states_in, [DEFAULT]))[DEFAULT]
+    default = (yield from complete(partial(states_in, [DEFAULT])))[DEFAULT]
     defined = [pair for state in default for pair in state.environments.items()]
     named = sorted({name for name, _ in defined if name != DEFAULT and not is_unknown(name)})
     uses_default = not named or any(name == DEFAULT and spec.value for name, spec in defined)
-    states = complete(partial(states_in, [DEFAULT] * uses_default + named)) if named else {}
-    states = states or {DEFAULT: default}
+    states = {DEFAULT: default}
+    if named:
+        states = yield from complete(partial(states_in, [DEFAULT] * uses_default + named))
     seen = {state.path for some in states.values() for state in some}
     # A nested Helmfile that knows none of the named environments is deployed without one.
     states |= {} if uses_default else {DEFAULT: [s for s in default if s.path not in seen]}
-    plans = complete(lambda: each(partial(_plan, files), states.values()))
+    plans = yield from complete(lambda: each(partial(_plan, files), states.values()))
     for (name, some), plan in zip(states.items(), plans, strict=True):
         yield from _installs(name if named else "", some, plan, context, files)
     yield from files.gaps.values()

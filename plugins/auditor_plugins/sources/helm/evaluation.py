@@ -11,6 +11,7 @@ from auditor_plugins.sources.helm.rendering import Job, renderer_for
 
 _DRIVER = "templates/driver.yaml"
 _FAILED_LINE = re.compile(rf"{_DRIVER}:(\d+)")
+_JSON = json.JSONEncoder(ensure_ascii=False)
 _RESULT = re.compile(r'^result(\d+): "(.*)"$', re.MULTILINE)
 
 
@@ -69,4 +70,4 @@ def _scalar(value: object) -> str:
     if value is None:
         return "nil"
     fits = isinstance(value, int | float) and abs(value) < 2**63 and math.isfinite(value)
-    return json.dumps(value if fits else str(value), ensure_ascii=False)
+    return _JSON.encode(value if fits else str(value))

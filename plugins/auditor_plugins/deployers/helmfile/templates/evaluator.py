@@ -7,21 +7,23 @@ a whole task, runs Helm, and starts the task again.
 import json
 import re
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, reduce
 from itertools import product
 from operator import getitem
-from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec import Struct, field
 
 from auditor.api import InputError, LoadContext
+from auditor.documents.go_templates import ACTION
 from auditor.documents.limits import RAISE_LIMITS, scaled
 from auditor.documents.workspace import join
 from auditor.external.errors import IncompleteError
-from auditor.sources.references import Evaluated, Template, TemplatesReference
+from auditor.sources.references import Template
+from auditor.sources.units import Pause
+from auditor_plugins.deployers.helmfile.templates.batching import evaluated
 from auditor_plugins.deployers.helmfile.templates.translation import ABOUT_FILES, UNKNOWN, translate
 
 T = TypeVar("T")
@@ -35,6 +37,8 @@ _PLAIN_QUESTION = re.compile(rf'\b({"|".join(ABOUT_FILES)})\s+"([^"\\]*)"')
 _COMPUTED_QUESTION = re.compile(rf"\b({'|'.join(ABOUT_FILES)})\s+[($]")
 _PATH = re.compile(r'"((?:[\w./-]|%s)*[./](?:[\w./-]|%s)*)"((?:\s+\$?\.[\w.]+)*)')
 _OF_RELEASE = re.compile(r"\bRelease\b(?:\.(\w+))?")
+# By name, or with all of `.Environment`, `.` or `$`.
+_REACHES_VALUES = re.compile(r"Values|Environment(?!\.\w)|\.(?!\w)|\$(?!\.?\w)")
 _ERROR_LINE = re.compile(r"gotpl:(\d+)")
 
 
@@ -64,9 +68,11 @@ class _Known(Struct):
     code: dict[str, set[str]] = field(default_factory=dict)  # with the fields of `.Release` in it
     answers: dict[str, object] = field(default_factory=dict)
     asked: int = 0
+    reaches_values: bool = False
 
     def add(self, code: str) -> None:
         self.code[code] = set(_OF_RELEASE.findall(code))
+        self.reaches_values |= any(_REACHES_VALUES.search(it[0]) for it in ACTION.finditer(code))
 
 
 def each(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
@@ -95,20 +101,23 @@ class Evaluator:
         self._translate = cache(translate)
         self._runs = 0
 
-    def complete(self, task: Callable[[], T]) -> T:
+    def complete(self, task: Callable[[], T]) -> Generator[Pause, None, T]:
         """Raises `IncompleteError`."""
         while True:
             with suppress(PendingError):
                 return task()
             self._spelt.clear()
             while self._pending:
-                self._run()
+                yield from self._run()
 
     def evaluate(
         self, text: str, folder: str, data: dict[str, Any], *, marked: bool = False
     ) -> Output:
+        known = self._known(text, folder)
+        if not known.reaches_values:  # They are large, and Helm copies them for each template.
+            data = _without_values(data)
         # A release's chart is filled in late, and few templates need evaluating again for that.
-        used = {"Name", "Namespace"}.union(*self._known(text, folder).code.values())
+        used = {"Name", "Namespace"}.union(*known.code.values())
         release = {k: v for k, v in data.get("Release", {}).items() if used & {k, ""}}
         spelt = (self._spell(value) for key, value in data.items() if key != "Release")
         job = _Job(text, folder, marked, (*spelt, repr(release)))
@@ -123,16 +132,15 @@ class Evaluator:
             self._spelt[id(data)] = data, repr(data)
         return self._spelt[id(data)][1]
 
-    def _run(self) -> None:
+    def _run(self) -> Iterator[Pause]:
         self._runs += 1
         if self._runs > (limit := scaled(_MAX_RUNS)):
             raise IncompleteError(
                 f"its templates need more than {limit} runs of Helm", RAISE_LIMITS
             )
         jobs = list(self._pending)
-        templates = tuple(Template(self._text(job), self._pending[job]) for job in jobs)
-        facts = self._context.load(TemplatesReference(templates, _functions()))
-        for result in (fact for fact in facts if isinstance(fact, Evaluated)):
+        templates = [Template(self._text(job), self._pending[job]) for job in jobs]
+        for result in (yield from evaluated(templates, self._context)):
             job = jobs[result.index]
             if result.error:
                 # Those before it are sound, so they wait until no other can stop the run.
@@ -218,10 +226,10 @@ class Evaluator:
         return text
 
 
+def _without_values(data: dict[str, Any]) -> dict[str, Any]:
+    about = data["Environment"] | {"Values": None}
+    return data | {"Values": None, "StateValues": None, "Environment": about}
+
+
 def _encoded(text: str) -> str:
     return b64encode(text.encode(errors="replace")).decode()
-
-
-@cache
-def _functions() -> str:
-    return Path(__file__).with_name("functions.tpl").read_text(encoding="utf-8")
