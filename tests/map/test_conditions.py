@@ -1,5 +1,6 @@
 """Inputs in which one condition decides what the map says."""
 
+from auditor.network.inventory.entries import BACKEND, GUARDS
 from auditor.network.inventory.ports import port_entries
 from auditor.network.inventory.routes import route_entries
 from tests.builders import ingress, node, resource, service, text, workload
@@ -110,3 +111,11 @@ def test_a_client_that_may_be_admitted(mapped, given, expected):
     assert [
         each["state"] for each in run.report["maps"][0]["clients"] if each["callers"]
     ] == expected
+
+
+def test_the_lines_that_a_diff_shows_for_a_guard_and_a_backend(model):
+    key = "nginx.ingress.kubernetes.io/whitelist-source-range"
+    guarded = site(annotations={key: "192.0.2.0/24"}, ingressClassName="nginx")
+    (entry,) = route_entries(model({"all.yaml": text(guarded)}))
+    assert entry.aspects[GUARDS].path[-1] == key
+    assert entry.aspects[BACKEND].path[-2:] == ("service", "name")

@@ -1,9 +1,10 @@
-"""What holds for each finding, in every audit of these tests."""
+"""What holds in every audit of these tests."""
 
 import re
 
 import pytest
 
+from auditor.engine.errors import Failures
 from auditor.engine.results.grading import graded
 
 # What a missing value, or an object without a `__str__`, leaves in a sentence.
@@ -54,3 +55,16 @@ def findings_are_well_formed(monkeypatch):
         return graded(rule, finding, cluster)
 
     monkeypatch.setattr("auditor.engine.results.examination.graded", checked)
+
+
+@pytest.fixture(autouse=True)
+def nothing_crashes(monkeypatch):
+    """A rule that crashes finds nothing, which many rows expect."""
+    add = Failures.add
+
+    def checked(failures, culprit, message):
+        if message.startswith("crashed"):
+            pytest.fail(f"{culprit} {message}")
+        add(failures, culprit, message)
+
+    monkeypatch.setattr(Failures, "add", checked)

@@ -6,6 +6,7 @@ from tests.builders import node, resource, saved, service, text, workload
 from tests.route_builders import APP, ingress_class, labelled, nginx, path, site
 from tests.rules.dns.test_corefile import block, server
 from tests.rules.dns.test_query_path import cache, coredns
+from tests.rules.ingress.test_tls_secrets import secret, secured
 from tests.rules.monitoring.test_monitors import monitor
 from tests.rules.network_policy.objects import API, client
 from tests.rules.node_dump.builders import (
@@ -175,3 +176,10 @@ def test_a_url_enters_by_the_tcp_port_of_its_scheme(laid_out, cli):
     laid_out(*APP, nginx(), front, ingress_class(default=True), site())
     found = hops(cli, "Service port", "https://shop.example.com")
     assert [hop["summary"].split()[0] for hop in found if "nginx" in hop["summary"]] == ["443/TCP"]
+
+
+@pytest.mark.parametrize(("scheme", "rules"), [("https", ["tls-secret-missing"]), ("http", [])])
+def test_only_https_needs_the_certificate(laid_out, cli, scheme, rules):
+    laid_out(*APP, secret("shop-crt"), secured("shop-cert"))
+    found = hops(cli, "route", f"{scheme}://shop.example.com")
+    assert [hop["rule"] for hop in found if hop["rule"]] == rules

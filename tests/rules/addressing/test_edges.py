@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.builders import advertisement, node, planned, pool, resource, saved, text
+from tests.builders import advertisement, node, planned, pool, resource, saved, service, text
 from tests.rules.addressing.builders import (
     FLANNELD,
     PEERS,
@@ -215,3 +215,12 @@ def test_an_address_that_every_machine_has_is_no_hosts(ask, address):
         api_server(f"advertise-address={address}"), "networking.podSubnet", "0.0.0.0/1"
     )
     assert ask("host-address-in-range", everything).verdicts == []
+
+
+@cases(
+    ipv4=("IPv4", "error service-family-unavailable: - IPv4"),
+    ipv6=("IPv6",),
+)
+def test_a_family_in_a_cluster_of_ipv6_alone(ask, given, expected):
+    only = kubeadm("fd00:1::/56", "fd00:2::/112")
+    assert said(ask("service-family-unavailable", only, service(ipFamilies=[given]))) == expected

@@ -12,6 +12,7 @@ from tests.rules.addressing.builders import (
     kubeadm,
     node_with,
 )
+from tests.rules.cni.test_config_files import network
 from tests.rules.cni.test_node_settings import ON_HOST, VXLAN, admission, links, namespace
 from tests.rules.load_balancer.objects import release
 from tests.rules.network_policy.objects import client
@@ -218,3 +219,17 @@ def test_a_pod_that_calls_itself(ask, given, expected):
 def test_the_namespaces_that_admission_exempts(ask, given, expected):
     run = ask("pod-security-refuses", namespace(), ON_HOST, admission(namespaces=given))
     assert run.verdicts == expected
+
+
+def test_an_mtu_of_a_plugin_whose_tunnel_is_not_known(ask):
+    assert ask(
+        "mtu-too-large", on_node("n1", {"type": "bridge", "mtu": 1500}), links(eth0=1450)
+    ).verdicts == [LOST]
+
+
+def test_a_stock_network_before_a_plugin_that_is_not_the_installed_one(ask):
+    files = {
+        "net.d/10-a.conflist": network("crio", cniVersion="1.0.0"),
+        "net.d/20-b.conflist": chain("calico"),
+    }
+    assert ask(SHADOWED, files, FLANNELD).verdicts == []

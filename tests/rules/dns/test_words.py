@@ -152,3 +152,19 @@ def test_a_pods_own_resolver_inside_the_service_range(ask, given, expected):
     caller = client(dnsPolicy="None", dnsConfig={"nameservers": ["10.96.0.53"]})
     ranges = kubeadm(networking={"serviceSubnet": "10.96.0.0/12"})
     assert ask("dns-policy-skips-cluster-dns", ranges, *API, caller, *given).verdicts == expected
+
+
+@cases(
+    a_sidecar=("127.0.0.1",),
+    one_that_comes_later=("${RESOLVER}",),
+    the_clusters=("10.96.0.10", "warning dns-config-misses-service"),
+)
+def test_a_resolver_that_may_complete_a_short_name(ask, given, expected):
+    caller = client("http://api", dnsPolicy="None", dnsConfig={"nameservers": [given]})
+    assert ask("dns-config-misses-service", *API, caller).verdicts == expected
+
+
+def test_a_host_that_a_file_which_cannot_be_read_may_define(ask):
+    broken = {"more.yaml": "apiVersion: v1\nkind: Service\nmetadata: [\n"}
+    run = ask("hostname-unresolvable", *API, broken, client("http://billing:8080"))
+    assert run.verdicts == []

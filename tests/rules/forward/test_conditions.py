@@ -129,3 +129,8 @@ def test_a_file_for_boot_gets_no_command(ask):
 def test_a_file_for_boot_need_not_have_a_filter_table(ask):
     files = {"etc/iptables/rules.v4": table("nat")}
     assert ask("forward-chain-drops", flannel(), files).not_checked == []
+
+
+def test_no_node_is_known_to_be_a_peer_of_one_that_has_no_name(ask):
+    nodes = node("x", address="192.0.2.1"), node("z", address="198.51.100.2")
+    assert ask("tunnel-port-closed", flannel(), *nodes, admitting("198.51.100.0/24")).verdicts == []

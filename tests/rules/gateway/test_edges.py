@@ -206,3 +206,10 @@ MISMATCH = "warning backend-scheme-mismatch: "
 )
 def test_tls_to_pods_that_speak_http(ask, given, expected):
     assert said(ask("backend-scheme-mismatch", gateway(), TRUST, *given)) == expected
+
+
+def test_a_set_whose_parent_is_of_another_group_does_not_join_this_gateway(ask):
+    assert (
+        ask("listener-set-not-allowed", gateway(), listener_set(MORE, group="example.com")).verdicts
+        == []
+    )

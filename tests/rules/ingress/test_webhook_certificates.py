@@ -65,3 +65,16 @@ PROJECTING = workload(
 )
 def test_which_certificate_is_served(ask, given, expected):
     assert ask("tls-host-mismatch", *given).verdicts == expected
+
+
+@cases(
+    in_any_namespace=(["other.shop.svc", "web.system.svc"],),
+    of_another_service=(["other.shop.svc"], MISMATCH),
+    without_svc=(["web.shop"], MISMATCH),
+)
+def test_a_webhook_whose_namespace_is_not_known(ask, given, expected):
+    objects = (
+        changed(each, "metadata.namespace", None)
+        for each in (MOUNTING, service(), certificate(*given))
+    )
+    assert ask("tls-host-mismatch", *objects, guard("a", namespace=None)).verdicts == expected

@@ -37,6 +37,7 @@ from tests.rules.load_balancer.objects import (
 )
 from tests.rules.load_balancer.test_competition import RACK, calicos
 from tests.rules.load_balancer.test_conditions import ADDRESS, SHARED, asking, for_different_pods
+from tests.rules.network_policy.objects import cilium_config
 from tests.tables import cases, changed, evidence, told
 
 LAN = advertisement()
@@ -444,3 +445,26 @@ def test_an_endpoint_that_is_not_ready_is_no_local_pod(ask):
     assert ask("load-balancer-service-unannounced", OFFICE, *objects).verdicts == [
         "error load-balancer-service-unannounced"
     ]
+
+
+def test_tcp_is_the_same_protocol_whether_or_not_it_is_written(ask):
+    written = changed(asking("b", 80, SHARED), "spec.ports.0.protocol", "TCP")
+    run = ask("load-balancer-address-conflict", OFFICE, LAN, asking("a", 80, SHARED), written)
+    assert told(run) == ["error load-balancer-address-conflict: - port: 80"]
+
+
+def test_an_address_that_comes_later_may_be_of_a_pool_that_assigns_none_by_itself(ask):
+    run = ask("load-balancer-pool-unannounced", SPARE, speaker(), balanced(loadBalancerIP="${IP}"))
+    assert run.verdicts == ["warning load-balancer-pool-unannounced"]
+
+
+def test_the_annotation_of_a_balancer_that_is_installed_for_another_class(ask):
+    other = kube_vip(
+        {"svc_enable": "true", "lb_class_only": "true", "lb_class_name": "example.com/vip"}
+    )
+    assert told(ask(IGNORED, OFFICE, LAN, speaker(), other, FOREIGN)) == []
+
+
+def test_a_policy_that_cilium_does_not_act_on_announces_nothing(ask):
+    off = cilium_config(ipam="kubernetes", enable_l2_announcements="false")
+    assert ask("load-balancer-announced-twice", OFFICE, LAN, OWN_POLICY, off).verdicts == []

@@ -521,3 +521,15 @@ def test_a_services_port_in_a_rule_for_another_namespace(ask):
         egress({"ports": DNS_PORTS}, {"to": [peer], "ports": [{"port": 80}]}) for peer in peers
     )
     assert [len(ask(CLIENT, workload(), *server, each).findings) for each in rules] == [1, 0]
+
+
+@cases(
+    of_another_application=({"app": "api"}, "warning policy-port-undeclared"),
+    that_an_operator_may_make_too=({"cnpg.io/cluster": "db"},),
+)
+def test_a_port_name_for_pods(ask, given, expected):
+    operated = resource("postgresql.cnpg.io/v1", "Cluster", "db", spec={})
+    made = policy(labelled(**given), ingress=[{"ports": [{"port": "postgresql"}]}])
+    assert (
+        ask("policy-port-undeclared", workload("api", given), operated, made).verdicts == expected
+    )

@@ -440,3 +440,9 @@ def test_a_node_that_lacks_the_first_services_was_not_cut_short(ask):
     ]
     run = ask("node-rules-stale", cluster(extra=[*earlier, *lists]), on(a=ipvsadm()))
     assert run.verdicts == [STALE]
+
+
+@pytest.mark.parametrize(("chain", "expected"), [("KUBE-NWPLCY-A", "++++++"), ("MY-A", "------")])
+def test_what_a_network_policys_chain_drops_is_no_fault_of_forward(model, chain, expected):
+    dump = table("filter", f"-A FORWARD -j {chain}", f"-A {chain} -j DROP")
+    assert fates(model(cluster() | kubeadm() | on(a=dump, b=dump))) == expected

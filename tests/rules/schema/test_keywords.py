@@ -118,3 +118,18 @@ def test_an_ingress_port_that_is_a_number_is_one_fault(check):
     assert check(workload(), service(), site(defaultBackend=backend)).verdicts == [
         "error schema-violation"
     ]
+
+
+def test_an_ingress_that_the_api_server_holds_is_not_refused(ask):
+    made = site(rules=[{"host": "192.0.2.1"}])
+    assert [len(ask("ingress-value-invalid", each).findings) for each in (made, saved(made))] == [
+        1,
+        0,
+    ]
+
+
+@pytest.mark.parametrize("effect", [None, "", "NoSchedule", "PreferNoSchedule", "NoExecute"])
+def test_only_an_eviction_can_be_put_off(ask, effect):
+    toleration = {"key": "a", "operator": "Exists", "effect": effect, "tolerationSeconds": 5}
+    run = ask("workload-value-invalid", workload(tolerations=[toleration]))
+    assert run.blamed == ["tolerationSeconds: 5"] * (effect != "NoExecute")

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.builders import advertisement, node, planned, pool, saved, service, workload
+from tests.rules.load_balancer.objects import release
 from tests.rules.network_policy.objects import cilium_config, client, plugin
 from tests.rules.traffic_policy.test_conditions import (
     LOCAL,
@@ -186,3 +187,27 @@ def test_a_proxy_cannot_know_the_node_of_a_deployments_pod(ask):
     files = {"lb/haproxy.cfg": "backend api\nserver a a:30080\n"}
     front = service("api", type="NodePort", externalTrafficPolicy="Local", ports=PINNED)
     assert ask(RULE, files, *NODES, workload("api"), front).verdicts == [EXPOSED]
+
+
+def test_one_workload_that_tolerates_the_callers_nodes_is_enough(ask):
+    tolerant = {"tolerations": [{"key": "dedicated", "value": "gpu"}]}
+    caller = client(nodeSelector={"pool": "gpu"}, **tolerant)
+    second = workload("more", {"app": "api"}, kind="DaemonSet", **tolerant)
+    assert told(ask(RULE, daemon(), LOCAL, caller)) == [INTERNAL]
+    assert told(ask(RULE, daemon(), second, LOCAL, caller)) == []
+
+
+MASTER = node(
+    "m",
+    {"node-role.kubernetes.io/control-plane": ""},
+    [{"key": "node-role.kubernetes.io/control-plane", "effect": "NoSchedule"}],
+)
+
+
+@cases(
+    two_workers=(NODES, EXPOSED),
+    one_worker=([MASTER, node("a")],),
+)
+def test_the_values_of_a_chart_that_is_not_rendered(ask, given, expected):
+    values = {"replicaCount": 1, "service": {"type": "NodePort", "externalTrafficPolicy": "Local"}}
+    assert ask(RULE, *given, release("wiki", values)).verdicts == expected
