@@ -25,7 +25,7 @@ def bearings() -> list[Bearing]:
 def without_ordinary_groups(text: str) -> str:
     """Text in lower case, less the `apiVersion` of each object that any application may have."""
     kinds = "|".join(_table()["ordinary"]["kinds"])
-    return re.sub(rf"apiversion:.*(?=\n *kind:\W+(?:{kinds})\b)", "", text)
+    return re.sub(rf"apiversion: \S{{1,80}}+(?=\s++kind:\W+(?:{kinds})\b)", "", text)
 
 
 def may_deploy(text: str, *, has_charts: bool) -> bool:

@@ -28,6 +28,8 @@ _OBJECT_SIGNS = (
 )
 _HOLDS_SECRETS = r"(?i)(secret|vault|credential|passw)[^/]*$|(^|/)\.?secrets?/|_vars/"
 YTT_CODE = r"(?m:^)[ \t]*#@(?: (?:load\(|def |if[ /]|for[ /])|overlay/|data/values)|: #@ \S"
+# The schema of a CustomResourceDefinition in block style. The group is its indentation.
+SCHEMA_BLOCK = r"\n( +)openAPIV3Schema:(?:\s*\n(?:\1 | *#).*)++"
 _TEMPLATE = "it is a template", "audit its rendered output, or exclude it"
 _MAKES_PODS = re.compile(
     "Pod|Deployment|.*Set|.*Job|ReplicationController|Rollout|DeploymentConfig"

@@ -242,6 +242,12 @@ def test_what_cannot_bear_on_it_is_not_built(audit, runs, own, other):
     assert runs["kustomize"] == 1
 
 
+@pytest.mark.parametrize("part", ["apiVersion: ", "labels: ", "namespace"])
+def test_a_long_line_in_a_neighbour_is_no_hang(audit, part):
+    files = flux_repository(web=WEB) | {"apps/aspen/notes.yaml": "# \n" + part * 100_000}
+    assert audit(files, "apps/web/all.yaml").code == 0
+
+
 def test_a_release_deploys_no_chart_where_there_is_none(audit, runs):
     audit(flux_repository(web=WEB, other=[release("other")]), "apps/web/all.yaml")
     assert runs["kustomize"] == 1

@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from msgspec import Struct
-
-from auditor.documents.fields import Field
 from auditor.documents.workspace import parent
 from auditor.engine.grouping.assembly import Assembled
-from auditor.engine.grouping.interests import Interests, offered_by, sources_of, words_at
-from auditor.engine.grouping.vocabulary import Passage, Text
+from auditor.engine.grouping.interests import offered_by
+from auditor.engine.grouping.sides import Focus, Side, objects_in
+from auditor.engine.grouping.vocabulary import Passage
 from auditor.engine.loading.discovery import discover
 from auditor.engine.loading.loader import Loaded, Loader, identity
 from auditor.engine.loading.sparing import Needs, Sparing, UnitName, name_of
@@ -20,9 +18,6 @@ from auditor.engine.project.request import Project, Request
 from auditor.engine.registry import Registry
 from auditor.findings.finding import Finding, Level
 from auditor.model.doubts import Unseen
-from auditor.model.gaps import PODS_AND_SERVICES
-from auditor.model.resources import Resource
-from auditor.sources.deployers import MayDeploy, may_reach
 from auditor.sources.units import Role, Unit
 
 # Fewer save too little to be worth a report that counts only a part.
@@ -32,44 +27,7 @@ _SETTINGS = re.compile(r"(^|/)\.(\w+ignore|gitmodules)$")
 # Their names often end in a hash or a version.
 _RENAMED_OFTEN = ("ConfigMap", "Secret", "Job")
 
-Focus = dict[Loaded, set[str]]  # each unit with the paths of it that count
 Assembler = Callable[[list[Unit], Project, Request, Loader], Iterable[Assembled]]
-
-
-class _Side(Struct):
-    project: Project
-    loader: Loader
-    sparing: Sparing
-    assemble: Callable[[], Iterable[Assembled]]
-    passage: Callable[[tuple[str, ...]], Passage]
-    clusters: Sequence[Assembled] = ()
-    texts: dict[tuple[object, ...], Text] = {}
-
-    @property
-    def spares_syncs(self) -> bool:
-        return any(u.further and u.unit.role is not Role.INSTALL for u in self.loader.spared)
-
-    def paths(self, loaded: Loaded) -> set[str]:
-        reads = self.sparing.reads.get(name_of(loaded.unit), ())
-        if loaded.unit.role is Role.INSTALLER:
-            reads = self.sparing.reach.of([loaded.unit.path])
-        return {loaded.unit.path, *loaded.includes, *reads}
-
-    def text_of(self, loaded: Loaded) -> Text:
-        return self.text({loaded: self.paths(loaded)})
-
-    def text(self, units: Focus) -> Text:
-        """Of a further unit, it has the object that asks for it, but not the rest of that file."""
-        paths = {path for u in units for path in units[u] - {u.further and u.unit.path}}
-        given = [spared.given for u in units for spared in u.spared if u.further]
-        for unit in (loaded.unit for loaded in units if loaded.further):
-            given += (f"name: {unit.variant.rpartition('/')[2]}", unit.revision)
-        forced = {spared.namespace for loaded in units for spared in loaded.spared}
-        namespace = forced.pop() if len(forced) == 1 else ""
-        if (key := (frozenset(paths), namespace, *given)) not in self.texts:
-            files = tuple(map(self.sparing.reach.text, sorted(paths)))
-            self.texts[key] = Text(self.passage(files), self.passage(tuple(given)), namespace)
-        return self.texts[key]
 
 
 class Demand:
@@ -82,7 +40,7 @@ class Demand:
         # A plugin may relate any two objects, and these flags are about whole clusters.
         whole = request.clusters or request.upkeep or request.lists_gaps
         self._needs.everything = bool(registry.installed or whole)
-        self._sides: list[_Side] = []
+        self._sides: list[Side] = []
         self._passage = cache(Passage)
 
     def add(self, project: Project, request: Request, assembler: Assembler) -> Loader:
@@ -91,7 +49,7 @@ class Demand:
         loader = Loader(project.workspace, self._registry, project.left_out, request.progress)
         loader.sparing = Sparing(project, self._needs)
         assemble = partial(assembler, discover(project, self._registry), project, request, loader)
-        self._sides.append(_Side(project, loader, loader.sparing, assemble, self._passage))
+        self._sides.append(Side(project, loader, loader.sparing, assemble, self._passage))
         return loader
 
     @property
@@ -127,7 +85,7 @@ class Demand:
                 self._needs.everything = True
             for doubt in finding.unless:
                 if isinstance(doubt, Unseen):
-                    self._need(self._may_hold(side, assembled, doubt, finding.at.field))
+                    self._need(side.may_hold(assembled, doubt, finding.at.field))
         return self._forget_needed()
 
     def reached(self) -> set[str] | None:
@@ -188,7 +146,7 @@ class Demand:
         foci = [self._focus(side) for side in self._sides]
         yield from (loaded for focus in foci for loaded in focus)
         for side, focus in zip(self._sides, foci, strict=True):
-            yield from _may_complete_paths(side, focus)
+            yield from side.may_complete_paths(focus)
             # What only one side deploys, the other may hold on its own.
             for other in (other for other in self._sides if other is not side):
                 names = {name_of(loaded.unit) for loaded in other.loader.units}
@@ -205,9 +163,9 @@ class Demand:
                 if asked.isdisjoint((*assembled.units, *parts)):
                     continue
                 if own := {loaded: focus[loaded] for loaded in assembled.units if loaded in focus}:
-                    yield from self._related(side, assembled, own)
+                    yield from side.related(assembled, own)
 
-    def _asked(self, side: _Side) -> Focus:
+    def _asked(self, side: Side) -> Focus:
         """The units that are asked for or differ between the sides."""
         others = (other.loader.units for other in self._sides if other is not side)
         twins = [{identity(loaded.unit) for loaded in each} for each in others]
@@ -219,13 +177,13 @@ class Demand:
                 asked[loaded] = paths
         return asked
 
-    def _focus(self, side: _Side) -> Focus:
+    def _focus(self, side: Side) -> Focus:
         """Those that are asked for, and what they deploy."""
         units, pending = side.loader.units, self._asked(side)
         focus: Focus = {}
         while pending:
             focus |= pending
-            askers = {item.source for item in _objects(pending)}
+            askers = {item.source for item in objects_in(pending)}
             askers |= {u.unit.path for u in pending if u.unit.role is Role.DEPLOYER}
             deployed = (u for u in units if u.further and u.unit.path in askers)
             pending = {u: side.paths(u) for u in deployed if focus.get(u) != side.paths(u)}
@@ -238,45 +196,6 @@ class Demand:
             return paths
         folders = set(map(parent, asked))
         return {path for path in paths if parent(path) in folders}
-
-    def _related(self, side: _Side, assembled: Assembled, own: Focus) -> Sequence[Loaded]:
-        """The spared units that may bear on these, or these on them."""
-        # What shows no object describes the nodes, or the cluster as a whole.
-        is_general = any(not (u.further or u.resources or u.gaps) for u in own)
-        if is_general or not assembled.spared:
-            return assembled.spared
-        texts = {loaded: side.text_of(loaded) for loaded in assembled.spared}
-        # Also what is loaded as context needs its variables and values.
-        asker_files = {loaded.unit.path for loaded in assembled.units if loaded.further}
-        others = list(set(texts.values()))
-        objects = assembled.cluster.resources
-        askers = [item for item in objects if item.source in asker_files]
-        found = set(Interests(_objects(own), askers, objects, side.text(own)).concerning(others))
-        return [loaded for loaded in assembled.spared if texts[loaded] in found]
-
-    def _may_hold(
-        self, side: _Side, assembled: Assembled, absent: Unseen, at: Field
-    ) -> Iterator[Loaded]:
-        """A neighbour supplies no object, but leaves open whether one is absent."""
-        sought = {absent.name} if absent.name else words_at(at)
-        is_any = absent.kind in PODS_AND_SERVICES and not absent.name
-        for loaded in (u for u in assembled.group.neighbours if u.spared):
-            own = (loaded.unit.variant if loaded.further else loaded.unit.path).rpartition("/")[2]
-            is_named_after = any(f"-{own}-" in f"-{name}-" for name in sought)
-            parts = filter(None, (*sought, absent.namespace))
-            if is_any or is_named_after or side.text_of(loaded).has_any(parts):
-                yield loaded
-
-
-def _may_complete_paths(side: _Side, focus: Focus) -> Iterator[Loaded]:
-    """The spared units with the variables of deployers, if an unknown path may lead to `focus`."""
-    deployed = [loaded for loaded in side.loader.units if loaded.further and not loaded.spared]
-    globs = {fact.pattern for u in deployed for fact in u.facts if type(fact) is MayDeploy}
-    if any(may_reach(globs, path) for paths in focus.values() for path in paths):
-        files = {loaded.unit.path for loaded in deployed}
-        askers = (item for u in side.loader.units for item in u.resources if item.source in files)
-        sources = {word for item in askers for word in item.once(sources_of)}
-        yield from (u for u in side.loader.spared if sources & side.text_of(u).names)
 
 
 def _settings(project: Project, request: Request) -> list[str]:
@@ -303,13 +222,3 @@ def _offers(units: Iterable[Loaded]) -> set[tuple[UnitName, str, str, str]]:
         for item in loaded.defining
         for offer in offered_by(item)
     }
-
-
-def _objects(focus: Focus) -> list[Resource]:
-    """Those that a remote chart or a generator makes are in no file."""
-    return [
-        item
-        for loaded, paths in focus.items()
-        for item in loaded.resources
-        if item.source in paths or item.source not in loaded.includes
-    ]

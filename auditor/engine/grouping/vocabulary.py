@@ -6,12 +6,13 @@ from functools import cached_property, lru_cache
 from itertools import combinations
 
 from auditor.sources.bearing import Bearing, without_ordinary_groups
+from auditor.sources.manifests import SCHEMA_BLOCK
 
 _COMMENT = re.compile(r"(?m)^[ \t]*#.*")
 WORD = re.compile(r"[a-z0-9][\w.-]*\w|[a-z0-9]")
 _NAME = re.compile(
     r"""(?m)(?:^[ -]{0,2}name|releasename|nameoverride|nameprefix|nodeport|clusterip|balancerip"""
-    r"""|metadata["']?:(?s:.{0,400}?)[\s{,"']name)["']?:[ \t]*(?:&\S+ )?["']?([\w.-]*)"""
+    r"""|metadata["']?:(?s:.{0,400}?)[\s{,"']name)["']?:[ \t]*(?:&[\w-]++ )?["']?([\w.-]*)"""
 )
 _GENERATORS = re.compile(r"(?m)^(?:configmap|secret)generator:.*(?:\n(?:[ -].*)?$)*")
 _ANY_NAME = re.compile(r"""\bname["']?:[ \t]*["']?([\w.-]*)""")
@@ -21,7 +22,7 @@ _IDENTITY = [
         re.compile(rf"""{key}["']?:[ \t]*([^\s,]+)""")
         for key in ("\n {0,2}namespace", "apiversion", "chart", "image", "repository", "url")
     ),
-    re.compile(r"""- ["']?(?=\w[\w.-]*[.:@])(\S+/\S+)"""),  # a remote base
+    re.compile(r"""- ["']?(?=\w[\w-]*+[.:@])([^\s/]*+/\S+)"""),  # a remote base
 ]
 # The first branch passes over the kind of another object, as under `issuerRef`.
 _KIND = re.compile(
@@ -30,12 +31,12 @@ _KIND = re.compile(
 )
 _SELECTOR = re.compile(r"(?s)(?:selector|commonlabels|pairs:)(?=(.{0,400}))")
 _LABELS = re.compile(r"""labels(?<!matchlabels)["']?:.*(?:\n( *).*(?:\n\1.*)*)?""")
-_AS_NAMESPACE = r"""["']?:[ \t]*(?:&\S+ )?["']?(\$\{|[\w-]*)"""
-_NAMESPACE = re.compile(rf"namespace\w*{_AS_NAMESPACE}")
+_AS_NAMESPACE = r"""["']?:[ \t]*(?:&[\w-]++ )?["']?(\$\{|[\w-]*)"""
+_NAMESPACE = re.compile(rf"namespace\w{{0,20}}+{_AS_NAMESPACE}")
 _MOVED_TO = re.compile(rf"(?:targetnamespace|namespaceoverride){_AS_NAMESPACE}")
 _VARIABLE = "${"
 # Its descriptions have every word of Kubernetes, and may be most of a repository.
-_SCHEMA = re.compile(r"\n( +)openAPIV3Schema:\r?(?:\n\1 .*|\n\r?(?=\n))*+")
+_SCHEMA = re.compile(SCHEMA_BLOCK)
 
 
 class Passage:

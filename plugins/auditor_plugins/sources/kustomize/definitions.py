@@ -9,10 +9,11 @@ from itertools import count
 from typing import Any
 
 from auditor.api import Resource
+from auditor.sources.manifests import SCHEMA_BLOCK
 
 SCHEMA_KEY = b"openAPIV3Schema"
 
-_SCHEMA = re.compile(rb"\n( +)%s:(?:\s*\n(?:\1 | *#).*)++" % SCHEMA_KEY)
+_SCHEMA = re.compile(SCHEMA_BLOCK.encode())
 _KEY, _STAND_IN = SCHEMA_KEY.decode(), "clusterAuditorSchema"
 
 
