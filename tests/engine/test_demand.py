@@ -248,6 +248,28 @@ def test_a_long_line_in_a_neighbour_is_no_hang(audit, part):
     assert audit(files, "apps/web/all.yaml").code == 0
 
 
+def test_a_loose_file_below_a_spared_kustomization_still_counts(audit, unspared):
+    files = {name: content for name, content in OVERLAYS.items() if "/web/" not in name}
+    pods = workload(ports=[{"name": "htp", "containerPort": 1}])
+    files |= {"web.yaml": text(WEB[1]), "apps/aspen/more/pods.yaml": text(pods)}
+    run = audit(files, "web.yaml")
+    assert run.findings
+    assert run.findings == unspared("check", "web.yaml").findings
+
+
+def test_a_root_is_not_set_apart_for_a_twin_that_is_spared(audit, unspared):
+    project = resource("argoproj.io/v1alpha1", "AppProject", "team", "argocd", spec={})
+    files = argo_repository(web=WEB, twice=[calling("web.shop:81")], team=[project])
+    files["apps/twice/kustomization.yaml"] = "resources: [all.yaml, https://example.com/a.yaml]\n"
+    del files["cluster/apps.yaml"]
+    roots = {"dev": ("twice", "team", *BYSTANDERS), "prod": ("web",), "system": ("twice", "bison")}
+    for root, names in roots.items():
+        files[f"argo/{root}/apps.yaml"] = text(*(argo(name, f"apps/{name}") for name in names))
+    run = audit(files, "apps/web/all.yaml")
+    assert run.findings
+    assert run.findings == unspared("check", "apps/web/all.yaml").findings
+
+
 def test_a_release_deploys_no_chart_where_there_is_none(audit, runs):
     audit(flux_repository(web=WEB, other=[release("other")]), "apps/web/all.yaml")
     assert runs["kustomize"] == 1

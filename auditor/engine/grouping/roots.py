@@ -32,7 +32,7 @@ def by_root(
         others = [
             other
             for other in trees
-            if any(trees[other].get(name, where) != where for name, where in tree.items())
+            if any(_differ(trees[other].get(name, where), where) for name, where in tree.items())
         ]
         if others and root not in named:
             common = set.intersection(*(set(_words(other)) for other in others))
@@ -50,19 +50,28 @@ def _is_synced_folder(loaded: Loaded) -> bool:
     return loaded.unit.accounts_for is Accounts.FOLDERS and loaded.unit.role is not Role.INSTALL
 
 
-def _applications(root: Loaded, asked: Mapping[str, list[Loaded]]) -> dict[str, object]:
+def _differ(one: Loaded | str, other: Loaded | str) -> bool:
+    if isinstance(one, str) or isinstance(other, str):
+        return one != other
+    # What a spared unit reads is only estimated.
+    if bool(one.spared) != bool(other.spared):
+        return one.unit.takes != other.unit.takes
+    return one.includes != other.includes
+
+
+def _applications(root: Loaded, asked: Mapping[str, list[Loaded]]) -> dict[str, Loaded | str]:
     """By name, what tells each Application that a root leads to from another of that name.
 
     The root is often written twice, once to bootstrap. So there only what it deploys counts.
     """
     own = {resource.source for resource in root.resources}
-    tree: dict[str, object] = {}
+    tree: dict[str, Loaded | str] = {}
     pending, seen = sorted(own), set(own)
     while pending:
         source = pending.pop()
         for loaded in asked.get(source, ()):
             is_parent = any(resource.source in asked for resource in loaded.resources)
-            where = loaded.includes if is_parent or source in own else source
+            where = loaded if is_parent or source in own else source
             tree.setdefault(loaded.unit.variant, where)
             if loaded.unit.destination in ("", OWN_CLUSTER):
                 fresh = {resource.source for resource in loaded.resources} - seen

@@ -84,13 +84,13 @@ class Sparing:
         """Facts in the place of the unit's chart or folder, unless that must be loaded."""
         if self.needs.everything:
             return None
-        reads, name = self.reach.of(starts), name_of(unit)
+        reads, built, name = self.reach.of(starts), self.reach.built(starts), name_of(unit)
         self.reads[name] = self.reads.get(name, frozenset()) | reads
         # With all deployers loaded, what is deployed and where is decided as in a whole audit.
-        if self.needs.include(unit, reads) or any(map(self._deploys, self.reach.built(starts))):
+        if self.needs.include(unit, reads) or any(map(self._deploys, built)):
             return None
         spared = spared or Spared("", self.reach.namespace_of(FolderReference(unit.path)))
-        return [spared, Includes(reads)]
+        return [spared, Includes(built)]
 
     def _deploys(self, path: str) -> bool:
         if path not in self._deploying:
