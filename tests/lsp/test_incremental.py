@@ -82,12 +82,15 @@ def test_manifests_typed_saved_added_and_removed(write, tmp_path):
     assert session.rules() == []
 
 
-def test_a_file_that_a_helmfile_reads_before_it_pauses(write, tmp_path):
+def test_a_file_that_a_helmfile_reads_before_it_pauses(write, tmp_path, loads):
     write({"app.yaml": HEALTHY})
     state = '{{ readFile "base.txt" }}'
     write({"helmfile.yaml.gotmpl": state, "base.txt": "bases: [a.part]", "a.part": "a: ["})
     session = Session(tmp_path)
-    assert session.rules() == session.rules() == ["unreadable-input"]
+    assert session.rules() == ["unreadable-input"]
+    loads.clear()
+    session.auditor.audit({})
+    assert loads == []
     session.type("base.txt", "[a.part]", "[]")
     assert session.rules() == []
 

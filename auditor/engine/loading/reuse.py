@@ -107,6 +107,8 @@ class RememberingLoader(Loader):
             kept = self._memory.kept.get(key)
             if kept and not kept.loaded.failed and self._recorder.retrace(kept.footprint):
                 self._used.add(key)
+                # A deployer is asked for again as the unit of the audit that loaded it.
+                self._names[kept.loaded.unit] = self._name(unit, further)
                 return self._keep(unit, options, further, kept.loaded)
             self._memory.kept.pop(key, None)
         return None
