@@ -3,7 +3,7 @@
 import pytest
 
 from tests.builders import HEALTHY, TYPO, ingress, service, text, workload
-from tests.deployers.gitops import application, kustomization
+from tests.deployers.gitops import REMOTE, REPOSITORY, application, kustomization, release
 from tests.engine.test_unused import FAULT, app, synced
 
 REFUSED = text(workload(container={"args": [True]}))
@@ -67,6 +67,26 @@ def test_applications_that_no_parent_lists(audit, faulty, level):
         files[f"{folder}/ks.yaml"] = text(kustomization(name, f"{folder}/app"))
         files[f"{folder}/app/x.yaml"] = TYPO if name == faulty else app(name)
     assert audit(files).verdicts == [f"{level} {FAULT}"]
+
+
+@pytest.mark.parametrize(
+    ("folders", "level"), [("ae", "error"), ("a", "error"), ("e", "note")], ids=str
+)
+def test_a_remote_chart_of_an_application_that_no_parent_lists(audit, folders, level):
+    """The first of the `folders` holds the release, and each of them deploys it."""
+    files = {"clusters/root.yaml": text(kustomization("root", "apps"))}
+    files["apps/kustomization.yaml"] = "resources: [a/ks.yaml, b/ks.yaml, c/ks.yaml]"
+    for name in "abce":
+        extra = [f"../../{folders[0]}/app/release.yaml"] * (name in folders)
+        files[f"apps/{name}/ks.yaml"] = text(kustomization(name, f"apps/{name}/app"))
+        files[f"apps/{name}/app/kustomization.yaml"] = f"resources: {['x.yaml', *extra]}"
+        files[f"apps/{name}/app/x.yaml"] = app(name)
+    pods = {"main": {"containers": {"app": {"image": {"repository": "web", "tag": "1"}}}}}
+    port = {"port": 80, "targetPort": "nope"}
+    values = {"controllers": pods, "service": {"main": {"ports": {"http": port}}}}
+    known = release("app-template", REMOTE, "4.1.2", values=values)
+    files[f"apps/{folders[0]}/app/release.yaml"] = text(known, REPOSITORY)
+    assert audit(files).verdicts == [f"{level} target-port-missing"]
 
 
 @pytest.mark.parametrize(

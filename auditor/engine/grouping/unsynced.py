@@ -4,7 +4,7 @@ Such a unit may still be applied by hand. So it stays in its cluster and supplie
 unlike an unused one. Only its own findings count for less.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from msgspec import Struct
 
@@ -72,7 +72,16 @@ def unsynced_units(found: Survey, unused: Collection[Loaded]) -> dict[str, Unsyn
         elif loaded.refused or loaded.is_file:
             # An overlay or chart that builds may be deployed from another repository.
             why[loaded.unit.path] = Unsynced(_REFUSED, only_if_refused=not loaded.refused)
-    return why
+    return why | dict.fromkeys(_released_by_left_out(why, found), _LEFT_OUT)
+
+
+def _released_by_left_out(why: Mapping[str, Unsynced], found: Survey) -> set[str]:
+    """A release of a remote chart reads no file here, so `leads_to` does not lead to it."""
+    left, live = set[str](), set[str]()
+    for loaded in (*found.entries, *found.deployed):
+        path = loaded.unit.path
+        (left if why.get(path) is _LEFT_OUT else live).update(loaded.includes - {path})
+    return {loaded.unit.path for loaded in found.deployed} & (left - live)
 
 
 def _reach(loaded: Loaded) -> frozenset[str]:
