@@ -188,3 +188,17 @@ def test_a_copy_may_be_older_than_any_known(load, kubernetes, version):
     defaults = dict.fromkeys(known.declared, "") | known.defaults | {"kube_version": kubernetes}
     cluster = load({"inventory/hosts.ini": HOSTS, f"kubespray/{DEFAULTS}": json.dumps(defaults)})
     assert chosen(cluster)[0] == version
+
+
+@pytest.mark.parametrize(
+    ("default", "checksums", "is_refused"),
+    [("v1.11.1", {}, False), ("v1.16.3", {"v1.16.3": "0"}, True), ("v1.20.7", {}, True)],
+)
+def test_an_older_copy_is_judged_by_its_own_checksums(audit, default, checksums, is_refused):
+    known = release("2.16.0")
+    own = {"kube_version": default, "kube_version_min_required": "v1.9.0"}
+    defaults = dict.fromkeys(known.declared, "") | known.defaults | own
+    defaults["kubelet_checksums"] = {"amd64": checksums}
+    files = {"inventory/hosts.ini": HOSTS, f"inventory/{VARS}": "kube_version: v1.11.1"}
+    run = audit(files | {f"kubespray/{DEFAULTS}": json.dumps(defaults)})
+    assert ("error kubespray-version-unsupported" in run.verdicts) == is_refused

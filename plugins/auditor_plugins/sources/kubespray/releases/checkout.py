@@ -122,7 +122,8 @@ def read_checkout(workspace: Workspace, folder: str) -> Release:
         frozenset(defaults),
         alike.read,
         control_plane_taints(workspace, folder) or alike.control_plane_taints,
-        kubernetes_versions(defaults) or alike.kubernetes,
+        # The table says nothing of what an older release could download.
+        kubernetes_versions(defaults) or (() if older else alike.kubernetes),
         from_checkout=True,
         choices=assertions.choices,
         refused=frozenset(assertions.refused),
