@@ -1,5 +1,7 @@
 import pytest
 
+from tests.builders import text
+from tests.deployers.gitops import CHART, application
 from tests.sources.helm.support import chart
 
 INGRESS = """\
@@ -58,6 +60,7 @@ def test_a_wrong_default_is_an_error_although_a_set_replaces_it(audit):
     [
         ("port: {{ .Values.web.port }}", "web: {port: 0}", False),
         ("port: 80\n      name: {{ .Values.team }}-http", "team: ''", False),
+        ("port: 80\n      name: {{ .Values.team }}-http", "team:", False),
         ("port: {{ .Values.web.port }}", "web: {port: 70000}", True),
         ("port: 0", "port: 0", True),
         ("port: 80\n      name: {{ .Values.global.team }}-http", "global: {}", False),
@@ -69,3 +72,12 @@ def test_a_placeholder_is_for_whoever_installs_the_chart(audit, line, values, is
     run = audit(chart("web", {"templates/a.yaml": template + line, "values.yaml": values}))
     assert run.verdicts == ["error service-value-invalid"] * is_refused
     assert any("placeholder" in entry["reason"] for entry in run.not_checked) != is_refused
+
+
+@pytest.mark.parametrize(("values", "is_refused"), [("stage:", False), ("stage: prud", True)])
+def test_a_placeholder_in_the_name_of_a_values_file(audit, values, is_refused):
+    helm = {"valueFiles": ["values-STAGE.yaml"]}
+    root = text(application("web", "charts/web", helm=helm)).replace("STAGE", "{{ .Values.stage }}")
+    files = chart("root", {"templates/a.yaml": root, "values.yaml": values})
+    run = audit(files | CHART | {"charts/web/values-prod.yaml": "port: http"})
+    assert run.verdicts == ["error unreadable-input"] * is_refused

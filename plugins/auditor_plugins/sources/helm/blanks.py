@@ -35,7 +35,7 @@ class Filling:
 
     def _placeholder(self, field: Field, own: Field) -> Gap | None:
         """Such as `port: 0`, or `name: ""` in a template that adds a suffix to it."""
-        is_stump = re.search(r"^[-.]|[-.]$", own.text)
+        is_stump = re.search(r"^[-.]|[-.]$|-\.", own.text)
         if not (_is_placeholder(own) or is_stump) or "{{" not in (line := own.locate().line_text):
             return None
         blank = (key for key in re.findall(r"\.(\w+)", line) if key in self._placeholders)
@@ -101,7 +101,8 @@ def _is_placeholder(field: Field) -> bool:
 
 def _placeholder_keys(values: Field) -> Iterator[str]:
     for key, value in values.items():
-        yield from [key] if _is_placeholder(value) else _placeholder_keys(value)
+        is_open = value.value is None or _is_placeholder(value)
+        yield from [key] if is_open else _placeholder_keys(value)
 
 
 def _is_blank(field: Field) -> bool:
