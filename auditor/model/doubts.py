@@ -12,8 +12,9 @@ class Unseen(Struct, frozen=True):
     if the input shows that it was meant to be here: its workload or a look-alike is applied with
     it, the repository installs the product that needs it, or it was there before this change.
 
-    Two fields tell a chart's fault from input that it waits for. `absent_kind` is that of an object
-    which is named in vain. What is `left_to_installer`, such as outside callers, no chart can know.
+    Three fields tell a chart's fault from input that it waits for. `absent_kind` and `absent_name`
+    are those of an object which is named in vain. What is `left_to_installer`, such as outside
+    callers, no chart can know.
     """
 
     does: str
@@ -22,6 +23,7 @@ class Unseen(Struct, frozen=True):
     name: str | None = None
     expected: bool = False
     absent_kind: str = ""
+    absent_name: str = ""
     left_to_installer: bool = False
 
     def __str__(self) -> str:

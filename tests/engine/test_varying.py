@@ -144,6 +144,14 @@ def test_a_fault_that_a_further_switch_cures_is_a_note(audit):
     assert (found["level"], found["flags"]) == ("note", "--set monitor.enabled=true")
 
 
+@pytest.mark.parametrize(("port", "level"), [("http", "note"), ("htpp", "warning")])
+def test_a_value_that_exposes_something_is_a_switch(audit, port, level):
+    port = f"port: {{{{ if .Values.exposeMetrics }}}}{port}{{{{ else }}}}metrics{{{{ end }}}}"
+    files = {"templates/monitor.yaml": MONITOR.replace("port: http", port)}
+    run = audit(web(files | {"values.yaml": VALUES + "exposeMetrics: false"}))
+    assert run.verdicts == [f"{level} monitor-port-missing"]
+
+
 @pytest.mark.parametrize("key", ["port", "service.port"])
 def test_a_port_that_only_refers_to_another_is_not_moved(audit, key):
     app = APP.replace("{{ .Values.service.port }}", "80")
@@ -481,6 +489,20 @@ def test_a_subchart_at_two_versions_does_not_offer_its_own_values(audit, values,
         "templates/caller.yaml": CALLER.replace(" URL", f" {FIXED_URL}"),
     }
     run = audit(web({}) | chart("shop", own))
+    assert [found["flags"] for found in run.findings] == flags
+
+
+@pytest.mark.parametrize(("name", "flags"), [("admin", []), ("queue", ["--set job.enabled=true"])])
+def test_one_more_caller_of_what_a_neighbouring_chart_supplies(audit, name, flags):
+    def caller(pod, host):
+        url = f" http://web-{host}.{{{{ .Release.Namespace }}}}.svc:80"
+        return dedent(CALLER).replace(" URL", url).replace("{name: caller", f"{{name: {pod}")
+
+    job = f"{{{{ if .Values.job.enabled }}}}{caller('job', name)}{{{{ end }}}}"
+    files = {"templates/caller.yaml": caller("caller", "admin"), "templates/job.yaml": job}
+    files["values.yaml"] = VALUES + "job: {enabled: false}"
+    admin = {"templates/a.yaml": APP.replace("web", "web-admin"), "values.yaml": VALUES}
+    run = audit(web(files) | chart("ops", admin))
     assert [found["flags"] for found in run.findings] == flags
 
 

@@ -55,12 +55,26 @@ def _new(trials: Trials, fault: Fault, changes: Sequence[Change]) -> dict[int, F
         [finding for _, finding in trial.findings.get(fault, ())] if trial else []
         for trial in (trials.run(()), trials.run(changes))
     )
-    known = {finding.message for finding in before}
+    known, absent = {finding.message for finding in before}, _absent_by_default(trials, fault.rule)
     return {
         index: finding
         for index, finding in enumerate(after if len(after) > len(before) else ())
         if finding.message not in known and finding.level is not Level.NOTE
+        if absent.isdisjoint(_absent(finding))
     }
+
+
+def _absent_by_default(trials: Trials, rule: str) -> set[tuple[str, str]]:
+    """One more caller of what the defaults call in vain is no fault of other values."""
+    trial = trials.run(())
+    raised = (pair for some in trial.findings.values() for pair in some) if trial else ()
+    failing = (each for by, each in raised if by.id == rule and each.level is not Level.NOTE)
+    return {named for finding in failing for named in _absent(finding)}
+
+
+def _absent(finding: Finding) -> set[tuple[str, str]]:
+    doubts = (doubt for doubt in finding.unless if isinstance(doubt, Unseen))
+    return {(doubt.absent_kind, doubt.absent_name) for doubt in doubts if doubt.absent_name}
 
 
 class _Shrinker:

@@ -216,7 +216,8 @@ class _Search:
         return resembles(item) if resembles else is_look_alike(self._name, item.name)
 
     def _unseen(self, expected: bool) -> Unseen:
-        return Unseen(f"creates the {self._kind}", expected=expected, absent_kind=self._kind)
+        does = f"creates the {self._kind}"
+        return Unseen(does, expected=expected, absent_kind=self._kind, absent_name=self._name)
 
     def _overlapping(self, items: Candidates[H]) -> list[H]:
         return items.overlapping(self._name, name_of, words=bool(self._wanted.resembles))

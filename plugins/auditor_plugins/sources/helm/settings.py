@@ -17,7 +17,7 @@ README = "README.md"
 _PLAIN_KEY = re.compile(r"[A-Za-z][\w-]*")
 _WRITTEN_WHOLE = re.compile(rf"toYaml +\$?{VALUES_PATH.pattern}|{VALUES_PATH.pattern} *\| *toYaml")
 _WORD = re.compile(r"\w+")
-_SWITCH = re.compile(r"enabled?|create|install|deploy|(enable|create)[A-Z_]\w*|\w+Enabled?")
+_SWITCH = re.compile(r"enabled?|create|install|deploy|(enable|create|expose)[A-Z_]\w*|\w+Enabled?")
 _NETWORKING = re.compile(
     r"ingress|egress|route|gateway|metric|monitor|prometheus|exporter|polic|netpol|service(?!acc)",
     re.IGNORECASE,
