@@ -56,16 +56,17 @@ def has_typo_of(holder: Field, key: str) -> bool:
 def _edits_between_words(one: str, other: str) -> int:
     """Short words are alike by chance: `app-db` and `app-lb` are siblings.
 
-    People get a first letter right, so `web-srv` may well mean `web-svc`.
+    People seldom mistype a first letter, so `web-srv` may well mean `web-svc`.
     """
     names = [name.replace("_", "-").split("-") for name in (one, other)]
     shared = set(names[0]) & set(names[1])
     own, theirs = ("".join(word for word in words if word not in shared) for words in names)
     if own == theirs or max(len(own), len(theirs)) > _SHORT:
         return MOST_EDITS
-    if len(shared) != 1:
-        return 1
-    return MOST_EDITS if own[:1] == theirs[:1] else int(sorted(own) == sorted(theirs))
+    if len(shared) == 1 and own[:1] == theirs[:1]:
+        return MOST_EDITS
+    is_other_word = max(len(own), len(theirs)) < _SHORT and sorted(own) != sorted(theirs)
+    return 0 if is_other_word and len(shared) == 1 else 1
 
 
 def _within(one: str, other: str, edits: int) -> bool:

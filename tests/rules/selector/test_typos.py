@@ -25,6 +25,8 @@ def test_the_words_that_names_share_are_no_likeness(written, expected):
     [
         ("app-lb", "app-db", False),
         ("app_gui", "app_ui", False),
+        ("cube-system", "kube-system", True),
+        ("ert-manager", "cert-manager", True),
         ("app-bd", "app-db", True),
         ("kube_proxy_node", "kube_proxy_mode", True),
         ("my_web_app", "my-web-app", True),
