@@ -204,6 +204,58 @@ def test_a_fault_across_namespaces_shows_from_each_end(audit, unspared, units):
         assert audit({}, path).findings == unspared("check", path).findings, path
 
 
+def unplaced(made, namespace="platform"):
+    return text(made | {"metadata": made["metadata"] | {"namespace": namespace}})
+
+
+POLICY = denying("shop")
+MOVE = "- {op: replace, path: /metadata/namespace, value: shop}"
+COPY = {
+    "source": {"kind": "ConfigMap", "fieldPath": "data.to"},
+    "targets": [{"select": {"kind": "NetworkPolicy"}, "fieldPaths": ["metadata.namespace"]}],
+}
+# The files of a unit whose policy lands in `shop`, and what else its deployer says.
+PLACED = {
+    "a variable inside the name": ({"all.yaml": unplaced(POLICY, "sh${END}")}, {}),
+    "a variable in the kustomization": (
+        {"kustomization.yaml": "resources: [all.yaml]\nnamespace: sh${END}\n"},
+        {},
+    ),
+    "a patch": ({}, {"patches": [{"target": {"kind": "NetworkPolicy"}, "patch": MOVE}]}),
+    "a replacement": (
+        {
+            "kustomization.yaml": text({"resources": ["all.yaml"], "replacements": [COPY]}),
+            "all.yaml": f"{unplaced(POLICY)}---\n{text(config_map('to', {'to': 'shop'}, 'far'))}",
+        },
+        {},
+    ),
+    "a chart in a kustomization": (
+        {
+            "kustomization.yaml": "namespace: platform\nhelmCharts: [{name: own}]\n",
+            **chart("own", POLICY),
+        },
+        {},
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "spec"), PLACED.values(), ids=PLACED)
+def test_a_policy_is_found_however_it_gets_its_namespace(audit, files, spec):
+    own = {"kustomization.yaml": "resources: [all.yaml]\n", "all.yaml": unplaced(POLICY)} | files
+    given = {"substitute": {"END": "op"}}
+    every = flux_repository(web=[*WEB, ingress()])
+    every["cluster/own.yaml"] = text(synced("own", "./apps/own", postBuild=given, **spec))
+    every |= {f"apps/own/{name}": content for name, content in own.items()}
+    assert audit(every, "apps/web/all.yaml").verdicts == ["warning policy-blocks-route"]
+
+
+def test_a_policy_is_found_in_a_chart_that_takes_its_namespace_from_values(audit):
+    files = flux_repository(web=[*WEB, ingress()]) | chart("common")
+    files["charts/common/templates/all.yaml"] = text(POLICY).replace("shop", "{{ .Values.team }}")
+    files["cluster/own.yaml"] = text(release("platform", values={"team": "shop"}))
+    assert audit(files, "apps/web/all.yaml").verdicts == ["warning policy-blocks-route"]
+
+
 def product(api_version, kind, namespace, **spec):
     return resource(api_version, kind, f"{namespace}-rules", namespace, spec=spec)
 

@@ -31,10 +31,16 @@ _KIND = re.compile(
 )
 _SELECTOR = re.compile(r"(?s)(?:selector|commonlabels|pairs:)(?=(.{0,400}))")
 _LABELS = re.compile(r"""labels(?<!matchlabels)["']?:.*(?:\n( *).*(?:\n\1.*)*)?""")
-_AS_NAMESPACE = r"""["']?:[ \t]*(?:&[\w-]++ )?["']?(\$\{|[\w-]*)"""
+_AS_NAMESPACE = r"""["']?:[ \t]*(?:&[\w-]++ )?["']?([\w-]*+(?:\$\{|\{\{)?)"""
 _NAMESPACE = re.compile(rf"namespace\w{{0,20}}+{_AS_NAMESPACE}")
 _MOVED_TO = re.compile(rf"(?:targetnamespace|namespaceoverride){_AS_NAMESPACE}")
-_VARIABLE = "${"
+# By these an object may land in any namespace: a patch, a replacement, a chart that kustomize
+# inflates, and a policy that is written in values.
+_MOVING = re.compile(
+    r"""/metadata/namespace|[-\[] ?["']?metadata\.namespace|\nhelmcharts:|namespacetransformer"""
+    r"""|kind(?:(?<=    kind)|(?<=- kind)|(?<="kind)")[:"' ]++\w*networkpolicy"""
+)
+_OF_RELEASE = re.compile(r"\{\{-? ?\$?\.release\.namespace")
 # Its descriptions have every word of Kubernetes, and may be most of a repository.
 _SCHEMA = re.compile(SCHEMA_BLOCK)
 
@@ -73,7 +79,11 @@ class Passage:
 
     @cached_property
     def namespaces(self) -> set[str]:
-        return set(_NAMESPACE.findall(self.text))
+        return set(_NAMESPACE.findall(_OF_RELEASE.sub("", self.text)))
+
+    @cached_property
+    def moves_objects(self) -> bool:
+        return _MOVING.search(f"\n{self.text}") is not None
 
     @cached_property
     def identities(self) -> set[str]:
@@ -117,7 +127,7 @@ class Text:
     def may_be_in(self, namespaces: Collection[str | None]) -> bool:
         """`None` is a namespace that is not known."""
         own = self._namespaces
-        return not own or _VARIABLE in own or None in namespaces or not own.isdisjoint(namespaces)
+        return not own or None in namespaces or not own.isdisjoint(namespaces)
 
     def may_define(self, namespaces: set[str | None]) -> bool:
         return not self.words.isdisjoint(namespaces) and "kind:namespace" in self._identities
@@ -133,11 +143,14 @@ class Text:
 
     @cached_property
     def _namespaces(self) -> set[str]:
-        """Those that its objects may be in. A release can still go to another than its own."""
-        if self._namespace:
+        """Those that its objects may be in; none if it could be any."""
+        if self._namespace:  # A release can still go to another than its own.
             moved = (name for each in self._passages for name in _MOVED_TO.findall(each.text))
-            return {self._namespace, *moved} - {""}
-        return (self._files.namespaces | self._given.namespaces) - {""}
+            found = {self._namespace, *moved}
+        else:
+            found = self._files.namespaces | self._given.namespaces
+        is_open = any(each.moves_objects for each in self._passages)
+        return set() if is_open or any("{" in name for name in found) else found - {""}
 
     @property
     def _passages(self) -> tuple[Passage, Passage]:
