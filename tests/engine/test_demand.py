@@ -347,12 +347,20 @@ def test_a_namesake_in_another_cluster_is_not_built(audit, runs):
     assert runs["kustomize"] == 1
 
 
-def test_a_folder_that_nothing_deploys_is_built_alone_unless_it_is_faulty(audit, unspared, runs):
-    audit(flux_repository() | folder("web", *WEB), "apps/web/all.yaml")
-    assert runs["kustomize"] == 1
-    faulty = audit(folder("web", *TYPO), "apps/web/all.yaml")
-    assert faulty.findings == unspared("check", "apps/web/all.yaml").findings
+def test_an_idle_overlay_of_what_is_deployed_brings_in_the_rest_only_if_it_is_faulty(audit, runs):
+    idle = "resources: [../../apps/web]\n"
+    audit(flux_repository(web=WEB) | {"idle/web/kustomization.yaml": idle}, "apps/web/all.yaml")
+    assert runs["kustomize"] < len(BYSTANDERS)
+    audit(folder("web", *TYPO), "apps/web/all.yaml")
     assert runs["kustomize"] > len(BYSTANDERS)
+
+
+def test_paths_that_lead_nowhere_deploy_nothing_in_a_narrowed_run_either(audit, unspared):
+    """As where an artifact is pushed from a folder below the top."""
+    files = flux_repository(web=WEB, front=[ingress(port=81)])
+    run = audit({f"kubernetes/{k}": v for k, v in files.items()}, "kubernetes/apps/front/all.yaml")
+    assert run.findings
+    assert run.findings == unspared("check", "kubernetes/apps/front/all.yaml").findings
 
 
 def test_a_path_is_completed_with_variables_from_another_folder(audit):

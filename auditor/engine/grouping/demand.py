@@ -104,12 +104,23 @@ class Demand:
             settings = (path for path in listing.files if _SETTINGS.search(path))
             if self._needs.asks_for({*listing.taken, *settings} - read):
                 return True
-            # Whether it is deployed after all may be written in what is spared.
-            focus = self._focus(side)
-            joined = (u for a in side.clusters for u in a.units if u.is_file or not a.group.alone)
-            if side.spares_syncs and any(u in focus and not u.further for u in joined):
+            if side.spares_syncs and self._may_be_misplaced(side):
                 return True
         return False
+
+    def _may_be_misplaced(self, side: Side) -> bool:
+        """Whether what is spared may put an asked unit, which nothing deploys, in a cluster.
+
+        One that stands alone is taken for another overlay, if something else deploys PATH.
+        """
+        asked = self._asked(side)
+        is_deployed = any(u.further and self._needs.asks_for(u.includes) for u in asked)
+        return any(
+            loaded.is_file or not (assembled.group.alone and is_deployed)
+            for assembled in side.clusters
+            for loaded in assembled.units
+            if loaded in asked and not loaded.further
+        )
 
     def _widen_for_names(self) -> bool:
         """Any unit may rely on an object, label or port that goes, by a name that it puts together.

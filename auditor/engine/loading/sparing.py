@@ -59,6 +59,7 @@ class Sparing:
 
     def __init__(self, project: Project, needs: Needs) -> None:
         self.needs, self.reach = needs, Reach(project)
+        self._is_folder = project.workspace.is_folder
         self.reads: dict[UnitName, frozenset[str]] = {}
         self._deploying: dict[str, bool] = {}
 
@@ -72,7 +73,7 @@ class Sparing:
             # The values of a remote chart name more namespaces than it is known to write to.
             namespace = reference.namespace if name else None
             spared = Spared(f"chart: {name}\n{release}\n{content}", namespace or "")
-        elif isinstance(reference, FolderReference):
+        elif isinstance(reference, FolderReference) and self._is_folder(reference.path):
             spared = Spared(content, self.reach.namespace_of(reference))
         else:
             return None
