@@ -57,9 +57,9 @@ class Audit:
         self._varied: dict[str, int] = {}
 
     @property
-    def doubted(self) -> Sequence[tuple[Assembled, Finding]]:
-        """The findings in PATH that further input might settle."""
-        return self._results.doubted
+    def raised(self) -> Sequence[tuple[Assembled, Finding]]:
+        """The findings in PATH, which further input might settle."""
+        return self._results.raised
 
     def add(
         self,

@@ -74,5 +74,5 @@ def _audited(
     while True:
         (clusters,) = demand.clusters()
         audit = audit_of(clusters)
-        if not demand.widen_for(audit.doubted):
+        if not demand.widen_for(audit.raised):
             return audit, clusters, loader

@@ -363,6 +363,27 @@ def test_paths_that_lead_nowhere_deploy_nothing_in_a_narrowed_run_either(audit, 
     assert run.findings == unspared("check", "kubernetes/apps/front/all.yaml").findings
 
 
+def test_a_near_miss_is_weighed_against_a_neighbour_of_that_name(audit, unspared):
+    files = flux_repository(web=[*application("storefrnot", "shop"), ingress("storefront")])
+    files |= folder("idle", *application("storefront", "shop"))
+    files = {name.replace("apps/idle", "apps/bootstrap"): text for name, text in files.items()}
+    assert audit(files, "apps/web/all.yaml").findings == []
+    assert unspared("check", "apps/web/all.yaml").findings == []
+
+
+def test_a_spared_base_is_not_taken_for_unused(audit, unspared):
+    chart = {"spec": {"chart": "thing", "sourceRef": {"kind": "HelmRepository", "name": "far"}}}
+    kind = "helm.toolkit.fluxcd.io/v2", "HelmRelease"
+    files = {}
+    for name, needs in {"storefrnot": [], "web": [{"name": "storefront"}]}.items():
+        own = resource(*kind, name, spec={"chart": chart, "interval": "1h", "dependsOn": needs})
+        files |= folder(f"base/{name}", own)
+    files |= {name: content for name, content in OVERLAYS.items() if "/web/" not in name}
+    run = audit(files, "apps/base/web/all.yaml")
+    assert run.findings
+    assert run.findings == unspared("check", "apps/base/web/all.yaml").findings
+
+
 def test_a_path_is_completed_with_variables_from_another_folder(audit):
     settings = config_map("settings", {"APP": "own"}, "flux-system")
     files = flux_repository(other=[settings], pods=[WEB[0]]) | folder("own", TYPO[1])

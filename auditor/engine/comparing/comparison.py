@@ -67,12 +67,12 @@ class Comparing:
         self._old_findings: list[Placed] = []
         self._changes: list[tuple[Change, Sequence[Raised]]] = []
 
-    def doubted(self, report: Report) -> Iterator[tuple[Assembled, Finding]]:
-        """The findings that came or went, and that further input might settle."""
+    def changed(self, report: Report) -> Iterator[tuple[Assembled, Finding]]:
+        """The findings that came or went, which further input might settle."""
         gone = report.comparison.gone if report.comparison else ()
         for audit, results in ((self._after, report.results), (self._before, gone)):
             wordings = {result.message for result in results}
-            yield from (each for each in audit.doubted if each[1].message in wordings)
+            yield from (each for each in audit.raised if each[1].message in wordings)
 
     def report(self) -> Report:
         """Raises `UsageError`."""

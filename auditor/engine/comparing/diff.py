@@ -99,7 +99,7 @@ def _diff(old: _Endpoint, new: _Endpoint, request: Request, registry: Registry) 
             reached = demand.reached()
             comparing = Comparing(old_side, new_side, request, registry, reached)
             report = comparing.report()
-            if not demand.widen_for(comparing.doubted(report)):
+            if not demand.widen_for(comparing.changed(report)):
                 break
         return _within(with_network(report, old_side, new_side, request, registry), reached)
 

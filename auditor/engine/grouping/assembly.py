@@ -42,11 +42,6 @@ class Assembled(Struct, frozen=True):
     options: Options = Options()  # those that its units were loaded with
     spared: Sequence[Loaded] = ()  # its other units, which are not loaded
 
-    @property
-    def stands_apart(self) -> bool:
-        """Whether it is a part of some unknown cluster, and all of that part is loaded."""
-        return self.group.alone and not self.spared
-
 
 class _Neighbour(Struct, frozen=True):
     """What a unit is to the clusters that it may be installed beside. There can be hundreds."""

@@ -17,7 +17,6 @@ from auditor.engine.project.config import CONFIG_NAME
 from auditor.engine.project.request import Project, Request
 from auditor.engine.registry import Registry
 from auditor.findings.finding import Finding, Level
-from auditor.model.doubts import Unseen
 from auditor.sources.units import Role, Unit
 
 # Fewer save too little to be worth a report that counts only a part.
@@ -73,19 +72,20 @@ class Demand:
             side.project.listing.spared = {p for u in side.loader.spared for p in side.paths(u)}
         return [side.clusters for side in self._sides]
 
-    def widen_for(self, doubted: Iterable[tuple[Assembled, Finding]]) -> bool:
-        """Whether more must be loaded, since it may settle what one of these findings assumes."""
+    def widen_for(self, raised: Iterable[tuple[Assembled, Finding]]) -> bool:
+        """Whether more must be loaded, since it may change one of these findings."""
         if not self.has_spared:
             return False
-        for assembled, finding in doubted:
+        for assembled, finding in raised:
             side = next(s for s in self._sides if any(assembled is a for a in s.clusters))
-            self._need(assembled.spared)
+            # In a complete cluster, a graded finding has lost its doubts about what is absent.
+            if finding.unless or assembled.cluster.complete:
+                self._need(assembled.spared)
             # Whether nothing deploys it, and so its level, goes by what the others really read.
-            if assembled.stands_apart and side.spares_syncs and finding.level is not Level.NOTE:
+            is_apart = assembled.group.alone and not assembled.spared
+            if is_apart and side.spares_syncs and finding.level is not Level.NOTE:
                 self._needs.everything = True
-            for doubt in finding.unless:
-                if isinstance(doubt, Unseen):
-                    self._need(side.may_hold(assembled, doubt, finding.at.field))
+            self._need(side.may_excuse(assembled, finding))
         return self._forget_needed()
 
     def reached(self) -> set[str] | None:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from auditor.documents.fields import Field
 from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.grouping.interests import Interests, sources_of, words_at
 from auditor.engine.grouping.vocabulary import Passage, Text
 from auditor.engine.loading.loader import Loaded, Loader
 from auditor.engine.loading.sparing import Sparing, name_of
 from auditor.engine.project.request import Project
+from auditor.findings.finding import Finding
 from auditor.model.doubts import Unseen
 from auditor.model.gaps import PODS_AND_SERVICES
 from auditor.model.resources import Resource
@@ -70,16 +70,23 @@ class Side(Struct):
         found = set(Interests(objects_in(own), askers, objects, self.text(own)).concerning(others))
         return [loaded for loaded in assembled.spared if texts[loaded] in found]
 
-    def may_hold(self, assembled: Assembled, absent: Unseen, at: Field) -> Iterator[Loaded]:
-        """A neighbour supplies no object, but leaves open whether one is absent."""
-        sought = {absent.name} if absent.name else words_at(at)
-        is_any = absent.kind in PODS_AND_SERVICES and not absent.name
+    def may_excuse(self, assembled: Assembled, finding: Finding) -> Iterator[Loaded]:
+        """A neighbour supplies no object, but leaves open whether one is absent or misspelt."""
+        written = words_at(finding.at.field)
+        absent = [doubt for doubt in finding.unless if isinstance(doubt, Unseen)]
         for loaded in (u for u in assembled.group.neighbours if u.spared):
-            own = (loaded.unit.variant if loaded.further else loaded.unit.path).rpartition("/")[2]
-            is_named_after = any(f"-{own}-" in f"-{name}-" for name in sought)
-            parts = filter(None, (*sought, absent.namespace))
-            if is_any or is_named_after or self.text_of(loaded).has_any(parts):
+            is_named = not written.isdisjoint(self.text_of(loaded).names)
+            if is_named or any(self._may_hold(loaded, each, written) for each in absent):
                 yield loaded
+
+    def _may_hold(self, loaded: Loaded, absent: Unseen, written: set[str]) -> bool:
+        sought = {absent.name} if absent.name else written
+        own = (loaded.unit.variant if loaded.further else loaded.unit.path).rpartition("/")[2]
+        return (
+            (absent.kind in PODS_AND_SERVICES and not absent.name)
+            or any(f"-{own}-" in f"-{name}-" for name in sought)
+            or self.text_of(loaded).has_any(filter(None, (*sought, absent.namespace)))
+        )
 
     def may_complete_paths(self, focus: Focus) -> Iterator[Loaded]:
         """The spared units with deployers' variables, if an unknown path may lead to `focus`."""

@@ -133,7 +133,8 @@ def _loose_bases(given: Given) -> _Reasons:
     for loaded in given.entries if syncing else ():
         path = loaded.unit.path
         is_base = loaded.unit.role is Role.OVERLAY and Sign.BASE.marks(path)
-        syncs = not syncing.isdisjoint(item.source for item in loaded.resources)
+        # One that is spared does not show its objects yet.
+        syncs = loaded.spared or not syncing.isdisjoint(item.source for item in loaded.resources)
         if is_base and not (syncs or given.names(path) or Sign.BY_HAND.marks(path)):
             yield loaded, Unused(f"{path} is a base that nothing deployed builds on")
 

@@ -18,7 +18,6 @@ from auditor.engine.results.grading import (
     assumption_of,
     flags_of,
     is_left_to_installer,
-    may_be_doubted,
     reported_level,
 )
 from auditor.engine.results.on_purpose import shown_on_purpose
@@ -44,7 +43,7 @@ class Results:
         self._suppressed: set[tuple[object, ...]] = set()
         self._guessed_members: dict[str, set[str]] = {}
         self._open: dict[Loaded, tuple[list[Blanks], Gap | None]] = {}
-        self.doubted: list[tuple[Assembled, Finding]] = []
+        self.raised: list[tuple[Assembled, Finding]] = []
 
     @property
     def suppressed(self) -> int:
@@ -100,8 +99,7 @@ class Results:
         repeat = (assembled.cluster.name, owner or object(), *key)
         self._repeats[repeat] += 1
         key = (*key, self._repeats[repeat])
-        if may_be_doubted(found, assembled.cluster) or assembled.stands_apart:
-            self.doubted.append((assembled, found))
+        self.raised.append((assembled, found))
         if self._suppressions and self._suppressions.hide(rule, field, deciding):
             self._suppressed.add(key)
             return
