@@ -384,6 +384,15 @@ def test_a_spared_base_is_not_taken_for_unused(audit, unspared):
     assert run.findings == unspared("check", "apps/base/web/all.yaml").findings
 
 
+def test_roots_that_only_their_applications_tell_apart_are_built_whole(audit, runs):
+    files = argo_repository(web=WEB, other=application("web", "far"))
+    files["one.yaml"] = files.pop("cluster/apps.yaml")
+    files["two.yaml"] = text(argo("web", "apps/other"), argo("aspen", "apps/aspen"))
+    report = audit(files, "apps/web/all.yaml").report
+    assert [each["name"] for each in report["clusters"]] == ["one"]
+    assert runs["kustomize"] > len(BYSTANDERS)
+
+
 def test_a_path_is_completed_with_variables_from_another_folder(audit):
     settings = config_map("settings", {"APP": "own"}, "flux-system")
     files = flux_repository(other=[settings], pods=[WEB[0]]) | folder("own", TYPO[1])

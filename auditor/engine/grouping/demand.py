@@ -8,6 +8,7 @@ from pathlib import Path
 from auditor.documents.workspace import parent
 from auditor.engine.grouping.assembly import Assembled
 from auditor.engine.grouping.interests import offered_by
+from auditor.engine.grouping.roots import OWN_ROOT
 from auditor.engine.grouping.sides import Focus, Side, objects_in
 from auditor.engine.grouping.vocabulary import Passage
 from auditor.engine.loading.discovery import discover
@@ -64,6 +65,9 @@ class Demand:
             if is_first and self.has_spared:
                 is_first = False
                 self._needs.everything |= self._is_unclear()
+            # Such roots are told apart by what their Applications read, which only a build shows.
+            bases = (each.group.basis for side in self._sides for each in side.clusters)
+            self._needs.everything |= OWN_ROOT in bases
             if self.has_spared and not self._needs.everything:
                 self._need(self._concerned())
             if not (self._forget_needed() or self._widen_for_names()):

@@ -12,7 +12,7 @@ from auditor.model.cluster import grouped
 from auditor.sources.environments import canonical
 from auditor.sources.units import Accounts, Role
 
-_BASIS = "a root of its own"
+OWN_ROOT = "a root of its own"
 
 
 def by_root(
@@ -37,7 +37,7 @@ def by_root(
         if others and root not in named:
             common = set.intersection(*(set(_words(other)) for other in others))
             own = list(dict.fromkeys(word for word in _words(root) if word not in common))
-            placed[root] = Environment(canonical("-".join(own) or root.unit.path), _BASIS)
+            placed[root] = Environment(canonical("-".join(own) or root.unit.path), OWN_ROOT)
             marks |= {frozenset(own): placed[root]} if own else {}
     for loaded in units if marks else ():
         fitting = [each for words, each in marks.items() if words <= set(_words(loaded))]
