@@ -57,8 +57,8 @@ class Audit:
         self._varied: dict[str, int] = {}
 
     @property
-    def raised(self) -> Sequence[tuple[Assembled, Finding]]:
-        """The findings in PATH, which further input might settle."""
+    def raised(self) -> Sequence[tuple[Assembled, Finding, bool]]:
+        """The findings in PATH, and whether each has doubts that further input might settle."""
         return self._results.raised
 
     def add(

@@ -23,8 +23,8 @@ class Unseen(Struct, frozen=True):
     name: str | None = None
     expected: bool = False
     absent_kind: str = ""
-    absent_name: str = ""
     left_to_installer: bool = False
+    absent_name: str = ""
 
     def __str__(self) -> str:
         return f"nothing outside these files {self.does}"

@@ -67,8 +67,8 @@ class Comparing:
         self._old_findings: list[Placed] = []
         self._changes: list[tuple[Change, Sequence[Raised]]] = []
 
-    def changed(self, report: Report) -> Iterator[tuple[Assembled, Finding]]:
-        """The findings that came or went, which further input might settle."""
+    def changed(self, report: Report) -> Iterator[tuple[Assembled, Finding, bool]]:
+        """Of the findings that each side has `raised`, those that came or went."""
         gone = report.comparison.gone if report.comparison else ()
         for audit, results in ((self._after, report.results), (self._before, gone)):
             wordings = {result.message for result in results}

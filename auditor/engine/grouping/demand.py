@@ -76,14 +76,13 @@ class Demand:
             side.project.listing.spared = {p for u in side.loader.spared for p in side.paths(u)}
         return [side.clusters for side in self._sides]
 
-    def widen_for(self, raised: Iterable[tuple[Assembled, Finding]]) -> bool:
+    def widen_for(self, raised: Iterable[tuple[Assembled, Finding, bool]]) -> bool:
         """Whether more must be loaded, since it may change one of these findings."""
         if not self.has_spared:
             return False
-        for assembled, finding in raised:
+        for assembled, finding, is_doubted in raised:
             side = next(s for s in self._sides if any(assembled is a for a in s.clusters))
-            # In a complete cluster, a graded finding has lost its doubts about what is absent.
-            if finding.unless or assembled.cluster.complete:
+            if is_doubted:
                 self._need(assembled.spared)
             # Whether nothing deploys it, and so its level, goes by what the others really read.
             is_apart = assembled.group.alone and not assembled.spared

@@ -18,6 +18,7 @@ from auditor.engine.results.grading import (
     assumption_of,
     flags_of,
     is_left_to_installer,
+    may_be_doubted,
     reported_level,
 )
 from auditor.engine.results.on_purpose import shown_on_purpose
@@ -43,7 +44,7 @@ class Results:
         self._suppressed: set[tuple[object, ...]] = set()
         self._guessed_members: dict[str, set[str]] = {}
         self._open: dict[Loaded, tuple[list[Blanks], Gap | None]] = {}
-        self.raised: list[tuple[Assembled, Finding]] = []
+        self.raised: list[tuple[Assembled, Finding, bool]] = []
 
     @property
     def suppressed(self) -> int:
@@ -99,7 +100,7 @@ class Results:
         repeat = (assembled.cluster.name, owner or object(), *key)
         self._repeats[repeat] += 1
         key = (*key, self._repeats[repeat])
-        self.raised.append((assembled, found))
+        self.raised.append((assembled, found, may_be_doubted(found, assembled.cluster)))
         if self._suppressions and self._suppressions.hide(rule, field, deciding):
             self._suppressed.add(key)
             return

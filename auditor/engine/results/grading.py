@@ -61,6 +61,11 @@ def reported_level(
     return Level.NOTE if unused else forced or finding.level or rule.level
 
 
+def may_be_doubted(finding: Finding, cluster: Cluster) -> bool:
+    """In a complete cluster, a graded finding has lost its doubts about what is absent."""
+    return bool(finding.unless) or cluster.complete
+
+
 def is_left_to_installer(finding: Finding) -> bool:
     return any(isinstance(doubt, Unseen) and doubt.left_to_installer for doubt in finding.unless)
 
