@@ -95,7 +95,8 @@ class Demand:
         """The files and folders of the units that are asked for, unless nothing was spared."""
         if not self.has_spared:
             return None
-        return {path for side in self._sides for own in self._focus(side).values() for path in own}
+        foci = (_with_deployed(side, self._asked(side)) for side in self._sides)
+        return {path for focus in foci for own in focus.values() for path in own}
 
     def _is_unclear(self) -> bool:
         """Whether the units that are asked for cannot be told from the rest, or are most of it."""
@@ -157,7 +158,8 @@ class Demand:
         return bool(needed)
 
     def _concerned(self) -> Iterator[Loaded]:
-        foci = [self._focus(side) for side in self._sides]
+        asked = [self._asked(side) for side in self._sides]
+        foci = list(map(_with_deployed, self._sides, asked))
         yield from (loaded for focus in foci for loaded in focus)
         for side, focus in zip(self._sides, foci, strict=True):
             yield from side.may_complete_paths(focus)
@@ -169,12 +171,11 @@ class Demand:
         # Most names are known only once the units that are asked for have been loaded.
         if any(loaded.spared for focus in foci for loaded in focus):
             return
-        for side, focus in zip(self._sides, foci, strict=True):
-            asked = self._asked(side).keys()
+        for side, focus, starts in zip(self._sides, foci, asked, strict=True):
             for assembled in side.clusters:
                 # Another cluster may deploy from the same file, and yet read nothing of PATH.
                 parts = (loaded for loaded in assembled.group.neighbours if loaded.further)
-                if asked.isdisjoint((*assembled.units, *parts)):
+                if starts.keys().isdisjoint((*assembled.units, *parts)):
                     continue
                 if own := {loaded: focus[loaded] for loaded in assembled.units if loaded in focus}:
                     yield from side.related(assembled, own)
@@ -191,18 +192,6 @@ class Demand:
                 asked[loaded] = paths
         return asked
 
-    def _focus(self, side: Side) -> Focus:
-        """Those that are asked for, and what they deploy."""
-        units, pending = side.loader.units, self._asked(side)
-        focus: Focus = {}
-        while pending:
-            focus |= pending
-            askers = {item.source for item in objects_in(pending)}
-            askers |= {u.unit.path for u in pending if u.unit.role is Role.DEPLOYER}
-            deployed = (u for u in units if u.further and u.unit.path in askers)
-            pending = {u: side.paths(u) for u in deployed if focus.get(u) != side.paths(u)}
-        return focus
-
     def _asked_part(self, loaded: Loaded, paths: set[str]) -> set[str]:
         """Of a large unit, a file of objects stands for its folder. A patch stands for it all."""
         asked = {path for path in paths if self._needs.asks_for([path])}
@@ -210,6 +199,19 @@ class Demand:
             return paths
         folders = set(map(parent, asked))
         return {path for path in paths if parent(path) in folders}
+
+
+def _with_deployed(side: Side, asked: Focus) -> Focus:
+    """Those that are asked for, and what they deploy."""
+    units, pending = side.loader.units, asked
+    focus: Focus = {}
+    while pending:
+        focus |= pending
+        askers = {item.source for item in objects_in(pending)}
+        askers |= {u.unit.path for u in pending if u.unit.role is Role.DEPLOYER}
+        deployed = (u for u in units if u.further and u.unit.path in askers)
+        pending = {u: side.paths(u) for u in deployed if focus.get(u) != side.paths(u)}
+    return focus
 
 
 def _settings(project: Project, request: Request) -> list[str]:

@@ -75,18 +75,9 @@ class Side(Struct):
         written = words_at(finding.at.field)
         absent = [doubt for doubt in finding.unless if isinstance(doubt, Unseen)]
         for loaded in (u for u in assembled.group.neighbours if u.spared):
-            is_named = not written.isdisjoint(self.text_of(loaded).names)
-            if is_named or any(self._may_hold(loaded, each, written) for each in absent):
+            text = self.text_of(loaded)
+            if written & text.names or any(_may_hold(loaded, text, it, written) for it in absent):
                 yield loaded
-
-    def _may_hold(self, loaded: Loaded, absent: Unseen, written: set[str]) -> bool:
-        sought = {absent.name} if absent.name else written
-        own = (loaded.unit.variant if loaded.further else loaded.unit.path).rpartition("/")[2]
-        return (
-            (absent.kind in PODS_AND_SERVICES and not absent.name)
-            or any(f"-{own}-" in f"-{name}-" for name in sought)
-            or self.text_of(loaded).has_any(filter(None, (*sought, absent.namespace)))
-        )
 
     def may_complete_paths(self, focus: Focus) -> Iterator[Loaded]:
         """The spared units with deployers' variables, if an unknown path may lead to `focus`."""
@@ -99,6 +90,16 @@ class Side(Struct):
             )
             sources = {word for item in askers for word in item.once(sources_of)}
             yield from (u for u in self.loader.spared if sources & self.text_of(u).names)
+
+
+def _may_hold(loaded: Loaded, text: Text, absent: Unseen, written: set[str]) -> bool:
+    sought = {absent.name} if absent.name else written
+    own = (loaded.unit.variant if loaded.further else loaded.unit.path).rpartition("/")[2]
+    return (
+        (absent.kind in PODS_AND_SERVICES and not absent.name)
+        or any(f"-{own}-" in f"-{name}-" for name in sought)
+        or text.has_any(filter(None, (*sought, absent.namespace)))
+    )
 
 
 def objects_in(focus: Focus) -> list[Resource]:
